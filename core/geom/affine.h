@@ -1,0 +1,58 @@
+/* Turns and placements. */
+#ifndef CAROM_GEOM_AFFINE_H
+#define CAROM_GEOM_AFFINE_H
+
+#include "geom/dvec.h"
+
+/* Takes (u, v, w) to origin + x * u + y * v + z * w. In 2D, z is (0, 0, 1). In 3D the scale is
+ * always even and positive; in 2D it may be uneven, mirrored and, under a parent, sheared. */
+typedef struct affine {
+    dvec x, y, z;
+    dvec origin;
+} affine;
+
+static inline affine affine_shift(dvec origin)
+{
+    return (affine){{1, 0, 0}, {0, 1, 0}, {0, 0, 1}, origin};
+}
+
+static inline dvec affine_direction(const affine *place, dvec v)
+{
+    return dvec_along(dvec_along(dvec_scale(place->x, v.x), place->y, v.y), place->z, v.z);
+}
+
+static inline dvec affine_point(const affine *place, dvec point)
+{
+    return dvec_add(place->origin, affine_direction(place, point));
+}
+
+/* `inner` and then `outer`. */
+static inline affine affine_compose(const affine *outer, const affine *inner)
+{
+    return (affine){affine_direction(outer, inner->x), affine_direction(outer, inner->y),
+                    affine_direction(outer, inner->z), affine_point(outer, inner->origin)};
+}
+
+/* (cos, sin, 0). libm's last bits differ between systems; these are the same everywhere. */
+dvec direction_of_angle(double angle);
+
+/* Scale, turn until +x points along the unit vector `heading`, then shift. */
+static inline affine affine_2d(dvec pos, dvec heading, double scale_x, double scale_y)
+{
+    return (affine){{heading.x * scale_x, heading.y * scale_x, 0},
+                    {-heading.y * scale_y, heading.x * scale_y, 0},
+                    {0, 0, 1},
+                    pos};
+}
+
+/* `rotation` may have any length but zero. */
+affine affine_3d(dvec pos, carom_quat rotation, double scale);
+
+/* Leaves alone a quaternion that it has returned before. */
+carom_quat quat_normalise(carom_quat rotation);
+
+/* `share` of the way from one turn to another, at an even pace and the short way round. */
+float angle_blend(float from, float to, double share);
+carom_quat quat_blend(carom_quat from, carom_quat to, double share);
+
+#endif

@@ -1,0 +1,121 @@
+/* Bodies and their shapes, as plain values. One set of types serves both kinds of world: a 2D world
+ * ignores every z and `rotation`, and a 3D world ignores `angle`. */
+#ifndef CAROM_BODY_H
+#define CAROM_BODY_H
+
+#include <carom/base.h>
+
+CAROM_BEGIN_DECLS
+
+/* Any value but CAROM_NONE names a body. The caller chooses it. */
+typedef uint32_t carom_id;
+#define CAROM_NONE UINT32_MAX
+
+enum {
+    CAROM_MAX_POINTS = 65536,      /* of a polygon or chain */
+    CAROM_MAX_TRIANGLES = 2000000, /* of a mesh */
+    CAROM_MAX_TREE_DEPTH = 64,     /* of the body tree, its root counted */
+    CAROM_MAX_DATA = 1024,         /* bytes of carom_body.data */
+};
+
+typedef enum carom_shape_type {
+    CAROM_SHAPE_NONE,
+    CAROM_SHAPE_BOX,      /* half */
+    CAROM_SHAPE_BALL,     /* radius: a circle or a sphere */
+    CAROM_SHAPE_CAPSULE,  /* a, b, radius */
+    CAROM_SHAPE_SEGMENT,  /* a, b */
+    CAROM_SHAPE_CHAIN,    /* 2D: points, closed */
+    CAROM_SHAPE_POLYGON,  /* 2D: points, convex or not; the interior is by the even-odd rule */
+    CAROM_SHAPE_TRIANGLE, /* 3D: a, b, c */
+    CAROM_SHAPE_PLANE,    /* 3D: normal, point */
+    CAROM_SHAPE_MESH,     /* 3D: vertices, indices */
+} carom_shape_type;
+
+/* A shape in its body's local space. Only the fields that its type lists are read. */
+typedef struct carom_shape {
+    carom_shape_type type;
+    float radius;
+    carom_vec3 half;
+    carom_vec3 a, b, c;
+    carom_vec3 normal, point;
+    bool closed;
+    const carom_vec2 *points;
+    size_t point_count;
+    const carom_vec3 *vertices;
+    size_t vertex_count;
+    const uint32_t *indices; /* three a triangle */
+    size_t index_count;
+} carom_shape;
+
+/* Start from carom_body_default. A world copies all that a body points to. */
+typedef struct carom_body {
+    carom_id id;
+    carom_id parent; /* children move with it, and are disabled and removed with it */
+    carom_shape shape;
+
+    /* The place in the parent: scale, then turn, then shift. */
+    carom_vec3 pos;
+    float angle;         /* radians from +x toward +y */
+    carom_quat rotation; /* of any length but zero; kept normalised */
+    carom_vec3 scale;    /* 2D: x and y, not zero, negative to mirror. 3D: x alone, > 0 */
+
+    uint32_t layer; /* bits: what it is */
+    uint32_t mask;  /* bits: what it pairs with */
+    uint32_t group; /* bodies of one group, other than 0, never pair */
+    bool enabled;   /* false hides it and its descendants from every query and pair */
+    bool is_static; /* it seldom moves; two static bodies never pair */
+    bool sensor;    /* it pairs but blocks nothing, and queries skip it unless asked */
+
+    bool fast;          /* a tick reports what it flew through */
+    float margin;       /* its contacts last until the bodies are further apart than this */
+    uint32_t ttl;       /* the ticks that it has left; 0 for no end */
+    carom_vec3 one_way; /* unless zero, it blocks only where a hit's normal points this way */
+
+    /* For hit-testing. */
+    float z;
+    float stroke_width;
+    bool visible, listening;
+
+    const void *data; /* the caller's own bytes */
+    size_t data_size;
+} carom_body;
+
+/* An enabled body on layer 1 at the origin, with no shape and no parent. */
+CAROM_API carom_body carom_body_default(carom_id id);
+
+/* The fields of a body, as bits, for carom_world_update. */
+enum {
+    CAROM_KEY_PARENT = 1 << 0,
+    CAROM_KEY_SHAPE = 1 << 1,
+    CAROM_KEY_POS = 1 << 2,
+    CAROM_KEY_TURN = 1 << 3, /* angle or rotation */
+    CAROM_KEY_SCALE = 1 << 4,
+    CAROM_KEY_LAYER = 1 << 5,
+    CAROM_KEY_MASK = 1 << 6,
+    CAROM_KEY_GROUP = 1 << 7,
+    CAROM_KEY_ENABLED = 1 << 8,
+    CAROM_KEY_STATIC = 1 << 9,
+    CAROM_KEY_SENSOR = 1 << 10,
+    CAROM_KEY_FAST = 1 << 11,
+    CAROM_KEY_MARGIN = 1 << 12,
+    CAROM_KEY_TTL = 1 << 13,
+    CAROM_KEY_ONE_WAY = 1 << 14,
+    CAROM_KEY_Z = 1 << 15,
+    CAROM_KEY_STROKE_WIDTH = 1 << 16,
+    CAROM_KEY_VISIBLE = 1 << 17,
+    CAROM_KEY_LISTENING = 1 << 18,
+    CAROM_KEY_DATA = 1 << 19,
+};
+
+/* A body as a world reports it. Its pointers last until that world is next written or rewound. */
+typedef struct carom_body_state {
+    carom_body body;
+    carom_vec3 world_pos;
+    carom_vec3 world_axes[3]; /* where its local x, y and z unit vectors point */
+    bool has_box;             /* false with no shape, or a plane */
+    carom_aabb3 box;          /* tight around its own shape, in world space */
+} carom_body_state;
+
+CAROM_END_DECLS
+
+#endif

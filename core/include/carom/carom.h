@@ -1,0 +1,15 @@
+/* libcarom: geometry, spatial indexes, and worlds of bodies to query, move and rewind. */
+#ifndef CAROM_CAROM_H
+#define CAROM_CAROM_H
+
+#include <carom/base.h>
+#include <carom/body.h>
+#include <carom/context.h>
+#include <carom/dump.h>
+#include <carom/hittest.h>
+#include <carom/query.h>
+#include <carom/slide.h>
+#include <carom/tick.h>
+#include <carom/world.h>
+
+#endif

@@ -1,0 +1,40 @@
+/* A context is one thread's workbench: it holds scratch memory, the results of the last call, the
+ * limits on what calls may cost, and the text of the last error.
+ *
+ * Results that a call returns by pointer live in its context, and last until the next call that is
+ * given that context. Once its buffers have grown, a steady game tick allocates nothing. */
+#ifndef CAROM_CONTEXT_H
+#define CAROM_CONTEXT_H
+
+#include <carom/base.h>
+
+CAROM_BEGIN_DECLS
+
+typedef struct carom_context carom_context;
+
+/* Past any of these a call fails with CAROM_TOO_LARGE; carom_world_tick overflows instead. */
+typedef struct carom_limits {
+    uint64_t max_work;       /* cells, candidates and shape tests, a few nanoseconds each */
+    size_t max_pairs;        /* pairs in one world at once */
+    size_t max_result_bytes; /* the arrays of one result */
+} carom_limits;
+
+/* A new context has no limits. Returns NULL when out of memory. */
+CAROM_API carom_context *carom_context_create(const carom_allocator *allocator);
+CAROM_API void carom_context_destroy(carom_context *context);
+
+/* Sets the limits. Work is an allowance that all calls draw on until it is set again. */
+CAROM_API void carom_context_set_limits(carom_context *context, carom_limits limits);
+
+/* The limits in force, with what is left of the work allowance. */
+CAROM_API carom_limits carom_context_limits(const carom_context *context);
+
+/* Why the last call failed, naming the key or id at fault: "shape.radius must be >= 0, got -2". */
+CAROM_API const char *carom_context_error(const carom_context *context);
+
+/* Frees each buffer larger than `keep_bytes`, and with it the last result. */
+CAROM_API void carom_context_trim(carom_context *context, size_t keep_bytes);
+
+CAROM_END_DECLS
+
+#endif

@@ -1,0 +1,39 @@
+/* Keeping a world: whole, as a dump, and change by change, as records to replay on top of one. */
+#ifndef CAROM_DUMP_H
+#define CAROM_DUMP_H
+
+#include <carom/world.h>
+
+CAROM_BEGIN_DECLS
+
+/* Takes bytes, in pieces of any size. `write` returns false if it cannot. */
+typedef struct carom_sink {
+    bool (*write)(void *user, const void *bytes, size_t size);
+    void *user;
+} carom_sink;
+
+/* Writes all that decides the world's later answers, but for its past ticks. The bytes are
+ * versioned, checksummed and little-endian. A sink that refuses gives CAROM_OUT_OF_MEMORY. */
+CAROM_API carom_status carom_world_dump(carom_context *context, const carom_world *world,
+                                        carom_sink sink);
+
+/* Makes a world from a dump of this or any earlier release. A damaged one is CAROM_BAD_ARGS. `simd`
+ * is the one setting that a dump does not hold. */
+CAROM_API carom_status carom_world_restore(carom_context *context, const void *dump, size_t size,
+                                           bool simd, const carom_allocator *allocator,
+                                           carom_world **world);
+
+/* From now on every successful write, tick and clear hands `sink` a record of its effects; a sink
+ * whose `write` is NULL ends that. The write stands even if the sink refuses, so a sink that does
+ * must remember that its records have a gap. Records have no checksum of their own. */
+CAROM_API void carom_world_record(carom_world *world, carom_sink sink);
+
+/* Applies whole records, in order, to a world that is as the recorded one was before them. It
+ * repeats their effects and computes none anew. After a failure the earlier records stay applied.
+ */
+CAROM_API carom_status carom_world_replay(carom_context *context, carom_world *world,
+                                          const void *records, size_t size);
+
+CAROM_END_DECLS
+
+#endif
