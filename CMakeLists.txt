@@ -4,6 +4,15 @@ project(carom VERSION 0.1.0 LANGUAGES C)
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
+
+# Inside another project the defaults give libcarom alone, which needs nothing but a C compiler.
+option(CAROM_BUILD_PROGRAMS "Build the server, the tools and the C client" ${PROJECT_IS_TOP_LEVEL})
+option(CAROM_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(CAROM_BUILD_BENCH "Build the side-by-side benchmark" OFF)
+option(CAROM_WERROR "Treat warnings as errors" ${PROJECT_IS_TOP_LEVEL})
+option(CAROM_LTO "Optimise the Release programs at link time, where the compiler can" OFF)
+set(CAROM_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined or thread")
+
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_C_EXTENSIONS OFF)
@@ -14,11 +23,52 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 add_library(carom_options INTERFACE)
 target_compile_options(carom_options INTERFACE
     -ffp-contract=off -fno-math-errno
-    -Wall -Wextra -Wpedantic -Wconversion -Wvla -Wformat=2 -Werror
+    -Wall -Wextra -Wpedantic -Wconversion -Wvla -Wformat=2 $<$<BOOL:${CAROM_WERROR}>:-Werror>
     $<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes -Wmissing-prototypes>)
 
-find_package(PkgConfig REQUIRED)
+# The Sanitize build type keeps assertions, and is quick both to compile and to run.
+set(CMAKE_C_FLAGS_SANITIZE "-O1 -g1")
+set(CMAKE_CXX_FLAGS_SANITIZE "-O1 -g1")
+if(CAROM_SANITIZE)
+    add_compile_options(
+        -fsanitize=${CAROM_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+    add_link_options(-fsanitize=${CAROM_SANITIZE})
+endif()
+
+# Objects hold machine code beside the compiler's own form, so that only the programs pay for
+# optimising at link time, and the many tests and the libraries link as usual.
+if(CAROM_LTO AND CMAKE_BUILD_TYPE STREQUAL "Release" AND CMAKE_C_COMPILER_ID STREQUAL "GNU")
+    include(CheckIPOSupported)
+    check_ipo_supported(RESULT lto_works LANGUAGES C)
+    if(lto_works)
+        add_compile_options("$<$<COMPILE_LANGUAGE:C>:-flto;-ffat-lto-objects>")
+        add_link_options($<IF:$<BOOL:$<TARGET_PROPERTY:CAROM_PROGRAM>>,-flto=auto,-fno-lto>)
+    endif()
+endif()
+
+if(PROJECT_IS_TOP_LEVEL)
+    add_custom_target(programs)
+    # Whatever writes a source or header at build time hangs on this, so that it can be linted.
+    add_custom_target(generated)
+endif()
+
 add_subdirectory(core)
 
-enable_testing()
-add_subdirectory(tests)
+if(CAROM_BUILD_PROGRAMS OR CAROM_BUILD_TESTS)
+    find_package(PkgConfig REQUIRED)
+endif()
+
+if(CAROM_BUILD_PROGRAMS)
+endif()
+
+foreach(program IN ITEMS carom-server carom-cli carom-bench)
+    if(TARGET ${program} AND PROJECT_IS_TOP_LEVEL)
+        set_target_properties(${program} PROPERTIES CAROM_PROGRAM ON)
+        add_dependencies(programs ${program})
+    endif()
+endforeach()
+
+if(CAROM_BUILD_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

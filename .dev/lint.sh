@@ -1,0 +1,78 @@
+# shellcheck shell=bash disable=SC2154 # $root, $jobs and the like are set by ./dev
+# Part of ./dev: `./dev lint`. A linter is a function that takes the files of its kind.
+
+lint_format() {
+    if [[ $fix ]]; then clang-format -i "$@"; else clang-format --dry-run --Werror "$@"; fi
+}
+
+lint_includes() {
+    "$python" .dev/check_includes.py "$@"
+}
+
+# Headers are checked through the sources that include them. A build of its own, which is never
+# compiled, gives the flags of every source as clang spells them.
+lint_tidy() {
+    local database=$root/build/lint
+    quietly cmake -S . -B "$database" -G Ninja -DCMAKE_BUILD_TYPE=Debug -DCAROM_BUILD_BENCH=ON \
+        -DCMAKE_C_COMPILER=clang -DCMAKE_CXX_COMPILER=clang++ || return
+    quietly cmake --build "$database" --target generated || return
+    printf '%s\0' "$@" | xargs -0 -n 1 -P "$jobs" clang-tidy --quiet -p "$database" 2>&1 |
+        sed -E '/^[0-9]+ warnings? generated\.$/d'
+}
+
+lint_shell() {
+    shellcheck --external-sources "$@"
+}
+
+lint_python() {
+    local check=(--check --diff) status=0
+    [[ $fix ]] && check=()
+    "$python" -m black --quiet --line-length 100 "${check[@]}" "$@" || status=1
+    "$python" -m flake8 "$@" || status=1
+    return $status
+}
+
+lint_mypy() {
+    "$python" -m mypy --config-file .mypy.ini --no-error-summary "$@"
+}
+
+# The package's own `lint` script runs its linter and tsc.
+lint_node() {
+    need_node_modules clients/node
+    npm --prefix clients/node run --silent lint
+}
+
+# run_linter NAME PATTERN [EXCEPT]: on those of $files that match PATTERN but not EXCEPT.
+run_linter() {
+    local chosen
+    mapfile -t chosen < <(printf '%s\n' "${files[@]}" | grep -E "$2" | grep -Ev "${3:-^$}")
+    ((${#chosen[@]})) || return 0
+    say "lint: $1 (${#chosen[@]} files)"
+    "lint_$1" "${chosen[@]}" || failed+=("$1")
+}
+
+command_lint() {
+    local fix='' path paths=() files=() failed=()
+    if [[ ${1:-} == --fix ]]; then
+        fix=yes
+        shift
+    fi
+    need build lint
+    for path; do
+        paths+=("$(cd "$caller_dir" && realpath -e -- "$path")") || exit
+    done
+    while IFS= read -r -d '' path; do
+        [[ -f $path ]] && files+=("$path")
+    done < <(git ls-files -z --cached --others --exclude-standard -- "${paths[@]}")
+    ((${#files[@]})) || die "found no files to lint"
+
+    run_linter format '\.(c|h|cpp|hpp)$'
+    run_linter includes '^(core|proto|server|clients)/.*\.[ch]$'
+    run_linter shell '^(dev|\.ci/run|.*\.sh)$'
+    run_linter python '\.py$'
+    run_linter mypy '\.py$' '(^|/)tests/'
+    run_linter node '^clients/node/'
+    run_linter tidy '\.(c|cpp)$'
+    ((${#failed[@]} == 0)) || die "lint failed: ${failed[*]}"
+    say "lint is clean"
+}
