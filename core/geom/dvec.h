@@ -36,6 +36,12 @@ static inline carom_vec3 dvec_round(dvec v)
     return (carom_vec3){(float)v.x + 0.0f, (float)v.y + 0.0f, (float)v.z + 0.0f};
 }
 
+/* A 2D world ignores z. */
+static inline carom_vec3 vec_in_dims(carom_vec3 v, int dims)
+{
+    return (carom_vec3){v.x, v.y, dims == 3 ? v.z : 0};
+}
+
 static inline dvec dvec_add(dvec a, dvec b)
 {
     return (dvec){a.x + b.x, a.y + b.y, a.z + b.z};

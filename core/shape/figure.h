@@ -19,8 +19,16 @@ typedef struct figure {
 
     /* Tight in world space and rounded to nearest; z is 0 in 2D. A plane's is +-FLT_MAX. */
     carom_aabb3 box;
-    bool upright; /* an unturned box, whose corners are exactly those of `box` */
+    float world_radius; /* `radius` as scaled; 0 if stretched */
+    bool stretched;     /* an uneven scale has made the radius an ellipse */
+    bool upright;       /* an unturned box, whose corners are exactly those of `box` */
 } figure;
+
+/* A ball is taken to be at its centre as rounded to float, which is all that a world keeps hot. */
+static inline dvec figure_ball_centre(const figure *ball)
+{
+    return dvec_of(dvec_round(ball->place.origin));
+}
 
 /* These set every field. */
 void figure_of_ball(figure *figure, int dims, const affine *place, float radius);

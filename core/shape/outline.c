@@ -1,0 +1,287 @@
+#include "shape/outline.h"
+
+#include <string.h>
+
+#include "geom/edge2.h"
+
+enum { LEAF_EDGES = 8, MAX_LEVELS = 16, EDGE_WORK = 2 };
+
+_Static_assert(CAROM_MAX_POINTS / LEAF_EDGES < 1 << (MAX_LEVELS - 1),
+               "the search's stack is fixed");
+
+/* ---- Making one ---- */
+
+static bool same_point(carom_vec2 a, carom_vec2 b)
+{
+    return a.x == b.x && a.y == b.y;
+}
+
+static bool comes_before(carom_vec2 a, carom_vec2 b)
+{
+    return a.x < b.x || (a.x == b.x && a.y < b.y);
+}
+
+static void copy_without_repeats(outline *outline, const carom_shape *given)
+{
+    carom_vec2 *points = outline->points;
+    uint32_t count = 0;
+    for (size_t i = 0; i < given->point_count; i++) {
+        if (count == 0 || !same_point(points[count - 1], given->points[i])) {
+            points[count++] = given->points[i];
+        }
+    }
+    bool ends_meet = count > 1 && same_point(points[0], points[count - 1]);
+    bool closed = outline->solid || given->closed || ends_meet || count == 1;
+    outline->point_count = ends_meet ? count - 1 : count;
+    outline->edge_count = closed ? outline->point_count : count - 1;
+}
+
+/* A polygon's points, read counter-clockwise from its leftmost. */
+typedef struct ring {
+    const carom_vec2 *points;
+    uint32_t count, start, stride;
+    double rounding; /* how far a point meant to lie on an edge may have been moved off it */
+} ring;
+
+static carom_vec2 ring_point(const ring *ring, uint32_t index)
+{
+    return ring->points[(ring->start + (uint64_t)index * ring->stride) % ring->count];
+}
+
+static ring ring_of(const outline *outline)
+{
+    ring ring = {.points = outline->points, .count = outline->point_count};
+    dvec2 first = dvec2_of(ring.points[0]);
+    dbox2 box = {first, first};
+    double area = 0;
+    for (uint32_t i = 1; i < ring.count; i++) {
+        if (comes_before(ring.points[i], ring.points[ring.start])) ring.start = i;
+        area += edge2_side(first, dvec2_of(ring.points[i - 1]), dvec2_of(ring.points[i]));
+        box = dbox2_with(box, dvec2_of(ring.points[i]));
+    }
+    ring.stride = area < 0 ? ring.count - 1 : 1;
+    ring.rounding =
+        lesser(dbox2_magnitude(box) * 0x1p-22, dvec2_magnitude(dbox2_half(box)) * 0x1p-14);
+    return ring;
+}
+
+/* Leaves in `corners` the points at which the ring turns left, and returns how many. */
+static uint32_t find_corners(const ring *ring, carom_vec2 *corners)
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; i <= ring->count; i++) {
+        carom_vec2 next = ring_point(ring, i);
+        while (count >= 2 && edge2_side(dvec2_of(corners[count - 2]), dvec2_of(corners[count - 1]),
+                                        dvec2_of(next)) <= 0) {
+            count--;
+        }
+        if (i < ring->count) corners[count++] = next;
+    }
+    return count;
+}
+
+/* Whether the corners go round just once, and every other point lies on the edge between two. */
+static bool corners_trace_ring(const ring *ring, const carom_vec2 *corners, uint32_t count)
+{
+    uint32_t passed = 0;
+    uint32_t turns_back = 0;
+    for (uint32_t i = 0; i < ring->count; i++) {
+        carom_vec2 point = ring_point(ring, i);
+        carom_vec2 last = corners[(passed + count - 1) % count];
+        carom_vec2 next = corners[passed % count];
+        if (passed < count && same_point(point, next)) {
+            passed++;
+            turns_back += comes_before(last, next) && comes_before(corners[passed % count], next);
+            continue;
+        }
+        dvec2 foot = edge2_closest(dvec2_of(last), dvec2_of(next), dvec2_of(point));
+        if (dvec2_length(dvec2_sub(foot, dvec2_of(point))) > ring->rounding) return false;
+    }
+    return turns_back == 1;
+}
+
+/* Returns false when out of memory. */
+static bool reduce_if_convex(heap *heap, outline *outline)
+{
+    size_t size = outline->point_count * sizeof(carom_vec2);
+    carom_vec2 *corners = heap_alloc(heap, size);
+    if (!corners) return false;
+    ring ring = ring_of(outline);
+    uint32_t count = find_corners(&ring, corners);
+    if (count >= 3 && corners_trace_ring(&ring, corners, count)) {
+        memcpy(outline->points, corners, count * sizeof *corners);
+        outline->point_count = count;
+        outline->edge_count = count;
+        outline->convex = true;
+    }
+    heap_free(heap, corners, size);
+    return true;
+}
+
+static uint32_t leaves_for(size_t edge_count)
+{
+    uint32_t leaves = 1;
+    while ((size_t)leaves * LEAF_EDGES < edge_count) leaves *= 2;
+    return leaves;
+}
+
+/* The edges are shared out evenly, so no leaf is empty. */
+static uint32_t first_edge_of(const outline *outline, uint32_t leaf)
+{
+    return (leaf - outline->first_leaf) * outline->edge_count / outline->first_leaf;
+}
+
+static dvec2 local_point(const outline *outline, uint32_t index)
+{
+    return dvec2_of(outline->points[index % outline->point_count]);
+}
+
+static void build_boxes(outline *outline)
+{
+    outline->first_leaf = leaves_for(outline->edge_count);
+    for (uint32_t node = 2 * outline->first_leaf - 1; node > 0; node--) {
+        dbox2 box = {{INFINITY, INFINITY}, {-INFINITY, -INFINITY}};
+        if (node < outline->first_leaf) {
+            const carom_aabb2 *halves = &outline->boxes[(size_t)2 * node];
+            box = dbox2_merge(dbox2_of(halves[0]), dbox2_of(halves[1]));
+        } else {
+            uint32_t last = first_edge_of(outline, node + 1);
+            for (uint32_t i = first_edge_of(outline, node); i <= last; i++) {
+                box = dbox2_with(box, local_point(outline, i));
+            }
+        }
+        outline->boxes[node] = (carom_aabb2){dvec2_round(box.min), dvec2_round(box.max)};
+    }
+}
+
+static void find_longest_edge(outline *outline)
+{
+    double longest = 0;
+    for (uint32_t i = 0; i < outline->edge_count; i++) {
+        dvec2 way = dvec2_sub(local_point(outline, i + 1), local_point(outline, i));
+        if (dvec2_dot(way, way) <= longest) continue;
+        longest = dvec2_dot(way, way);
+        outline->longest_edge = i;
+    }
+}
+
+outline *outline_create(heap *heap, const carom_shape *given)
+{
+    size_t box_count = (size_t)2 * leaves_for(given->point_count);
+    size_t size =
+        sizeof(outline) + box_count * sizeof(carom_aabb2) + given->point_count * sizeof(carom_vec2);
+    outline *made = heap_alloc(heap, size);
+    if (!made) return NULL;
+    *made = (outline){.solid = given->type == CAROM_SHAPE_POLYGON, .size = size};
+    made->boxes = (carom_aabb2 *)(made + 1);
+    made->points = (carom_vec2 *)(made->boxes + box_count);
+    copy_without_repeats(made, given);
+    if (made->solid && !reduce_if_convex(heap, made)) {
+        outline_destroy(heap, made);
+        return NULL;
+    }
+    build_boxes(made);
+    find_longest_edge(made);
+    return made;
+}
+
+void outline_destroy(heap *heap, outline *outline)
+{
+    if (outline) heap_free(heap, outline, outline->size);
+}
+
+/* ---- Searching ---- */
+
+/* The sums are those of affine_point2 and rounding keeps order, so the box holds every placed point
+ * of the local one to the bit. It needs no inverse, which an extreme scale would spoil. */
+static dbox2 place_box(const affine *place, carom_aabb2 box)
+{
+    dvec2 x_low = dvec2_scale(dvec2_drop(place->x), box.min.x);
+    dvec2 y_low = dvec2_scale(dvec2_drop(place->y), box.min.y);
+    dbox2 x = dbox2_with((dbox2){x_low, x_low}, dvec2_scale(dvec2_drop(place->x), box.max.x));
+    dbox2 y = dbox2_with((dbox2){y_low, y_low}, dvec2_scale(dvec2_drop(place->y), box.max.y));
+    dvec2 origin = dvec2_drop(place->origin);
+    return (dbox2){dvec2_add(origin, dvec2_add(x.min, y.min)),
+                   dvec2_add(origin, dvec2_add(x.max, y.max))};
+}
+
+static void visit_leaf(const outline *outline, const affine *place, uint32_t leaf,
+                       outline_search *search, work *work)
+{
+    uint32_t end = first_edge_of(outline, leaf + 1);
+    outline_edge edge = {.index = first_edge_of(outline, leaf)};
+    work_spend(work, (uint64_t)(end - edge.index) * EDGE_WORK);
+    edge.b = outline_point(outline, place, edge.index);
+    for (; edge.index < end && search->limit > -INFINITY; edge.index++) {
+        edge.a = edge.b;
+        edge.b = outline_point(outline, place, edge.index + 1);
+        search->visit(search, &edge);
+    }
+}
+
+typedef struct ranked_box {
+    uint32_t node;
+    double rank;
+} ranked_box;
+
+void outline_run(const outline *outline, const affine *place, outline_search *search, work *work)
+{
+    ranked_box stack[MAX_LEVELS];
+    size_t depth = 0;
+    stack[depth++] = (ranked_box){1, search->limit};
+    while (depth > 0 && search->limit > -INFINITY && !work_is_spent(work)) {
+        ranked_box top = stack[--depth];
+        if (!(top.rank <= search->limit)) continue;
+        if (top.node >= outline->first_leaf) {
+            visit_leaf(outline, place, top.node, search, work);
+            continue;
+        }
+        ranked_box halves[2];
+        for (uint32_t i = 0; i < 2; i++) {
+            uint32_t node = 2 * top.node + i;
+            halves[i] =
+                (ranked_box){node, search->rank(search, place_box(place, outline->boxes[node]))};
+        }
+        bool second_is_nearer = halves[1].rank < halves[0].rank;
+        stack[depth++] = halves[!second_is_nearer];
+        stack[depth++] = halves[second_is_nearer];
+        work_spend(work, 2 * (uint64_t)EDGE_WORK);
+    }
+}
+
+typedef struct bounds_search {
+    outline_search search;
+    dbox2 bounds;
+} bounds_search;
+
+/* Minus how far the box sticks out of the bounds so far. */
+static double rank_sticking_out(const outline_search *search, dbox2 box)
+{
+    dbox2 bounds = ((const bounds_search *)search)->bounds;
+    return lesser(lesser(box.min.x - bounds.min.x, bounds.max.x - box.max.x),
+                  lesser(box.min.y - bounds.min.y, bounds.max.y - box.max.y));
+}
+
+static void widen_bounds(outline_search *search, const outline_edge *edge)
+{
+    dbox2 *bounds = &((bounds_search *)search)->bounds;
+    *bounds = dbox2_with(*bounds, edge->b);
+}
+
+dbox2 outline_bounds(const outline *outline, const affine *place)
+{
+    if (place->x.y == 0 && place->y.x == 0) return place_box(place, outline->boxes[1]);
+
+    /* Points from all round make a first guess, inside which most boxes then fall. */
+    dvec2 first = outline_point(outline, place, 0);
+    dbox2 guess = {first, first};
+    uint32_t stride = 1 + outline->point_count / 64;
+    for (uint32_t i = stride; i < outline->point_count; i += stride) {
+        guess = dbox2_with(guess, outline_point(outline, place, i));
+    }
+    if (stride == 1) return guess;
+
+    bounds_search found = {{rank_sticking_out, widen_bounds, 0}, guess};
+    outline_run(outline, place, &found.search, &(work){INT64_MAX});
+    return found.bounds;
+}
