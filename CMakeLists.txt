@@ -72,3 +72,7 @@ if(CAROM_BUILD_TESTS)
     enable_testing()
     add_subdirectory(tests)
 endif()
+
+if(CAROM_BUILD_BENCH)
+    add_subdirectory(tests/bench)
+endif()

@@ -1,0 +1,115 @@
+// The exact shape tests that a game would put behind a library's broad phase. The peers run them in
+// float. The referee runs them in double, on shapes grown and shrunk, to tell a graze from a fault.
+#ifndef CAROM_BENCH_EXACT_HPP
+#define CAROM_BENCH_EXACT_HPP
+
+#include "scenes/scene.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+template <class Real> struct Exact {
+    struct Vec {
+        Real x, y;
+    };
+    struct Hit {
+        uint32_t body = NO_BODY;
+        Real t = 1;
+        Vec normal{};
+    };
+
+    const Scene &scene;
+    const Frame &frame;
+    Real grow = 0; // added to the size of the body tested against
+
+    bool touches(uint32_t circle, uint32_t body) const
+    {
+        Real reach = Real(scene.circles[circle].radius) + grow;
+        if (const Wall *wall = as_wall(body))
+            return within(local(*wall, between(wall->pos, frame.pos[circle])), half_of(*wall),
+                          reach);
+        Vec apart = between(frame.pos[body], frame.pos[circle]);
+        return within(apart, {0, 0}, reach + scene.circles[body].radius);
+    }
+
+    bool touches(const Box &box, uint32_t body) const
+    {
+        Vec size = between(box.min, box.max), half{size.x / 2 + grow, size.y / 2 + grow};
+        const Wall *wall = as_wall(body);
+        Vec apart = between(box.min, wall ? wall->pos : frame.pos[body]);
+        apart = {apart.x - size.x / 2, apart.y - size.y / 2};
+        if (!wall) return within(apart, half, scene.circles[body].radius);
+        Real c = std::abs(wall->cos), s = std::abs(wall->sin);
+        Vec own = half_of(*wall), turned = local(*wall, apart);
+        return std::abs(apart.x) <= half.x + c * own.x + s * own.y &&
+               std::abs(apart.y) <= half.y + s * own.x + c * own.y &&
+               std::abs(turned.x) <= own.x + c * half.x + s * half.y &&
+               std::abs(turned.y) <= own.y + s * half.x + c * half.y;
+    }
+
+    // Replaces `best` if the ray enters `body` no later.
+    void cast(size_t ray, uint32_t body, Hit &best) const
+    {
+        Vec dir{frame.dirs[ray].x, frame.dirs[ray].y};
+        const Wall *wall = as_wall(body);
+        Vec start = between(wall ? wall->pos : frame.pos[body], frame.origins[ray]);
+        Hit hit{body};
+        bool enters = wall ? enters_wall(*wall, local(*wall, start), local(*wall, dir), hit)
+                           : enters_circle(scene.circles[body].radius + grow, start, dir, hit);
+        if (enters && hit.t > 0 && hit.t <= best.t) best = hit;
+    }
+
+  private:
+    const Wall *as_wall(uint32_t body) const
+    {
+        return body < scene.circles.size() ? nullptr : &scene.walls[body - scene.circles.size()];
+    }
+
+    static Vec between(Point from, Point to)
+    {
+        return {Real(to.x) - from.x, Real(to.y) - from.y};
+    }
+
+    static Vec half_of(const Wall &wall)
+    {
+        return {wall.half.x, wall.half.y};
+    }
+
+    static Vec local(const Wall &wall, Vec v)
+    {
+        return {v.x * wall.cos + v.y * wall.sin, v.y * wall.cos - v.x * wall.sin};
+    }
+
+    static bool within(Vec point, Vec half, Real reach)
+    {
+        Real x = std::max(std::abs(point.x) - half.x, Real(0));
+        Real y = std::max(std::abs(point.y) - half.y, Real(0));
+        return x * x + y * y <= reach * reach;
+    }
+
+    static bool enters_circle(Real radius, Vec start, Vec dir, Hit &hit)
+    {
+        Real length2 = dir.x * dir.x + dir.y * dir.y, across = start.x * dir.y - start.y * dir.x;
+        Real room = radius * radius * length2 - across * across;
+        if (room < 0) return false;
+        hit.t = (-(start.x * dir.x + start.y * dir.y) - std::sqrt(room)) / length2;
+        hit.normal = {(start.x + dir.x * hit.t) / radius, (start.y + dir.y * hit.t) / radius};
+        return true;
+    }
+
+    bool enters_wall(const Wall &wall, Vec start, Vec dir, Hit &hit) const
+    {
+        Real face_x = std::copysign(wall.half.x + grow, -dir.x);
+        Real face_y = std::copysign(wall.half.y + grow, -dir.y);
+        Real in_x = (face_x - start.x) / dir.x, out_x = (-face_x - start.x) / dir.x;
+        Real in_y = (face_y - start.y) / dir.y, out_y = (-face_y - start.y) / dir.y;
+        hit.t = std::max(in_x, in_y);
+        if (hit.t > std::min(out_x, out_y)) return false;
+        Real sign = std::copysign(Real(1), in_x >= in_y ? face_x : face_y);
+        hit.normal = in_x >= in_y ? Vec{sign * wall.cos, sign * wall.sin}
+                                  : Vec{-sign * wall.sin, sign * wall.cos};
+        return true;
+    }
+};
+
+#endif

@@ -1,0 +1,117 @@
+#include "peers/peer.hpp"
+
+#include "harness/process.hpp"
+
+void Peer::play(const Frame &frame, Answers &answers)
+{
+    Tests tests{scene, frame};
+    answers.pairs.clear();
+    move_and_pair(tests, answers.pairs);
+
+    answers.ray_hits.clear();
+    answers.ray_t.clear();
+    answers.ray_normals.clear();
+    for (size_t ray = 0; ray < frame.origins.size(); ray++) {
+        Tests::Hit best;
+        cast(tests, ray, best);
+        answers.ray_hits.push_back(best.body);
+        answers.ray_t.push_back(best.t);
+        answers.ray_normals.push_back({best.normal.x, best.normal.y});
+    }
+
+    answers.box_counts.clear();
+    answers.box_hits.clear();
+    for (const Box &box : frame.boxes) {
+        size_t before = answers.box_hits.size();
+        query(tests, box, answers.box_hits);
+        answers.box_counts.push_back(uint32_t(answers.box_hits.size() - before));
+    }
+}
+
+Box box_around(Point centre, float radius)
+{
+    return {{centre.x - radius, centre.y - radius}, {centre.x + radius, centre.y + radius}};
+}
+
+Box box_around(const Wall &wall)
+{
+    float x = std::abs(wall.cos) * wall.half.x + std::abs(wall.sin) * wall.half.y;
+    float y = std::abs(wall.sin) * wall.half.x + std::abs(wall.cos) * wall.half.y;
+    return {{wall.pos.x - x, wall.pos.y - y}, {wall.pos.x + x, wall.pos.y + y}};
+}
+
+namespace
+{
+
+struct Library {
+    const char *name; // the setting follows it
+    std::unique_ptr<Peer> (*make)(const Scene &, float);
+    std::vector<float> settings;
+};
+
+// Tries a setting on a copy of the scene, for long enough that fattened boxes get outgrown.
+double trial(const Library &library, float setting, Scene scene)
+{
+    std::unique_ptr<Peer> peer = library.make(scene, setting);
+    Frame frame;
+    Answers answers;
+    std::vector<double> ticks;
+    for (int tick = 0; tick < 20; tick++) {
+        scene.advance(frame);
+        double taken = time_of([&] { peer->play(frame, answers); });
+        if (tick >= 10) ticks.push_back(taken);
+    }
+    return median(ticks);
+}
+
+float best_setting(const Library &library, const Scene &scene)
+{
+    std::vector<std::pair<double, float>> tried;
+    tried.reserve(library.settings.size());
+    for (float setting : library.settings)
+        tried.emplace_back(trial(library, setting, scene), setting);
+    return std::min_element(tried.begin(), tried.end())->second;
+}
+
+} // namespace
+
+double race_peers(const Run &run, Scene &scene)
+{
+    const Library libraries[] = {
+        {"Box2D tree, lookahead ", make_box2d, {2, 4, 8, 16}},
+        {"Chipmunk tree, lookahead ", make_chipmunk_tree, {2, 4, 8, 16}},
+        {"Chipmunk hash, cell ", make_chipmunk_hash, {5, 8, 12, 18, 27}},
+    };
+    OneCore one_core;
+    Server server(run);
+    Connection connection(server.port);
+    load(connection, "scene", scene, world_settings(run));
+
+    Frames frames;
+    std::array<Answers, STEPS_A_TURN> answers[1 + std::size(libraries)];
+    Race race;
+    race.contenders.push_back({"Carom over TCP", [&](size_t step) {
+                                   play(connection, "scene", scene, frames[step], answers[0][step]);
+                               }});
+    for (const Library &library : libraries) {
+        float setting = best_setting(library, scene);
+        std::shared_ptr<Peer> peer = library.make(scene, setting);
+        Answers *own = answers[race.contenders.size()].data();
+        race.contenders.push_back(
+            {library.name + text("%g, in process", setting),
+             [&frames, peer, own](size_t step) { peer->play(frames[step], own[step]); }});
+    }
+    size_t round = 0;
+    race.prepare = [&] { scene.advance(frames); };
+    race.check = [&] {
+        const auto &peer = answers[1 + round++ % std::size(libraries)];
+        for (size_t step = 0; step < STEPS_A_TURN; step++)
+            referee(scene, frames[step], answers[0][step], peer[step]);
+    };
+    race.run(run, run.seconds(5));
+
+    double least = INFINITY;
+    for (size_t peer = 1; peer < race.contenders.size(); peer++)
+        least = std::min(least, race.ratio(peer, 0));
+    return least;
+}

@@ -1,0 +1,13 @@
+#include "peers/peer.hpp"
+
+static void measure(Run &run)
+{
+    size_t bodies = run.bodies(10000);
+    Scene scene = make_town(bodies, run.options.seed);
+    run.at_least(text("fastest peer / Carom, %zu bodies", bodies), race_peers(run, scene),
+                 bodies < 100000 ? 2 : 3);
+}
+
+static const Scenario
+    scenario("town", "Crowds of mixed sizes among walls: a whole tick, beside Box2D and Chipmunk",
+             measure);

@@ -1,0 +1,169 @@
+#include "scenes/scene.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+// Scatters counted numbers over 32 bits, no two alike.
+static uint32_t scattered_id(size_t number)
+{
+    uint32_t id = uint32_t(number) * 0x9E3779B1u;
+    return (id ^ id >> 15) * 0x85EBCA6Bu;
+}
+
+static Point heading(Random &random, float length)
+{
+    float angle = random.real(-M_PI, M_PI);
+    return {length * std::cos(angle), length * std::sin(angle)};
+}
+
+static Box square(Point centre, float half)
+{
+    return {{centre.x - half, centre.y - half}, {centre.x + half, centre.y + half}};
+}
+
+Point Scene::point_in(const Box &box)
+{
+    return {random.real(box.min.x, box.max.x), random.real(box.min.y, box.max.y)};
+}
+
+void Scene::add_circle(float radius, const Box &home)
+{
+    circle_ids.push_back(scattered_id(circles.size() + walls.size()));
+    circles.push_back({point_in(home), heading(random, random.real(0, unit)), radius, home});
+}
+
+void Scene::add_wall(Point pos, Point half, float angle)
+{
+    wall_ids.push_back(scattered_id(circles.size() + walls.size()));
+    walls.push_back({pos, half, angle, std::cos(angle), std::sin(angle)});
+}
+
+static void bounce(float &place, float &speed, float low, float high)
+{
+    if (place + speed < low || place + speed > high) speed = -speed;
+    place = std::clamp(place + speed, low, high);
+}
+
+void Scene::advance(Frame &frame)
+{
+    frame.pos.clear();
+    for (Circle &circle : circles) {
+        bounce(circle.pos.x, circle.velocity.x, circle.home.min.x, circle.home.max.x);
+        bounce(circle.pos.y, circle.velocity.y, circle.home.min.y, circle.home.max.y);
+        frame.pos.push_back(circle.pos);
+    }
+    auto place = [&] {
+        bool on_circle = random.real(0, 1) <= probes_on_circles;
+        return on_circle ? circles[random.below(circles.size())].pos : point_in(extent);
+    };
+    frame.origins.resize(probes);
+    frame.dirs.resize(probes);
+    frame.boxes.resize(probes);
+    for (size_t i = 0; i < probes; i++) {
+        frame.origins[i] = place();
+        frame.dirs[i] = heading(random, 100 * unit);
+        frame.boxes[i] = square(place(), 20 * unit);
+    }
+}
+
+void Scene::advance(Frames &frames)
+{
+    for (Frame &frame : frames) advance(frame);
+}
+
+static Scene empty_scene(size_t bodies, uint64_t seed)
+{
+    Scene scene(seed);
+    float side = 10 * std::sqrt(float(bodies));
+    scene.extent = {{0, 0}, {side, side}};
+    return scene;
+}
+
+Scene make_arena(size_t bodies, uint64_t seed)
+{
+    Scene scene = empty_scene(bodies, seed);
+    for (size_t i = 0; i < bodies; i++) scene.add_circle(scene.random.real(0.5, 1.5), scene.extent);
+    return scene;
+}
+
+Scene make_town(size_t bodies, uint64_t seed)
+{
+    Scene scene = empty_scene(bodies, seed);
+    Random &random = scene.random;
+    scene.probes_on_circles = 0.5;
+    float side = scene.extent.max.x;
+    std::array<Box, 6> crowds;
+    for (Box &crowd : crowds)
+        crowd = square(scene.point_in(square({side / 2, side / 2}, side * 0.4f)), side / 16);
+    for (size_t i = 0; i < bodies / 2; i++) {
+        size_t kind = random.below(100);
+        float radius = kind < 5 ? 0.1f : kind == 5 ? random.real(20, 40) : random.real(0.5, 1.5);
+        scene.add_circle(radius, random.below(10) < 7 ? crowds[random.below(6)] : scene.extent);
+    }
+    for (size_t i = bodies / 2; i < bodies; i++) {
+        Point pos = scene.point_in(scene.extent);
+        Point half{random.real(1, 20), random.real(0.25, 1)};
+        scene.add_wall(pos, half, random.real(-M_PI, M_PI));
+    }
+    return scene;
+}
+
+Value vec(Point point)
+{
+    return List{point.x, point.y};
+}
+
+static Value body_of(const Scene &scene, size_t number)
+{
+    if (number < scene.circles.size()) {
+        const Circle &circle = scene.circles[number];
+        return Map{{"id", scene.circle_ids[number]},
+                   {"pos", vec(circle.pos)},
+                   {"shape", Map{{"type", "circle"}, {"radius", circle.radius}}}};
+    }
+    number -= scene.circles.size();
+    const Wall &wall = scene.walls[number];
+    return Map{{"id", scene.wall_ids[number]},
+               {"pos", vec(wall.pos)},
+               {"angle", wall.angle},
+               {"static", true},
+               {"shape", Map{{"type", "box"}, {"half", vec(wall.half)}}}};
+}
+
+void load(Connection &connection, const std::string &world, const Scene &scene, Map settings)
+{
+    connection.call("create", world, std::move(settings));
+    size_t count = scene.circles.size() + scene.walls.size();
+    for (size_t number = 0; number < count;) {
+        List bodies;
+        while (number < count && bodies.size() < 5000) bodies.push_back(body_of(scene, number++));
+        connection.call("insert_many", world, Map{{"bodies", std::move(bodies)}});
+    }
+}
+
+Map world_settings(const Run &run)
+{
+    if (run.options.index.empty()) return {};
+    return {{"index", run.options.index}};
+}
+
+Value move_op(const Scene &scene, const Frame &frame)
+{
+    return List{"move_many", Map{{"ids", scene.circle_ids}, {"pos", frame.pos}}};
+}
+
+void play(Connection &connection, const std::string &world, const Scene &scene, const Frame &frame,
+          Answers &answers)
+{
+    Map rays{{"origins", frame.origins}, {"dirs", frame.dirs}, {"max_t", 1}, {"inside", false}};
+    Reply reply = connection.batch(world, {move_op(scene, frame), List{"pairs", Map{}},
+                                           List{"raycast_many", rays},
+                                           List{"query_many", Map{{"boxes", frame.boxes}}}});
+    require(reply.op(0).number() == double(frame.pos.size()), "not every body moved");
+    reply.op(1).read(answers.pairs);
+    reply.op(2)["ids"].read(answers.ray_hits);
+    reply.op(2)["t"].read(answers.ray_t);
+    reply.op(2)["normals"].read(answers.ray_normals);
+    reply.op(3)["counts"].read(answers.box_counts);
+    reply.op(3)["ids"].read(answers.box_hits);
+}
