@@ -1,7 +1,5 @@
 #include "harness/process.hpp"
 
-#include "harness/wire.hpp"
-
 #include <arpa/inet.h>
 #include <csignal>
 #include <cstring>
@@ -129,6 +127,11 @@ Server::Server(const Run &run, const std::vector<std::string> &flags)
     std::string log;
     std::getline(std::ifstream(logs.path + "/log"), log, '\0');
     fail("the server did not start: " + log);
+}
+
+Served::Served(const Run &run, const std::vector<std::string> &flags)
+    : Server(run, flags), connection(port)
+{
 }
 
 OneCore::OneCore()

@@ -2,7 +2,7 @@
 #ifndef CAROM_BENCH_PROCESS_HPP
 #define CAROM_BENCH_PROCESS_HPP
 
-#include "harness/bench.hpp"
+#include "harness/wire.hpp"
 
 #include <sched.h>
 #include <sys/types.h>
@@ -44,6 +44,12 @@ struct Server {
     int port;
     Folder logs;
     Process process;
+};
+
+// The same, with a connection to it.
+struct Served : Server {
+    explicit Served(const Run &run, const std::vector<std::string> &flags = {});
+    Connection connection;
 };
 
 // While this lives, the benchmark and all that it starts share one core, so that a server and its

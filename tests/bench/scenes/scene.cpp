@@ -10,7 +10,7 @@ static uint32_t scattered_id(size_t number)
     return (id ^ id >> 15) * 0x85EBCA6Bu;
 }
 
-static Point heading(Random &random, float length)
+Point heading(Random &random, float length)
 {
     float angle = random.real(-M_PI, M_PI);
     return {length * std::cos(angle), length * std::sin(angle)};
@@ -44,14 +44,20 @@ static void bounce(float &place, float &speed, float low, float high)
     place = std::clamp(place + speed, low, high);
 }
 
-void Scene::advance(Frame &frame)
+void Scene::move(size_t count, std::vector<Point> &pos)
 {
-    frame.pos.clear();
-    for (Circle &circle : circles) {
+    pos.resize(count);
+    for (size_t i = 0; i < count; i++) {
+        Circle &circle = circles[i];
         bounce(circle.pos.x, circle.velocity.x, circle.home.min.x, circle.home.max.x);
         bounce(circle.pos.y, circle.velocity.y, circle.home.min.y, circle.home.max.y);
-        frame.pos.push_back(circle.pos);
+        pos[i] = circle.pos;
     }
+}
+
+void Scene::advance(Frame &frame)
+{
+    move(circles.size(), frame.pos);
     auto place = [&] {
         bool on_circle = random.real(0, 1) <= probes_on_circles;
         return on_circle ? circles[random.below(circles.size())].pos : point_in(extent);
@@ -130,15 +136,20 @@ static Value body_of(const Scene &scene, size_t number)
                {"shape", Map{{"type", "box"}, {"half", vec(wall.half)}}}};
 }
 
+List bodies_of(const Scene &scene, size_t first, size_t end)
+{
+    List bodies;
+    for (size_t number = first; number < end; number++) bodies.push_back(body_of(scene, number));
+    return bodies;
+}
+
 void load(Connection &connection, const std::string &world, const Scene &scene, Map settings)
 {
     connection.call("create", world, std::move(settings));
     size_t count = scene.circles.size() + scene.walls.size();
-    for (size_t number = 0; number < count;) {
-        List bodies;
-        while (number < count && bodies.size() < 5000) bodies.push_back(body_of(scene, number++));
-        connection.call("insert_many", world, Map{{"bodies", std::move(bodies)}});
-    }
+    for (size_t first = 0; first < count; first += 5000)
+        connection.call("insert_many", world,
+                        Map{{"bodies", bodies_of(scene, first, std::min(first + 5000, count))}});
 }
 
 Map world_settings(const Run &run)
@@ -152,12 +163,24 @@ Value move_op(const Scene &scene, const Frame &frame)
     return List{"move_many", Map{{"ids", scene.circle_ids}, {"pos", frame.pos}}};
 }
 
+Map ray_args(const Frame &frame)
+{
+    return {{"origins", frame.origins}, {"dirs", frame.dirs}, {"max_t", 1}, {"inside", false}};
+}
+
+void move_some(Connection &connection, const std::string &world, Scene &scene, size_t count)
+{
+    std::vector<Point> pos;
+    scene.move(count, pos);
+    std::vector<uint32_t> ids(scene.circle_ids.data(), scene.circle_ids.data() + count);
+    connection.call("move_many", world, Map{{"ids", ids}, {"pos", pos}});
+}
+
 void play(Connection &connection, const std::string &world, const Scene &scene, const Frame &frame,
           Answers &answers)
 {
-    Map rays{{"origins", frame.origins}, {"dirs", frame.dirs}, {"max_t", 1}, {"inside", false}};
     Reply reply = connection.batch(world, {move_op(scene, frame), List{"pairs", Map{}},
-                                           List{"raycast_many", rays},
+                                           List{"raycast_many", ray_args(frame)},
                                            List{"query_many", Map{{"boxes", frame.boxes}}}});
     require(reply.op(0).number() == double(frame.pos.size()), "not every body moved");
     reply.op(1).read(answers.pairs);
@@ -166,4 +189,25 @@ void play(Connection &connection, const std::string &world, const Scene &scene, 
     reply.op(2)["normals"].read(answers.ray_normals);
     reply.op(3)["counts"].read(answers.box_counts);
     reply.op(3)["ids"].read(answers.box_hits);
+}
+
+Stage::Stage(Connection &connection, Scene scene) : connection(connection), scene(std::move(scene))
+{
+    race.prepare = [this] { this->scene.advance(frames); };
+    race.check = [this] {
+        for (const Answers &answers : last_answers)
+            require(answers.pairs == last_answers[0].pairs &&
+                        answers.ray_t == last_answers[0].ray_t &&
+                        answers.box_counts == last_answers[0].box_counts,
+                    "two worlds with the same bodies answer differently");
+    };
+}
+
+void Stage::add(const std::string &world, Map settings)
+{
+    load(connection, world, scene, std::move(settings));
+    Answers *answers = &last_answers.emplace_back();
+    race.contenders.push_back({world, [this, world, answers](size_t step) {
+                                   play(connection, world, scene, frames[step], *answers);
+                               }});
 }

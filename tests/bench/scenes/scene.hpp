@@ -7,6 +7,7 @@
 #include "harness/wire.hpp"
 
 #include <array>
+#include <deque>
 
 constexpr uint32_t NO_BODY = 0xFFFFFFFF;
 
@@ -62,6 +63,7 @@ struct Scene {
     void add_circle(float radius, const Box &home);
     void add_wall(Point pos, Point half, float angle);
 
+    void move(size_t count, std::vector<Point> &pos);
     void advance(Frame &frame);
     void advance(Frames &frames);
 };
@@ -73,7 +75,11 @@ Scene make_arena(size_t bodies, uint64_t seed);
 // huge.
 Scene make_town(size_t bodies, uint64_t seed);
 
+Point heading(Random &random, float length);
 Value vec(Point point);
+
+// For insert_many: the scene's bodies from number `first` up to `end`.
+List bodies_of(const Scene &scene, size_t first, size_t end);
 
 // Creates `world` with `settings`, and fills it.
 void load(Connection &connection, const std::string &world, const Scene &scene, Map settings);
@@ -82,9 +88,31 @@ void load(Connection &connection, const std::string &world, const Scene &scene, 
 Map world_settings(const Run &run);
 
 Value move_op(const Scene &scene, const Frame &frame);
+Map ray_args(const Frame &frame);
+
+// Moves the first `count` circles a step on, and no others.
+void move_some(Connection &connection, const std::string &world, Scene &scene, size_t count);
 
 // One batch: encoding, the round trip, and decoding.
 void play(Connection &connection, const std::string &world, const Scene &scene, const Frame &frame,
           Answers &answers);
+
+// Worlds that hold one scene and play the same ticks, to be raced against each other.
+class Stage
+{
+  public:
+    Stage(Connection &connection, Scene scene);
+
+    // Loads a world, which becomes the race's next contender under that name.
+    void add(const std::string &world, Map settings);
+
+    Connection &connection;
+    Scene scene;
+    Frames frames;
+    Race race; // fails if two worlds answer differently
+
+  private:
+    std::deque<Answers> last_answers;
+};
 
 #endif
