@@ -57,6 +57,16 @@ static inline dvec dvec_scale(dvec v, double factor)
     return (dvec){v.x * factor, v.y * factor, v.z * factor};
 }
 
+static inline dvec dvec_lesser(dvec a, dvec b)
+{
+    return (dvec){lesser(a.x, b.x), lesser(a.y, b.y), lesser(a.z, b.z)};
+}
+
+static inline dvec dvec_greater(dvec a, dvec b)
+{
+    return (dvec){greater(a.x, b.x), greater(a.y, b.y), greater(a.z, b.z)};
+}
+
 /* from + way * t */
 static inline dvec dvec_along(dvec from, dvec way, double t)
 {

@@ -3,9 +3,19 @@
 #define CAROM_SHAPE_MESH_H
 
 #include "geom/affine.h"
+#include "index/bvh.h"
 #include "shape/shape.h"
 
-typedef struct mesh mesh;
+typedef struct mesh {
+    bvh tree; /* a handle is a triangle's number */
+    const carom_vec3 *vertices;
+    const uint32_t *indices;
+} mesh;
+
+static inline dvec mesh_corner(const mesh *mesh, uint32_t triangle, int corner)
+{
+    return dvec_of(mesh->vertices[mesh->indices[3 * (size_t)triangle + (size_t)corner]]);
+}
 
 /* The arrays of `given` must outlast the mesh. NULL when out of memory. */
 mesh *mesh_create(heap *heap, const carom_shape *given);

@@ -1,0 +1,58 @@
+#include "shape/mesh.h"
+
+_Static_assert((int)CAROM_MAX_TRIANGLES <= (int)BVH_MAX_ITEMS, "a tree must hold any mesh");
+
+static carom_aabb3 box_of_triangle(const void *user, uint32_t triangle)
+{
+    dvec a = mesh_corner(user, triangle, 0);
+    dvec b = mesh_corner(user, triangle, 1);
+    dvec c = mesh_corner(user, triangle, 2);
+    return (carom_aabb3){dvec_round(dvec_lesser(a, dvec_lesser(b, c))),
+                         dvec_round(dvec_greater(a, dvec_greater(b, c)))};
+}
+
+mesh *mesh_create(heap *heap, const carom_shape *given)
+{
+    mesh *made = heap_alloc(heap, sizeof *made);
+    if (!made) return NULL;
+    *made = (mesh){.vertices = given->vertices, .indices = given->indices};
+    uint32_t count = (uint32_t)(given->index_count / 3);
+    if (bvh_build(heap, &made->tree, count, box_of_triangle, made)) return made;
+    heap_free(heap, made, sizeof *made);
+    return NULL;
+}
+
+void mesh_destroy(heap *heap, mesh *mesh)
+{
+    if (!mesh) return;
+    bvh_free(heap, &mesh->tree);
+    heap_free(heap, mesh, sizeof *mesh);
+}
+
+static double reach_of_triangle(const void *user, uint32_t triangle, dvec dir)
+{
+    double reach = -INFINITY;
+    for (int i = 0; i < 3; i++)
+        reach = greater(reach, dvec_dot(dir, mesh_corner(user, triangle, i)));
+    return reach;
+}
+
+/* How far the placed mesh reaches from its origin along each world axis, the way `sign` says. */
+static dvec reaches(const mesh *mesh, const affine *place, double sign)
+{
+    const dvec rows[3] = {{place->x.x, place->y.x, place->z.x},
+                          {place->x.y, place->y.y, place->z.y},
+                          {place->x.z, place->y.z, place->z.z}};
+    double along[3];
+    for (int i = 0; i < 3; i++) {
+        double reach = bvh_reach(&mesh->tree, dvec_scale(rows[i], sign), reach_of_triangle, mesh);
+        along[i] = isinf(reach) ? 0 : reach * sign;
+    }
+    return (dvec){along[0], along[1], along[2]};
+}
+
+carom_aabb3 mesh_bounds(const mesh *mesh, const affine *place)
+{
+    return (carom_aabb3){dvec_round(dvec_add(place->origin, reaches(mesh, place, -1))),
+                         dvec_round(dvec_add(place->origin, reaches(mesh, place, 1)))};
+}
