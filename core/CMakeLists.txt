@@ -13,7 +13,6 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     set_source_files_properties(index/kernels_avx2.c PROPERTIES COMPILE_OPTIONS "-mavx2;-mbmi;-mpopcnt")
 endif()
 
-add_library(carom_core STATIC $<TARGET_OBJECTS:carom_core_objects>)
-target_include_directories(carom_core PUBLIC include)
-target_link_libraries(carom_core PUBLIC m)
-add_library(carom::core ALIAS carom_core)
+carom_add_libraries(core FILE carom SUMMARY "Geometry, spatial indexes and worlds of bodies"
+    OBJECTS carom_core_objects HEADERS ${CMAKE_CURRENT_SOURCE_DIR}/include
+    LINK m PC_PRIVATE "Libs.private: -lm")
