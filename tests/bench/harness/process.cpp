@@ -77,6 +77,17 @@ size_t Process::resident_bytes() const
     return resident * size_t(sysconf(_SC_PAGESIZE));
 }
 
+bool Process::comes_to_listen(int port)
+{
+    for (double deadline = now() + 30; running() && now() < deadline; usleep(5000)) {
+        int socket = dial(port);
+        if (socket < 0) continue;
+        close(socket);
+        return true;
+    }
+    return false;
+}
+
 Folder::Folder() : path(std::filesystem::temp_directory_path() / "carom-bench-XXXXXX")
 {
     require(mkdtemp(path.data()), "cannot make a temporary folder");
@@ -118,12 +129,7 @@ static std::vector<std::string> server_command(const Run &run, int port,
 Server::Server(const Run &run, const std::vector<std::string> &flags)
     : port(free_port()), process(server_command(run, port, flags), logs.path + "/log")
 {
-    for (double deadline = now() + 30; process.running() && now() < deadline; usleep(5000)) {
-        int socket = dial(port);
-        if (socket < 0) continue;
-        close(socket);
-        return;
-    }
+    if (process.comes_to_listen(port)) return;
     std::string log;
     std::getline(std::ifstream(logs.path + "/log"), log, '\0');
     fail("the server did not start: " + log);

@@ -18,6 +18,7 @@ class Process
     bool running();
     int wait(); // the exit status, or 128 plus the signal
     size_t resident_bytes() const;
+    bool comes_to_listen(int port); // false if it ends, or takes too long
 
   private:
     pid_t pid;

@@ -234,6 +234,17 @@ Reply Connection::receive()
     }
 }
 
+std::string_view Connection::read_through(std::string_view ending)
+{
+    for (;; read_more()) {
+        std::string_view bytes(input.data() + taken, filled - taken);
+        if (bytes.size() < ending.size() || bytes.substr(bytes.size() - ending.size()) != ending)
+            continue;
+        taken = filled;
+        return bytes;
+    }
+}
+
 Reply Connection::call(const char *method, const std::string &world, const Value &args)
 {
     output.clear();

@@ -94,6 +94,9 @@ class Connection
     void send(const std::string &requests) const;
     Reply receive();
 
+    // For any protocol: the bytes up to an ending that comes last, good until the next read.
+    std::string_view read_through(std::string_view ending);
+
   private:
     int socket;
     std::string output;

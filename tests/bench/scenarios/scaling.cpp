@@ -14,12 +14,10 @@ static Contender move_and_query(Connection &connection, size_t bodies, uint64_t 
         requests->clear();
         for (size_t i = 0; i < DEPTH; i++) {
             size_t body = scene->random.below(bodies);
-            Point step = heading(scene->random, 1), &pos = scene->circles[body].pos;
-            pos = {pos.x + step.x, pos.y + step.y};
-            List box{List{pos.x - 10, pos.y - 10}, List{pos.x + 10, pos.y + 10}};
+            Point pos = scene->nudge(body);
             encode(*requests, "move", world,
                    Map{{"id", scene->circle_ids[body]}, {"pos", vec(pos)}});
-            encode(*requests, "query", world, Map{{"box", box}});
+            encode(*requests, "query", world, Map{{"box", box_probe(pos, 10)}});
         }
     };
     auto exchange = [&connection, requests](size_t) {

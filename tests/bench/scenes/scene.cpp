@@ -44,15 +44,18 @@ static void bounce(float &place, float &speed, float low, float high)
     place = std::clamp(place + speed, low, high);
 }
 
+Point Scene::nudge(size_t circle)
+{
+    auto &[pos, velocity, radius, home] = circles[circle];
+    bounce(pos.x, velocity.x, home.min.x, home.max.x);
+    bounce(pos.y, velocity.y, home.min.y, home.max.y);
+    return pos;
+}
+
 void Scene::move(size_t count, std::vector<Point> &pos)
 {
     pos.resize(count);
-    for (size_t i = 0; i < count; i++) {
-        Circle &circle = circles[i];
-        bounce(circle.pos.x, circle.velocity.x, circle.home.min.x, circle.home.max.x);
-        bounce(circle.pos.y, circle.velocity.y, circle.home.min.y, circle.home.max.y);
-        pos[i] = circle.pos;
-    }
+    for (size_t i = 0; i < count; i++) pos[i] = nudge(i);
 }
 
 void Scene::advance(Frame &frame)
@@ -117,6 +120,12 @@ Scene make_town(size_t bodies, uint64_t seed)
 Value vec(Point point)
 {
     return List{point.x, point.y};
+}
+
+Value box_probe(Point centre, float half)
+{
+    Box box = square(centre, half);
+    return List{vec(box.min), vec(box.max)};
 }
 
 static Value body_of(const Scene &scene, size_t number)

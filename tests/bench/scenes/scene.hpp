@@ -63,6 +63,7 @@ struct Scene {
     void add_circle(float radius, const Box &home);
     void add_wall(Point pos, Point half, float angle);
 
+    Point nudge(size_t circle); // a step on
     void move(size_t count, std::vector<Point> &pos);
     void advance(Frame &frame);
     void advance(Frames &frames);
@@ -77,6 +78,7 @@ Scene make_town(size_t bodies, uint64_t seed);
 
 Point heading(Random &random, float length);
 Value vec(Point point);
+Value box_probe(Point centre, float half);
 
 // For insert_many: the scene's bodies from number `first` up to `end`.
 List bodies_of(const Scene &scene, size_t first, size_t end);
