@@ -67,7 +67,7 @@ typedef struct narrow_phase {
     narrow_push (*separation)(const figure *a, const figure *b, work *work);
 
     /* Visits the convex pieces of the figure whose boxes meet `region`: the edges of a chain or a
-     * concave polygon as segments, a mesh's triangles, or else the figure itself. */
+     * concave or many-sided polygon as segments, a mesh's triangles, or else the figure itself. */
     void (*each_piece)(const figure *whole, const carom_aabb3 *region, work *work,
                        narrow_piece_visitor visit, void *user);
 } narrow_phase;
