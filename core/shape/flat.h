@@ -64,8 +64,10 @@ bool flat_outline_contains(const figure *edged, dvec2 point, work *work);
 /* The nearest point of the edges. `edge` gets the one that it is on. */
 dvec2 flat_outline_nearest(const figure *edged, dvec2 point, work *work, outline_edge *edge);
 
-/* The unit normal that points out of a polygon, where its edge is nearest to `point`. */
-dvec2 flat_outline_outward(const figure *edged, const outline_edge *edge, dvec2 point, work *work);
+/* Sets the unit normal that points out of a polygon, where `edge` is nearest to `point`. Returns
+ * false if either would do, as on a spike of no width. */
+bool flat_outline_outward(const figure *edged, const outline_edge *edge, dvec2 point, work *work,
+                          dvec2 *normal);
 
 /* The edges alone. `normal` faces the ray. */
 bool flat_outline_raycast(const figure *edged, const narrow_ray *ray, work *work, impact2 *hit);

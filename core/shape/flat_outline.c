@@ -31,15 +31,18 @@ bool flat_outline_contains(const figure *edged, dvec2 point, work *work)
 }
 
 /* Where edges cross, the inside changes sides along an edge, so the winding cannot tell. */
-dvec2 flat_outline_outward(const figure *edged, const outline_edge *edge, dvec2 point, work *work)
+bool flat_outline_outward(const figure *edged, const outline_edge *edge, dvec2 point, work *work,
+                          dvec2 *normal)
 {
     dvec2 way = dvec2_sub(edge->b, edge->a);
-    if (dvec2_is_zero(way)) return (dvec2){1, 0};
-    dvec2 normal = dvec2_unit(dvec2_right(way));
+    *normal = dvec2_is_zero(way) ? (dvec2){1, 0} : dvec2_unit(dvec2_right(way));
     dvec2 on_edge = edge2_closest(dvec2_along(edge->a, way, 1.0 / 64),
                                   dvec2_along(edge->b, way, -1.0 / 64), point);
-    dvec2 beside = dvec2_along(on_edge, normal, flat_eps(edged, edged) * 0x1p-16);
-    return flat_outline_contains(edged, beside, work) ? dvec2_negate(normal) : normal;
+    double step = flat_eps(edged, edged) * 0x1p-16;
+    bool ahead = flat_outline_contains(edged, dvec2_along(on_edge, *normal, step), work);
+    bool behind = flat_outline_contains(edged, dvec2_along(on_edge, *normal, -step), work);
+    if (ahead) *normal = dvec2_negate(*normal);
+    return ahead != behind;
 }
 
 /* ---- Nearest point ---- */

@@ -58,9 +58,10 @@ static gap2 gap_from_inside(const push_search *search, dvec2 middle)
     outline_edge edge;
     dvec2 nearest = flat_outline_nearest(search->edged, middle, search->work, &edge);
     dvec2 way = dvec2_sub(nearest, middle);
-    dvec2 normal = dvec2_length(way) > search->eps * RELATIVE_EPS
-                       ? dvec2_unit(way)
-                       : flat_outline_outward(search->edged, &edge, middle, search->work);
+    dvec2 normal = dvec2_unit(way);
+    if (dvec2_length(way) <= search->eps * RELATIVE_EPS) {
+        flat_outline_outward(search->edged, &edge, middle, search->work, &normal);
+    }
     return gap_past(search->part, normal, nearest);
 }
 

@@ -152,7 +152,7 @@ static bool crosses_joint(const edge_sweep *sweep, const outline_edge *edge, swe
         dvec2 beyond = dvec2_along(joint, sweep->heading, eps);
         bool crosses = other_side == -(side_a + side_b) || other_ahead < ahead - eps;
         if (!crosses || !flat_outline_contains(sweep->edged, beyond, sweep->work)) return false;
-    } else if (other_side != -(side_a + side_b) || other_ahead < -eps) {
+    } else if (other_side != -(side_a + side_b) || ahead < 0) {
         return false;
     }
     result->impact = (impact2){.t = greater(ahead, 0) / speed,
@@ -162,22 +162,21 @@ static bool crosses_joint(const edge_sweep *sweep, const outline_edge *edge, swe
     return true;
 }
 
-static bool lies_along(const edge_sweep *sweep, const outline_edge *edge)
+/* A part with no thickness that lies on a polygon's edge is on its outer side, whichever side
+ * rounding has put it. If it does lie so, this is the impact that pushing in would have. */
+static bool lies_on_edge(const edge_sweep *sweep, const outline_edge *edge, sweep_result *result)
 {
+    if (!flat_outline(sweep->edged)->solid) return false;
+    if (!dbox2_meet(sweep->part_box, dbox2_with((dbox2){edge->a, edge->a}, edge->b))) return false;
     dvec2 normal = dvec2_unit(dvec2_right(dvec2_sub(edge->b, edge->a)));
     extent shadow = convex2_extent(sweep->part, normal);
     double level = dvec2_dot(normal, edge->a);
-    return shadow.low >= level - sweep->rules.eps && shadow.high <= level + sweep->rules.eps;
-}
+    if (greater(level - shadow.low, shadow.high - level) > sweep->rules.eps) return false;
 
-/* A part with no thickness that lies on a polygon's edge is on its outer side. */
-static bool pushes_in_from_edge(const edge_sweep *sweep, const outline_edge *edge,
-                                sweep_result *result)
-{
     result->point = edge2_closest(edge->a, edge->b, convex2_middle(sweep->part));
-    result->impact =
-        (impact2){.normal = flat_outline_outward(sweep->edged, edge, result->point, sweep->work)};
-    return -dvec2_dot(result->impact.normal, sweep->rules.delta) > sweep->rules.eps;
+    result->impact = (impact2){.t = 0};
+    return flat_outline_outward(sweep->edged, edge, result->point, sweep->work,
+                                &result->impact.normal);
 }
 
 static bool meets_edge(const edge_sweep *sweep, const outline_edge *edge, sweep_result *result)
@@ -189,9 +188,8 @@ static bool meets_edge(const edge_sweep *sweep, const outline_edge *edge, sweep_
         if (!convex2_is_in_line(sweep->part, sweep->heading, &side, sweep->rules.eps)) {
             return sweep->band.low <= sweep->band.high && crosses_joint(sweep, edge, result);
         }
-        if (flat_outline(sweep->edged)->solid && lies_along(sweep, edge) &&
-            dbox2_meet(sweep->part_box, convex2_bounds(&side))) {
-            return pushes_in_from_edge(sweep, edge, result);
+        if (lies_on_edge(sweep, edge, result)) {
+            return -dvec2_dot(result->impact.normal, sweep->rules.delta) > sweep->rules.eps;
         }
     }
     return sweep_parts(sweep->part, &side, &sweep->rules, result);
@@ -256,9 +254,10 @@ static dvec2 inner_point(const figure *figure, double eps, work *work)
     outline_edge edge = {outline_point(outline, &figure->place, outline->longest_edge),
                          outline_point(outline, &figure->place, outline->longest_edge + 1), 0};
     dvec2 middle = dbox2_centre((dbox2){edge.a, edge.b});
-    if (!outline->solid) return middle;
-    dvec2 inner =
-        dvec2_along(middle, flat_outline_outward(figure, &edge, middle, work), -1.5 * eps);
+    dvec2 outward;
+    if (!outline->solid || !flat_outline_outward(figure, &edge, middle, work, &outward))
+        return middle;
+    dvec2 inner = dvec2_along(middle, outward, -1.5 * eps);
     return flat_outline_contains(figure, inner, work) ? inner : middle;
 }
 
