@@ -152,8 +152,10 @@ static bool crosses_joint(const edge_sweep *sweep, const outline_edge *edge, swe
         dvec2 beyond = dvec2_along(joint, sweep->heading, eps);
         bool crosses = other_side == -(side_a + side_b) || other_ahead < ahead - eps;
         if (!crosses || !flat_outline_contains(sweep->edged, beyond, sweep->work)) return false;
-    } else if (other_side != -(side_a + side_b) || ahead < 0) {
-        return false;
+    } else {
+        /* A part that starts on a chain is on neither side, unless it was stopped at this joint. */
+        bool from_one_side = other_ahead >= 0 || ahead <= 8 * eps;
+        if (other_side != -(side_a + side_b) || ahead < 0 || !from_one_side) return false;
     }
     result->impact = (impact2){.t = greater(ahead, 0) / speed,
                                .normal = edge2_normal_facing(edge->a, edge->b, sweep->heading)};
