@@ -57,6 +57,11 @@ static inline dvec dvec_scale(dvec v, double factor)
     return (dvec){v.x * factor, v.y * factor, v.z * factor};
 }
 
+static inline dvec dvec_absolute(dvec v)
+{
+    return (dvec){fabs(v.x), fabs(v.y), fabs(v.z)};
+}
+
 static inline dvec dvec_lesser(dvec a, dvec b)
 {
     return (dvec){lesser(a.x, b.x), lesser(a.y, b.y), lesser(a.z, b.z)};

@@ -11,11 +11,6 @@ static void set_box(figure *figure, dvec low, dvec high)
     figure->box.max = vec_in_dims(dvec_round(high), figure->dims);
 }
 
-static dvec absolute(dvec v)
-{
-    return (dvec){fabs(v.x), fabs(v.y), fabs(v.z)};
-}
-
 /* Sets `world_radius` and `stretched`, and returns how far the radius reaches along each axis. */
 static inline dvec place_radius(figure *figure)
 {
@@ -46,10 +41,11 @@ static inline void fit_box(figure *figure)
 {
     const affine *place = &figure->place;
     carom_vec3 half = figure->points[0];
-    dvec reach = dvec_along(dvec_scale(absolute(place->x), half.x), absolute(place->y), half.y);
+    dvec reach =
+        dvec_along(dvec_scale(dvec_absolute(place->x), half.x), dvec_absolute(place->y), half.y);
     figure->upright = place->x.y == 0 && place->y.x == 0;
     if (figure->dims == 3) {
-        reach = dvec_along(reach, absolute(place->z), half.z);
+        reach = dvec_along(reach, dvec_absolute(place->z), half.z);
         figure->upright &= place->x.z == 0 && place->y.z == 0 && place->z.x == 0 && place->z.y == 0;
     }
     set_box(figure, dvec_sub(place->origin, reach), dvec_add(place->origin, reach));

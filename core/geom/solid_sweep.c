@@ -1,0 +1,237 @@
+/* Sweeps. A sweep has two moments: when the solids first touch, and when they would be more than
+ * the allowance deep. Only a way that reaches the second is a hit, which lets a mover pass along
+ * faces and over seams; the hit is then reported at the first. */
+#include "geom/solid.h"
+
+enum {
+    /* A grazing way halves its distance with each step; any other needs two or three. */
+    MAX_STEPS = 64,
+    /* A push at something already touched is judged as if it were at least this many allowances
+     * long, so that many tiny ones cannot add up to a way in. */
+    SHORTEST_PUSH = 16,
+    /* A face approached this many times more slowly than another forms no corner with it. */
+    CORNER_SPEED_RATIO = 1024,
+};
+
+/* Faces whose normals have a dot product above this form no corner either. */
+#define NEARLY_PARALLEL 0.999
+
+/* The sine that rounding a delta to float can give it against a plane that it runs along. */
+#define ROUNDING_SINE 0x1p-22
+
+typedef struct motion {
+    const solid *a, *b;
+    dvec delta;
+    double length;
+    double max_t;
+    double eps;
+    double allowance; /* eps, or less for solids too thin ever to be that deep */
+    double instant;   /* the time that the mover takes to go one allowance */
+    double horizon;   /* how far the way is followed: 1, or more for a tiny push */
+} motion;
+
+static void set_allowance(motion *move, double most)
+{
+    move->allowance = lesser(move->eps, most);
+    move->instant = move->length > 0 ? move->allowance / move->length : 0;
+    move->horizon = greater(1, SHORTEST_PUSH * move->instant);
+}
+
+static bool report_overlap(solid_hit *hit)
+{
+    *hit = (solid_hit){0, {0, 0, 0}, false};
+    return true;
+}
+
+static bool report(const motion *move, solid_hit touch, double deep_t, solid_hit *hit)
+{
+    if (touch.t <= move->instant) touch.t = 0;
+    if (touch.t > move->max_t || (deep_t >= 1 && touch.t > 0)) return false;
+    *hit = touch;
+    return true;
+}
+
+/* Turns the slab so that the mover goes from `low` toward `high`, and returns how fast. */
+static double face_motion(slab *way, dvec delta)
+{
+    double speed = dvec_dot(way->axis, delta);
+    if (speed < 0) *way = (slab){dvec_scale(way->axis, -1), -way->high, -way->low};
+    return fabs(speed);
+}
+
+/* Solids with a radius. The distance between their cores is a convex function of time, so Newton's
+ * method closes in on any level of it from before, and never steps past. */
+
+static solid_gap gap_at(const motion *move, double t)
+{
+    return solid_core_gap(move->a, dvec_scale(move->delta, t), move->b, INFINITY);
+}
+
+static double closing_speed(const motion *move, const solid_gap *gap)
+{
+    return -dvec_dot(gap->apart, move->delta) / gap->distance;
+}
+
+/* Most triangles near a way are ruled out by their planes alone. */
+static bool kept_off_by_a_face(const motion *move)
+{
+    for (int i = 0; i < move->b->face_count; i++) {
+        slab way = solid_slab(move->a, move->b, move->b->faces[i]);
+        double speed = face_motion(&way, move->delta);
+        if (way.high <= move->allowance || way.low + move->allowance >= speed * move->horizon ||
+            way.low > speed * (move->max_t + move->instant)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Goes on from `t`, which is no later than the touch, on a way that is known to go deep. */
+static solid_hit find_touch(const motion *move, double t, dvec deep_normal)
+{
+    const solid *a = move->a;
+    const solid *b = move->b;
+    solid_gap gap = gap_at(move, t);
+    for (int step = 0; step < MAX_STEPS; step++) {
+        double left = gap.distance - (a->radius + b->radius);
+        double speed = closing_speed(move, &gap);
+        if (left <= move->eps * 0x1p-24 || !(speed > 0)) break;
+        t += left / speed;
+        gap = gap_at(move, t);
+    }
+    /* A rim that is only brushed on the way into a face acts as that face. */
+    if (solid_has_face(b, deep_normal)) return (solid_hit){t, deep_normal, false};
+    dvec normal = dvec_unit(gap.apart);
+    return (solid_hit){t, normal, b->face_count && !solid_has_face(b, normal)};
+}
+
+static bool sweep_round(motion *move, solid_hit *hit)
+{
+    double radii = move->a->radius + move->b->radius;
+    set_allowance(move, radii / 2);
+    if (kept_off_by_a_face(move)) return false;
+    double deep = radii - move->allowance;
+    solid_gap gap = gap_at(move, 0);
+    if (gap.distance < deep) return report_overlap(hit);
+
+    double t = 0;
+    double earliest_touch = 0;
+    for (int step = 0; step < MAX_STEPS; step++) {
+        double left = gap.distance - deep;
+        double speed = closing_speed(move, &gap);
+        if (!(speed > 0) || left >= speed * (move->horizon - t)) return false;
+        earliest_touch = greater(earliest_touch, t + (gap.distance - radii) / speed);
+        if (earliest_touch > move->max_t + move->instant) return false;
+        if (left <= move->allowance * (RELATIVE_HAIR / RELATIVE_EPS)) break;
+        t += left / speed;
+        gap = gap_at(move, t);
+    }
+    return report(move, find_touch(move, earliest_touch, dvec_unit(gap.apart)), t, hit);
+}
+
+/* Solids without one: the mover's shift is a ray, and is clipped to each slab. */
+
+typedef struct course {
+    int count;
+    slab slabs[SOLID_MAX_SLABS]; /* facing the motion */
+    double speeds[SOLID_MAX_SLABS];
+} course;
+
+static bool just_entered(const motion *move, const course *way, int slab, double t)
+{
+    return way->speeds[slab] * t - way->slabs[slab].low <= move->allowance;
+}
+
+/* `last` is the slab that the mover gets deep into last. Where others are entered at the same
+ * moment the solids meet at a corner, and the earliest slab gives the normal. */
+static solid_hit touch_of_slabs(const motion *move, const course *way, int last, double t)
+{
+    int chosen = last;
+    bool at_corner = false;
+    for (int i = way->count - 1; i >= 0; i--) {
+        if (!just_entered(move, way, i, t)) continue;
+        double slower = lesser(way->speeds[i], way->speeds[last]);
+        double faster = greater(way->speeds[i], way->speeds[last]);
+        if (slower * CORNER_SPEED_RATIO < faster) continue;
+        chosen = i;
+        at_corner |= dvec_dot(way->slabs[i].axis, way->slabs[last].axis) < NEARLY_PARALLEL;
+    }
+    return (solid_hit){t, dvec_scale(way->slabs[chosen].axis, -1), at_corner};
+}
+
+static bool sweep_through_slabs(const motion *move, const course *way, solid_hit *hit)
+{
+    int last = -1;
+    double touch_t = 0;
+    double deep_from = 0;
+    double deep_until = move->horizon;
+    for (int i = 0; i < way->count; i++) {
+        double low = way->slabs[i].low + move->allowance;
+        double high = way->slabs[i].high - move->allowance;
+        double speed = way->speeds[i];
+        if (high <= 0 || low >= speed * move->horizon) return false;
+        if (speed == 0) continue;
+        deep_until = lesser(deep_until, high / speed);
+        if (low < 0) continue;
+        touch_t = greater(touch_t, way->slabs[i].low / speed);
+        if (last >= 0 && low / speed <= deep_from) continue;
+        deep_from = low / speed;
+        last = i;
+    }
+    if (last < 0) return report_overlap(hit);
+    if (deep_from >= deep_until) return false;
+    return report(move, touch_of_slabs(move, way, last, touch_t), deep_from, hit);
+}
+
+/* Solids too thin to be inside each other, such as a point and a triangle, hit where they cross.
+ * The mover stops a little short, so that rounding its place cannot put it on the far side. */
+static bool sweep_across(const motion *move, slab sheet, double speed, solid_hit *hit)
+{
+    double hair = move->eps * (RELATIVE_HAIR / RELATIVE_EPS);
+    double middle = (sheet.low + sheet.high) / 2;
+    bool runs_along = speed <= greater(move->eps, move->length * ROUNDING_SINE) &&
+                      speed * CORNER_SPEED_RATIO < move->length;
+    if (middle <= hair || speed <= middle + hair || runs_along) return false;
+
+    dvec shift = dvec_scale(move->delta, middle / speed);
+    double reach = move->a->radius + move->b->radius + (sheet.high - sheet.low) + hair;
+    bool unbounded = move->a->core == SOLID_PLANE || move->b->core == SOLID_PLANE;
+    if (!unbounded && solid_core_gap(move->a, shift, move->b, reach).distance > reach) return false;
+
+    double short_by = greater(move->eps, dvec_magnitude(shift) * RELATIVE_EPS) / 4;
+    double t = greater((sheet.low - short_by) / speed, 0);
+    if (t > move->max_t) return false;
+    *hit = (solid_hit){t, dvec_scale(sheet.axis, -1), false};
+    return true;
+}
+
+static bool sweep_sharp(motion *move, bool has_plane, solid_hit *hit)
+{
+    course way;
+    way.count = solid_slabs(move->a, move->b, way.slabs);
+    if (!way.count) return move->a->radius + move->b->radius > 0 && sweep_round(move, hit);
+
+    int sheet = -1;
+    double thickness = INFINITY;
+    for (int i = 0; i < way.count; i++) {
+        way.speeds[i] = face_motion(&way.slabs[i], move->delta);
+        double width = way.slabs[i].high - way.slabs[i].low;
+        thickness = lesser(thickness, width);
+        if (width <= move->eps / 4 && (sheet < 0 || way.speeds[i] > way.speeds[sheet])) sheet = i;
+    }
+    if (sheet >= 0) return sweep_across(move, way.slabs[sheet], way.speeds[sheet], hit);
+
+    /* A plane has no far corner to widen eps for a long way along it. */
+    if (has_plane && way.speeds[0] <= move->length * ROUNDING_SINE) way.speeds[0] = 0;
+    set_allowance(move, thickness / 4);
+    return sweep_through_slabs(move, &way, hit);
+}
+
+bool solid_sweep(const solid *a, const solid *b, dvec delta, double max_t, double eps,
+                 solid_hit *hit)
+{
+    motion move = {a, b, delta, dvec_length(delta), max_t, eps, 0, 0, 0};
+    bool has_plane = a->core == SOLID_PLANE || b->core == SOLID_PLANE;
+    if (!has_plane && a->radius + b->radius > eps / 8) return sweep_round(&move, hit);
+    return sweep_sharp(&move, has_plane, hit);
+}

@@ -1,0 +1,251 @@
+/* The tree is searched in the mesh's own space, but triangles are tested in the world's, where each
+ * gives the same answer as it would as a body by itself. */
+#include "shape/narrow3_mesh.h"
+
+#include "shape/mesh.h"
+
+typedef struct placed_mesh {
+    const mesh *mesh;
+    const affine *place;
+    bool shifted_only;
+    double shrink;    /* 1 / scale */
+    double magnitude; /* its largest coordinate in the world */
+} placed_mesh;
+
+typedef struct local_box {
+    dvec centre, half;
+} local_box;
+
+static inline placed_mesh placed_mesh_of(const figure *figure)
+{
+    const affine *place = &figure->place;
+    bool shifted_only = place->x.x == 1 && place->y.y == 1 && place->z.z == 1 && place->x.y == 0 &&
+                        place->x.z == 0 && place->y.z == 0;
+    return (placed_mesh){figure->shape->mesh, place, shifted_only,
+                         shifted_only ? 1 : 1 / dvec_length(place->x),
+                         greater(dvec_magnitude(dvec_of(figure->box.min)),
+                                 dvec_magnitude(dvec_of(figure->box.max)))};
+}
+
+static inline dvec local_direction(const placed_mesh *placed, dvec v)
+{
+    if (placed->shifted_only) return v;
+    const affine *place = placed->place;
+    dvec turned = {dvec_dot(place->x, v), dvec_dot(place->y, v), dvec_dot(place->z, v)};
+    return dvec_scale(turned, placed->shrink * placed->shrink);
+}
+
+static inline dvec local_point(const placed_mesh *placed, dvec point)
+{
+    return local_direction(placed, dvec_sub(point, placed->place->origin));
+}
+
+/* Around the solid's core, grown by `reach`, which is in world units. */
+static local_box local_box_of(const placed_mesh *placed, const solid *solid, double reach)
+{
+    span x = solid_span(solid, placed->place->x);
+    span y = solid_span(solid, placed->place->y);
+    span z = solid_span(solid, placed->place->z);
+    double halve = placed->shrink * placed->shrink / 2;
+    dvec centre = dvec_scale((dvec){x.high + x.low, y.high + y.low, z.high + z.low}, halve);
+    dvec half = dvec_scale((dvec){x.high - x.low, y.high - y.low, z.high - z.low}, halve);
+    return (local_box){dvec_sub(centre, local_direction(placed, placed->place->origin)),
+                       dvec_along(half, (dvec){1, 1, 1}, reach * placed->shrink)};
+}
+
+static inline dvec world_corner(const placed_mesh *placed, uint32_t triangle, int corner)
+{
+    dvec local = mesh_corner(placed->mesh, triangle, corner);
+    return placed->shifted_only ? dvec_add(placed->place->origin, local)
+                                : affine_point(placed->place, local);
+}
+
+static void solid_of_part(solid *solid, const placed_mesh *placed, uint32_t triangle)
+{
+    solid_of_triangle(solid, world_corner(placed, triangle, 0), world_corner(placed, triangle, 1),
+                      world_corner(placed, triangle, 2));
+}
+
+static double eps_between(const placed_mesh *placed, const solid *other)
+{
+    return greater(placed->magnitude, other->magnitude) * RELATIVE_EPS;
+}
+
+static void walk_near(bvh_walk *walk, const placed_mesh *placed, const solid *other)
+{
+    local_box box = local_box_of(placed, other, other->magnitude * RELATIVE_EPS);
+    bvh_walk_near(walk, &placed->mesh->tree, box.centre, box.half);
+}
+
+/* The next triangle that may be within `distance` of the core that the walk began with. */
+static bool next_near(bvh_walk *walk, const placed_mesh *placed, double distance, work *work,
+                      solid *triangle)
+{
+    uint32_t part = 0;
+    if (!bvh_next_near(walk, distance * placed->shrink, work, &part)) return false;
+    solid_of_part(triangle, placed, part);
+    return work_spend(work, SOLID_TEST_WORK);
+}
+
+bool mesh_touches(const figure *mesh, const solid *other, double margin, work *work)
+{
+    placed_mesh placed = placed_mesh_of(mesh);
+    bvh_walk walk;
+    walk_near(&walk, &placed, other);
+    solid triangle;
+    while (next_near(&walk, &placed, other->radius + margin, work, &triangle)) {
+        if (solids_touch(other, &triangle, margin)) return true;
+    }
+    return false;
+}
+
+dvec mesh_closest(const figure *mesh, dvec point, work *work)
+{
+    placed_mesh placed = placed_mesh_of(mesh);
+    solid probe;
+    solid_of_ball(&probe, point, 0);
+    bvh_walk walk;
+    walk_near(&walk, &placed, &probe);
+    solid_gap nearest = {.on_b = mesh->place.origin, .distance = INFINITY};
+    solid triangle;
+    while (next_near(&walk, &placed, nearest.distance, work, &triangle)) {
+        solid_gap gap = solid_core_gap(&probe, (dvec){0, 0, 0}, &triangle, INFINITY);
+        if (gap.distance < nearest.distance) nearest = gap;
+    }
+    return nearest.on_b;
+}
+
+bool mesh_raycast(const figure *mesh, const narrow_ray *ray, work *work, narrow_ray_hit *hit)
+{
+    placed_mesh placed = placed_mesh_of(mesh);
+    double hair = greater(placed.magnitude, dvec_magnitude(ray->origin)) * RELATIVE_HAIR;
+    bvh_walk walk;
+    bvh_walk_along(&walk, &placed.mesh->tree, local_point(&placed, ray->origin),
+                   dvec_scale((dvec){1, 1, 1}, hair * placed.shrink),
+                   local_direction(&placed, ray->dir));
+
+    narrow_ray_hit first = {ray->max_t, {0, 0, 0}, CAROM_NONE};
+    uint32_t part = 0;
+    while (bvh_next_along(&walk, first.t, work, &part) && work_spend(work, RAY_TEST_WORK)) {
+        dvec corners[3];
+        for (int i = 0; i < 3; i++)
+            corners[i] = dvec_sub(world_corner(&placed, part, i), ray->origin);
+        double t = ray_meets_triangle(ray->dir, ray->max_t, corners, hair);
+        if (t < 0 || t > first.t || (t == first.t && part > first.part)) continue;
+        first = (narrow_ray_hit){t, triangle_area_normal(corners[0], corners[1], corners[2]), part};
+    }
+    if (first.part == CAROM_NONE) return false;
+    first.normal = normal_facing(first.normal, ray->dir);
+    *hit = first;
+    return true;
+}
+
+/* A rim that is met less than eps before a face is a seam, so it ranks that much later. */
+bool mesh_sweep(const figure *mesh, const solid *mover, const narrow_sweep *sweep, work *work,
+                solid_hit *hit, solid *triangle)
+{
+    placed_mesh placed = placed_mesh_of(mesh);
+    double eps = eps_between(&placed, mover);
+    double instant = eps / greater(dvec_length(sweep->delta), eps + 0x1p-500);
+    local_box box = local_box_of(&placed, mover, mover->radius + eps);
+    bvh_walk walk;
+    bvh_walk_along(&walk, &placed.mesh->tree, box.centre, box.half,
+                   local_direction(&placed, sweep->delta));
+
+    double best_rank = INFINITY;
+    double earliest = INFINITY;
+    double limit = lesser(sweep->max_t + instant, 1);
+    uint32_t part = 0;
+    while (bvh_next_along(&walk, limit, work, &part) && work_spend(work, SOLID_SWEEP_WORK)) {
+        solid candidate;
+        solid_of_part(&candidate, &placed, part);
+        solid_hit found;
+        if (!solid_sweep(mover, &candidate, sweep->delta, limit, eps, &found)) continue;
+        bool overlaps = dvec_is_zero(found.normal);
+        if (!overlaps && !one_way_blocks(sweep->one_way, found.normal)) continue;
+        earliest = lesser(earliest, found.t);
+        double rank = found.t + (found.at_corner ? instant : 0);
+        if (rank >= best_rank && !overlaps) continue;
+        best_rank = rank;
+        limit = lesser(limit, rank);
+        *hit = found;
+        *triangle = candidate;
+        if (overlaps) break;
+    }
+    hit->t = earliest;
+    return earliest <= sweep->max_t;
+}
+
+/* Whether the push only takes `other` off the edge of one triangle and leaves it in the next. */
+static bool crosses_seam(const placed_mesh *placed, const solid *other, const solid *from,
+                         solid_push push, work *work)
+{
+    double eps = eps_between(placed, other);
+    solid pushed = *other;
+    solid_shift(&pushed, dvec_scale(push.normal, push.depth));
+    solid contact;
+    solid_of_ball(&contact, solid_contact(&pushed, (dvec){0, 0, 0}, from, push.normal), 0);
+    bvh_walk walk;
+    walk_near(&walk, placed, &contact);
+    solid next;
+    while (next_near(&walk, placed, eps, work, &next)) {
+        if (solids_touch(&contact, &next, eps) && solid_separation(&pushed, &next).depth > eps) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Out of the triangle that it is deepest in; among equals, by a face rather than a rim. */
+solid_push mesh_push(const figure *mesh, const solid *other, work *work)
+{
+    placed_mesh placed = placed_mesh_of(mesh);
+    double hair = greater(placed.magnitude, other->magnitude) * RELATIVE_HAIR;
+    bvh_walk walk;
+    walk_near(&walk, &placed, other);
+    solid_push deepest = {{1, 0, 0}, 0};
+    double best_rank = -INFINITY;
+    solid from = {.face_count = 0};
+    solid triangle;
+    while (next_near(&walk, &placed, other->radius, work, &triangle)) {
+        solid_push push = solid_separation(other, &triangle);
+        double rank = push.depth + (solid_has_face(&triangle, push.normal) ? hair : 0);
+        if (rank <= best_rank) continue;
+        best_rank = rank;
+        deepest = push;
+        from = triangle;
+    }
+    /* Less deep than its radius, it leaves from the mesh's nearest point, and that is no seam. */
+    if (!from.face_count || deepest.depth < other->radius ||
+        solid_has_face(&from, deepest.normal) ||
+        !crosses_seam(&placed, other, &from, deepest, work)) {
+        return deepest;
+    }
+    return slab_way_out(solid_slab(other, &from, from.faces[0]), hair);
+}
+
+static bool boxes_meet(const carom_aabb3 *a, const carom_aabb3 *b)
+{
+    return a->min.x <= b->max.x && b->min.x <= a->max.x && a->min.y <= b->max.y &&
+           b->min.y <= a->max.y && a->min.z <= b->max.z && b->min.z <= a->max.z;
+}
+
+void mesh_each_piece(const figure *mesh, const carom_aabb3 *region, work *work,
+                     narrow_piece_visitor visit, void *user)
+{
+    placed_mesh placed = placed_mesh_of(mesh);
+    solid probe;
+    solid_of_upright_box(&probe, *region);
+    bvh_walk walk;
+    walk_near(&walk, &placed, &probe);
+    carom_shape given = {.type = CAROM_SHAPE_TRIANGLE};
+    uint32_t part = 0;
+    while (bvh_next_near(&walk, 0, work, &part) && work_spend(work, RAY_TEST_WORK)) {
+        given.a = dvec_round(mesh_corner(placed.mesh, part, 0));
+        given.b = dvec_round(mesh_corner(placed.mesh, part, 1));
+        given.c = dvec_round(mesh_corner(placed.mesh, part, 2));
+        figure piece;
+        figure_of_shape(&piece, 3, &mesh->place, &given, NULL);
+        if (boxes_meet(&piece.box, region) && !visit(user, &piece)) return;
+    }
+}
