@@ -98,10 +98,13 @@ void solid_shift(solid *solid, dvec shift)
     solid->upright = false;
 }
 
-bool solid_has_face(const solid *solid, dvec normal)
+bool solid_match_face(const solid *solid, dvec *normal)
 {
     for (int i = 0; i < solid->face_count; i++) {
-        if (fabs(dvec_dot(solid->faces[i], normal)) >= 1 - SAME_WAY) return true;
+        double agreement = dvec_dot(solid->faces[i], *normal);
+        if (fabs(agreement) < 1 - SAME_WAY) continue;
+        *normal = dvec_scale(solid->faces[i], copysign(1, agreement));
+        return true;
     }
     return false;
 }

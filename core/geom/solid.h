@@ -53,8 +53,9 @@ static inline span solid_span(const solid *solid, dvec axis)
     return (span){lesser(first, lesser(second, third)), greater(first, greater(second, third))};
 }
 
-/* Whether a unit vector is, either way round, the normal of a face. */
-bool solid_has_face(const solid *solid, dvec normal);
+/* Whether a unit vector is, either way round and but for rounding, the normal of a face. If so it
+ * is made exactly that. */
+bool solid_match_face(const solid *solid, dvec *normal);
 
 /* Distances. */
 

@@ -100,9 +100,10 @@ static solid_hit find_touch(const motion *move, double t, dvec deep_normal)
         gap = gap_at(move, t);
     }
     /* A rim that is only brushed on the way into a face acts as that face. */
-    if (solid_has_face(b, deep_normal)) return (solid_hit){t, deep_normal, false};
+    if (solid_match_face(b, &deep_normal)) return (solid_hit){t, deep_normal, false};
     dvec normal = dvec_unit(gap.apart);
-    return (solid_hit){t, normal, b->face_count && !solid_has_face(b, normal)};
+    bool at_rim = b->face_count && !solid_match_face(b, &normal);
+    return (solid_hit){t, normal, at_rim};
 }
 
 static bool sweep_round(motion *move, solid_hit *hit)

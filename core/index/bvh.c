@@ -99,6 +99,7 @@ void bvh_walk_along(bvh_walk *walk, const bvh *tree, dvec centre, dvec half, dve
         walk->start_t = skipped / walk->pace;
     }
     allowance += rounding_allowance(tree, centre, half);
+    walk->end = 8 * (reach + allowance);
     aim_axis(walk, 0, centre.x, half.x + allowance, heading.x);
     aim_axis(walk, 1, centre.y, half.y + allowance, heading.y);
     aim_axis(walk, 2, centre.z, half.z + allowance, heading.z);
@@ -123,7 +124,8 @@ SPECIALISED unsigned test_along(const bvh_walk *walk, const bvh_node *node, floa
 
 bool bvh_next_along(bvh_walk *walk, double max_t, work *work, uint32_t *handle)
 {
-    return next_item(walk, test_along, (float)((max_t - walk->start_t) * walk->pace), work, handle);
+    double limit = lesser((max_t - walk->start_t) * walk->pace, walk->end);
+    return next_item(walk, test_along, (float)limit, work, handle);
 }
 
 void bvh_walk_near(bvh_walk *walk, const bvh *tree, dvec centre, dvec half)

@@ -48,6 +48,8 @@ typedef struct bvh_walk {
     unsigned facing_side[3]; /* which of a node's `sides` the path meets first */
     double start_t, pace;    /* the walk's own time is (t - start_t) * pace */
 
+    double end; /* by this time of its own, a path has left the tree */
+
     const bvh_node *nodes;
     uint32_t pending_count;
     struct bvh_pending {

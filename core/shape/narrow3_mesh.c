@@ -209,7 +209,7 @@ solid_push mesh_push(const figure *mesh, const solid *other, work *work)
     solid triangle;
     while (next_near(&walk, &placed, other->radius, work, &triangle)) {
         solid_push push = solid_separation(other, &triangle);
-        double rank = push.depth + (solid_has_face(&triangle, push.normal) ? hair : 0);
+        double rank = push.depth + (solid_match_face(&triangle, &push.normal) ? hair : 0);
         if (rank <= best_rank) continue;
         best_rank = rank;
         deepest = push;
@@ -217,7 +217,7 @@ solid_push mesh_push(const figure *mesh, const solid *other, work *work)
     }
     /* Less deep than its radius, it leaves from the mesh's nearest point, and that is no seam. */
     if (!from.face_count || deepest.depth < other->radius ||
-        solid_has_face(&from, deepest.normal) ||
+        solid_match_face(&from, &deepest.normal) ||
         !crosses_seam(&placed, other, &from, deepest, work)) {
         return deepest;
     }
