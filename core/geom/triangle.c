@@ -1,5 +1,7 @@
 #include "geom/triangle.h"
 
+#include <carom/geom3.h>
+
 /* The nearest point of the edges that the origin is not inside of: those with no share above 0 for
  * the corner opposite. */
 static foot edges_foot(const dvec corners[3], const double shares[3])
@@ -40,7 +42,7 @@ double ray_meets_plane(dvec dir, double max_t, dvec point, dvec normal, double h
 {
     double closing = dvec_dot(normal, dir);
     double normal_squared = dvec_dot(normal, normal);
-    double parallel = PARALLEL_SINE * PARALLEL_SINE * normal_squared * dvec_dot(dir, dir);
+    double parallel = CAROM_EPSILON * CAROM_EPSILON * normal_squared * dvec_dot(dir, dir);
     if (closing * closing <= parallel) return -1;
 
     double t = dvec_dot(normal, point) / closing;

@@ -9,9 +9,6 @@
  * can tell. Tests allow this much, so that rounding never undoes an exact touch. */
 #define RELATIVE_HAIR 0x1p-32
 
-/* A ray at less than this sine to a plane or a triangle misses it. */
-#define PARALLEL_SINE 1e-6
-
 /* The point nearest the origin, and the share that each corner has in it. */
 typedef struct foot {
     dvec point;

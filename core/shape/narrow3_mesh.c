@@ -2,6 +2,8 @@
  * gives the same answer as it would as a body by itself. */
 #include "shape/narrow3_mesh.h"
 
+#include <carom/geom3.h>
+
 #include "shape/mesh.h"
 
 typedef struct placed_mesh {
@@ -224,12 +226,6 @@ solid_push mesh_push(const figure *mesh, const solid *other, work *work)
     return slab_way_out(solid_slab(other, &from, from.faces[0]), hair);
 }
 
-static bool boxes_meet(const carom_aabb3 *a, const carom_aabb3 *b)
-{
-    return a->min.x <= b->max.x && b->min.x <= a->max.x && a->min.y <= b->max.y &&
-           b->min.y <= a->max.y && a->min.z <= b->max.z && b->min.z <= a->max.z;
-}
-
 void mesh_each_piece(const figure *mesh, const carom_aabb3 *region, work *work,
                      narrow_piece_visitor visit, void *user)
 {
@@ -246,6 +242,6 @@ void mesh_each_piece(const figure *mesh, const carom_aabb3 *region, work *work,
         given.c = dvec_round(mesh_corner(placed.mesh, part, 2));
         figure piece;
         figure_of_shape(&piece, 3, &mesh->place, &given, NULL);
-        if (boxes_meet(&piece.box, region) && !visit(user, &piece)) return;
+        if (carom_aabb3_overlaps(piece.box, *region) && !visit(user, &piece)) return;
     }
 }

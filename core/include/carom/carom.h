@@ -6,6 +6,7 @@
 #include <carom/body.h>
 #include <carom/context.h>
 #include <carom/dump.h>
+#include <carom/geom3.h>
 #include <carom/hittest.h>
 #include <carom/query.h>
 #include <carom/slide.h>
