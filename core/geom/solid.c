@@ -109,8 +109,7 @@ bool solid_match_face(const solid *solid, dvec *normal)
     return false;
 }
 
-/* The directions of the core's edges. Returns their number. */
-static int edges_of(const solid *solid, dvec edges[3])
+int solid_edges(const solid *solid, dvec edges[3])
 {
     switch (solid->core) {
     case SOLID_SEGMENT: edges[0] = dvec_sub(solid->points[1], solid->points[0]); return 1;
@@ -129,8 +128,8 @@ static int slabs_across_edges(const solid *a, const solid *b, slab *slabs)
 {
     dvec of_a[3];
     dvec of_b[3];
-    int a_count = edges_of(a, of_a);
-    int b_count = edges_of(b, of_b);
+    int a_count = solid_edges(a, of_a);
+    int b_count = solid_edges(b, of_b);
     int count = 0;
     for (int i = 0; i < a_count; i++) {
         for (int k = 0; k < b_count; k++) {
@@ -175,7 +174,7 @@ solid_push slab_way_out(slab slab, double tie)
 static dvec way_off_line(const solid *a, const solid *b)
 {
     dvec edges[3];
-    if (!edges_of(a, edges) && !edges_of(b, edges)) return (dvec){1, 0, 0};
+    if (!solid_edges(a, edges) && !solid_edges(b, edges)) return (dvec){1, 0, 0};
     dvec line = dvec_unit(edges[0]);
     dvec wanted = fabs(line.x) < 1 - RELATIVE_EPS ? (dvec){1, 0, 0} : (dvec){0, 1, 0};
     return dvec_unit(dvec_cross(line, dvec_cross(wanted, line)));

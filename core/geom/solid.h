@@ -57,6 +57,9 @@ static inline span solid_span(const solid *solid, dvec axis)
  * is made exactly that. */
 bool solid_match_face(const solid *solid, dvec *normal);
 
+/* The directions of the core's edges. Returns their number. */
+int solid_edges(const solid *solid, dvec edges[3]);
+
 /* Distances. */
 
 typedef struct solid_gap {

@@ -160,12 +160,29 @@ static solid_hit touch_of_slabs(const motion *move, const course *way, int last,
     return (solid_hit){t, dvec_scale(way->slabs[chosen].axis, -1), at_corner};
 }
 
+/* Thin solids can cut well into each other without ever being deep. Seen along the way, they then
+ * overlap by more than the allowance across every edge. */
+static bool cuts_through(const motion *move)
+{
+    dvec edges[6];
+    int count = solid_edges(move->a, edges);
+    count += solid_edges(move->b, edges + count);
+    for (int i = 0; i < count; i++) {
+        dvec across = dvec_unit(dvec_cross(move->delta, edges[i]));
+        if (dvec_is_zero(across)) continue;
+        slab aside = solid_slab(move->a, move->b, across);
+        if (lesser(-aside.low, aside.high) <= move->allowance) return false;
+    }
+    return true;
+}
+
 static bool sweep_through_slabs(const motion *move, const course *way, solid_hit *hit)
 {
     int last = -1;
     double touch_t = 0;
     double deep_from = 0;
     double deep_until = move->horizon;
+    double parting_t = move->horizon;
     for (int i = 0; i < way->count; i++) {
         double low = way->slabs[i].low + move->allowance;
         double high = way->slabs[i].high - move->allowance;
@@ -173,6 +190,7 @@ static bool sweep_through_slabs(const motion *move, const course *way, solid_hit
         if (high <= 0 || low >= speed * move->horizon) return false;
         if (speed == 0) continue;
         deep_until = lesser(deep_until, high / speed);
+        parting_t = lesser(parting_t, way->slabs[i].high / speed);
         if (low < 0) continue;
         touch_t = greater(touch_t, way->slabs[i].low / speed);
         if (last >= 0 && low / speed <= deep_from) continue;
@@ -180,7 +198,7 @@ static bool sweep_through_slabs(const motion *move, const course *way, solid_hit
         last = i;
     }
     if (last < 0) return report_overlap(hit);
-    if (deep_from >= deep_until) return false;
+    if (deep_from >= deep_until && (touch_t > parting_t || !cuts_through(move))) return false;
     return report(move, touch_of_slabs(move, way, last, touch_t), deep_from, hit);
 }
 

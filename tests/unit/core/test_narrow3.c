@@ -213,6 +213,15 @@ TEST(a_point_stops_short_of_a_sheet_and_stays_on_its_side)
     release_mesh(&heap, &mesh);
 }
 
+TEST(a_rod_that_lies_almost_flat_does_not_slip_through_a_triangle)
+{
+    figure sheet = triangle_of(ORIGIN, V(8, 0, 0), V(0, 0, 8));
+    for (int power = -24; power < -8; power++) {
+        figure rod = cornered(CAROM_SHAPE_SEGMENT, ORIGIN, V(4, ldexp(1, power), 0), ORIGIN, 0);
+        assert_near(swept(moved(rod, V(-3.99, 1, 1)), sheet, V(0, -2, 0)).t, 0.5, 1e-2);
+    }
+}
+
 TEST(a_one_way_body_blocks_only_from_its_side)
 {
     heap heap = heap_make(NULL);
@@ -277,6 +286,7 @@ int main(void)
         cmocka_unit_test(a_thin_wall_stops_a_fast_mover_without_trapping_it),
         cmocka_unit_test(a_mover_fits_a_corridor_as_wide_as_itself),
         cmocka_unit_test(a_point_stops_short_of_a_sheet_and_stays_on_its_side),
+        cmocka_unit_test(a_rod_that_lies_almost_flat_does_not_slip_through_a_triangle),
         cmocka_unit_test(a_one_way_body_blocks_only_from_its_side),
         cmocka_unit_test(a_shape_inside_another_leaves_the_shortest_way),
         cmocka_unit_test(shapes_with_one_centre_part_the_positive_way),
