@@ -1,0 +1,81 @@
+#include "base/sort.h"
+
+#include <string.h>
+
+enum { FEW = 24, MAX_DIGIT_BITS = 11 };
+
+static void insertion_sort(uint64_t *keys, size_t count)
+{
+    for (size_t i = 1; i < count; i++) {
+        uint64_t key = keys[i];
+        size_t at = i;
+        for (; at > 0 && keys[at - 1] > key; at--) keys[at] = keys[at - 1];
+        keys[at] = key;
+    }
+}
+
+static int bit_length(uint64_t value)
+{
+    return 64 - __builtin_clzll(value);
+}
+
+/* A radix sort from the top that leaves runs of up to FEW keys unsorted. Its digits span only the
+ * range that the keys really have, so ids counted up cost no more than random ones. */
+static void scatter(uint64_t *keys, uint64_t *spare, size_t count)
+{
+    uint64_t least = UINT64_MAX;
+    uint64_t most = 0;
+    for (size_t i = 0; i < count; i++) {
+        least = keys[i] < least ? keys[i] : least;
+        most = keys[i] > most ? keys[i] : most;
+    }
+    if (least == most) return;
+
+    int digit_bits = bit_length(count) < MAX_DIGIT_BITS ? bit_length(count) : MAX_DIGIT_BITS;
+    int range_bits = bit_length(most - least);
+    int shift = range_bits > digit_bits ? range_bits - digit_bits : 0;
+    size_t digits = (size_t)((most - least) >> shift) + 1;
+
+    uint32_t ends[1 << MAX_DIGIT_BITS];
+    memset(ends, 0, digits * sizeof *ends);
+    for (size_t i = 0; i < count; i++) ends[(keys[i] - least) >> shift]++;
+    uint32_t total = 0;
+    uint32_t longest = 0;
+    for (size_t digit = 0; digit < digits; digit++) {
+        uint32_t length = ends[digit];
+        longest = length > longest ? length : longest;
+        ends[digit] = total;
+        total += length;
+    }
+    for (size_t i = 0; i < count; i++) spare[ends[(keys[i] - least) >> shift]++] = keys[i];
+    memcpy(keys, spare, count * sizeof *keys);
+
+    for (size_t digit = 0, start = 0; longest > FEW && digit < digits; start = ends[digit++]) {
+        if (ends[digit] - start > FEW) scatter(keys + start, spare, ends[digit] - start);
+    }
+}
+
+static void sort(uint64_t *keys, uint64_t *spare, size_t count)
+{
+    if (count > FEW) scatter(keys, spare, count);
+    insertion_sort(keys, count);
+}
+
+carom_status sort_keys(carom_context *context, uint64_t *keys, size_t count)
+{
+    uint64_t *spare = context_scratch(context, SCRATCH_SORT, count, sizeof *spare);
+    if (!spare) return context_out_of_memory(context);
+    sort(keys, spare, count);
+    return CAROM_OK;
+}
+
+carom_status sort_ids(carom_context *context, uint32_t *ids, size_t count)
+{
+    if (count < 2) return CAROM_OK;
+    uint64_t *keys = context_scratch(context, SCRATCH_SORT, count, 2 * sizeof *keys);
+    if (!keys) return context_out_of_memory(context);
+    for (size_t i = 0; i < count; i++) keys[i] = ids[i];
+    sort(keys, keys + count, count);
+    for (size_t i = 0; i < count; i++) ids[i] = (uint32_t)keys[i];
+    return CAROM_OK;
+}

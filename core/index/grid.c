@@ -1,0 +1,168 @@
+#include "index/grid.h"
+
+#include "index/grid_layout.h"
+#include "index/kernels.h"
+
+void grid_init(grid *grid, int dims, float cell, bool simd)
+{
+    *grid = (struct grid){.pool = pool_make(dims),
+                          .kernels = kernels_for(dims, simd),
+                          .cell = cell,
+                          .level_count = 1,
+                          .levels = {grid_last_level(0)}};
+}
+
+void grid_free(heap *heap, grid *grid)
+{
+    pool_free(heap, &grid->pool);
+    grid->level_count = 1;
+    grid->levels[0] = grid_last_level(0);
+    grid->tuned = (grid_health){0};
+    grid->changes = 0;
+}
+
+static uint32_t bucket_count(const grid *grid)
+{
+    return grid->levels[grid->level_count - 1].first + 1;
+}
+
+static void take_heads(grid *grid)
+{
+    for (uint32_t head = 0; head < bucket_count(grid); head++) pool_take(&grid->pool, head);
+    for (uint32_t number = 0; number < grid->level_count; number++) {
+        grid_level *level = &grid->levels[number];
+        level->count = 0;
+        level->reach = 0;
+        for (int axis = 0; axis < 3; axis++) {
+            level->low[axis] = axis < grid->pool.dims ? INT32_MAX : 0;
+            level->high[axis] = axis < grid->pool.dims ? INT32_MIN : 0;
+        }
+    }
+}
+
+bool grid_reserve(heap *heap, grid *grid, uint32_t room, uint32_t handle_count)
+{
+    if (room == 0) return true;
+    uint32_t missing_heads = bucket_count(grid) - grid->pool.heads;
+    if (!pool_reserve(heap, &grid->pool, room, handle_count, missing_heads)) return false;
+    if (missing_heads) take_heads(grid);
+    return true;
+}
+
+void grid_clear(grid *grid)
+{
+    if (grid->pool.heads == 0) return;
+    pool_clear(&grid->pool);
+    take_heads(grid);
+}
+
+SPECIALISED void insert(grid *grid, uint32_t handle, const bounds *box, int dims)
+{
+    float size = bounds_size(box, dims);
+    uint32_t number = 0;
+    while (size > grid->levels[number].limit) number++;
+    grid_level *level = &grid->levels[number];
+
+    /* The slack covers the rounding of `size`, and of the same body's size after its next move. */
+    if (size > level->reach * (1 - 0x1p-20f)) {
+        level->reach = size * 1.01f < level->limit ? size * 1.01f : level->limit;
+    }
+    int32_t cell[3];
+    for (int axis = 0; axis < dims; axis++) {
+        cell[axis] = grid_cell(level, box->min[axis]);
+        level->low[axis] = cell[axis] < level->low[axis] ? cell[axis] : level->low[axis];
+        level->high[axis] = cell[axis] > level->high[axis] ? cell[axis] : level->high[axis];
+    }
+    level->count++;
+    grid->changes++;
+    pool_add(&grid->pool, level->first + grid_bucket(level, cell, dims), number, handle, box);
+}
+
+void grid_insert(grid *grid, uint32_t handle, const bounds *box)
+{
+    if (grid->pool.dims == 2) {
+        insert(grid, handle, box, 2);
+    } else {
+        insert(grid, handle, box, 3);
+    }
+}
+
+void grid_remove(grid *grid, uint32_t handle)
+{
+    pool *pool = &grid->pool;
+    uint32_t place = pool_places(pool)[handle];
+    grid->levels[place >> PLACE_TAG_SHIFT].count--;
+    pool_remove(pool, pool_block(pool, place_block(place), pool->dims)->owner, handle);
+}
+
+static void rebuild(heap *heap, grid *old)
+{
+    grid new = *old;
+    new.pool.blocks = (buffer){0};
+    pool_clear(&new.pool);
+    if (!grid_choose_layout(heap, old, &new)) return;
+    if (!grid_reserve(heap, &new, old->pool.room, old->pool.handle_count)) return;
+
+    int dims = old->pool.dims;
+    for (uint32_t number = 0; number < old->pool.used; number++) {
+        const block *block = pool_block(&old->pool, number, dims);
+        for (uint32_t lane = 0; lane < block->count; lane++) {
+            bounds box = block_get(block, lane, dims);
+            grid_insert(&new, block->handles[lane], &box);
+        }
+    }
+    buffer_free(heap, &old->pool.blocks);
+    *old = new;
+}
+
+void grid_settle(heap *heap, grid *grid)
+{
+    if (!grid_is_outgrown(grid)) return;
+    rebuild(heap, grid);
+    grid->tuned = grid_examine(grid);
+    grid->changes = 0;
+}
+
+bool grid_find(const grid *grid, finder *finder)
+{
+    return grid->kernels->grid_find(grid, 0, grid->level_count, finder);
+}
+
+bool grid_cast(const grid *grid, cast *cast)
+{
+    return grid->kernels->grid_cast(grid, cast);
+}
+
+typedef struct one_level {
+    const grid *grid;
+    uint32_t number;
+} one_level;
+
+static bool find_on_level(const void *target, finder *finder)
+{
+    const one_level *level = target;
+    return level->grid->kernels->grid_find(level->grid, level->number, level->number + 1, finder);
+}
+
+/* The boxes of the emptier level look for their partners on the other. */
+static bool pair_levels(const grid *grid, uint32_t a, uint32_t b, pairer *pairer)
+{
+    bool a_asks = grid->levels[a].count < grid->levels[b].count;
+    const grid_level *asking = &grid->levels[a_asks ? a : b];
+    one_level asked = {grid, a_asks ? b : a};
+    if (asking->count == 0) return true;
+    return pair_across(&grid->pool, asking->first, asking->first + asking->buckets - 1,
+                       find_on_level, &asked, pairer);
+}
+
+bool grid_pairs(const grid *grid, pairer *pairer)
+{
+    for (uint32_t a = 0; a < grid->level_count; a++) {
+        if (grid->levels[a].count == 0) continue;
+        if (!grid->kernels->grid_pairs(grid, &grid->levels[a], pairer)) return false;
+        for (uint32_t b = a + 1; b < grid->level_count; b++) {
+            if (!pair_levels(grid, a, b, pairer)) return false;
+        }
+    }
+    return true;
+}

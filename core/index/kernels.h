@@ -1,0 +1,28 @@
+/* The searches of both indexes. They are written once, over lanes.h, and compiled for each number
+ * of dimensions and each instruction set. Every version finds the same boxes in the same order. */
+#ifndef CAROM_INDEX_KERNELS_H
+#define CAROM_INDEX_KERNELS_H
+
+#include "index/grid.h"
+#include "index/quadtree.h"
+
+typedef struct kernels {
+    /* On the levels from `first` up to, but not with, `end`. */
+    bool (*grid_find)(const grid *grid, uint32_t first, uint32_t end, finder *finder);
+    bool (*grid_cast)(const grid *grid, cast *cast);
+    bool (*grid_pairs)(const grid *grid, const grid_level *level, pairer *pairer);
+    bool (*quadtree_find)(const quadtree *tree, finder *finder);
+    bool (*quadtree_cast)(const quadtree *tree, cast *cast);
+    bool (*quadtree_pairs)(const quadtree *tree, pairer *pairer);
+} kernels;
+
+/* 2D and then 3D. */
+extern const kernels portable_kernels[2];
+extern const kernels avx2_kernels[2];
+
+bool has_avx2(void);
+
+/* The best that this processor runs, or without `simd` the portable ones. */
+const kernels *kernels_for(int dims, bool simd);
+
+#endif

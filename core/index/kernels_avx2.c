@@ -1,0 +1,7 @@
+/* The one file that is compiled with AVX2 turned on. */
+#include "index/kernels.h"
+
+#ifdef __x86_64__
+#define KERNELS avx2_kernels
+#include "index/kernels_table.h"
+#endif

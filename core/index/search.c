@@ -1,0 +1,69 @@
+#include "index/search.h"
+
+void cast_aim(cast *cast, dvec origin, dvec dir, dvec half, double max_t)
+{
+    if (dvec_is_zero(dir)) {
+        dir.x = 1;
+        max_t = 0;
+    }
+    const double origins[] = {origin.x, origin.y, origin.z};
+    const double dirs[] = {dir.x, dir.y, dir.z};
+    const double halves[] = {half.x, half.y, half.z};
+    cast->speed = dvec_magnitude(dir);
+    cast->major = fabs(dir.x) == cast->speed ? 0 : fabs(dir.y) == cast->speed ? 1 : 2;
+    cast->length = 4 * BOUNDLESS;
+    cast_shorten(cast, max_t);
+
+    /* The padding covers rounding near the origin, and the slack on far_rate covers it further out.
+     * Neither it nor a rate is ever zero or infinite, so a ray along a face gives no NaN. */
+    double padding = 4 * RELATIVE_EPS * (dvec_magnitude(origin) + dvec_magnitude(half)) + 1e-18;
+    double slowing = 1 / cast->speed;
+    for (int axis = 0; axis < 3; axis++) {
+        double way = dirs[axis] * slowing;
+        double lead = copysign(halves[axis] + padding, way);
+        float rate = 1 / (float)copysign(greater(fabs(way), 1e-30), way);
+        cast->origin[axis] = origins[axis];
+        cast->way[axis] = way;
+        cast->half[axis] = fabs(lead);
+        cast->near_row[axis] = 2 * axis + (signbit(way) != 0);
+        cast->near[axis] = (float)(origins[axis] + lead);
+        cast->far[axis] = (float)(origins[axis] - lead);
+        cast->near_rate[axis] = rate;
+        cast->far_rate[axis] = rate * (1 + 0x1p-18f);
+    }
+}
+
+typedef struct crossing {
+    pairer *pairer;
+    uint32_t handle;
+} crossing;
+
+static bool pair_with_found(void *user, uint32_t *handles, size_t count)
+{
+    const crossing *crossing = user;
+    pairer *pairer = crossing->pairer;
+    for (size_t i = 0; i < count; i++) {
+        pairer->pairs[pairer->count++] =
+            (handle_pair){crossing->handle, handles[i] & ~FOUND_SURELY};
+        if (pairer->count >= SEARCH_BATCH && !pairer_flush(pairer)) return false;
+    }
+    return true;
+}
+
+bool pair_across(const pool *source, uint32_t first, uint32_t last, find_in find,
+                 const void *target, pairer *pairer)
+{
+    crossing crossing = {.pairer = pairer};
+    finder finder;
+    finder_init(&finder, pair_with_found, &crossing, pairer->work);
+    for (uint32_t number = 0; number < source->used; number++) {
+        const block *block = pool_block(source, number, source->dims);
+        if (block->owner < first || block->owner > last) continue;
+        for (uint32_t lane = 0; lane < block->count; lane++) {
+            crossing.handle = block->handles[lane];
+            finder.region = block_get(block, lane, source->dims);
+            if (!find(target, &finder) || !finder_flush(&finder)) return false;
+        }
+    }
+    return true;
+}
