@@ -33,6 +33,17 @@ void cast_aim(cast *cast, dvec origin, dvec dir, dvec half, double max_t)
     }
 }
 
+void cast_aim_box(cast *cast, carom_aabb3 box, dvec offset, dvec delta)
+{
+    dvec low = dvec_of(box.min);
+    dvec half = dvec_scale(dvec_sub(dvec_of(box.max), low), 0.5);
+    dvec centre = dvec_add(dvec_add(low, half), offset);
+
+    /* A plane's box would overflow the slab test, and this much of it meets everything too. */
+    half = (dvec){lesser(half.x, BOUNDLESS), lesser(half.y, BOUNDLESS), lesser(half.z, BOUNDLESS)};
+    cast_aim(cast, centre, delta, half, 1);
+}
+
 typedef struct crossing {
     pairer *pairer;
     uint32_t handle;

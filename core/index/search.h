@@ -66,6 +66,9 @@ typedef struct cast {
 /* The box with the half size `half` moves from `origin` along `dir`, for t in 0..max_t. */
 void cast_aim(cast *cast, dvec origin, dvec dir, dvec half, double max_t);
 
+/* `box`, first shifted by `offset`, moves by `delta` for t in 0..1. */
+void cast_aim_box(cast *cast, carom_aabb3 box, dvec offset, dvec delta);
+
 static inline void cast_shorten(cast *cast, double max_t)
 {
     double length = max_t * cast->speed * (1 + 0x1p-18);
@@ -84,6 +87,15 @@ typedef struct pairer {
     size_t count;
     handle_pair pairs[SEARCH_BATCH + LANES * LANES];
 } pairer;
+
+static inline void pairer_init(pairer *pairer, bool (*take)(void *, const handle_pair *, size_t),
+                               void *user, work *work)
+{
+    pairer->take = take;
+    pairer->user = user;
+    pairer->work = work;
+    pairer->count = 0;
+}
 
 static inline bool pairer_flush(pairer *pairer)
 {

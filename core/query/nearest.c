@@ -1,0 +1,136 @@
+/* The nearest bodies, by searching ever wider rings around the point. */
+#include <stdlib.h>
+
+#include "query/ray.h"
+
+typedef struct candidate {
+    carom_neighbour neighbour;
+    uint32_t slot;
+    dvec point;
+} candidate;
+
+/* One ring: the bodies further away than `inner`, and no further than `outer`. */
+typedef struct ring {
+    carom_context *context;
+    selector selector;
+    dvec centre;
+    float inner, outer;
+    size_t count; /* candidates, in SCRATCH_CALL */
+    size_t seen;  /* bodies that the index found */
+    bool out_of_memory;
+} ring;
+
+static bool take_ring(void *user, uint32_t *handles, size_t count)
+{
+    ring *ring = user;
+    const carom_view *view = ring->selector.view;
+    work *work = &ring->context->work;
+    candidate *found =
+        context_scratch(ring->context, SCRATCH_CALL, ring->count + count, sizeof *found);
+    ring->out_of_memory = !found;
+    ring->seen += count;
+    for (size_t i = 0; found && i < count; i++) {
+        uint32_t slot = handles[i] & ~FOUND_SURELY;
+        body_core spare;
+        const body_core *core = view_core(view, slot, &spare);
+        if (!selector_takes(&ring->selector, slot, core)) continue;
+        figure figure;
+        view_figure(view, slot, work, &figure);
+        dvec point = view->world->narrow->closest(&figure, ring->centre, work);
+        float distance = (float)dvec_length(dvec_sub(point, ring->centre));
+        if (distance <= ring->inner || distance > ring->outer) continue;
+        found[ring->count++] = (candidate){{core->id, distance, dvec_round(point)}, slot, point};
+        work_spend(work, 32);
+    }
+    return found != NULL;
+}
+
+static int compare_candidates(const void *first, const void *second)
+{
+    const carom_neighbour *a = &((const candidate *)first)->neighbour;
+    const carom_neighbour *b = &((const candidate *)second)->neighbour;
+    if (a->distance != b->distance) return a->distance < b->distance ? -1 : 1;
+    return (a->id > b->id) - (a->id < b->id);
+}
+
+static carom_status search_ring(ring *ring)
+{
+    const carom_view *view = ring->selector.view;
+    double reach = ring->outer + 8 * RELATIVE_EPS * (ring->outer + dvec_magnitude(ring->centre));
+    finder finder;
+    finder_init(&finder, take_ring, ring, &ring->context->work);
+    finder.region = ball_bounds(dvec_round(ring->centre), (float)reach, view->world->dims);
+    ring->count = 0;
+    ring->seen = 0;
+    view_search(view, &finder);
+    if (ring->out_of_memory) return context_out_of_memory(ring->context);
+    TRY(context_check_work(ring->context));
+    candidate *found = ring->context->scratch[SCRATCH_CALL].data;
+    if (ring->count > 1) qsort(found, ring->count, sizeof *found, compare_candidates);
+    return CAROM_OK;
+}
+
+static bool is_hidden(const ring *ring, const candidate *candidate, uint32_t sight)
+{
+    selector blockers = ring->selector;
+    blockers.mask = sight;
+    blockers.refused_flags = BODY_SENSOR;
+    narrow_ray way = {ring->centre, dvec_sub(candidate->point, ring->centre), 1, false};
+    return ray_is_blocked(&blockers, &way, candidate->slot, &ring->context->work);
+}
+
+/* About how far apart the bodies are, going by the indexes' own tuning. */
+static float first_radius(const broadphase *index)
+{
+    if (index->grid.level_count > 1) return 0.5f / index->grid.levels[0].rate;
+    if (index->tree.pool.count <= index->tree.settings.capacity) return BOUNDLESS;
+    float spacing = quadtree_nodes(&index->tree)->size / sqrtf((float)index->tree.pool.count);
+    return spacing > 0 ? spacing : BOUNDLESS;
+}
+
+/* Adds the ring's visible candidates to the result, up to k in all. */
+static carom_status keep_visible(const ring *ring, const carom_nearest *nearest, size_t *count)
+{
+    carom_context *context = ring->context;
+    const candidate *found = context->scratch[SCRATCH_CALL].data;
+    for (size_t i = 0; i < ring->count && *count < nearest->k; i++) {
+        if (nearest->sight && is_hidden(ring, &found[i], nearest->sight)) {
+            TRY(context_check_work(context));
+            continue;
+        }
+        carom_neighbour *kept = context_scratch(context, SCRATCH_RESULT, *count + 1, sizeof *kept);
+        if (!kept) return context_out_of_memory(context);
+        kept[(*count)++] = found[i].neighbour;
+    }
+    TRY(context_check_work(context));
+    return context_check_result(context, *count * sizeof(carom_neighbour));
+}
+
+carom_status carom_view_nearest(carom_context *context, const carom_view *view,
+                                const carom_nearest *nearest, const carom_filter *filter,
+                                carom_neighbours *result)
+{
+    const carom_world *world = view->world;
+    TRY(check_vec(context, "point", nearest->point, world->dims));
+    float furthest = nearest->max_distance == INFINITY ? BOUNDLESS : nearest->max_distance;
+    if (furthest != BOUNDLESS) TRY(check_not_negative(context, "max_distance", furthest));
+    ring ring = {.context = context,
+                 .centre = dvec_of(vec_in_dims(nearest->point, world->dims)),
+                 .outer = -1};
+    TRY(selector_init(context, &ring.selector, view, filter));
+
+    /* The rings widen ever faster, so that empty space takes few of them. */
+    size_t indexed = world->index.grid.pool.count + world->index.tree.pool.count;
+    size_t count = 0;
+    double radius = first_radius(&world->index);
+    for (int round = 0; count < nearest->k && ring.outer < furthest; round++) {
+        ring.inner = ring.outer;
+        ring.outer = (float)lesser(radius, furthest);
+        TRY(search_ring(&ring));
+        TRY(keep_visible(&ring, nearest, &count));
+        radius *= round < 6 ? 2 : 1 << (round < 24 ? round - 4 : 20);
+        if (!view->past && ring.seen == indexed) radius = BOUNDLESS;
+    }
+    *result = (carom_neighbours){context->scratch[SCRATCH_RESULT].data, count};
+    return CAROM_OK;
+}

@@ -1,0 +1,191 @@
+#include "query/pairs.h"
+
+#include "base/sort.h"
+#include "geom/ball.h"
+#include "world/view.h"
+
+static bool is_ancestor(const carom_world *world, uint32_t ancestor, uint32_t slot)
+{
+    const body_core *cores = world_cores(world);
+    if (!(cores[ancestor].flags & BODY_PARENT)) return false;
+    while (slot != ancestor && cores[slot].flags & BODY_CHILD)
+        slot = world_extra(world, slot)->parent;
+    return slot == ancestor;
+}
+
+bool pair_rules_allow(const carom_world *world, uint32_t a, uint32_t b)
+{
+    const body_core *first = &world_cores(world)[a];
+    const body_core *second = &world_cores(world)[b];
+    if (body_type(first) >= CAROM_SHAPE_PLANE && body_type(second) >= CAROM_SHAPE_PLANE)
+        return false;
+    if (first->flags & second->flags & BODY_GROUPED &&
+        world_extra(world, a)->group == world_extra(world, b)->group) {
+        return false;
+    }
+    return !is_ancestor(world, a, b) && !is_ancestor(world, b, a);
+}
+
+OUT_OF_LINE static bool figures_touch(const carom_world *world, uint32_t a, uint32_t b,
+                                      double margin, work *work)
+{
+    /* By id, so that no rounding depends on the order in which an index found them. */
+    bool in_order = world_cores(world)[a].id < world_cores(world)[b].id;
+    figure first;
+    figure second;
+    view_figure(&world->now, in_order ? a : b, work, &first);
+    view_figure(&world->now, in_order ? b : a, work, &second);
+    return world->narrow->touches(&first, &second, margin, work);
+}
+
+bool bodies_touch(const carom_world *world, uint32_t a, uint32_t b, double margin, work *work)
+{
+    const body_core *first = &world_cores(world)[a];
+    const body_core *second = &world_cores(world)[b];
+    if (!(first->flags & second->flags & BODY_ROUND))
+        return figures_touch(world, a, b, margin, work);
+    return balls_touch(dvec_of(first->pos), dvec_of(second->pos),
+                       (double)first->radius + second->radius + margin);
+}
+
+carom_status fail_too_many_pairs(carom_context *context)
+{
+    return context_fail(context, CAROM_TOO_LARGE, "more than the %zu pairs that max-pairs allows",
+                        context->max_pairs);
+}
+
+typedef struct pair_search {
+    carom_context *context;
+    const carom_world *world;
+    carom_status status;
+    size_t count;
+    uint32_t asking; /* the touched body whose partners are being found */
+} pair_search;
+
+static bool take_pairs(void *user, const handle_pair *pairs, size_t count)
+{
+    pair_search *search = user;
+    carom_context *context = search->context;
+    const carom_world *world = search->world;
+    uint64_t *keys = context_scratch(context, SCRATCH_PAIRS, search->count + count, sizeof *keys);
+    if (!keys) {
+        search->status = context_out_of_memory(context);
+        return false;
+    }
+    const body_core *cores = world_cores(world);
+    const uint8_t *marks = world_marks(world);
+    for (size_t i = 0; i < count; i++) {
+        __builtin_prefetch(&cores[pairs[i].a]);
+        __builtin_prefetch(&cores[pairs[i].b]);
+    }
+    size_t kept = search->count;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t a = pairs[i].a;
+        uint32_t b = pairs[i].b;
+        if (!may_pair(world, a, b) || (marks[a] | marks[b]) & MARK_DOOMED) continue;
+        /* Two aligned boxes are their bounds, which the index has found to meet. */
+        keys[kept] = pair_key(cores[a].id, cores[b].id);
+        kept += cores[a].flags & cores[b].flags & BODY_ALIGNED ||
+                bodies_touch(world, a, b, 0, &context->work);
+    }
+    search->count = kept;
+    if (kept > context->max_pairs) search->status = fail_too_many_pairs(context);
+    return search->status == CAROM_OK;
+}
+
+/* Of two touched bodies, the one in the lower slot reports the pair. */
+static bool take_partners(void *user, uint32_t *handles, size_t count)
+{
+    const pair_search *search = user;
+    const uint8_t *marks = world_marks(search->world);
+    handle_pair pairs[SEARCH_BATCH + LANES];
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t other = handles[i] & ~FOUND_SURELY;
+        pairs[kept] = (handle_pair){search->asking, other};
+        kept += other > search->asking || !(marks[other] & MARK_TOUCHED);
+    }
+    return kept == 0 || take_pairs(user, pairs, kept);
+}
+
+static void pair_touched(pair_search *search)
+{
+    const carom_world *world = search->world;
+    const broadphase *index = &world->index;
+    finder finder;
+    finder_init(&finder, take_partners, search, &search->context->work);
+    for (uint32_t i = 0; i < world->touched_count; i++) {
+        search->asking = ((const uint32_t *)world->touched.data)[i];
+        uint32_t flags = world_cores(world)[search->asking].flags;
+        if (!(flags & BODY_INDEXED)) continue;
+        finder.region =
+            pool_get(flags & BODY_IN_GRID ? &index->grid.pool : &index->tree.pool, search->asking);
+        if (!broadphase_find(index, &finder)) return;
+    }
+}
+
+carom_status find_pairs(carom_context *context, const carom_world *world, bool touched_only,
+                        pair_keys *found)
+{
+    pair_search search = {.context = context, .world = world};
+    if (touched_only) {
+        pair_touched(&search);
+    } else {
+        pairer pairer;
+        pairer_init(&pairer, take_pairs, &search, &context->work);
+        broadphase_pairs(&world->index, &pairer);
+    }
+    TRY(search.status);
+    TRY(context_check_work(context));
+    *found = (pair_keys){context->scratch[SCRATCH_PAIRS].data, search.count};
+    return sort_keys(context, found->keys, found->count);
+}
+
+carom_status carom_world_pairs(carom_context *context, const carom_world *world,
+                               carom_pairs *result)
+{
+    pair_keys found;
+    TRY(find_pairs(context, world, false, &found));
+    TRY(context_check_result(context, found.count * 2 * sizeof(carom_id)));
+    carom_id *ids = context_scratch(context, SCRATCH_RESULT, found.count, 2 * sizeof *ids);
+    if (!ids) return context_out_of_memory(context);
+    for (size_t i = 0; i < found.count; i++) pair_key_to_column(found.keys[i], ids + 2 * i);
+    *result = (carom_pairs){ids, found.count};
+    return CAROM_OK;
+}
+
+static narrow_push push_apart(const carom_world *world, uint32_t a, uint32_t b, work *work)
+{
+    figure first;
+    figure second;
+    view_figure(&world->now, a, work, &first);
+    view_figure(&world->now, b, work, &second);
+    return world->narrow->push(&first, &second, work);
+}
+
+carom_status carom_world_contacts(carom_context *context, const carom_world *world,
+                                  carom_contacts *result)
+{
+    pair_keys found;
+    TRY(find_pairs(context, world, false, &found));
+    size_t width = (size_t)world->dims;
+    carom_id *ids = context_scratch(context, SCRATCH_RESULT, found.count, 2 * sizeof *ids);
+    float *normals =
+        context_scratch(context, SCRATCH_RESULT_2, found.count, width * sizeof *normals);
+    float *depths = context_scratch(context, SCRATCH_RESULT_3, found.count, sizeof *depths);
+    if (!ids || !normals || !depths) return context_out_of_memory(context);
+
+    size_t count = 0;
+    for (size_t i = 0; i < found.count && !work_is_spent(&context->work); i++) {
+        pair_key_to_column(found.keys[i], ids + 2 * count);
+        uint32_t a = world_find(world, ids[2 * count]);
+        uint32_t b = world_find(world, ids[2 * count + 1]);
+        if ((world_cores(world)[a].flags | world_cores(world)[b].flags) & BODY_SENSOR) continue;
+        narrow_push push = push_apart(world, a, b, &context->work);
+        vec_to_column(dvec_round(push.normal), normals + count * width, world->dims);
+        depths[count++] = (float)push.depth + 0.0f;
+    }
+    TRY(context_check_work(context));
+    *result = (carom_contacts){{ids, count}, normals, depths};
+    return context_check_result(context, count * (3 + width) * sizeof(float));
+}

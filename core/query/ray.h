@@ -1,0 +1,10 @@
+/* Rays, for the other queries that need one. */
+#ifndef CAROM_QUERY_RAY_H
+#define CAROM_QUERY_RAY_H
+
+#include "query/selector.h"
+
+/* Whether the ray hits any selected body but the one in the slot `spared`. */
+bool ray_is_blocked(const selector *selector, const narrow_ray *ray, uint32_t spared, work *work);
+
+#endif

@@ -1,0 +1,207 @@
+/* Which bodies a probe touches. */
+#include "base/sort.h"
+#include "query/probe.h"
+
+/* Collects ids in SCRATCH_RESULT, for one probe after another. */
+typedef struct gathering {
+    carom_context *context;
+    carom_status status;
+    probe probe;
+    bool within;
+    size_t count, most;
+    finder finder;
+
+    /* Most boxes of a long run need no figure, so theirs is made only when a body needs it. */
+    bool is_box, figure_is_due;
+} gathering;
+
+static bool is_within(const probe *probe, uint32_t slot)
+{
+    figure body;
+    view_figure(probe->selector.view, slot, probe->work, &body);
+    bounds inner = bounds_of(body.box);
+    bounds outer = bounds_of(probe->figure.box);
+    return bounds_axes_within(&inner, &outer, 3) == 3;
+}
+
+OUT_OF_LINE static bool looks_closer(gathering *gathering, uint32_t handle, const body_core *core)
+{
+    probe *probe = &gathering->probe;
+    uint32_t slot = handle & ~FOUND_SURELY;
+    if (!selector_takes(&probe->selector, slot, core)) return false;
+    if (gathering->figure_is_due) {
+        carom_aabb3 box = bounds_to_aabb(gathering->finder.region);
+        if (core->flags & BODY_ROUND && !(handle & FOUND_SURELY)) {
+            return ball_touches_box(dvec_of(core->pos), core->radius, &box);
+        }
+        figure_of_corners(&probe->figure, probe->selector.view->world->dims, box);
+        gathering->figure_is_due = false;
+    }
+    return gathering->within ? is_within(probe, slot) : probe_touches(probe, handle, core);
+}
+
+/* Most bodies that a box finds are sure hits, and then only layer and sensor are left to check. */
+static size_t gather_for_box(gathering *gathering, const uint32_t *handles, size_t count,
+                             carom_id *ids)
+{
+    const selector *selector = &gathering->probe.selector;
+    const body_core *cores = world_cores(selector->view->world);
+    const uint32_t mask = selector->mask;
+    const uint32_t refused = selector->refused_flags;
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        const body_core *core = &cores[handles[i] & ~FOUND_SURELY];
+        bool taken = ((core->layer & mask) != 0) & !(core->flags & refused);
+        if (UNLIKELY(!(handles[i] & FOUND_SURELY) || body_type(core) == CAROM_SHAPE_MESH)) {
+            taken = looks_closer(gathering, handles[i], core);
+        }
+        ids[kept] = core->id;
+        kept += taken;
+    }
+    return kept;
+}
+
+static size_t gather_for_any(gathering *gathering, const uint32_t *handles, size_t count,
+                             carom_id *ids)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        body_core spare;
+        const body_core *core =
+            view_core(gathering->probe.selector.view, handles[i] & ~FOUND_SURELY, &spare);
+        ids[kept] = core->id;
+        kept += looks_closer(gathering, handles[i], core);
+    }
+    return kept;
+}
+
+static bool gather(void *user, uint32_t *handles, size_t count)
+{
+    gathering *gathering = user;
+    carom_context *context = gathering->context;
+    carom_id *ids = context_scratch(context, SCRATCH_RESULT, gathering->count + count, sizeof *ids);
+    if (!ids) {
+        gathering->status = context_out_of_memory(context);
+        return false;
+    }
+    const selector *selector = &gathering->probe.selector;
+    bool is_simple = gathering->is_box && !gathering->within && !selector->view->past &&
+                     !selector_has_exclusions(selector);
+    ids += gathering->count;
+    gathering->count += is_simple ? gather_for_box(gathering, handles, count, ids)
+                                  : gather_for_any(gathering, handles, count, ids);
+    if (gathering->count <= gathering->most) return true;
+    gathering->status = context_check_result(context, SIZE_MAX);
+    return false;
+}
+
+static void begin_gathering(gathering *gathering, carom_context *context, size_t other_bytes)
+{
+    gathering->context = context;
+    gathering->status = CAROM_OK;
+    gathering->within = false;
+    gathering->count = 0;
+    gathering->most = (context->max_result_bytes - other_bytes) / sizeof(carom_id);
+    gathering->is_box = false;
+    gathering->figure_is_due = false;
+    finder_init(&gathering->finder, gather, gathering, &context->work);
+}
+
+static carom_status search(gathering *gathering)
+{
+    bool finished = view_search(gathering->probe.selector.view, &gathering->finder);
+    if (LIKELY(finished && work_spend(&gathering->context->work, 4))) return CAROM_OK;
+    TRY(gathering->status);
+    return context_check_work(gathering->context);
+}
+
+carom_status carom_view_query(carom_context *context, const carom_view *view,
+                              const carom_probe *probe, const carom_filter *filter,
+                              carom_query_options options, carom_ids *result)
+{
+    if (options.within && probe->type != CAROM_PROBE_BOX) {
+        return context_fail(context, CAROM_BAD_ARGS, "within needs a box probe");
+    }
+    gathering gathering;
+    begin_gathering(&gathering, context, 0);
+    TRY(probe_open(context, &gathering.probe, view, probe, filter));
+    gathering.within = options.within;
+    gathering.is_box = gathering.probe.figure.upright;
+    gathering.finder.region = bounds_of(gathering.probe.figure.box);
+    if (options.has_limit) gathering.most = SIZE_MAX;
+    carom_status status = search(&gathering);
+    probe_close(context, &gathering.probe);
+    TRY(status);
+
+    carom_id *ids = context->scratch[SCRATCH_RESULT].data;
+    size_t count = gathering.count;
+    if (options.sort || options.has_limit) TRY(sort_ids(context, ids, count));
+    if (options.has_limit && count > options.limit) count = options.limit;
+    *result = (carom_ids){ids, count};
+    return context_check_result(context, count * sizeof *ids);
+}
+
+/* ---- Many probes at once ---- */
+
+/* Sets the gathering's probe and region from the row of a column. */
+typedef carom_status (*row_reader)(gathering *gathering, const float *row, int dims);
+
+static carom_status read_box(gathering *gathering, const float *row, int dims)
+{
+    bounds *region = &gathering->finder.region;
+    *region = bounds_of((carom_aabb3){vec_of_column(row, dims), vec_of_column(row + dims, dims)});
+    gathering->is_box = true;
+    gathering->figure_is_due = true;
+    if (LIKELY(bounds_meet(region, region, 3))) return CAROM_OK;
+    return check_box(gathering->context, "boxes", bounds_to_aabb(*region), dims);
+}
+
+static carom_status read_ball(gathering *gathering, const float *row, int dims)
+{
+    if (row[dims] < 0)
+        return check_not_negative(gathering->context, "each radius of circles", row[dims]);
+    affine place = affine_shift(dvec_of(vec_of_column(row, dims)));
+    figure_of_ball(&gathering->probe.figure, dims, &place, row[dims]);
+    gathering->finder.region = bounds_of(gathering->probe.figure.box);
+    return CAROM_OK;
+}
+
+SPECIALISED carom_status query_rows(carom_context *context, const carom_view *view,
+                                    const float *rows, size_t width, size_t count, row_reader read,
+                                    const carom_filter *filter, carom_id_lists *result)
+{
+    TRY(context_check_result(context, count * sizeof(uint32_t)));
+    uint32_t *counts = context_scratch(context, SCRATCH_RESULT_2, count, sizeof *counts);
+    if (!counts) return context_out_of_memory(context);
+    gathering gathering;
+    begin_gathering(&gathering, context, count * sizeof *counts);
+    gathering.probe.work = &context->work;
+    TRY(selector_init(context, &gathering.probe.selector, view, filter));
+
+    for (size_t i = 0; i < count; i++) {
+        size_t before = gathering.count;
+        TRY(read(&gathering, rows + i * width, view->world->dims));
+        TRY(search(&gathering));
+        counts[i] = (uint32_t)(gathering.count - before);
+    }
+    *result = (carom_id_lists){counts, context->scratch[SCRATCH_RESULT].data, gathering.count};
+    return CAROM_OK;
+}
+
+carom_status carom_view_query_boxes(carom_context *context, const carom_view *view,
+                                    const float *boxes, size_t count, const carom_filter *filter,
+                                    carom_id_lists *result)
+{
+    size_t width = 2 * (size_t)view->world->dims;
+    TRY(check_reals(context, "boxes", boxes, count * width));
+    return query_rows(context, view, boxes, width, count, read_box, filter, result);
+}
+
+carom_status carom_view_query_balls(carom_context *context, const carom_view *view,
+                                    const float *balls, size_t count, const carom_filter *filter,
+                                    carom_id_lists *result)
+{
+    size_t width = (size_t)view->world->dims + 1;
+    TRY(check_reals(context, "circles", balls, count * width));
+    return query_rows(context, view, balls, width, count, read_ball, filter, result);
+}

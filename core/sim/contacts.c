@@ -1,0 +1,119 @@
+#include "sim/contacts.h"
+
+#include "query/pairs.h"
+
+/* Merges the last tick's contacts with the pairs of now; both are sorted by key. */
+typedef struct merge {
+    const carom_world *world;
+    work *work;
+    contact *kept;
+    carom_id *begun, *ended;
+    size_t kept_count, begun_count, ended_count;
+} merge;
+
+static void begin_contact(merge *merge, uint64_t key)
+{
+    carom_id *ids = merge->begun + 2 * merge->begun_count++;
+    pair_key_to_column(key, ids);
+    merge->kept[merge->kept_count++] =
+        (contact){key, {world_find(merge->world, ids[0]), world_find(merge->world, ids[1])}};
+}
+
+/* For a contact whose bodies were not found to pair. */
+static bool lasts(const merge *merge, const contact *contact)
+{
+    const carom_world *world = merge->world;
+    uint32_t a = contact->slots[0];
+    uint32_t b = contact->slots[1];
+    const uint8_t *marks = world_marks(world);
+    if (!((marks[a] | marks[b]) & MARK_TOUCHED) && !world->contacts_stale) return true;
+
+    const body_core *cores = world_cores(world);
+    double margin = greater(world_extra(world, a)->margin, world_extra(world, b)->margin);
+    return margin > 0 && cores[a].flags & BODY_INDEXED && cores[b].flags & BODY_INDEXED &&
+           may_pair(world, a, b) && bodies_touch(world, a, b, margin, merge->work);
+}
+
+static void merge_contacts(merge *merge, pair_keys now)
+{
+    const carom_world *world = merge->world;
+    const contact *contacts = world->contacts.data;
+    size_t next = 0;
+    for (size_t i = 0; i < world->contact_count; i++) {
+        const contact *old = &contacts[i];
+        while (next < now.count && now.keys[next] < old->key)
+            begin_contact(merge, now.keys[next++]);
+        bool pairs = next < now.count && now.keys[next] == old->key;
+        if (!contact_is_severed(world, old) && (pairs || lasts(merge, old))) {
+            merge->kept[merge->kept_count++] = *old;
+            next += pairs;
+        } else {
+            pair_key_to_column(old->key, merge->ended + 2 * merge->ended_count++);
+        }
+    }
+    while (next < now.count) begin_contact(merge, now.keys[next++]);
+}
+
+/* Looking up one body's partners costs about what five bodies do in a pass over all. */
+static bool few_have_changed(const carom_world *world)
+{
+    uint32_t passed = world->body_count - (world->index.tree_is_static ? world->static_count : 0);
+    return !world->contacts_stale && world->touched_count <= passed / 5;
+}
+
+carom_status take_contacts(carom_context *context, const carom_world *world, closing *closing)
+{
+    pair_keys now;
+    TRY(find_pairs(context, world, few_have_changed(world), &now));
+    const size_t pair_size = 2 * sizeof(carom_id);
+    merge merge = {.world = world,
+                   .work = &context->work,
+                   .kept = context_scratch(context, SCRATCH_CALL, world->contact_count + now.count,
+                                           sizeof(contact)),
+                   .begun = context_scratch(context, SCRATCH_RESULT, now.count, pair_size),
+                   .ended =
+                       context_scratch(context, SCRATCH_RESULT_2, world->contact_count, pair_size)};
+    if (!merge.kept || !merge.begun || !merge.ended) return context_out_of_memory(context);
+
+    merge_contacts(&merge, now);
+    if (merge.kept_count > context->max_pairs) return fail_too_many_pairs(context);
+    closing->contacts = merge.kept;
+    closing->contact_count = merge.kept_count;
+    closing->report.begin = (carom_pairs){merge.begun, merge.begun_count};
+    closing->report.end = (carom_pairs){merge.ended, merge.ended_count};
+    return context_check_work(context);
+}
+
+const contact *contact_with_key(const contact *contacts, size_t count, uint64_t key)
+{
+    while (count) {
+        const contact *middle = contacts + count / 2;
+        if (middle->key == key) return middle;
+        contacts = middle->key < key ? middle + 1 : contacts;
+        count = middle->key < key ? count - count / 2 - 1 : count / 2;
+    }
+    return NULL;
+}
+
+carom_status carom_world_touching(carom_context *context, const carom_world *world, carom_id id,
+                                  carom_pairs *result)
+{
+    work_spend(&context->work, world->contact_count / 2);
+    TRY(context_check_work(context));
+    carom_id *ids = context_scratch(context, SCRATCH_RESULT, world->contact_count, 2 * sizeof *ids);
+    if (!ids) return context_out_of_memory(context);
+    const contact *contacts = world->contacts.data;
+    size_t count = 0;
+    for (size_t i = 0; i < world->contact_count; i++) {
+        carom_id *pair = ids + 2 * count;
+        pair_key_to_column(contacts[i].key, pair);
+        count += id == CAROM_NONE || pair[0] == id || pair[1] == id;
+    }
+
+    /* A body that was removed since the last tick still has that tick's contacts. */
+    if (count == 0 && id != CAROM_NONE && world_find(world, id) == NO_SLOT) {
+        return fail_unknown_id(context, id);
+    }
+    *result = (carom_pairs){ids, count};
+    return context_check_result(context, count * 2 * sizeof *ids);
+}

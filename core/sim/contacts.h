@@ -1,0 +1,14 @@
+/* The contacts of a closing frame, and the events that lead to them. */
+#ifndef CAROM_SIM_CONTACTS_H
+#define CAROM_SIM_CONTACTS_H
+
+#include "world/closing.h"
+
+/* Sets the closing's contacts (SCRATCH_CALL), and the report's `begin` and `end` (SCRATCH_RESULT
+ * and SCRATCH_RESULT_2). */
+carom_status take_contacts(carom_context *context, const carom_world *world, closing *closing);
+
+/* NULL if none of these sorted contacts has the key. */
+const contact *contact_with_key(const contact *contacts, size_t count, uint64_t key);
+
+#endif

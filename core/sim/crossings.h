@@ -1,0 +1,11 @@
+/* What fast bodies flew through between two ticks. */
+#ifndef CAROM_SIM_CROSSINGS_H
+#define CAROM_SIM_CROSSINGS_H
+
+#include "world/closing.h"
+
+/* Sets the report's `crossed` and `crossed_t` (SCRATCH_RESULT_3 and SCRATCH_RESULT_4), once the
+ * closing has its contacts. */
+carom_status take_crossings(carom_context *context, const carom_world *world, closing *closing);
+
+#endif

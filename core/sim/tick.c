@@ -1,0 +1,53 @@
+/* A tick works out its whole outcome in scratch memory, and only then changes the world. */
+#include "sim/contacts.h"
+#include "sim/crossings.h"
+
+static carom_status take_events(carom_context *context, const carom_world *world, closing *closing)
+{
+    TRY(take_contacts(context, world, closing));
+    TRY(take_crossings(context, world, closing));
+    return context_check_result(context, report_size(&closing->report));
+}
+
+static carom_status close_frame(carom_context *context, carom_world *world, closing *closing)
+{
+    TRY(closing_begin(context, world, closing));
+    const carom_tick overflow = {
+        .tick = closing->report.tick, .expired = closing->report.expired, .overflow = true};
+    TRY(context_check_result(context, report_size(&overflow)));
+
+    carom_status status = take_events(context, world, closing);
+    if (status == CAROM_TOO_LARGE) {
+        closing->report = overflow;
+    } else {
+        TRY(status);
+    }
+    return closing_commit(context, world, closing);
+}
+
+carom_status carom_world_tick(carom_context *context, carom_world *world, carom_tick *result)
+{
+    closing closing;
+    carom_status status = close_frame(context, world, &closing);
+    if (status == CAROM_OK) {
+        *result = closing.report;
+    } else {
+        spare_doomed(world, &closing.doomed);
+    }
+    return status;
+}
+
+carom_status carom_world_events(carom_context *context, const carom_world *world, uint64_t tick,
+                                carom_tick *result)
+{
+    unsigned long long asked = tick;
+    if (tick > world->tick) {
+        return context_fail(context, CAROM_BAD_ARGS, "tick %llu has not closed yet", asked);
+    }
+    uint64_t oldest = history_oldest(&world->history, world->tick);
+    if (oldest == 0 || tick < oldest) {
+        return context_fail(context, CAROM_EXPIRED, "the history no longer holds tick %llu", asked);
+    }
+    *result = history_frame(&world->history, tick)->report;
+    return CAROM_OK;
+}

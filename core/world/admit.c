@@ -1,0 +1,182 @@
+#include "world/admit.h"
+
+#include <string.h>
+
+#include "world/tree.h"
+
+carom_status admit_rotation(carom_context *context, const char *key, carom_quat rotation)
+{
+    const float parts[] = {rotation.x, rotation.y, rotation.z, rotation.w};
+    TRY(check_reals(context, key, parts, 4));
+    if (parts[0] != 0 || parts[1] != 0 || parts[2] != 0 || parts[3] != 0) return CAROM_OK;
+    return context_fail(context, CAROM_BAD_ARGS, "%s must not be all zero; no turn is [0, 0, 0, 1]",
+                        key);
+}
+
+static carom_status admit_scale(carom_context *context, carom_vec3 scale, int dims)
+{
+    TRY(check_vec(context, "scale", (carom_vec3){scale.x, dims == 2 ? scale.y : 0, 0}, 2));
+    if (dims == 3 && !(scale.x > 0)) {
+        return context_fail(context, CAROM_BAD_ARGS, "scale must be > 0, got %g", (double)scale.x);
+    }
+    if (dims == 3 || (scale.x != 0 && scale.y != 0)) return CAROM_OK;
+    return context_fail(context, CAROM_BAD_ARGS, "scale must not be 0");
+}
+
+carom_status admit_values(carom_context *context, const carom_body *body, uint32_t keys, int dims)
+{
+    if (body->id == CAROM_NONE) {
+        return context_fail(context, CAROM_BAD_ARGS, "id must be at most %u", CAROM_NONE - 1);
+    }
+    if (keys & CAROM_KEY_SHAPE) TRY(shape_check(context, &body->shape, dims));
+    if (keys & CAROM_KEY_POS) TRY(check_vec(context, "pos", body->pos, dims));
+    if (keys & CAROM_KEY_TURN) {
+        TRY(dims == 2 ? check_reals(context, "angle", &body->angle, 1)
+                      : admit_rotation(context, "rotation", body->rotation));
+    }
+    if (keys & CAROM_KEY_SCALE) TRY(admit_scale(context, body->scale, dims));
+    if (keys & CAROM_KEY_MARGIN) TRY(check_not_negative(context, "margin", body->margin));
+    if (keys & CAROM_KEY_ONE_WAY) TRY(check_vec(context, "one_way", body->one_way, dims));
+    if (keys & CAROM_KEY_Z) TRY(check_reals(context, "z", &body->z, 1));
+    if (keys & CAROM_KEY_STROKE_WIDTH) {
+        TRY(check_not_negative(context, "stroke_width", body->stroke_width));
+    }
+    if (keys & CAROM_KEY_DATA && body->data_size > CAROM_MAX_DATA) {
+        return context_fail(context, CAROM_BAD_ARGS, "data must be at most %d bytes, got %zu",
+                            CAROM_MAX_DATA, body->data_size);
+    }
+    return CAROM_OK;
+}
+
+bool body_needs_extra(const carom_body *body, int dims)
+{
+    return body->shape.type > CAROM_SHAPE_BALL || body->parent != CAROM_NONE || body->data_size ||
+           body->scale.x != 1 || (dims == 2 && body->scale.y != 1) || body->group || body->ttl ||
+           body->margin != 0 || body->z != 0 || body->stroke_width != 0 ||
+           !dvec_is_zero(dvec_of(vec_in_dims(body->one_way, dims)));
+}
+
+static bool needs_form(const carom_body *body, int dims)
+{
+    carom_quat rotation = body->rotation;
+    bool turned = dims == 2
+                      ? body->angle != 0
+                      : rotation.x != 0 || rotation.y != 0 || rotation.z != 0 || rotation.w != 1;
+    return turned || body->shape.type == CAROM_SHAPE_BOX;
+}
+
+/* The tree as it would be with the bodies admitted so far. */
+typedef struct plan {
+    const carom_world *world;
+    const carom_body *bodies;
+    uint32_t *table; /* by id, the latest of the bodies to have it */
+    size_t mask;
+} plan;
+
+static uint32_t *plan_entry(const plan *plan, carom_id id)
+{
+    size_t at = id_hash(plan->world->ids.seed, id) & plan->mask;
+    while (plan->table[at] != UINT32_MAX && plan->bodies[plan->table[at]].id != id) {
+        at = (at + 1) & plan->mask;
+    }
+    return &plan->table[at];
+}
+
+static bool plan_has(const plan *plan, carom_id id)
+{
+    return *plan_entry(plan, id) != UINT32_MAX || world_find(plan->world, id) != NO_SLOT;
+}
+
+static carom_id plan_parent(const plan *plan, carom_id id)
+{
+    uint32_t listed = *plan_entry(plan, id);
+    if (listed != UINT32_MAX) return plan->bodies[listed].parent;
+    uint32_t parent = world_extra(plan->world, world_find(plan->world, id))->parent;
+    return parent == NO_SLOT ? CAROM_NONE : world_cores(plan->world)[parent].id;
+}
+
+static carom_status check_ancestry(carom_context *context, const plan *plan, carom_id id)
+{
+    int depth = 1;
+    for (carom_id above = plan_parent(plan, id); above != CAROM_NONE;
+         above = plan_parent(plan, above)) {
+        if (above == id) {
+            return context_fail(context, CAROM_BAD_ARGS,
+                                "parent would make body %u its own ancestor", id);
+        }
+        if (++depth > CAROM_MAX_TREE_DEPTH) {
+            return context_fail(context, CAROM_TOO_LARGE,
+                                "parent would put body %u more than %d deep in the tree", id,
+                                CAROM_MAX_TREE_DEPTH);
+        }
+    }
+    work_spend(&context->work, 4 * (uint64_t)(depth - 1));
+    return CAROM_OK;
+}
+
+static carom_status admit_one(carom_context *context, plan *plan, uint32_t number, bool replace,
+                              needs *needs)
+{
+    const carom_body *body = &plan->bodies[number];
+    bool exists = plan_has(plan, body->id);
+    if (exists && !replace) {
+        return context_fail(context, CAROM_EXISTS, "a body with the id %u exists already",
+                            body->id);
+    }
+    *plan_entry(plan, body->id) = number;
+    if (body->parent != CAROM_NONE) {
+        if (!plan_has(plan, body->parent)) {
+            return context_fail(context, CAROM_UNKNOWN_ID, "parent: no body has the id %u",
+                                body->parent);
+        }
+        TRY(check_ancestry(context, plan, body->id));
+    }
+
+    bool has_extra = body_needs_extra(body, plan->world->dims);
+    needs->bodies += !exists;
+    needs->copies += exists;
+    needs->touches++;
+    needs->statics += body->is_static;
+    needs->movers += !body->is_static;
+    needs->forms = needs->forms || has_extra || needs_form(body, plan->world->dims);
+    needs->extras += (size_t)has_extra + (body->parent != CAROM_NONE);
+    needs->timers += body->ttl != 0;
+    return CAROM_OK;
+}
+
+/* A replaced body carries its descendants along, and may carry them too deep. */
+static carom_status admit_descendants(carom_context *context, const plan *plan, carom_id id,
+                                      needs *needs)
+{
+    const carom_world *world = plan->world;
+    TRY(check_ancestry(context, plan, id));
+    uint32_t root = world_find(world, id);
+    if (root == NO_SLOT) return CAROM_OK;
+    bool has_parent = plan_parent(plan, id) != CAROM_NONE;
+    for (uint32_t slot = root; (slot = tree_next(world, root, slot)) != NO_SLOT;) {
+        if (has_parent) TRY(check_ancestry(context, plan, world_cores(world)[slot].id));
+        needs->touches++;
+        if (!work_spend(&context->work, 16)) break;
+    }
+    return context_check_work(context);
+}
+
+carom_status admit_bodies(carom_context *context, const carom_world *world,
+                          const carom_body *bodies, size_t count, bool replace, needs *needs)
+{
+    if (count > MAX_BODIES) {
+        return context_fail(context, CAROM_TOO_LARGE, "bodies must be at most %u", MAX_BODIES);
+    }
+    size_t size = 2;
+    while (size < 2 * count) size *= 2;
+    plan plan = {world, bodies, context_scratch(context, SCRATCH_CALL_2, size, sizeof(uint32_t)),
+                 size - 1};
+    if (!plan.table) return context_out_of_memory(context);
+    memset(plan.table, 0xFF, size * sizeof(uint32_t));
+
+    for (uint32_t i = 0; i < count; i++) TRY(admit_one(context, &plan, i, replace, needs));
+    for (size_t i = 0; needs->copies && i < count; i++) {
+        TRY(admit_descendants(context, &plan, bodies[i].id, needs));
+    }
+    return context_check_work(context);
+}

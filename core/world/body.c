@@ -1,0 +1,118 @@
+#include "world/body.h"
+
+const body_extra default_extra = {.parent = NO_SLOT,
+                                  .first_child = NO_SLOT,
+                                  .next_sibling = NO_SLOT,
+                                  .previous_sibling = NO_SLOT,
+                                  .scale = {1, 1, 1}};
+
+carom_body carom_body_default(carom_id id)
+{
+    return (carom_body){.id = id,
+                        .parent = CAROM_NONE,
+                        .rotation = {0, 0, 0, 1},
+                        .scale = {1, 1, 1},
+                        .layer = 1,
+                        .mask = UINT32_MAX,
+                        .enabled = true,
+                        .visible = true,
+                        .listening = true};
+}
+
+turn turn_of(float angle, carom_quat rotation, int dims)
+{
+    if (dims == 2) {
+        dvec heading = direction_of_angle(angle);
+        return (turn){{angle, (float)heading.x, (float)heading.y, 0}};
+    }
+    rotation = quat_normalise(rotation);
+    return (turn){{rotation.x, rotation.y, rotation.z, rotation.w}};
+}
+
+turn turn_of_column(const float *values, int dims)
+{
+    if (dims == 2) return turn_of(values[0], (carom_quat){0}, 2);
+    return turn_of(0, (carom_quat){values[0], values[1], values[2], values[3]}, 3);
+}
+
+turn turn_blend(turn from, turn to, double share, int dims)
+{
+    if (dims == 2)
+        return turn_of(angle_blend(from.parts[0], to.parts[0], share), (carom_quat){0}, 2);
+    return turn_of(0, quat_blend(turn_rotation(from), turn_rotation(to), share), 3);
+}
+
+static void derive_ball(body *body, const affine *place, int dims)
+{
+    body_core *core = &body->core;
+    carom_vec3 scale = body->extra->scale;
+    bool round = dims == 3 || fabsf(scale.x) == fabsf(scale.y);
+
+    /* A root's radius leaves its turn out, so that turning it changes no bit of any answer. */
+    core->radius = body->form.size.x * fabsf(scale.x);
+    if (core->flags & BODY_CHILD) {
+        figure ball;
+        figure_of_ball(&ball, dims, place, body->form.size.x);
+        round = !ball.stretched;
+        core->radius = ball.world_radius;
+    }
+    if (round) core->flags |= BODY_ROUND;
+}
+
+void body_derive(body *body, const affine *place, bool under_active, int dims)
+{
+    body_core *core = &body->core;
+    core->flags &= ~(uint32_t)(BODY_ACTIVE | BODY_ROUND | BODY_ALIGNED);
+    if (under_active && core->flags & BODY_ENABLED) core->flags |= BODY_ACTIVE;
+    core->pos = core->flags & BODY_CHILD ? dvec_round(place->origin) : body->pos;
+    core->radius = 0;
+
+    carom_vec3 scale = body->extra->scale;
+    if (body_type(core) == CAROM_SHAPE_BALL) {
+        derive_ball(body, place, dims);
+    } else if (body_type(core) == CAROM_SHAPE_BOX && !(core->flags & BODY_CHILD) && scale.x == 1 &&
+               scale.y == 1 && turn_is_none(body->form.turn, dims)) {
+        core->flags |= BODY_ALIGNED;
+    }
+}
+
+void body_figure(const body *body, const affine *place, int dims, figure *figure)
+{
+    const shape *shape = body->extra->shape;
+    if (body->core.flags & BODY_ROUND) {
+        affine centre = affine_shift(dvec_of(body->core.pos));
+        figure_of_ball(figure, dims, &centre, body->core.radius);
+    } else if (shape) {
+        figure_of_shape(figure, dims, place, &shape->given, shape);
+    } else if (body_type(&body->core) == CAROM_SHAPE_BOX) {
+        figure_of_box(figure, dims, place, body->form.size);
+    } else {
+        figure_of_ball(figure, dims, place, body->form.size.x);
+    }
+}
+
+bool body_bounds(const body *body, const affine *place, int dims, bounds *box)
+{
+    const body_core *core = &body->core;
+    if (!(core->flags & BODY_ACTIVE) || body_type(core) == CAROM_SHAPE_NONE) return false;
+    if (!place_is_in_range(place)) return false;
+
+    figure figure;
+    body_figure(body, place, dims, &figure);
+    *box = bounds_of(figure.box);
+    return true;
+}
+
+carom_shape body_shape(const body *body)
+{
+    if (body->extra->shape) return body->extra->shape->given;
+    carom_shape shape = {.type = body_type(&body->core)};
+    if (shape.type == CAROM_SHAPE_BOX) shape.half = body->form.size;
+    if (shape.type == CAROM_SHAPE_BALL) shape.radius = body->form.size.x;
+    return shape;
+}
+
+void blob_release(heap *heap, blob *blob)
+{
+    if (blob && --blob->references == 0) heap_free(heap, blob, sizeof *blob + blob->size);
+}

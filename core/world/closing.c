@@ -1,0 +1,80 @@
+#include "world/closing.h"
+
+#include <string.h>
+
+#include "base/sort.h"
+#include "world/past.h"
+
+carom_status closing_begin(carom_context *context, carom_world *world, closing *closing)
+{
+    *closing = (struct closing){.report.tick = world->tick + 1};
+    const timer *timers = world->timers.data;
+    carom_id *ids = NULL;
+    size_t count = 0;
+    for (uint32_t i = 0; i < world->timer_count; i++) {
+        if (timers[i].expires > closing->report.tick) continue;
+        ids = context_scratch(context, SCRATCH_RESULT_5, count + 1, sizeof *ids);
+        if (!ids) return context_out_of_memory(context);
+        ids[count++] = world_cores(world)[timers[i].slot].id;
+        TRY(doom_subtree(context, world, timers[i].slot, &closing->doomed));
+    }
+    closing->report.expired = (carom_ids){ids, count};
+    return sort_ids(context, ids, count);
+}
+
+/* The marks that say so are about to go, and the ends are yet to be reported. */
+static void remember_severed(carom_world *world)
+{
+    contact *contacts = world->contacts.data;
+    for (size_t i = 0; i < world->contact_count; i++) {
+        if (contact_is_severed(world, &contacts[i])) contacts[i].slots[0] = NO_SLOT;
+    }
+}
+
+static void clear_marks(carom_world *world)
+{
+    uint8_t *marks = world_marks(world);
+    const uint32_t *touched = world->touched.data;
+    const uint32_t count = world->touched_count;
+    const int dims = world->dims;
+    const frame *open = world->history.open;
+    world->touched_count = 0;
+    if (!open) {
+        for (uint32_t i = 0; i < count; i++) marks[touched[i]] = 0;
+        return;
+    }
+
+    const frame before = *history_frame(&world->history, world->tick);
+    for (uint32_t i = 0; i < before.pose_count; i++) {
+        marks[frame_record(&before, i, dims)->slot & RECORD_SLOT] &= (uint8_t)~MARK_RECORDED;
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        if (UNLIKELY(marks[touched[i]] & MARK_JUMPED))
+            frame_record(open, i, dims)->slot |= RECORD_JUMPED;
+        marks[touched[i]] = MARK_RECORDED;
+    }
+}
+
+carom_status closing_commit(carom_context *context, carom_world *world, const closing *closing)
+{
+    const carom_tick *report = &closing->report;
+    size_t count = report->overflow ? 0 : closing->contact_count;
+    if ((count && !buffer_reserve(&world->heap, &world->contacts, count, sizeof(contact))) ||
+        !history_reserve_report(&world->heap, &world->history, report)) {
+        return context_out_of_memory(context);
+    }
+
+    if (closing->doomed.count) remove_doomed(world, &closing->doomed);
+    if (report->overflow) {
+        remember_severed(world);
+    } else {
+        if (count) memcpy(world->contacts.data, closing->contacts, count * sizeof(contact));
+        world->contact_count = count;
+    }
+    world->contacts_stale = report->overflow;
+    clear_marks(world);
+    history_close_frame(&world->heap, &world->history, report, world->dims);
+    world->tick = report->tick;
+    pasts_age(world);
+    return CAROM_OK;
+}

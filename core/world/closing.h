@@ -1,0 +1,29 @@
+/* Closing a frame: what a tick does to a world once its outcome is known. */
+#ifndef CAROM_WORLD_CLOSING_H
+#define CAROM_WORLD_CLOSING_H
+
+#include "world/remove.h"
+
+typedef struct closing {
+    carom_tick report;
+    doomed doomed;           /* the expired bodies and their descendants */
+    const contact *contacts; /* from now on; not read if the report has `overflow` */
+    size_t contact_count;
+} closing;
+
+/* Dooms the bodies whose time is up at the next tick, and lists them in the report, in
+ * SCRATCH_RESULT_5. After a failure the doomed are the caller's to spare. */
+carom_status closing_begin(carom_context *context, carom_world *world, closing *closing);
+
+/* Removes the doomed, takes on the contacts and counts the tick; or fails and changes nothing. */
+carom_status closing_commit(carom_context *context, carom_world *world, const closing *closing);
+
+/* Whether one of the contact's bodies has been removed, or is about to be. */
+static inline bool contact_is_severed(const carom_world *world, const contact *contact)
+{
+    const uint8_t *marks = world_marks(world);
+    return contact->slots[0] == NO_SLOT ||
+           (marks[contact->slots[0]] | marks[contact->slots[1]]) & (MARK_REMOVED | MARK_DOOMED);
+}
+
+#endif

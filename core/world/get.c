@@ -1,0 +1,117 @@
+/* Reading bodies back as the caller gave them. */
+#include "base/sort.h"
+#include "world/view.h"
+
+static carom_body keys_of(const carom_view *view, const body *body)
+{
+    const body_core *core = &body->core;
+    const body_extra *extra = body->extra;
+    bool flat = view->world->dims == 2;
+    uint64_t tick = view->past ? view->past->tick : view->world->tick;
+    return (carom_body){
+        .id = core->id,
+        .parent =
+            core->flags & BODY_CHILD ? view_local_body(view, extra->parent).core.id : CAROM_NONE,
+        .shape = body_shape(body),
+        .pos = body->pos,
+        .angle = flat ? body->form.turn.parts[0] : 0,
+        .rotation = turn_rotation(flat ? turn_none(3) : body->form.turn),
+        .scale = extra->scale,
+        .layer = core->layer,
+        .mask = core->mask,
+        .group = extra->group,
+        .enabled = core->flags & BODY_ENABLED,
+        .is_static = core->flags & BODY_STATIC,
+        .sensor = core->flags & BODY_SENSOR,
+        .fast = core->flags & BODY_FAST,
+        .margin = extra->margin,
+        .ttl = extra->expires ? (uint32_t)(extra->expires - tick) : 0,
+        .one_way = extra->one_way,
+        .z = extra->z,
+        .stroke_width = extra->stroke_width,
+        .visible = core->flags & BODY_VISIBLE,
+        .listening = core->flags & BODY_LISTENING,
+        .data = extra->data ? extra->data->bytes : NULL,
+        .data_size = extra->data ? extra->data->size : 0,
+    };
+}
+
+carom_body view_keys(const carom_view *view, uint32_t slot)
+{
+    body body = view_local_body(view, slot);
+    return keys_of(view, &body);
+}
+
+void view_state(const carom_view *view, uint32_t slot, carom_body_state *state)
+{
+    affine place;
+    body body = view_body(view, slot, &place);
+    carom_shape_type type = body_type(&body.core);
+    *state = (carom_body_state){
+        .body = keys_of(view, &body),
+        .world_pos = body.core.pos,
+        .world_axes = {dvec_round(place.x), dvec_round(place.y), dvec_round(place.z)}};
+
+    bounds box;
+    body.core.flags |= BODY_ACTIVE;
+    state->has_box =
+        type != CAROM_SHAPE_PLANE && body_bounds(&body, &place, view->world->dims, &box);
+    if (state->has_box) state->box = bounds_to_aabb(box);
+}
+
+carom_status carom_view_get(carom_context *context, const carom_view *view, carom_id id,
+                            carom_body_state *state)
+{
+    uint32_t slot = view_find(view, id);
+    if (slot == NO_SLOT) return fail_unknown_id(context, id);
+    view_state(view, slot, state);
+    return CAROM_OK;
+}
+
+carom_status carom_view_get_poses(carom_context *context, const carom_view *view,
+                                  const carom_id *ids, size_t count, carom_moves *poses)
+{
+    int dims = view->world->dims;
+    size_t width = turn_width(dims);
+    TRY(context_check_result(context, count * ((size_t)dims + width) * sizeof(float)));
+    float *pos = context_scratch(context, SCRATCH_RESULT, count, (size_t)dims * sizeof(float));
+    float *turns = context_scratch(context, SCRATCH_RESULT_2, count, width * sizeof(float));
+    if (!pos || !turns) return context_out_of_memory(context);
+
+    const body missing = {.form.turn = {{NAN, NAN, NAN, NAN}}, .pos = {NAN, NAN, NAN}};
+    for (size_t i = 0; i < count; i++) {
+        uint32_t slot = view_find(view, ids[i]);
+        body body = slot == NO_SLOT ? missing : view_local_body(view, slot);
+        vec_to_column(body.pos, pos + i * (size_t)dims, dims);
+        for (size_t part = 0; part < width; part++)
+            turns[i * width + part] = body.form.turn.parts[part];
+    }
+    *poses = (carom_moves){count, ids, pos, turns};
+    return CAROM_OK;
+}
+
+/* Keeps at most twice `limit` ids, and cuts them back to the lowest half whenever they fill up. */
+carom_status carom_world_list(carom_context *context, const carom_world *world, carom_id from,
+                              size_t limit, carom_ids *result)
+{
+    if (limit > world->body_count) limit = world->body_count;
+    carom_id *ids = context_scratch(context, SCRATCH_RESULT, limit, 2 * sizeof *ids);
+    if (!ids) return context_out_of_memory(context);
+    work_spend(&context->work, world->slot_count / 2);
+    TRY(context_check_work(context));
+
+    size_t count = 0;
+    carom_id ceiling = CAROM_NONE;
+    for (uint32_t slot = 0; limit && slot < world->slot_count; slot++) {
+        carom_id id = world_cores(world)[slot].id;
+        if (id < from || id >= ceiling) continue;
+        ids[count++] = id;
+        if (count < 2 * limit) continue;
+        TRY(sort_ids(context, ids, count));
+        count = limit;
+        ceiling = ids[limit];
+    }
+    TRY(sort_ids(context, ids, count));
+    *result = (carom_ids){ids, count < limit ? count : limit};
+    return CAROM_OK;
+}

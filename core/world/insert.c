@@ -1,0 +1,190 @@
+/* Putting bodies in, and changing their keys. */
+#include <string.h>
+
+#include "world/admit.h"
+#include "world/tree.h"
+#include "world/view.h"
+
+/* What a body owns, made ahead so that putting it in cannot fail. */
+typedef struct belongings {
+    shape *shape;
+    blob *data;
+    uint32_t slot; /* once it is in */
+} belongings;
+
+static void release_belongings(heap *heap, const belongings *all, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        shape_release(heap, all[i].shape);
+        blob_release(heap, all[i].data);
+    }
+}
+
+static bool make_belongings(carom_world *world, const carom_body *body, uint32_t keys,
+                            belongings *made)
+{
+    *made = (belongings){0};
+    if (keys & CAROM_KEY_SHAPE && body->shape.type > CAROM_SHAPE_BALL) {
+        made->shape = shape_create(&world->heap, &body->shape, world->dims);
+        if (!made->shape) return false;
+    }
+    if (keys & CAROM_KEY_DATA && body->data_size) {
+        made->data = heap_alloc(&world->heap, sizeof(blob) + body->data_size);
+        if (!made->data) return false;
+        *made->data = (blob){.references = 1, .size = (uint32_t)body->data_size};
+        memcpy(made->data->bytes, body->data, body->data_size);
+    }
+    return true;
+}
+
+static uint32_t flags_of(const carom_body *body)
+{
+    return (uint32_t)body->shape.type | (body->enabled ? BODY_ENABLED : 0u) |
+           (body->is_static ? BODY_STATIC : 0u) | (body->sensor ? BODY_SENSOR : 0u) |
+           (body->fast ? BODY_FAST : 0u) | (body->visible ? BODY_VISIBLE : 0u) |
+           (body->listening ? BODY_LISTENING : 0u) | (body->group ? BODY_GROUPED : 0u);
+}
+
+static void assign_extra(carom_world *world, uint32_t slot, const carom_body *body, uint32_t keys,
+                         const belongings *owned)
+{
+    body_extra *extra = world_own_extra(world, slot);
+    if (keys & CAROM_KEY_SHAPE) {
+        shape_release(&world->heap, extra->shape);
+        extra->shape = owned->shape;
+    }
+    if (keys & CAROM_KEY_DATA) {
+        blob_release(&world->heap, extra->data);
+        extra->data = owned->data;
+    }
+    carom_vec3 scale = body->scale;
+    extra->scale = world->dims == 2 ? (carom_vec3){scale.x, scale.y, 1}
+                                    : (carom_vec3){scale.x, scale.x, scale.x};
+    extra->pos = world_cores(world)[slot].pos;
+    extra->group = body->group;
+    extra->margin = body->margin;
+    extra->one_way = vec_in_dims(body->one_way, world->dims);
+    extra->z = body->z;
+    extra->stroke_width = body->stroke_width;
+    world_set_timer(world, slot, body->ttl ? world->tick + body->ttl : 0);
+
+    uint32_t parent = body->parent == CAROM_NONE ? NO_SLOT : world_find(world, body->parent);
+    if (parent == extra->parent) return;
+    tree_set_parent(world, slot, parent);
+    world_marks(world)[slot] |= MARK_JUMPED;
+}
+
+/* Gives the slot all the keys of `body`, but its shape's arrays and its data only if `keys` says
+ * so. It is left out of the index until it is refreshed. */
+static void assign(carom_world *world, uint32_t slot, const carom_body *body, uint32_t keys,
+                   const belongings *owned)
+{
+    world_save(world, slot);
+    world_unindex(world, slot);
+    body_core *core = &world_cores(world)[slot];
+    world->static_count += (uint32_t)body->is_static - ((core->flags & BODY_STATIC) != 0);
+    world->fast_count += (uint32_t)body->fast - ((core->flags & BODY_FAST) != 0);
+
+    float radius = body->shape.type == CAROM_SHAPE_BALL ? body->shape.radius : 0;
+    *core = (body_core){.id = body->id,
+                        .flags = flags_of(body) | (core->flags & (BODY_CHILD | BODY_PARENT)),
+                        .layer = body->layer,
+                        .mask = body->mask,
+                        .pos = vec_in_dims(body->pos, world->dims),
+                        .radius = radius};
+    if (!world->forms.data) return;
+
+    body_form *form = (body_form *)world->forms.data + slot;
+    form->turn = turn_of(body->angle, body->rotation, world->dims);
+    form->size = body->shape.type == CAROM_SHAPE_BOX ? vec_in_dims(body->shape.half, world->dims)
+                                                     : (carom_vec3){radius, 0, 0};
+    if (form->extra || body_needs_extra(body, world->dims)) {
+        assign_extra(world, slot, body, keys, owned);
+    }
+}
+
+/* The bodies' values have been checked. */
+static carom_status put(carom_context *context, carom_world *world, const carom_body *bodies,
+                        size_t count, uint32_t keys, unsigned options)
+{
+    needs needs = {0};
+    TRY(admit_bodies(context, world, bodies, count, options & CAROM_REPLACE, &needs));
+    belongings *owned = context_scratch(context, SCRATCH_CALL, count, sizeof *owned);
+    if (!owned) return context_out_of_memory(context);
+    TRY(world_reserve(context, world, &needs));
+    for (size_t i = 0; i < count; i++) {
+        if (make_belongings(world, &bodies[i], keys, &owned[i])) continue;
+        release_belongings(&world->heap, owned, i + 1);
+        return context_out_of_memory(context);
+    }
+
+    for (size_t i = 0; i < count; i++) {
+        uint32_t slot = needs.copies ? world_find(world, bodies[i].id) : NO_SLOT;
+        owned[i].slot = slot == NO_SLOT ? world_add_slot(world, bodies[i].id) : slot;
+        assign(world, owned[i].slot, &bodies[i], keys, &owned[i]);
+    }
+
+    /* Only the finished tree is known not to be too deep. A new body's descendants are all listed,
+     * so refreshing it with theirs repeats work at most once for each level. */
+    for (size_t i = 0; i < count; i++) {
+        world_refresh(world, owned[i].slot);
+        if (options & CAROM_TELEPORT) tree_teleport(world, owned[i].slot);
+    }
+    world_settle(world);
+    return CAROM_OK;
+}
+
+static carom_status name_body(carom_context *context, carom_status status, carom_id id)
+{
+    char cause[sizeof context->error];
+    memcpy(cause, context->error, sizeof cause);
+    return context_fail(context, status, "body %u: %s", id, cause);
+}
+
+carom_status carom_world_insert(carom_context *context, carom_world *world,
+                                const carom_body *bodies, size_t count, unsigned options)
+{
+    for (size_t i = 0; i < count; i++) {
+        carom_status status = admit_values(context, &bodies[i], ALL_KEYS, world->dims);
+        if (status != CAROM_OK)
+            return count > 1 ? name_body(context, status, bodies[i].id) : status;
+    }
+    return put(context, world, bodies, count, ALL_KEYS, (options & CAROM_REPLACE) | CAROM_TELEPORT);
+}
+
+static void take_keys(carom_body *body, const carom_body *given, uint32_t keys)
+{
+    if (keys & CAROM_KEY_PARENT) body->parent = given->parent;
+    if (keys & CAROM_KEY_SHAPE) body->shape = given->shape;
+    if (keys & CAROM_KEY_POS) body->pos = given->pos;
+    if (keys & CAROM_KEY_TURN) body->angle = given->angle;
+    if (keys & CAROM_KEY_TURN) body->rotation = given->rotation;
+    if (keys & CAROM_KEY_SCALE) body->scale = given->scale;
+    if (keys & CAROM_KEY_LAYER) body->layer = given->layer;
+    if (keys & CAROM_KEY_MASK) body->mask = given->mask;
+    if (keys & CAROM_KEY_GROUP) body->group = given->group;
+    if (keys & CAROM_KEY_ENABLED) body->enabled = given->enabled;
+    if (keys & CAROM_KEY_STATIC) body->is_static = given->is_static;
+    if (keys & CAROM_KEY_SENSOR) body->sensor = given->sensor;
+    if (keys & CAROM_KEY_FAST) body->fast = given->fast;
+    if (keys & CAROM_KEY_MARGIN) body->margin = given->margin;
+    if (keys & CAROM_KEY_TTL) body->ttl = given->ttl;
+    if (keys & CAROM_KEY_ONE_WAY) body->one_way = given->one_way;
+    if (keys & CAROM_KEY_Z) body->z = given->z;
+    if (keys & CAROM_KEY_STROKE_WIDTH) body->stroke_width = given->stroke_width;
+    if (keys & CAROM_KEY_VISIBLE) body->visible = given->visible;
+    if (keys & CAROM_KEY_LISTENING) body->listening = given->listening;
+    if (keys & CAROM_KEY_DATA) body->data = given->data;
+    if (keys & CAROM_KEY_DATA) body->data_size = given->data_size;
+}
+
+carom_status carom_world_update(carom_context *context, carom_world *world, const carom_body *body,
+                                uint32_t keys, unsigned options)
+{
+    TRY(admit_values(context, body, keys, world->dims));
+    uint32_t slot;
+    TRY(world_require(context, world, body->id, &slot));
+    carom_body updated = view_keys(&world->now, slot);
+    take_keys(&updated, body, keys);
+    return put(context, world, &updated, 1, keys, (options & CAROM_TELEPORT) | CAROM_REPLACE);
+}

@@ -1,0 +1,228 @@
+#include "world/move.h"
+
+#include "world/admit.h"
+#include "world/tree.h"
+
+enum {
+    LONG_MOVE = 32,      /* shorter ones are not worth remembering */
+    LOOK_AHEAD = 12,     /* bodies between asking for a block and writing to it */
+    FITS_IN_CACHE = 4096 /* bodies in the grid, below which asking ahead is wasted */
+};
+
+/* What a move's ids came to. */
+typedef struct movers {
+    uint32_t *slots;
+    size_t found;
+    uint32_t flags; /* that any of them has */
+} movers;
+
+/* A game sends the same ids in the same order each tick, and often in the order of insertion.
+ * Either guess is checked against the core, which is about to be written anyway. */
+static carom_status find_movers(carom_context *context, const carom_world *world, carom_moves moves,
+                                size_t guesses, bool skip_missing, movers *movers)
+{
+    const body_core *cores = world_cores(world);
+    const uint32_t slot_count = world->slot_count;
+    uint32_t *slots = movers->slots;
+    uint32_t flags = 0;
+    size_t missing = 0;
+    for (size_t i = 0; i < moves.count; i++) {
+        carom_id id = moves.ids[i];
+        uint32_t slot = i < guesses ? slots[i] : NO_SLOT;
+        if (UNLIKELY(slot >= slot_count || cores[slot].id != id || id == CAROM_NONE)) {
+            slot = i ? slots[i - 1] + 1 : NO_SLOT;
+            if (slot >= slot_count || cores[slot].id != id || id == CAROM_NONE) {
+                slot = world_find(world, id);
+            }
+            slots[i] = slot;
+            if (slot == NO_SLOT && !skip_missing) return fail_unknown_id(context, id);
+            missing += slot == NO_SLOT;
+            if (slot == NO_SLOT) continue;
+        }
+        flags |= cores[slot].flags;
+    }
+    movers->found = moves.count - missing;
+    movers->flags = flags;
+    return CAROM_OK;
+}
+
+static carom_status resolve(carom_context *context, carom_world *world, carom_moves moves,
+                            bool skip_missing, movers *movers)
+{
+    size_t guesses = 0;
+    if (moves.count >= LONG_MOVE && moves.count <= world->slot_count &&
+        buffer_reserve(&world->heap, &world->moved, moves.count, sizeof(uint32_t))) {
+        movers->slots = world->moved.data;
+        guesses = world->moved_count;
+    } else {
+        movers->slots = context_scratch(context, SCRATCH_SLOTS, moves.count, sizeof(uint32_t));
+        if (!movers->slots) return context_out_of_memory(context);
+    }
+    TRY(find_movers(context, world, moves, guesses, skip_missing, movers));
+    if (movers->slots == world->moved.data) world->moved_count = (uint32_t)moves.count;
+    return CAROM_OK;
+}
+
+/* Counts the relatives that the moves bear on into `needs` and the work. */
+static carom_status count_relatives(carom_context *context, const carom_world *world,
+                                    const uint32_t *slots, size_t count, needs *needs)
+{
+    for (size_t i = 0; i < count && !work_is_spent(&context->work); i++) {
+        if (slots[i] == NO_SLOT) continue;
+        size_t descendants = tree_size(world, slots[i]) - 1;
+        needs->touches += descendants;
+        work_spend(&context->work, 16 * descendants);
+        for (uint32_t above = slots[i]; (above = world_extra(world, above)->parent) != NO_SLOT;) {
+            work_spend(&context->work, 4);
+        }
+    }
+    return context_check_work(context);
+}
+
+carom_status world_prepare_moves(carom_context *context, carom_world *world, const uint32_t *slots,
+                                 size_t count)
+{
+    needs needs = {.touches = count};
+    TRY(count_relatives(context, world, slots, count, &needs));
+    return world_reserve(context, world, &needs);
+}
+
+OUT_OF_LINE static void shift_any_body(carom_world *world, uint32_t slot, carom_vec3 pos)
+{
+    if (world_cores(world)[slot].flags & BODY_CHILD) {
+        world_own_extra(world, slot)->pos = pos;
+    } else {
+        world_cores(world)[slot].pos = pos;
+    }
+    world_refresh(world, slot);
+}
+
+/* The body has been touched. A lone ball or aligned box needs no matrix for its new bounds. */
+SPECIALISED void shift(carom_world *world, body_core *cores, uint32_t slot, carom_vec3 pos,
+                       int dims)
+{
+    body_core *core = &cores[slot];
+    uint32_t flags = core->flags;
+    if (UNLIKELY(flags & (BODY_CHILD | BODY_PARENT) || !(flags & (BODY_ROUND | BODY_ALIGNED)))) {
+        shift_any_body(world, slot, pos);
+        return;
+    }
+    core->pos = pos;
+    bounds box = flags & BODY_ROUND
+                     ? ball_bounds(pos, core->radius, dims)
+                     : bounds_around(pos, ((const body_form *)world->forms.data)[slot].size, dims);
+    if (LIKELY(flags & BODY_IN_GRID)) {
+        grid_move(&world->index.grid, slot, &box, dims);
+    } else if (flags & BODY_IN_TREE) {
+        bounds copy = box;
+        quadtree_move(&world->heap, &world->index.tree, slot, &copy);
+    }
+}
+
+void world_shift(carom_world *world, uint32_t slot, carom_vec3 pos)
+{
+    if (slot == NO_SLOT) return;
+    world_touch(world, slot, world->dims);
+    if (world->dims == 2) {
+        shift(world, world_cores(world), slot, (carom_vec3){pos.x, pos.y, 0}, 2);
+    } else {
+        shift(world, world_cores(world), slot, pos, 3);
+    }
+}
+
+void world_finish_moves(carom_world *world, const uint32_t *slots, size_t count)
+{
+    (void)slots;
+    (void)count;
+    world_settle(world);
+}
+
+SPECIALISED void prefetch_block(const carom_world *world, uint32_t slot, int dims)
+{
+    if (slot == NO_SLOT || !(world_cores(world)[slot].flags & BODY_IN_GRID)) return;
+    const pool *pool = &world->index.grid.pool;
+    const block *holder = pool_block(pool, place_block(pool_places(pool)[slot]), dims);
+    for (int axis = 0; axis < dims; axis++) __builtin_prefetch(holder->rows[2 * axis], 1);
+}
+
+SPECIALISED void shift_all(carom_world *world, const uint32_t *slots, const float *pos,
+                           size_t count, int dims)
+{
+    if (world->touched_count < world->slot_count) {
+        for (size_t i = 0; i < count; i++) {
+            if (slots[i] != NO_SLOT) world_touch(world, slots[i], dims);
+        }
+    }
+    body_core *cores = world_cores(world);
+    bool worth_asking = count > LOOK_AHEAD && world->index.grid.pool.count > FITS_IN_CACHE;
+    size_t asking_ends = worth_asking ? count - LOOK_AHEAD : 0;
+    for (size_t i = 0; i < count; i++) {
+        if (i < asking_ends) prefetch_block(world, slots[i + LOOK_AHEAD], dims);
+        if (slots[i] == NO_SLOT) continue;
+        shift(world, cores, slots[i], vec_of_column(pos + i * (size_t)dims, dims), dims);
+    }
+}
+
+static void turn_and_shift_all(carom_world *world, const uint32_t *slots, carom_moves moves)
+{
+    int dims = world->dims;
+    for (size_t i = 0; i < moves.count; i++) {
+        uint32_t slot = slots[i];
+        if (slot == NO_SLOT) continue;
+        world_touch(world, slot, dims);
+        carom_vec3 pos = moves.pos ? vec_of_column(moves.pos + i * (size_t)dims, dims)
+                                   : world_body(world, slot).pos;
+        turn turn = turn_of_column(moves.turns + i * turn_width(dims), dims);
+        ((body_form *)world->forms.data)[slot].turn = turn;
+        if (!turn_is_none(turn, dims)) world_cores(world)[slot].flags &= ~(uint32_t)BODY_ALIGNED;
+        world_shift(world, slot, pos);
+    }
+}
+
+static carom_status check_moves(carom_context *context, carom_moves moves, int dims)
+{
+    if (moves.pos) TRY(check_reals(context, "pos", moves.pos, moves.count * (size_t)dims));
+    if (!moves.turns) return CAROM_OK;
+    if (dims == 2)
+        return check_reals(context, moves.count > 1 ? "angles" : "angle", moves.turns, moves.count);
+    for (const float *q = moves.turns; q < moves.turns + 4 * moves.count; q += 4) {
+        TRY(admit_rotation(context, moves.count > 1 ? "rotations" : "rotation",
+                           (carom_quat){q[0], q[1], q[2], q[3]}));
+    }
+    return CAROM_OK;
+}
+
+static void teleport_all(carom_world *world, const uint32_t *slots, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (slots[i] == NO_SLOT) continue;
+        if (world_cores(world)[slots[i]].flags & BODY_PARENT) world_refresh(world, slots[i]);
+        world_touch(world, slots[i], world->dims);
+        tree_teleport(world, slots[i]);
+    }
+}
+
+carom_status carom_world_move(carom_context *context, carom_world *world, carom_moves moves,
+                              unsigned options, size_t *moved)
+{
+    TRY(check_moves(context, moves, world->dims));
+    movers movers = {0};
+    TRY(resolve(context, world, moves, options & CAROM_SKIP_MISSING, &movers));
+    needs needs = {.touches = movers.found, .forms = moves.turns && movers.found};
+    if (movers.flags & (BODY_CHILD | BODY_PARENT)) {
+        TRY(count_relatives(context, world, movers.slots, moves.count, &needs));
+    }
+    if (needs.forms || world->history.open) TRY(world_reserve(context, world, &needs));
+
+    if (moves.turns) {
+        turn_and_shift_all(world, movers.slots, moves);
+    } else if (moves.pos && world->dims == 2) {
+        shift_all(world, movers.slots, moves.pos, moves.count, 2);
+    } else if (moves.pos) {
+        shift_all(world, movers.slots, moves.pos, moves.count, 3);
+    }
+    if (options & CAROM_TELEPORT) teleport_all(world, movers.slots, moves.count);
+    world_settle(world);
+    if (moved) *moved = movers.found;
+    return CAROM_OK;
+}

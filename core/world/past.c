@@ -1,0 +1,400 @@
+#include "world/past.h"
+
+#include <string.h>
+
+#include "base/sort.h"
+#include "world/view.h"
+
+enum {
+    IDLE_TICKS = 64, /* a past that goes unused for this long is freed */
+    ENTRY_BUDGET =
+        2 * 1000000 /* past this many entries in all, a new past takes an old one's place */
+};
+
+/* ---- Reading bodies ---- */
+
+static const pose_record *record_at(const carom_world *world, reference at)
+{
+    return frame_record(&world->history.frames[at.frame], at.number, world->dims);
+}
+
+static const body_copy *copy_at(const carom_world *world, reference at)
+{
+    return (const body_copy *)world->history.frames[at.frame].copies.data + at.number;
+}
+
+static bool is_same_turn(const float *a, const float *b, int dims)
+{
+    return a[0] == b[0] && (dims == 2 || (a[1] == b[1] && a[2] == b[2] && a[3] == b[3]));
+}
+
+/* A recorded turn was normalised already, and is mostly the one that the body still has. */
+static turn recorded_turn(const pose_record *record, turn likely, int dims)
+{
+    const float *values = record->values + dims;
+    return is_same_turn(values, likely.parts, dims) ? likely : turn_of_column(values, dims);
+}
+
+static carom_vec3 blend(carom_vec3 from, carom_vec3 to, double share)
+{
+    return dvec_round(dvec_along(dvec_of(from), dvec_sub(dvec_of(to), dvec_of(from)), share));
+}
+
+body past_body(const carom_world *world, const past_entry *entry, double share)
+{
+    int dims = world->dims;
+    body body = world_body(world, entry->slot & RECORD_SLOT);
+    carom_vec3 next_pos = body.pos;
+    turn next_turn = body.form.turn;
+    if (entry->keys.frame != NO_FRAME) {
+        const body_copy *copy = copy_at(world, entry->keys);
+        body = (struct body){.core = copy->core, .form = copy->form, .extra = &copy->extra};
+    }
+    const pose_record *record = record_at(world, entry->pose);
+    body.pos = vec_of_column(record->values, dims);
+    body.form.turn = recorded_turn(record, body.form.turn, dims);
+    if (share == 0 || entry->slot & RECORD_JUMPED) return body;
+
+    if (entry->next_pose.frame != NO_FRAME) {
+        record = record_at(world, entry->next_pose);
+        next_pos = vec_of_column(record->values, dims);
+        next_turn = recorded_turn(record, body.form.turn, dims);
+    }
+    body.pos = blend(body.pos, next_pos, share);
+    if (!is_same_turn(body.form.turn.parts, next_turn.parts, dims)) {
+        body.form.turn = turn_blend(body.form.turn, next_turn, share, dims);
+    }
+    return body;
+}
+
+uint32_t past_find_id(const carom_world *world, const past *past, carom_id id)
+{
+    const uint64_t *former = past->former_ids.data;
+    size_t at = keys_lower_bound(former, past->former_count, (uint64_t)id << 32);
+    if (at < past->former_count && former[at] >> 32 == id) return (uint32_t)former[at];
+
+    uint32_t slot = world_find(world, id);
+    const past_entry *entry = slot == NO_SLOT ? NULL : past_find(past, slot);
+    bool is_newer = entry && (entry->slot & RECORD_EMPTY || entry->keys.frame != NO_FRAME);
+    return is_newer ? NO_SLOT : slot;
+}
+
+/* ---- Indexing ---- */
+
+static double stretch_of(const body *body)
+{
+    return greater(fabs((double)body->extra->scale.x), fabs((double)body->extra->scale.y));
+}
+
+/* A ball around the root's way that holds the body however it and its ancestors turn. Returns false
+ * if none of them turns: then the body goes straight. */
+static bool turning_bounds(const carom_view *start, const carom_view *end, uint32_t slot,
+                           bounds *box)
+{
+    int dims = start->world->dims;
+    body from = view_local_body(start, slot);
+    double reach =
+        from.extra->shape ? from.extra->shape->reach : dvec_length(dvec_of(from.form.size));
+    bool turns = false;
+    for (;; from = view_local_body(start, slot)) {
+        body to = view_local_body(end, slot);
+        turns = turns || !is_same_turn(from.form.turn.parts, to.form.turn.parts, dims);
+        reach *= stretch_of(&from);
+        if (from.core.flags & BODY_CHILD) {
+            reach += greater(dvec_length(dvec_of(from.pos)), dvec_length(dvec_of(to.pos)));
+            slot = from.extra->parent;
+            continue;
+        }
+        if (!turns) return false;
+        float radius = (float)lesser(reach * 1.01, BOUNDLESS);
+        bounds last = ball_bounds(to.pos, radius, dims);
+        *box = ball_bounds(from.pos, radius, dims);
+        bounds_grow(box, &last, 3);
+        return true;
+    }
+}
+
+static bool bounds_in_view(const carom_view *view, uint32_t slot, bounds *box)
+{
+    affine place;
+    body body = view_body(view, slot, &place);
+    return body_bounds(&body, &place, view->world->dims, box);
+}
+
+/* The way of a ball that has only moved, which is most of what a past holds. */
+static bool plain_ball_bounds(const carom_world *world, const past_entry *entry, bounds *box)
+{
+    const uint32_t plain = BODY_ROUND | BODY_ACTIVE;
+    const body_core *core = &world_cores(world)[entry->slot & RECORD_SLOT];
+    if (entry->keys.frame != NO_FRAME || (core->flags & (plain | BODY_CHILD)) != plain)
+        return false;
+    int dims = world->dims;
+    *box =
+        ball_bounds(vec_of_column(record_at(world, entry->pose)->values, dims), core->radius, dims);
+    if (entry->slot & RECORD_JUMPED) return true;
+
+    bool moved_again = entry->next_pose.frame != NO_FRAME;
+    carom_vec3 next =
+        moved_again ? vec_of_column(record_at(world, entry->next_pose)->values, dims) : core->pos;
+    bounds last = ball_bounds(next, core->radius, dims);
+    bounds_grow(box, &last, 3);
+    return true;
+}
+
+static bool any_body_bounds(const carom_world *world, const past *past, uint32_t slot, bounds *box)
+{
+    const carom_view start = {world, past, 0};
+    const carom_view end = {world, past, 1};
+    if (!bounds_in_view(&start, slot, box)) return false;
+    if (!past->blends) return true;
+
+    bounds way;
+    if (turning_bounds(&start, &end, slot, &way) || bounds_in_view(&end, slot, &way)) {
+        bounds_grow(box, &way, 3);
+    }
+
+    /* A child's blended place is rounded in its parent's space, and may stray by that much. */
+    float size = bounds_size(box, 3);
+    for (int axis = 0; axis < world->dims && size < BOUNDLESS; axis++) {
+        float slack = (fabsf(box->min[axis]) + size) * 0x1p-19f;
+        box->min[axis] -= slack;
+        box->max[axis] += slack;
+    }
+    return true;
+}
+
+static bool index_entries(const carom_world *world, past *past, uint32_t first)
+{
+    if (first == past->entry_count) return true;
+    if (!grid_reserve(&past->heap, &past->grid, past->entry_count, past->slot_count)) return false;
+    const past_entry *entries = past->entries.data;
+    for (const past_entry *entry = entries + first; entry < entries + past->entry_count; entry++) {
+        uint32_t slot = entry->slot & RECORD_SLOT;
+        bounds box;
+        if (entry->slot & RECORD_EMPTY) continue;
+        if (plain_ball_bounds(world, entry, &box) || any_body_bounds(world, past, slot, &box)) {
+            grid_insert(&past->grid, slot, &box);
+        }
+    }
+    grid_settle(&past->heap, &past->grid);
+    return true;
+}
+
+/* ---- Catching up with the history ---- */
+
+/* `wanted` is RECORD_WOKEN where no other record can be the first of its slot to be read. */
+static void read_poses(const carom_world *world, past *past, const frame *frame, uint32_t begin,
+                       uint32_t end, uint32_t wanted)
+{
+    past_entry *entries = past->entries.data;
+    uint32_t *numbers = past->entry_numbers.data;
+    uint32_t ring = (uint32_t)(frame - world->history.frames);
+    uint32_t still = past->blends && past->read_tick == past->tick + 1 ? 0 : RECORD_JUMPED;
+    for (uint32_t number = begin; number < end; number++) {
+        uint32_t word = frame_record(frame, number, world->dims)->slot;
+        if ((word & wanted) != wanted) continue;
+        uint32_t *known = &numbers[word & RECORD_SLOT];
+        if (*known == 0) {
+            entries[past->entry_count++] =
+                (past_entry){word | still, {ring, number}, {NO_FRAME, 0}, {NO_FRAME, 0}};
+            *known = past->entry_count;
+        } else if (entries[*known - 1].next_pose.frame == NO_FRAME) {
+            entries[*known - 1].next_pose = (reference){ring, number};
+        }
+    }
+}
+
+static bool read_copies(const carom_world *world, past *past, const frame *frame)
+{
+    if (past->read_copies == frame->copy_count) return true;
+    size_t most = past->former_count + frame->copy_count - past->read_copies;
+    if (!buffer_reserve(&past->heap, &past->former_ids, most, sizeof(uint64_t))) return false;
+    const body_copy *copies = frame->copies.data;
+    const uint32_t *numbers = past->entry_numbers.data;
+    for (uint32_t number = past->read_copies; number < frame->copy_count; number++) {
+        past_entry *entry = (past_entry *)past->entries.data + (numbers[copies[number].slot] - 1);
+        if (entry->slot & RECORD_EMPTY || entry->keys.frame != NO_FRAME) continue;
+        entry->keys = (reference){(uint32_t)(frame - world->history.frames), number};
+        ((uint64_t *)past->former_ids.data)[past->former_count++] =
+            (uint64_t)copies[number].core.id << 32 | copies[number].slot;
+    }
+    past->read_copies = frame->copy_count;
+    return true;
+}
+
+static bool read_frame(const carom_world *world, past *past, work *work)
+{
+    const frame *frame = history_frame(&world->history, past->read_tick);
+    bool whole = past->read_tick <= past->tick + 1 + past->blends;
+    uint32_t begin = past->read_poses;
+    uint32_t end = frame->pose_count;
+    if (!whole && frame != world->history.open) {
+        begin = begin > frame->woken_begin ? begin : frame->woken_begin;
+        end = frame->woken_end;
+    }
+    if (begin < end) {
+        size_t most = (size_t)past->entry_count + (end - begin);
+        if (!buffer_reserve(&past->heap, &past->entries,
+                            most < past->slot_count ? most : past->slot_count,
+                            sizeof(past_entry))) {
+            return false;
+        }
+        read_poses(world, past, frame, begin, end, whole ? 0 : RECORD_WOKEN);
+        work_spend(work, (end - begin) / 4);
+    }
+    past->read_poses = frame->pose_count;
+    return read_copies(world, past, frame);
+}
+
+static bool cover_slots(past *past, uint32_t slot_count)
+{
+    if (!buffer_reserve(&past->heap, &past->entry_numbers, slot_count, sizeof(uint32_t)))
+        return false;
+    memset((uint32_t *)past->entry_numbers.data + past->slot_count, 0,
+           (slot_count - past->slot_count) * sizeof(uint32_t));
+    past->slot_count = slot_count;
+    return true;
+}
+
+static carom_status catch_up(carom_context *context, const carom_world *world, past *past)
+{
+    uint32_t known_entries = past->entry_count;
+    uint32_t known_ids = past->former_count;
+    if (!cover_slots(past, world->slot_count)) return context_out_of_memory(context);
+    for (;; past->read_tick++, past->read_poses = past->read_copies = 0) {
+        if (!read_frame(world, past, &context->work)) return context_out_of_memory(context);
+        if (past->read_tick > world->tick) break;
+    }
+    if (past->former_count > known_ids) {
+        TRY(sort_keys(context, past->former_ids.data, past->former_count));
+    }
+    work_spend(&context->work, 4 * (uint64_t)(past->entry_count - known_entries));
+    return index_entries(world, past, known_entries) ? CAROM_OK : context_out_of_memory(context);
+}
+
+/* ---- Keeping pasts ---- */
+
+/* Keeps the memory, and the grid's layout, which will suit the next tick too. */
+static void restart(past *past, uint64_t tick, bool blends)
+{
+    const past_entry *entries = past->entries.data;
+    for (uint32_t i = 0; i < past->entry_count; i++) {
+        ((uint32_t *)past->entry_numbers.data)[entries[i].slot & RECORD_SLOT] = 0;
+    }
+    grid_clear(&past->grid);
+    past->entry_count = 0;
+    past->former_count = 0;
+    past->tick = tick;
+    past->blends = blends;
+    past->read_tick = tick + 1;
+    past->read_poses = 0;
+    past->read_copies = 0;
+}
+
+static past *create_past(const carom_world *world)
+{
+    heap heap = heap_make(&world->heap.allocator);
+    past *past = heap_alloc(&heap, sizeof *past);
+    if (!past) return NULL;
+    *past = (struct past){.heap = heap};
+    grid_init(&past->grid, world->dims, 0, world->settings.simd);
+    return past;
+}
+
+static void destroy_past(past **holder)
+{
+    past *past = *holder;
+    if (!past) return;
+    heap heap = past->heap;
+    buffer_free(&heap, &past->entries);
+    buffer_free(&heap, &past->entry_numbers);
+    buffer_free(&heap, &past->former_ids);
+    grid_free(&heap, &past->grid);
+    heap_free(&heap, past, sizeof *past);
+    *holder = NULL;
+}
+
+/* The past of this tick; or else, restarted for it, a new one or the one longest unused. */
+static past *choose_past(carom_world *world, uint64_t tick, bool blends)
+{
+    past *stalest = NULL;
+    past **vacancy = NULL;
+    size_t entries = 0;
+    for (past **holder = world->pasts; holder < world->pasts + MAX_PASTS; holder++) {
+        past *past = *holder;
+        if (!past) {
+            vacancy = vacancy ? vacancy : holder;
+            continue;
+        }
+        if (past->tick == tick && past->blends == blends) return past;
+        if (!stalest || past->used_rewind < stalest->used_rewind) stalest = past;
+        entries += past->entry_count + past->slot_count / 16;
+    }
+    bool is_spare = stalest && (stalest->used_tick + 1 < world->tick || entries > ENTRY_BUDGET);
+    if (vacancy && !is_spare) *vacancy = create_past(world);
+    past *chosen = vacancy && *vacancy ? *vacancy : stalest;
+    if (chosen) restart(chosen, tick, blends);
+    return chosen;
+}
+
+void pasts_age(carom_world *world)
+{
+    for (past **holder = world->pasts; holder < world->pasts + MAX_PASTS; holder++) {
+        if (*holder && (*holder)->used_tick + IDLE_TICKS < world->tick) destroy_past(holder);
+    }
+}
+
+void pasts_free(carom_world *world)
+{
+    for (int i = 0; i < MAX_PASTS; i++) destroy_past(&world->pasts[i]);
+}
+
+size_t pasts_memory(const carom_world *world)
+{
+    size_t bytes = 0;
+    for (int i = 0; i < MAX_PASTS; i++) bytes += world->pasts[i] ? world->pasts[i]->heap.used : 0;
+    return bytes;
+}
+
+/* ---- Rewinding ---- */
+
+static carom_status check_moment(carom_context *context, const carom_world *world, bool clamp,
+                                 double *at)
+{
+    double oldest = (double)history_oldest(&world->history, world->tick);
+    double newest = (double)world->tick;
+    if (!isfinite(*at)) return context_fail(context, CAROM_BAD_ARGS, "at must be finite");
+    if (clamp && oldest > 0) *at = lesser(greater(*at, oldest), newest);
+    if (*at > newest) {
+        return context_fail(context, CAROM_BAD_ARGS, "at is %.15g, but the last tick is %.0f", *at,
+                            newest);
+    }
+    if (oldest == 0) {
+        return context_fail(context, CAROM_EXPIRED, "at is %.15g, but the history holds no tick",
+                            *at);
+    }
+    if (*at >= oldest) return CAROM_OK;
+    return context_fail(context, CAROM_EXPIRED, "at is %.15g, but the oldest tick held is %.0f",
+                        *at, oldest);
+}
+
+carom_status carom_world_rewind(carom_context *context, carom_world *world, double at, bool clamp,
+                                const carom_view **view)
+{
+    TRY(check_moment(context, world, clamp, &at));
+    TRY(context_check_work(context));
+    double share = at - floor(at);
+    past *past = choose_past(world, (uint64_t)at, share > 0);
+    if (!past) return context_out_of_memory(context);
+    past->used_rewind = ++world->rewinds;
+    past->used_tick = world->tick;
+
+    carom_status status = catch_up(context, world, past);
+    if (status != CAROM_OK) {
+        restart(past, 0, false);
+        return status;
+    }
+    world->then = (carom_view){world, past, share};
+    *view = &world->then;
+    return CAROM_OK;
+}

@@ -1,0 +1,65 @@
+/* A past tick, made searchable: the bodies that have changed since, and a grid of where they were.
+ * All other bodies are found in the world's own index.
+ *
+ * Each player shoots at a moment of their own, so a past that blends indexes its bodies' whole way
+ * to the next tick, and serves every fraction. Pasts are kept while they are in use, and catch up
+ * with later changes, so a game that rewinds a dozen ticks builds one new past a tick. */
+#ifndef CAROM_WORLD_PAST_H
+#define CAROM_WORLD_PAST_H
+
+#include "world/world.h"
+
+/* A record or a copy in the history. */
+typedef struct reference {
+    uint32_t frame; /* in the ring */
+    uint32_t number;
+} reference;
+
+#define NO_FRAME UINT32_MAX
+
+/* Where a reference is NO_FRAME, that part of the body is still as the world has it. */
+typedef struct past_entry {
+    uint32_t slot; /* and the RECORD_ bits of `pose`; RECORD_JUMPED wherever it is not blended */
+    reference pose, next_pose, keys;
+} past_entry;
+
+typedef struct past {
+    uint64_t tick; /* 0 if it holds none */
+    bool blends;
+
+    buffer entries;
+    uint32_t entry_count;
+    buffer entry_numbers; /* by slot; 0 for none, else one more than the entry's */
+    uint32_t slot_count;
+    buffer former_ids; /* sorted keys, id over slot, of the entries that have `keys` */
+    uint32_t former_count;
+    grid grid;
+
+    /* How far it has read the history. */
+    uint64_t read_tick;
+    uint32_t read_poses, read_copies;
+
+    uint64_t used_rewind, used_tick;
+    heap heap;
+} past;
+
+/* NULL for a slot that has not changed. */
+static inline const past_entry *past_find(const past *past, uint32_t slot)
+{
+    uint32_t number = ((const uint32_t *)past->entry_numbers.data)[slot];
+    return number ? (const past_entry *)past->entries.data + (number - 1) : NULL;
+}
+
+/* The body's keys and local pose. Its core is not yet derived. */
+body past_body(const carom_world *world, const past_entry *entry, double share);
+
+/* The slot that the id had, or NO_SLOT. */
+uint32_t past_find_id(const carom_world *world, const past *past, carom_id id);
+
+/* Lets go of the pasts that have not been used for a while. Call when a tick closes. */
+void pasts_age(carom_world *world);
+
+void pasts_free(carom_world *world);
+size_t pasts_memory(const carom_world *world);
+
+#endif

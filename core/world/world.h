@@ -1,0 +1,204 @@
+/* The inside of a world: arrays by slot, and the steps that every write is made of.
+ *
+ * A write first checks its input, then reserves all the memory that it could need, and only then
+ * changes anything. The steps that change things cannot fail. */
+#ifndef CAROM_WORLD_WORLD_H
+#define CAROM_WORLD_WORLD_H
+
+#include <carom/dump.h>
+
+#include "index/broadphase.h"
+#include "shape/narrow.h"
+#include "world/history.h"
+#include "world/id_table.h"
+
+/* The top slot's entry in the id table could pass for an empty one. */
+#define MAX_BODIES (MAX_HANDLES - 1)
+
+enum { MAX_PASTS = 32 };
+
+struct carom_view {
+    const carom_world *world;
+    const struct past *past; /* NULL for now */
+    double share;            /* of the way from the past's tick to the next */
+};
+
+/* What has happened to a slot since the last tick. Marks outlive the body in it. */
+enum mark {
+    MARK_TOUCHED = 1 << 0,  /* changed in any way: it is in `touched`, and has a pose record */
+    MARK_SAVED = 1 << 1,    /* the history has a copy of its keys, or needs none */
+    MARK_JUMPED = 1 << 2,   /* teleported, reparented or removed */
+    MARK_REMOVED = 1 << 3,  /* the body that its contacts were with is gone */
+    MARK_RECORDED = 1 << 4, /* the last closed frame has a record of it */
+    MARK_DOOMED = 1 << 5,   /* only within a call: about to be removed */
+};
+
+typedef struct timer {
+    uint64_t expires;
+    uint32_t slot;
+} timer;
+
+/* `key` has the lower id in its high half. A contact whose `slots[0]` is NO_SLOT has lost a body,
+ * and waits for a tick that can report its end. */
+typedef struct contact {
+    uint64_t key;
+    uint32_t slots[2];
+} contact;
+
+struct carom_world {
+    int dims;
+    const narrow_phase *narrow;
+
+    /* By slot. Slots below `slot_count` hold a body or are on the free list. */
+    uint32_t slot_count, slot_room;
+    uint32_t free_slot;
+    buffer cores;
+    buffer forms; /* empty while every body is an unturned ball or has no shape, with no extra */
+    buffer marks;
+    buffer starts; /* a column: where a touched body's way since the last tick began */
+    buffer orders; /* uint64_t: when it was inserted */
+
+    uint32_t body_count, static_count, fast_count;
+    uint64_t next_order;
+    id_table ids;
+
+    buffer extras;
+    uint32_t extra_count;  /* entry 0, which stands for the defaults, included */
+    uint32_t spare_extras; /* on the free list, which is linked by `parent` */
+    uint32_t free_extra;
+    buffer timers;
+    uint32_t timer_count;
+
+    buffer touched; /* slots, in the order of the open frame's records */
+    uint32_t touched_count;
+    buffer moved; /* the slots of the last long move: a guess at those of the next */
+    uint32_t moved_count;
+
+    uint64_t tick;
+    buffer contacts; /* by key */
+    size_t contact_count;
+    bool contacts_stale; /* changes that are no longer marked may bear on them */
+
+    carom_view now, then;
+    history history;
+    struct past *pasts[MAX_PASTS];
+    uint64_t rewinds; /* orders the pasts by their last use */
+
+    carom_sink journal;
+    carom_settings settings;
+    heap heap;
+    broadphase index;
+};
+
+static inline body_core *world_cores(const carom_world *world)
+{
+    return world->cores.data;
+}
+
+static inline uint8_t *world_marks(const carom_world *world)
+{
+    return world->marks.data;
+}
+
+static inline uint64_t *world_orders(const carom_world *world)
+{
+    return world->orders.data;
+}
+
+SPECIALISED float *world_start(const carom_world *world, uint32_t slot, int dims)
+{
+    return (float *)world->starts.data + (size_t)slot * (size_t)dims;
+}
+
+static inline body_form world_form(const carom_world *world, uint32_t slot)
+{
+    if (world->forms.data) return ((const body_form *)world->forms.data)[slot];
+    return (body_form){.turn = turn_none(world->dims), .size.x = world_cores(world)[slot].radius};
+}
+
+static inline const body_extra *world_extra(const carom_world *world, uint32_t slot)
+{
+    uint32_t extra = world->forms.data ? ((const body_form *)world->forms.data)[slot].extra : 0;
+    return extra ? (const body_extra *)world->extras.data + extra : &default_extra;
+}
+
+static inline body world_body(const carom_world *world, uint32_t slot)
+{
+    const body_core *core = &world_cores(world)[slot];
+    const body_extra *extra = world_extra(world, slot);
+    return (body){*core, world_form(world, slot), core->flags & BODY_CHILD ? extra->pos : core->pos,
+                  extra};
+}
+
+/* NO_SLOT if no body has the id. */
+static inline uint32_t world_find(const carom_world *world, carom_id id)
+{
+    return id_table_find(&world->ids, world_cores(world), id);
+}
+
+/* As world_find, but a missing id is CAROM_UNKNOWN_ID. */
+carom_status world_require(carom_context *context, const carom_world *world, carom_id id,
+                           uint32_t *slot);
+carom_status fail_unknown_id(carom_context *context, carom_id id);
+
+/* ---- Reserving ---- */
+
+/* The most that a write may need beyond what is in use. */
+typedef struct needs {
+    size_t bodies;
+    size_t statics, movers; /* bodies that may newly be of each kind */
+    bool forms;
+    size_t extras, timers;
+    size_t touches; /* bodies changed, descendants included */
+    size_t copies;  /* bodies updated or removed */
+} needs;
+
+carom_status world_reserve(carom_context *context, carom_world *world, const needs *needs);
+
+/* ---- Changing ---- */
+
+/* Call before any change to the body in a slot, its world position included. */
+SPECIALISED void world_touch(carom_world *world, uint32_t slot, int dims)
+{
+    uint8_t marks = world_marks(world)[slot];
+    if (marks & MARK_TOUCHED) return;
+    world_marks(world)[slot] = marks | MARK_TOUCHED;
+    ((uint32_t *)world->touched.data)[world->touched_count++] = slot;
+    const body_core *core = &world_cores(world)[slot];
+    vec_to_column(core->pos, world_start(world, slot, dims), dims);
+
+    frame *open = world->history.open;
+    if (!open) return;
+    pose_record *record = frame_record(open, open->pose_count++, dims);
+    record->slot = slot | (marks & MARK_RECORDED ? 0 : RECORD_WOKEN) |
+                   (core->id == CAROM_NONE ? RECORD_EMPTY : 0);
+    vec_to_column(core->flags & BODY_CHILD ? world_extra(world, slot)->pos : core->pos,
+                  record->values, dims);
+    turn turn = world_form(world, slot).turn;
+    for (size_t i = 0; i < turn_width(dims); i++) record->values[(size_t)dims + i] = turn.parts[i];
+}
+
+/* Call before a change to more than its pose. */
+void world_save(carom_world *world, uint32_t slot);
+
+/* Gives an id a slot, holding an enabled body with no shape. */
+uint32_t world_add_slot(carom_world *world, carom_id id);
+
+/* Frees the slot and all that its body owns. Its relatives are the caller's to see to. */
+void world_drop_slot(carom_world *world, uint32_t slot);
+
+/* The body's extra to write to; it gets one if it had none. */
+body_extra *world_own_extra(carom_world *world, uint32_t slot);
+
+/* `expires` is a tick, or 0 for none. */
+void world_set_timer(carom_world *world, uint32_t slot, uint64_t expires);
+
+void world_unindex(carom_world *world, uint32_t slot);
+
+/* Brings the cores and the index in line with the keys, for a body and its descendants. */
+void world_refresh(carom_world *world, uint32_t slot);
+
+/* Lets the indexes adapt. Call at the end of a write. */
+void world_settle(carom_world *world);
+
+#endif
