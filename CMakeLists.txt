@@ -62,6 +62,7 @@ if(CAROM_BUILD_PROGRAMS OR CAROM_BUILD_TESTS)
 endif()
 
 if(CAROM_BUILD_PROGRAMS)
+    add_subdirectory(proto)
 endif()
 
 foreach(program IN ITEMS carom-server carom-cli carom-bench)
