@@ -260,6 +260,24 @@ TEST(shapes_with_one_centre_part_the_positive_way)
     assert_push(pushed(ball_at(ORIGIN, 1), plane_of(V(0, -1, 0), ORIGIN)), UP, 1);
 }
 
+TEST(a_mesh_works_at_any_scale)
+{
+    for (int power = -100; power <= 20; power += 10) {
+        double size = ldexp(1, power);
+        heap heap = heap_make(NULL);
+        figure mesh = tiled_floor(&heap);
+        mesh.place = affine_3d(ORIGIN, (carom_quat){0, 1, 0, 2}, size);
+        mesh = moved(mesh, ORIGIN);
+        assert_hit(cast(mesh, V(size, 1e9, size), V(0, -1e9, 0)), 1, UP);
+        assert_hit(cast(mesh, V(size, size, size), V(0, -size, 0)), 1, UP);
+        figure ball = ball_at(V(0, 3 * size, 0), (float)size);
+        assert_hit(swept(ball, mesh, V(0, -4 * size, 0)), 0.5, UP);
+        assert_true(touching(ball_at(ORIGIN, 1e9f), mesh, 0));
+        assert_near(narrow_phase_3d.closest(&mesh, V(0, 1e9, 0), ENDLESS).y, 0, 1e-6);
+        release_mesh(&heap, &mesh);
+    }
+}
+
 TEST(a_mesh_search_stops_when_the_work_is_spent)
 {
     heap heap = heap_make(NULL);
@@ -290,6 +308,7 @@ int main(void)
         cmocka_unit_test(a_one_way_body_blocks_only_from_its_side),
         cmocka_unit_test(a_shape_inside_another_leaves_the_shortest_way),
         cmocka_unit_test(shapes_with_one_centre_part_the_positive_way),
+        cmocka_unit_test(a_mesh_works_at_any_scale),
         cmocka_unit_test(a_mesh_search_stops_when_the_work_is_spent),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -154,6 +154,27 @@ TEST(separation_and_touch_agree_with_brute_force)
     }
 }
 
+/* Resting contacts are the hard case for a distance search: faces almost flush, a hair apart. */
+TEST(separation_holds_for_shapes_that_almost_line_up)
+{
+    rng rng = {9};
+    for (int i = 0; i < 8000; i++) {
+        figure a = random_convex(&rng, ORIGIN, true);
+        figure b = random_convex(&rng, ORIGIN, true);
+        if (a.type == CAROM_SHAPE_BALL) continue;
+        carom_vec3 tilt = dvec_round(random_dvec(&rng, ldexp(1, -8 - (int)rng_below(&rng, 24))));
+        a.place = affine_3d(a.place.origin, (carom_quat){tilt.x, tilt.y, tilt.z, 1}, 1);
+        a = moved(a, ORIGIN);
+        narrow_push push = narrow_phase_3d.separation(&a, &b, ENDLESS);
+        double hair = ldexp(rng_real(&rng, -1, 1), -10 - (int)rng_below(&rng, 24));
+        a = moved(a, dvec_scale(push.normal, push.depth + hair));
+        push = narrow_phase_3d.separation(&a, &b, ENDLESS);
+        assert_near(push.depth, -gap_between(a, b), RELATIVE_EPS);
+        assert_near(gap_between(moved(a, dvec_scale(push.normal, push.depth + 1)), b), 1,
+                    RELATIVE_EPS);
+    }
+}
+
 /* The two touch at the point, the normal parts them, and from there the mover is not stuck. */
 static void check_impact(figure mover, figure obstacle, dvec delta, narrow_impact hit, double slack)
 {
@@ -321,6 +342,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(separation_and_touch_agree_with_brute_force),
+        cmocka_unit_test(separation_holds_for_shapes_that_almost_line_up),
         cmocka_unit_test(sweeps_stop_at_the_first_touch_that_leads_in),
         cmocka_unit_test(rays_stop_at_the_first_surface),
         cmocka_unit_test(a_mesh_answers_as_its_triangles_do),
