@@ -6,6 +6,17 @@
 /* Lengths below this share of the coordinates are the rounding of doubles. */
 #define NOISE 0x1p-44
 
+void convex2_of_turned_box(convex2 *convex, const turned_box *box)
+{
+    convex2_of_box(convex, dbox2_around((dvec2){0, 0}, box->half));
+    convex->clockwise = dvec2_cross(box->x, box->y) < 0;
+    for (int i = 0; i < 4; i++) {
+        dvec2 local = convex->corners[i];
+        convex->corners[i] =
+            dvec2_along(dvec2_along(box->centre, box->x, local.x), box->y, local.y);
+    }
+}
+
 void convex2_of_ring(convex2 *convex, const carom_vec2 *ring, uint32_t count, const affine *place)
 {
     convex2_start(convex, count, 0);

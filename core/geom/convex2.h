@@ -4,7 +4,7 @@
 #ifndef CAROM_GEOM_CONVEX2_H
 #define CAROM_GEOM_CONVEX2_H
 
-#include "geom/contact2.h"
+#include "geom/box2.h"
 
 enum { CONVEX2_OWN_CORNERS = 66 };
 
@@ -48,6 +48,8 @@ static inline void convex2_of_box(convex2 *convex, dbox2 box)
     convex->corners[2] = box.max;
     convex->corners[3] = (dvec2){box.min.x, box.max.y};
 }
+
+void convex2_of_turned_box(convex2 *convex, const turned_box *box);
 
 /* `ring` and `place` must outlast it. */
 void convex2_of_ring(convex2 *convex, const carom_vec2 *ring, uint32_t count, const affine *place);

@@ -10,6 +10,17 @@ static inline double edge2_side(dvec2 a, dvec2 b, dvec2 point)
     return dvec2_cross(dvec2_sub(b, a), dvec2_sub(point, a));
 }
 
+/* Positive if counter-clockwise. Measured from the first point, so that it keeps its digits far
+ * from the origin. */
+static inline double ring2_area(const carom_vec2 *points, size_t count)
+{
+    double twice = 0;
+    for (size_t i = 2; i < count; i++) {
+        twice += edge2_side(dvec2_of(points[0]), dvec2_of(points[i - 1]), dvec2_of(points[i]));
+    }
+    return twice / 2;
+}
+
 typedef enum edge2_crossing { EDGE2_MISSED, EDGE2_CROSSED, EDGE2_HOLDS_POINT } edge2_crossing;
 
 /* One step of the even-odd rule: whether the way from `point` toward +x crosses the edge. An end

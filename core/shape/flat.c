@@ -19,13 +19,6 @@ static dbox2 core_box(const figure *figure)
     return (dbox2){centre, centre};
 }
 
-static inline turned_box turned_box_of(const figure *box)
-{
-    const affine *place = &box->place;
-    return (turned_box){dvec2_drop(place->origin), dvec2_drop(place->x), dvec2_drop(place->y),
-                        dvec2_drop(dvec_of(box->points[0]))};
-}
-
 /* For convex figures. */
 static gap2 gap_between(const figure *a, const figure *b, work *work)
 {
@@ -63,7 +56,7 @@ static bool box_touches_ball(const figure *box, const figure *ball, double margi
     dvec centre = figure_ball_centre(ball);
     double reach = ball->world_radius + margin;
     if (box->upright) return ball_touches_box(centre, reach, &box->box);
-    turned_box turned = turned_box_of(box);
+    turned_box turned = flat_turned_box(box);
     if (!turned_box_is_square(&turned)) return touch_in_general(box, ball, margin, work);
     return turned_box_touches_ball(&turned, dvec2_drop(centre), reach);
 }
@@ -72,8 +65,8 @@ static bool boxes_touch(const figure *a, const figure *b)
 {
     if (!dbox2_meet(dbox2_drop(&a->box), dbox2_drop(&b->box))) return false;
     if (a->upright && b->upright) return true;
-    turned_box first = turned_box_of(a);
-    turned_box second = turned_box_of(b);
+    turned_box first = flat_turned_box(a);
+    turned_box second = flat_turned_box(b);
     return turned_boxes_touch(&first, &second);
 }
 
@@ -114,7 +107,7 @@ static bool cast_at_box(const figure *box, const narrow_ray *ray, narrow_ray_hit
         box2_entry entry = ray_enters_box2(origin, dir, dbox2_drop(&box->box));
         return entry.t < INFINITY && report(ray, entry.t, box2_entry_normal(entry, dir), hit);
     }
-    turned_box turned = turned_box_of(box);
+    turned_box turned = flat_turned_box(box);
     box2_entry entry = ray_enters_turned_box(origin, dir, &turned);
     return entry.t < INFINITY && entry.t <= ray->max_t &&
            report(ray, entry.t, turned_box_entry_normal(&turned, entry, dir), hit);

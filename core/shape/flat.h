@@ -33,6 +33,13 @@ static inline double flat_eps(const figure *a, const figure *b)
            greater(dbox2_magnitude(dbox2_drop(&a->box)), dbox2_magnitude(dbox2_drop(&b->box)));
 }
 
+static inline turned_box flat_turned_box(const figure *box)
+{
+    const affine *place = &box->place;
+    return (turned_box){dvec2_drop(place->origin), dvec2_drop(place->x), dvec2_drop(place->y),
+                        dvec2_drop(dvec_of(box->points[0]))};
+}
+
 /* ---- flat_parts.c ---- */
 
 /* For a convex figure, which must outlast the result. */

@@ -32,18 +32,6 @@ static void trace_stretched(convex2 *convex, const figure *figure)
     }
 }
 
-static void trace_box(convex2 *convex, const figure *figure)
-{
-    if (figure->upright) {
-        convex2_of_box(convex, dbox2_drop(&figure->box));
-        return;
-    }
-    convex2_of_box(convex, dbox2_around((dvec2){0, 0}, local_point(figure, 0)));
-    convex->clockwise = is_mirrored(&figure->place);
-    for (int i = 0; i < 4; i++)
-        convex->corners[i] = affine_point2(&figure->place, convex->corners[i]);
-}
-
 void flat_convex(convex2 *convex, const figure *figure, work *work)
 {
     const affine *place = &figure->place;
@@ -53,8 +41,11 @@ void flat_convex(convex2 *convex, const figure *figure, work *work)
     } else if (outline) {
         convex2_of_ring(convex, outline->points, outline->point_count, place);
         convex->clockwise = is_mirrored(place);
+    } else if (figure->upright) {
+        convex2_of_box(convex, dbox2_drop(&figure->box));
     } else if (figure->type == CAROM_SHAPE_BOX) {
-        trace_box(convex, figure);
+        turned_box box = flat_turned_box(figure);
+        convex2_of_turned_box(convex, &box);
     } else if (figure->type == CAROM_SHAPE_BALL) {
         convex2_of_point(convex, dvec2_drop(figure_ball_centre(figure)), figure->world_radius);
     } else {

@@ -53,13 +53,11 @@ static ring ring_of(const outline *outline)
     ring ring = {.points = outline->points, .count = outline->point_count};
     dvec2 first = dvec2_of(ring.points[0]);
     dbox2 box = {first, first};
-    double area = 0;
     for (uint32_t i = 1; i < ring.count; i++) {
         if (comes_before(ring.points[i], ring.points[ring.start])) ring.start = i;
-        area += edge2_side(first, dvec2_of(ring.points[i - 1]), dvec2_of(ring.points[i]));
         box = dbox2_with(box, dvec2_of(ring.points[i]));
     }
-    ring.stride = area < 0 ? ring.count - 1 : 1;
+    ring.stride = ring2_area(ring.points, ring.count) < 0 ? ring.count - 1 : 1;
     ring.rounding =
         lesser(dbox2_magnitude(box) * 0x1p-22, dvec2_magnitude(dbox2_half(box)) * 0x1p-14);
     return ring;

@@ -6,6 +6,7 @@
 #include <carom/body.h>
 #include <carom/context.h>
 #include <carom/dump.h>
+#include <carom/geom2.h>
 #include <carom/geom3.h>
 #include <carom/hittest.h>
 #include <carom/query.h>
