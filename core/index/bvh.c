@@ -4,7 +4,7 @@
 
 #include "base/compiler.h"
 
-enum { NODE_WORK = 2 };
+enum { NODE_WORK = 2, REACH_WORK = 8 };
 
 /* Each float step of a test errs by 2^-24 of the coordinates; growing the probe by this share of
  * them covers all the steps. */
@@ -163,6 +163,7 @@ typedef struct reach_search {
     dvec dir;
     bvh_reach_of reach_of;
     const void *user;
+    work *work;
     double best;
 } reach_search;
 
@@ -178,6 +179,7 @@ static double lane_reach(const bvh_node *node, int lane, dvec dir)
 
 static void search_reach(reach_search *search, uint32_t child)
 {
+    work_spend(search->work, REACH_WORK);
     if (child & BVH_ITEM) {
         double reach = search->reach_of(search->user, child & ~BVH_ITEM, search->dir);
         search->best = greater(search->best, reach);
@@ -198,9 +200,9 @@ static void search_reach(reach_search *search, uint32_t child)
     }
 }
 
-double bvh_reach(const bvh *tree, dvec dir, bvh_reach_of reach_of, const void *user)
+double bvh_reach(const bvh *tree, dvec dir, bvh_reach_of reach_of, const void *user, work *work)
 {
-    reach_search search = {tree->nodes.data, dir, reach_of, user, -INFINITY};
+    reach_search search = {tree->nodes.data, dir, reach_of, user, work, -INFINITY};
     search_reach(&search, 0);
     return search.best;
 }

@@ -70,7 +70,8 @@ bool bvh_next_near(bvh_walk *walk, double distance, work *work, uint32_t *handle
 /* The greatest dvec_dot(dir, point) over the points of an item. */
 typedef double (*bvh_reach_of)(const void *user, uint32_t handle, dvec dir);
 
-/* The greatest reach of any item; minus infinity if there are none. */
-double bvh_reach(const bvh *tree, dvec dir, bvh_reach_of reach_of, const void *user);
+/* The greatest reach of any item; minus infinity if there are none. It charges `work`, but
+ * always finishes. */
+double bvh_reach(const bvh *tree, dvec dir, bvh_reach_of reach_of, const void *user, work *work);
 
 #endif

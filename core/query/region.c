@@ -19,7 +19,7 @@ static bool is_within(const probe *probe, uint32_t slot)
 {
     figure body;
     view_figure(probe->selector.view, slot, probe->work, &body);
-    bounds inner = bounds_of(body.box);
+    bounds inner = bounds_of(figure_tight_box(&body, probe->work));
     bounds outer = bounds_of(probe->figure.box);
     return bounds_axes_within(&inner, &outer, 3) == 3;
 }

@@ -156,6 +156,12 @@ void figure_of_shape(figure *figure, int dims, const affine *place, const carom_
     fit(figure);
 }
 
+carom_aabb3 figure_tight_box(const figure *figure, work *work)
+{
+    if (figure->type != CAROM_SHAPE_MESH) return figure->box;
+    return mesh_tight_bounds(figure->shape->mesh, &figure->place, work);
+}
+
 void figure_move_to(figure *figure, dvec origin)
 {
     figure->place.origin = (dvec){origin.x, origin.y, figure->dims == 3 ? origin.z : 0};

@@ -17,7 +17,8 @@ typedef struct figure {
     float radius;
     const shape *shape; /* of a polygon, chain or mesh */
 
-    /* Tight in world space and rounded to nearest; z is 0 in 2D. A plane's is +-FLT_MAX. */
+    /* Tight in world space and rounded to nearest; z is 0 in 2D. A plane's is +-FLT_MAX, and
+     * a turned mesh's may be loose. */
     carom_aabb3 box;
     float world_radius; /* `radius` as scaled; 0 if stretched */
     bool stretched;     /* an uneven scale has made the radius an ellipse */
@@ -38,6 +39,9 @@ void figure_of_corners(figure *figure, int dims, carom_aabb3 box);
 /* Any shape. `made` is the shape made from `given`; only a polygon, chain or mesh needs one. */
 void figure_of_shape(figure *figure, int dims, const affine *place, const carom_shape *given,
                      const shape *made);
+
+/* `box`, but tight for a turned mesh too, which takes a search. */
+carom_aabb3 figure_tight_box(const figure *figure, work *work);
 
 /* Moves the figure's origin, and leaves it as making it there would. */
 void figure_move_to(figure *figure, dvec origin);

@@ -29,6 +29,22 @@ void mesh_destroy(heap *heap, mesh *mesh)
     heap_free(heap, mesh, sizeof *mesh);
 }
 
+carom_aabb3 mesh_bounds(const mesh *mesh, const affine *place)
+{
+    carom_aabb3 own = mesh->tree.bounds;
+    const dvec ends[3][2] = {{dvec_scale(place->x, own.min.x), dvec_scale(place->x, own.max.x)},
+                             {dvec_scale(place->y, own.min.y), dvec_scale(place->y, own.max.y)},
+                             {dvec_scale(place->z, own.min.z), dvec_scale(place->z, own.max.z)}};
+    dvec low = {0, 0, 0};
+    dvec high = low;
+    for (int axis = 0; axis < 3; axis++) {
+        low = dvec_add(low, dvec_lesser(ends[axis][0], ends[axis][1]));
+        high = dvec_add(high, dvec_greater(ends[axis][0], ends[axis][1]));
+    }
+    return (carom_aabb3){dvec_round(dvec_add(place->origin, low)),
+                         dvec_round(dvec_add(place->origin, high))};
+}
+
 static double reach_of_triangle(const void *user, uint32_t triangle, dvec dir)
 {
     double reach = -INFINITY;
@@ -38,21 +54,22 @@ static double reach_of_triangle(const void *user, uint32_t triangle, dvec dir)
 }
 
 /* How far the placed mesh reaches from its origin along each world axis, the way `sign` says. */
-static dvec reaches(const mesh *mesh, const affine *place, double sign)
+static dvec reaches(const mesh *mesh, const affine *place, double sign, work *work)
 {
     const dvec rows[3] = {{place->x.x, place->y.x, place->z.x},
                           {place->x.y, place->y.y, place->z.y},
                           {place->x.z, place->y.z, place->z.z}};
     double along[3];
     for (int i = 0; i < 3; i++) {
-        double reach = bvh_reach(&mesh->tree, dvec_scale(rows[i], sign), reach_of_triangle, mesh);
+        double reach =
+            bvh_reach(&mesh->tree, dvec_scale(rows[i], sign), reach_of_triangle, mesh, work);
         along[i] = isinf(reach) ? 0 : reach * sign;
     }
     return (dvec){along[0], along[1], along[2]};
 }
 
-carom_aabb3 mesh_bounds(const mesh *mesh, const affine *place)
+carom_aabb3 mesh_tight_bounds(const mesh *mesh, const affine *place, work *work)
 {
-    return (carom_aabb3){dvec_round(dvec_add(place->origin, reaches(mesh, place, -1))),
-                         dvec_round(dvec_add(place->origin, reaches(mesh, place, 1)))};
+    return (carom_aabb3){dvec_round(dvec_add(place->origin, reaches(mesh, place, -1, work))),
+                         dvec_round(dvec_add(place->origin, reaches(mesh, place, 1, work)))};
 }

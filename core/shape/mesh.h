@@ -23,7 +23,10 @@ mesh *mesh_create(heap *heap, const carom_shape *given);
 /* Takes NULL. */
 void mesh_destroy(heap *heap, mesh *mesh);
 
-/* The tight box around the placed triangles. It searches the tree rather than every vertex. */
+/* A box around the placed triangles, at no cost. It is tight unless they are turned. */
 carom_aabb3 mesh_bounds(const mesh *mesh, const affine *place);
+
+/* The tight box around the placed triangles. It searches the tree rather than every vertex. */
+carom_aabb3 mesh_tight_bounds(const mesh *mesh, const affine *place, work *work);
 
 #endif

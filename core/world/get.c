@@ -42,7 +42,7 @@ carom_body view_keys(const carom_view *view, uint32_t slot)
     return keys_of(view, &body);
 }
 
-void view_state(const carom_view *view, uint32_t slot, carom_body_state *state)
+void view_state(const carom_view *view, uint32_t slot, work *work, carom_body_state *state)
 {
     affine place;
     body body = view_body(view, slot, &place);
@@ -52,11 +52,12 @@ void view_state(const carom_view *view, uint32_t slot, carom_body_state *state)
         .world_pos = body.core.pos,
         .world_axes = {dvec_round(place.x), dvec_round(place.y), dvec_round(place.z)}};
 
-    bounds box;
-    body.core.flags |= BODY_ACTIVE;
     state->has_box =
-        type != CAROM_SHAPE_PLANE && body_bounds(&body, &place, view->world->dims, &box);
-    if (state->has_box) state->box = bounds_to_aabb(box);
+        type != CAROM_SHAPE_NONE && type != CAROM_SHAPE_PLANE && place_is_in_range(&place);
+    if (!state->has_box) return;
+    figure figure;
+    body_figure(&body, &place, view->world->dims, &figure);
+    state->box = figure_tight_box(&figure, work);
 }
 
 carom_status carom_view_get(carom_context *context, const carom_view *view, carom_id id,
@@ -64,7 +65,7 @@ carom_status carom_view_get(carom_context *context, const carom_view *view, caro
 {
     uint32_t slot = view_find(view, id);
     if (slot == NO_SLOT) return fail_unknown_id(context, id);
-    view_state(view, slot, state);
+    view_state(view, slot, &context->work, state);
     return CAROM_OK;
 }
 

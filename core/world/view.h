@@ -42,7 +42,7 @@ static inline const body_extra *view_extra(const carom_view *view, uint32_t slot
 void view_figure(const carom_view *view, uint32_t slot, work *work, figure *figure);
 
 carom_body view_keys(const carom_view *view, uint32_t slot);
-void view_state(const carom_view *view, uint32_t slot, carom_body_state *state);
+void view_state(const carom_view *view, uint32_t slot, work *work, carom_body_state *state);
 
 /* Search the view's indexes to the end, and return false if stopped. The handles are slots. */
 bool view_search_past(const carom_view *view, finder *finder);

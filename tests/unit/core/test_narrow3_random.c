@@ -2,6 +2,8 @@
  * touches and parallel edges are common. */
 #include <float.h>
 
+#include <carom/geom3.h>
+
 #include "support/figures3.h"
 
 enum { CONVEX_KINDS = 5, SOUP = 150, MAX_CORNERS = 16 };
@@ -328,8 +330,10 @@ TEST(a_mesh_answers_as_its_triangles_do)
             low = dvec_lesser(low, dvec_of(soup.parts[k].box.min));
             high = dvec_greater(high, dvec_of(soup.parts[k].box.max));
         }
-        assert_dvec(dvec_of(soup.whole.box.min), low, 0);
-        assert_dvec(dvec_of(soup.whole.box.max), high, 0);
+        carom_aabb3 tight = figure_tight_box(&soup.whole, ENDLESS);
+        assert_true(carom_aabb3_equals(tight, (carom_aabb3){dvec_round(low), dvec_round(high)}));
+        assert_true(i & 1 ? carom_aabb3_contains_aabb(soup.whole.box, tight)
+                          : carom_aabb3_equals(soup.whole.box, tight));
         for (int k = 0; k < 80; k++) {
             figure probe = random_convex(&rng, dvec_add(site(i), random_dvec(&rng, 10)), false);
             check_probe_against_soup(&soup, probe, random_dvec(&rng, 12), few_eps(i));
