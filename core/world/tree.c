@@ -96,6 +96,13 @@ static void index_body(carom_world *world, uint32_t slot, const bounds *box)
     }
 }
 
+/* The bound holds however the body is then turned, which may happen without a refresh. */
+static void allow_for_stroke(carom_world *world, float width, const affine *place)
+{
+    double stretch = sqrt(dvec_dot(place->x, place->x) + dvec_dot(place->y, place->y));
+    world->stroke_reach = greater(world->stroke_reach, 0.5 * width * stretch);
+}
+
 static void refresh_at(carom_world *world, uint32_t slot, body *own, const affine *place,
                        bool under_active)
 {
@@ -105,6 +112,7 @@ static void refresh_at(carom_world *world, uint32_t slot, body *own, const affin
     bounds box;
     if (body_bounds(own, place, world->dims, &box)) {
         index_body(world, slot, &box);
+        if (own->extra->stroke_width > 0) allow_for_stroke(world, own->extra->stroke_width, place);
     } else {
         world_unindex(world, slot);
     }

@@ -61,6 +61,7 @@ struct carom_world {
     uint32_t body_count, static_count, fast_count;
     uint64_t next_order;
     id_table ids;
+    double stroke_reach; /* no stroke goes further beyond its body's box. It never shrinks */
 
     buffer extras;
     uint32_t extra_count;  /* entry 0, which stands for the defaults, included */

@@ -38,7 +38,8 @@ typedef struct carom_hittest {
     bool deep;     /* false: only the root's own children */
     bool all;      /* false: stop at the topmost */
     carom_filter filter;
-    /* Unless NULL, only bodies that it accepts are hit. It hides no children. */
+    /* Unless NULL, only bodies that it accepts are hit. It hides no children. It must not pass
+     * the hit test's own context to any call. */
     bool (*match)(void *user, const carom_body_state *body);
     void *match_user;
 } carom_hittest;
@@ -65,7 +66,7 @@ CAROM_API carom_status carom_world_hittest(carom_context *context, const carom_w
                                            const carom_hittest *hittest, carom_picks *result);
 
 /* Decides whether one body is hit, and if so fills in the rest of `pick`, whose id and world point
- * are set. */
+ * are set. It must not pass the walk's own context to any call. */
 typedef bool (*carom_body_test)(void *user, const carom_hittest *hittest,
                                 const carom_body_state *body, carom_pick *pick);
 
