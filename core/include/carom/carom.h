@@ -11,6 +11,7 @@
 #include <carom/hittest.h>
 #include <carom/query.h>
 #include <carom/slide.h>
+#include <carom/spatial.h>
 #include <carom/tick.h>
 #include <carom/world.h>
 
