@@ -358,6 +358,7 @@ bool flat_sweep(const figure *mover, const figure *obstacle, const narrow_sweep 
         .normal = dvec2_lift(result.impact.normal),
         .point = is_overlap(&result.impact) ? mover->place.origin : dvec2_lift(result.point),
         .at_corner = !dvec2_is_zero(result.impact.corner_normal),
+        .other_normal = dvec2_lift(result.impact.corner_normal),
     };
     return true;
 }

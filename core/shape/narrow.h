@@ -34,6 +34,7 @@ typedef struct narrow_impact {
     /* They meet only corner to corner (in 3D, edge to edge) within eps, as a box does at a seam
      * between tiles. At equal t, a hit that is not goes first. */
     bool at_corner;
+    dvec other_normal; /* at such a corner, that of the other face, if it is known; else zero */
 } narrow_impact;
 
 /* Moving the first figure by normal * depth leaves the two just touching. */

@@ -98,7 +98,7 @@ static bool sweep_solid(const figure *mover, const figure *obstacle, const narro
         if (!solid_sweep(&moving, &still, way->delta, way->max_t, eps, &hit)) return false;
     }
     if (!one_way_blocks(way->one_way, hit.normal)) return false;
-    *impact = (narrow_impact){hit.t, hit.normal, mover->place.origin, hit.at_corner};
+    *impact = (narrow_impact){hit.t, hit.normal, mover->place.origin, hit.at_corner, {0, 0, 0}};
     if (way->wants_point && !dvec_is_zero(hit.normal)) {
         impact->point = solid_contact(&moving, dvec_scale(way->delta, hit.t), &still, hit.normal);
     }

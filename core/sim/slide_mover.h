@@ -1,0 +1,90 @@
+/* One body on the move, and how it feels its way. The same code serves 2D and 3D.
+ *
+ * The mover keeps no skin: it rests right on what blocks it, so it fits a gap of its own width.
+ * What stops it catching on seams is that a sweep lets a graze pass. */
+#ifndef CAROM_SIM_SLIDE_MOVER_H
+#define CAROM_SIM_SLIDE_MOVER_H
+
+#include "sim/slide_scene.h"
+
+/* Directions whose sine is below this are the same but for the rounding of doubles. */
+#define SAME_WAY 0x1p-32
+
+enum { MAX_SLIDE_HITS = 48 };
+
+/* The options of one call, made ready. */
+typedef struct gait {
+    dvec up;            /* unit, or zero */
+    double least_level; /* the lowest dot product with `up` that a ground's normal may have */
+    double step_height, snap;
+} gait;
+
+typedef struct mover {
+    scene *scene;
+    const narrow_phase *narrow;
+    work *work;
+    gait gait;
+
+    dvec pos; /* rounded to float only at the end, so that many short legs do not drift */
+    figure figure;
+    double radius; /* of its rounded underside; 0 for a box */
+
+    carom_slide_hit hits[MAX_SLIDE_HITS];
+    size_t hit_count;
+} mover;
+
+/* A surface that the mover meets. */
+typedef struct surface {
+    carom_id id;
+    uint32_t slot;
+    dvec normal; /* zero if the mover is inside it */
+    dvec point;  /* set only for a round mover that may step */
+    double t;
+    double eps;
+    bool at_corner;    /* it may be the hidden side of a seam */
+    dvec other_normal; /* there, unless zero, that of the face on the corner's other side */
+} surface;
+
+typedef enum footing {
+    FOOTING_NONE,
+    FOOTING_RIM, /* a round mover on the edge of a ledge that it may step onto */
+    FOOTING_GROUND,
+} footing;
+
+static inline void mover_put(mover *mover, dvec pos)
+{
+    mover->pos = pos;
+    figure_move_to(&mover->figure, pos);
+}
+
+static inline double figure_eps(const figure *figure)
+{
+    if (figure->type == CAROM_SHAPE_PLANE) return 0;
+    return RELATIVE_EPS * greater(dvec_magnitude(dvec_of(figure->box.min)),
+                                  dvec_magnitude(dvec_of(figure->box.max)));
+}
+
+/* ---- slide_probe.c ---- */
+
+/* The first surface on the way by `delta`, if there is one. The mover stays where it is. */
+bool mover_cast(mover *mover, dvec delta, surface *first);
+
+/* A round mover that is almost over a seam meets the next tile's corner at a slight tilt. Given a
+ * surface that it touches while heading along `way`, this puts the face beneath in its place. */
+void mover_prefer_face(mover *mover, dvec way, surface *touched);
+
+/* Unless NULL, `normal` gets that of the ground, which at a rim is the ledge's top. */
+footing mover_footing(mover *mover, const surface *touched, dvec *normal);
+
+/* What it stands on, with the normal of the ground. */
+bool mover_find_ground(mover *mover, surface *ground);
+
+/* Pushes it out of what it overlaps. Returns false, with it where it was, if that fails. */
+bool mover_push_out(mover *mover);
+
+/* ---- slide_travel.c ---- */
+
+/* The whole move. It sets all of `result` but the hits, which are left in the mover. */
+void mover_slide(mover *mover, dvec delta, carom_slide *result);
+
+#endif

@@ -1,0 +1,334 @@
+/* The mover's way: along its delta, turned aside by each surface, up steps and down to the ground.
+ *
+ * Where it is stopped, it tries the longest way that the surfaces known so far leave open. A way
+ * that is blocked at once shows it one more surface. So the hidden side of a seam only ever
+ * suggests a way, and the sweep along the floor then finds nothing there. */
+#include "sim/slide_mover.h"
+
+enum { MAX_SWEEPS = 32, MAX_PLANES = 6, STEP_TRIES = 4 };
+
+/* A surface that the mover is up against. */
+typedef struct plane {
+    surface surface;
+    footing footing;
+} plane;
+
+/* A way to go on. `planes` has a bit for each one that it runs along, which also names it. */
+typedef struct way {
+    dvec delta;
+    unsigned planes;
+} way;
+
+typedef struct journey {
+    mover *mover;
+    dvec up;
+    bool rising;
+    dvec wish;        /* the delta, less its downward part once on the ground */
+    dvec rest;        /* of the move, as it stood on arriving here */
+    dvec last_normal; /* of what it slid along to get here, or zero */
+
+    plane planes[MAX_PLANES];
+    int plane_count;
+    unsigned holding; /* a bit for the plane that stopped its fall here */
+    uint64_t tried;   /* a bit for each way, by its `planes` */
+} journey;
+
+/* ---- Turning aside ---- */
+
+static dvec without_part_into(dvec delta, dvec normal)
+{
+    return dvec_along(delta, normal, -lesser(dvec_dot(delta, normal), 0));
+}
+
+static dvec level_part(dvec delta, dvec up)
+{
+    return dvec_along(delta, up, -dvec_dot(delta, up));
+}
+
+/* In 2D a crease runs along z, so nothing is left. */
+static dvec along_crease(dvec delta, dvec first, dvec second)
+{
+    dvec crease = dvec_cross(first, second);
+    double length_squared = dvec_dot(crease, crease);
+    if (length_squared <= SAME_WAY * SAME_WAY) return (dvec){0, 0, 0};
+    return dvec_scale(crease, dvec_dot(delta, crease) / length_squared);
+}
+
+/* Whether `delta` leads away from a surface by more than rounding. */
+static bool leaves(const journey *journey, dvec delta, dvec normal)
+{
+    return dvec_dot(delta, normal) > SAME_WAY * dvec_magnitude(journey->wish);
+}
+
+/* Whether it would take the mover higher than it was going anyway. */
+static bool climbs(const journey *journey, dvec delta)
+{
+    double allowed = greater(dvec_dot(journey->rest, journey->up), 0);
+    return leaves(journey, dvec_along(delta, journey->up, -allowed), journey->up);
+}
+
+static dvec along_plane(const journey *journey, const plane *plane)
+{
+    dvec normal = plane->surface.normal;
+    dvec delta = without_part_into(journey->rest, normal);
+    if (plane->footing != FOOTING_GROUND && climbs(journey, delta)) {
+        dvec as_wall = dvec_unit(level_part(normal, journey->up));
+        delta = without_part_into(without_part_into(journey->rest, as_wall), normal);
+    }
+    /* Running up the far side of a gutter, against the wish, is what would make it jitter. */
+    dvec last = journey->last_normal;
+    if (leaves(journey, delta, last) &&
+        !leaves(journey, without_part_into(journey->wish, normal), last)) {
+        return along_crease(delta, normal, last);
+    }
+    return delta;
+}
+
+static dvec along_planes(const journey *journey, const plane *first, const plane *second)
+{
+    if (first == second) return along_plane(journey, first);
+    dvec delta = along_crease(journey->rest, first->surface.normal, second->surface.normal);
+    bool on_ground = first->footing == FOOTING_GROUND || second->footing == FOOTING_GROUND;
+    return on_ground || !climbs(journey, delta) ? delta : (dvec){0, 0, 0};
+}
+
+static bool is_open(const journey *journey, way way)
+{
+    if (journey->tried >> way.planes & 1) return false;
+    for (int i = 0; i < journey->plane_count; i++) {
+        const surface *surface = &journey->planes[i].surface;
+        if (!surface->at_corner && leaves(journey, dvec_scale(way.delta, -1), surface->normal)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* The longest open way that has not been tried; zero if there is none. */
+static way best_way(const journey *journey)
+{
+    way best = {{0, 0, 0}, 0};
+    double longest = dvec_dot(journey->wish, journey->wish) * SAME_WAY * SAME_WAY;
+    bool has_creases = journey->mover->figure.dims == 3;
+    for (int i = 0; i < journey->plane_count; i++) {
+        for (int j = i; j >= (has_creases ? 0 : i); j--) {
+            way next = {along_planes(journey, &journey->planes[i], &journey->planes[j]),
+                        1u << i | 1u << j};
+            if (dvec_dot(next.delta, next.delta) <= longest || !is_open(journey, next)) continue;
+            longest = dvec_dot(next.delta, next.delta);
+            best = next;
+        }
+    }
+    return best;
+}
+
+static void add_plane(journey *journey, const plane *found)
+{
+    for (int i = 0; i < journey->plane_count; i++) {
+        surface *known = &journey->planes[i].surface;
+        if (dvec_magnitude(dvec_sub(known->normal, found->surface.normal)) > SAME_WAY) continue;
+        if (known->at_corner) *known = found->surface;
+        return;
+    }
+    if (journey->plane_count == MAX_PLANES) return;
+    int index = journey->plane_count++;
+    journey->planes[index] = *found;
+
+    dvec down = dvec_scale(journey->up, -1);
+    if (found->footing != FOOTING_NONE && leaves(journey, journey->rest, down)) {
+        journey->rest = without_part_into(journey->rest, journey->up);
+        journey->wish = without_part_into(journey->wish, journey->up);
+        journey->holding = 1u << index;
+        journey->tried = 0;
+    } else if (found->footing != FOOTING_GROUND && !journey->rising &&
+               leaves(journey, journey->rest, journey->up)) {
+        /* The rise that a ramp gave it must not carry it up the wall at the top. */
+        journey->rest = without_part_into(journey->rest, down);
+        journey->tried = 0;
+    }
+}
+
+/* Either face of a corner may be the one that carries on as the floor. */
+static void add_other_face(journey *journey, surface corner)
+{
+    corner.normal = corner.other_normal;
+    add_plane(journey, &(plane){corner, mover_footing(journey->mover, &corner, NULL)});
+}
+
+/* ---- Hits ---- */
+
+static void record_hit(mover *mover, const surface *surface)
+{
+    carom_slide_hit hit = {surface->id, dvec_round(surface->normal)};
+    for (size_t i = 0; i < mover->hit_count; i++) {
+        const carom_slide_hit *known = &mover->hits[i];
+        if (known->id == hit.id &&
+            dvec_is_zero(dvec_sub(dvec_of(known->normal), dvec_of(hit.normal)))) {
+            return;
+        }
+    }
+    if (mover->hit_count < MAX_SLIDE_HITS) mover->hits[mover->hit_count++] = hit;
+}
+
+/* The mover is done with this place. Only the planes that shaped its way count as hits. */
+static void leave_planes(journey *journey, unsigned planes)
+{
+    for (int i = 0; i < journey->plane_count; i++) {
+        const surface *surface = &journey->planes[i].surface;
+        if ((planes | journey->holding) >> i & 1) record_hit(journey->mover, surface);
+        if (planes >> i & 1) journey->last_normal = surface->normal;
+    }
+    journey->plane_count = 0;
+    journey->holding = 0;
+    journey->tried = 0;
+}
+
+/* At a dead end the faces count, and the corners too unless the faces alone would have stopped it.
+ */
+static void come_to_rest(journey *journey)
+{
+    unsigned faces = 0;
+    unsigned all = (1u << journey->plane_count) - 1;
+    for (int i = 0; i < journey->plane_count; i++) {
+        if (!journey->planes[i].surface.at_corner) faces |= 1u << i;
+    }
+    leave_planes(journey, faces && !(journey->tried >> faces & 1) ? faces : all);
+}
+
+/* ---- Steps and the ground ---- */
+
+/* Goes straight until something is in the way. Returns the share of `delta` that it went. */
+static double advance(mover *mover, dvec delta)
+{
+    surface met;
+    double t = mover_cast(mover, delta, &met) ? met.t : 1;
+    mover_put(mover, dvec_along(mover->pos, delta, t));
+    return t;
+}
+
+/* Lowers it by up to `depth`, inclusive. Returns false, and leaves it, if nothing is that near. */
+static bool lower(mover *mover, double depth)
+{
+    dvec down = dvec_scale(mover->gait.up, -(depth + figure_eps(&mover->figure)));
+    surface met;
+    if (!mover_cast(mover, down, &met)) return false;
+    mover_put(mover, dvec_along(mover->pos, down, met.t));
+    return true;
+}
+
+/* A round mover can come down on the rim of a ledge that is higher than it was lifted. */
+static bool is_within_step(const mover *mover, const surface *from, const surface *onto)
+{
+    double height = dvec_dot(dvec_sub(onto->point, from->point), mover->gait.up);
+    return mover->radius == 0 || height <= mover->gait.step_height + 2 * onto->eps;
+}
+
+/* Up, forward by the level `stride`, and down. Returns the share of the stride that it went, or 0,
+ * with the mover where it was. */
+static double step_up(mover *mover, dvec stride)
+{
+    const gait *gait = &mover->gait;
+    const dvec start = mover->pos;
+    surface from;
+    if (!mover_find_ground(mover, &from)) return 0;
+    double lift = gait->step_height * advance(mover, dvec_scale(gait->up, gait->step_height));
+    const dvec lifted = mover->pos;
+    double share = advance(mover, stride);
+    bool blocked = share < 1 && share * dvec_length(stride) <= figure_eps(&mover->figure);
+
+    /* A long stride may overshoot a narrow tread, so shorter ones are tried too. */
+    for (int tries = 0; !blocked && tries < STEP_TRIES; tries++) {
+        dvec above = dvec_along(lifted, stride, share);
+        mover_put(mover, above);
+        if (!lower(mover, lift)) {
+            mover_put(mover, dvec_along(above, gait->up, -lift));
+            return share;
+        }
+        surface onto;
+        if (mover_find_ground(mover, &onto) && is_within_step(mover, &from, &onto)) return share;
+        share /= 2;
+    }
+    mover_put(mover, start);
+    return 0;
+}
+
+/* If `obstacle` is a ledge that can be stepped onto, does so and shortens the way. */
+static bool steps_over(journey *journey, const plane *obstacle, way *way)
+{
+    if (journey->mover->gait.step_height == 0 || journey->rising) return false;
+    dvec stride = level_part(way->delta, journey->up);
+    if (obstacle->footing == FOOTING_GROUND ||
+        !leaves(journey, dvec_scale(stride, -1), obstacle->surface.normal)) {
+        return false;
+    }
+    double share = step_up(journey->mover, stride);
+    if (share == 0) return false;
+    leave_planes(journey, way->planes);
+    journey->last_normal = (dvec){0, 0, 0};
+    journey->rest = dvec_scale(stride, 1 - share);
+    *way = (struct way){journey->rest, 0};
+    return true;
+}
+
+/* ---- The whole move ---- */
+
+static void travel(journey *journey)
+{
+    mover *mover = journey->mover;
+    way way = {journey->rest, 0};
+    for (int sweeps = 0; sweeps < MAX_SWEEPS && !dvec_is_zero(way.delta); sweeps++) {
+        plane met;
+        if (!mover_cast(mover, way.delta, &met.surface)) {
+            mover_put(mover, dvec_add(mover->pos, way.delta));
+            leave_planes(journey, way.planes);
+            return;
+        }
+        /* After a long way toward the origin, what was within eps may no longer be. */
+        if (dvec_is_zero(met.surface.normal)) {
+            if (mover_push_out(mover) && !work_is_spent(mover->work)) continue;
+            break;
+        }
+        double gap = met.surface.t * -dvec_dot(met.surface.normal, way.delta);
+        if (gap > figure_eps(&mover->figure) || (sweeps == 0 && gap > 0)) {
+            mover_put(mover, dvec_along(mover->pos, way.delta, met.surface.t));
+            leave_planes(journey, way.planes);
+            journey->rest = dvec_scale(way.delta, 1 - met.surface.t);
+            way = (struct way){journey->rest, 0};
+        }
+        mover_prefer_face(mover, way.delta, &met.surface);
+        met.footing = mover_footing(mover, &met.surface, NULL);
+        if (steps_over(journey, &met, &way)) continue;
+        journey->tried |= (uint64_t)1 << way.planes;
+        add_plane(journey, &met);
+        if (!dvec_is_zero(met.surface.other_normal)) add_other_face(journey, met.surface);
+        way = best_way(journey);
+    }
+    come_to_rest(journey);
+}
+
+static bool snap_to_ground(mover *mover, surface *ground)
+{
+    const dvec start = mover->pos;
+    if (lower(mover, mover->gait.snap) && mover_find_ground(mover, ground)) return true;
+    mover_put(mover, start);
+    return false;
+}
+
+void mover_slide(mover *mover, dvec delta, carom_slide *result)
+{
+    const gait *gait = &mover->gait;
+    *result = (carom_slide){.ground.id = CAROM_NONE, .stuck = !mover_push_out(mover)};
+    mover->hit_count = 0;
+    if (!result->stuck) {
+        journey journey = {.mover = mover, .up = gait->up, .wish = delta, .rest = delta};
+        journey.rising = dvec_dot(delta, gait->up) > RELATIVE_EPS * dvec_magnitude(delta);
+        surface ground;
+        bool snaps = gait->snap > 0 && !journey.rising && mover_find_ground(mover, &ground);
+        travel(&journey);
+        if (mover_find_ground(mover, &ground) || (snaps && snap_to_ground(mover, &ground))) {
+            result->ground = (carom_slide_hit){ground.id, dvec_round(ground.normal)};
+        }
+    }
+    result->pos = dvec_round(mover->pos);
+    result->hit_count = mover->hit_count;
+}
