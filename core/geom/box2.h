@@ -66,6 +66,9 @@ static inline gap2 box2_gap(dbox2 shifts, double radius)
  * no more than `eps` is touching, and no hit. */
 bool box2_sweep(dbox2 shifts, dvec2 delta, double eps, impact2 *impact);
 
+/* The same for shapes that are grown by a radius, as in box2_gap. Their sum must be above 0. */
+bool round_box2_sweep(dbox2 shifts, double radius, dvec2 delta, double eps, impact2 *impact);
+
 /* ---- Turned boxes ---- */
 
 /* The points centre + x * u + y * v with |u| <= half.x and |v| <= half.y. The axes have any length

@@ -18,4 +18,18 @@ typedef struct impact2 {
     double thickness;    /* of the two together, along the normal */
 } impact2;
 
+/* Of a straight move by `delta`, the gap is a convex function of time. So the gap at the start
+ * bounds how soon they can meet. */
+static inline bool gap2_may_close(gap2 start, dvec2 delta)
+{
+    return -dvec2_dot(start.normal, delta) > greater(start.distance, 0);
+}
+
+/* And if it is still shrinking at the end, the end is as deep as they get; while if it has begun to
+ * grow again, they have passed through each other. */
+static inline bool gap2_went_in(gap2 end, dvec2 delta, double eps)
+{
+    return end.distance < -eps || dvec2_dot(end.normal, delta) > 0;
+}
+
 #endif

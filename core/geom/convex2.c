@@ -264,8 +264,6 @@ static double width_along(const convex2 *convex, dvec2 axis)
     return shadow.high - shadow.low;
 }
 
-/* The gap is a convex function of time. So if it is still shrinking at the end, the end is as deep
- * as they get; and if it has begun to grow again, they have passed through each other. */
 bool convex2_sweep(const convex2 *a, dvec2 delta, const convex2 *b, double eps, impact2 *impact)
 {
     if (!dvec2_is_zero(delta) && !convex2_is_in_line(a, delta, b, eps)) return false;
@@ -274,9 +272,8 @@ bool convex2_sweep(const convex2 *a, dvec2 delta, const convex2 *b, double eps, 
         *impact = (impact2){.t = 0};
         return true;
     }
-    if (-dvec2_dot(start.normal, delta) <= greater(start.distance, 0)) return false;
-    gap2 end = convex2_gap(a, delta, b, NULL);
-    if (end.distance >= -eps && dvec2_dot(end.normal, delta) <= 0) return false;
+    if (!gap2_may_close(start, delta)) return false;
+    if (!gap2_went_in(convex2_gap(a, delta, b, NULL), delta, eps)) return false;
 
     *impact = (impact2){.t = 0, .normal = start.normal};
     if (start.distance > eps * (NOISE / RELATIVE_EPS)) {

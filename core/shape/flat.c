@@ -11,19 +11,13 @@ static bool is_round(const figure *figure)
     return figure->type == CAROM_SHAPE_BALL && !figure->stretched;
 }
 
-/* An upright box, or a ball as a point: what `box2_gap` takes, with the figure's radius. */
-static dbox2 core_box(const figure *figure)
-{
-    if (figure->upright) return dbox2_drop(&figure->box);
-    dvec2 centre = dvec2_drop(figure_ball_centre(figure));
-    return (dbox2){centre, centre};
-}
-
 /* For convex figures. */
 static gap2 gap_between(const figure *a, const figure *b, work *work)
 {
-    if ((a->upright || is_round(a)) && (b->upright || is_round(b))) {
-        return box2_gap(dbox2_difference(core_box(a), core_box(b)),
+    dbox2 core_a;
+    dbox2 core_b;
+    if (flat_core_box(a, &core_a) && flat_core_box(b, &core_b)) {
+        return box2_gap(dbox2_difference(core_a, core_b),
                         (double)a->world_radius + b->world_radius);
     }
     convex2 first;

@@ -33,6 +33,27 @@ static inline double flat_eps(const figure *a, const figure *b)
            greater(dbox2_magnitude(dbox2_drop(&a->box)), dbox2_magnitude(dbox2_drop(&b->box)));
 }
 
+/* Whether the figure is an upright box grown by its `world_radius`, as a ball and an upright
+ * capsule are. If so, `core` gets that box. */
+static inline bool flat_core_box(const figure *figure, dbox2 *core)
+{
+    if (figure->upright) {
+        *core = dbox2_drop(&figure->box);
+        return true;
+    }
+    if (figure->stretched) return false;
+    if (figure->type == CAROM_SHAPE_BALL) {
+        dvec2 centre = dvec2_drop(figure_ball_centre(figure));
+        *core = (dbox2){centre, centre};
+        return true;
+    }
+    if (figure->type != CAROM_SHAPE_CAPSULE) return false;
+    dvec2 a = affine_point2(&figure->place, dvec2_drop(dvec_of(figure->points[0])));
+    dvec2 b = affine_point2(&figure->place, dvec2_drop(dvec_of(figure->points[1])));
+    *core = dbox2_with((dbox2){a, a}, b);
+    return a.x == b.x || a.y == b.y;
+}
+
 static inline turned_box flat_turned_box(const figure *box)
 {
     const affine *place = &box->place;

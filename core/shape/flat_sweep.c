@@ -51,18 +51,21 @@ static void settle(const sweep_rules *rules, impact2 *impact)
 
 /* ---- Two convex figures ---- */
 
-static bool sweep_boxes(const figure *mover, const figure *obstacle, const sweep_rules *rules,
-                        sweep_result *result)
+/* Two boxes, each grown by a radius. */
+static bool sweep_cores(dbox2 moving, double moving_radius, dbox2 still, double still_radius,
+                        const sweep_rules *rules, sweep_result *result)
 {
-    dbox2 moving = dbox2_drop(&mover->box);
-    dbox2 still = dbox2_drop(&obstacle->box);
-    if (!box2_sweep(dbox2_difference(moving, still), rules->delta, rules->eps, &result->impact)) {
-        return false;
-    }
-    dvec2 shift = dvec2_scale(rules->delta, result->impact.t);
-    result->point = dbox2_centre((dbox2){dbox2_closest(still, dvec2_add(moving.min, shift)),
-                                         dbox2_closest(still, dvec2_add(moving.max, shift))});
-    settle(rules, &result->impact);
+    dbox2 shifts = dbox2_difference(moving, still);
+    double radius = moving_radius + still_radius;
+    impact2 *impact = &result->impact;
+    bool found = radius > 0 ? round_box2_sweep(shifts, radius, rules->delta, rules->eps, impact)
+                            : box2_sweep(shifts, rules->delta, rules->eps, impact);
+    if (!found) return false;
+    dvec2 shift = dvec2_scale(rules->delta, impact->t);
+    dbox2 facing = {dbox2_closest(still, dvec2_add(moving.min, shift)),
+                    dbox2_closest(still, dvec2_add(moving.max, shift))};
+    result->point = dvec2_along(dbox2_centre(facing), impact->normal, still_radius);
+    settle(rules, impact);
     return true;
 }
 
@@ -313,7 +316,12 @@ static bool sweep_by_edges(const figure *mover, const figure *obstacle, const sw
 static bool sweep_figures(const figure *mover, const figure *obstacle, const sweep_rules *rules,
                           work *work, sweep_result *result)
 {
-    if (mover->upright && obstacle->upright) return sweep_boxes(mover, obstacle, rules, result);
+    dbox2 moving;
+    dbox2 still;
+    if (flat_core_box(obstacle, &still) && flat_core_box(mover, &moving)) {
+        return sweep_cores(moving, mover->world_radius, still, obstacle->world_radius, rules,
+                           result);
+    }
     dbox2 shifts = dbox2_difference(dbox2_drop(&mover->box), dbox2_drop(&obstacle->box));
     dbox2 reached = dbox2_grow(shifts, rules->eps);
     if (ray_enters_box2((dvec2){0, 0}, rules->delta, reached).t > rules->max_t) return false;

@@ -109,7 +109,8 @@ static bool keep_if_deeper(void *user, const figure *piece)
  * one that the mover is nearest to. */
 void mover_prefer_face(mover *mover, dvec way, surface *touched)
 {
-    if (mover->radius == 0) return;
+    bool along_an_axis = dvec_magnitude(touched->normal) == 1; /* and so not tilted */
+    if (mover->radius == 0 || along_an_axis) return;
     double reach = (GROUND_REACH + 2) * touched->eps;
     face_search search = {.mover = mover, .way = way, .tilted = touched->normal, .best = touched};
     search.least_alike = greater(1 - reach / mover->radius, 0.75);

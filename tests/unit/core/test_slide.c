@@ -266,6 +266,24 @@ TEST(three_tiles_in_either_order)
     }
 }
 
+TEST(the_worked_tick_of_the_manual)
+{
+    walker w = walker_open(carom_settings_default(2));
+    walker_add(&w, slab(-20, -2, 20, 0));
+    walker_add(&w, slab(3, 0, 7, 0.5));
+    walker_add(&w, slab(6, 0, 8, 6));
+    walker_stand(&w, BUILD_BOX, 1, 0, 0.5f);
+    w.options.up = up;
+    w.options.step_height = w.options.snap = 0.5f;
+    go(&w, 6, -0.25, 1);
+    assert_feet(w, 5.5, 0.5, 0);
+    const carom_slide_hit hits[] = {{1, {0, 1, 0}}, {3, {-1, 0, 0}}};
+    assert_int_equal(w.last.hit_count, 2);
+    assert_memory_equal(w.last.hits, hits, sizeof hits);
+    assert_int_equal(w.last.ground.id, 2);
+    walker_close(&w);
+}
+
 /* ---- Whole calls ---- */
 
 static carom_vec3 pos_of(const walker *w, carom_id id)
@@ -402,6 +420,7 @@ int main(void)
         cmocka_unit_test(one_way_platforms),
         cmocka_unit_test(only_what_it_may_pair_with_blocks),
         cmocka_unit_test(three_tiles_in_either_order),
+        cmocka_unit_test(the_worked_tick_of_the_manual),
         cmocka_unit_test(bodies_move_in_turn),
         cmocka_unit_test(a_call_that_fails_changes_nothing),
         cmocka_unit_test(running_out_of_memory_changes_nothing),
