@@ -9,6 +9,7 @@
 #include <carom/geom2.h>
 #include <carom/geom3.h>
 #include <carom/hittest.h>
+#include <carom/polygon.h>
 #include <carom/query.h>
 #include <carom/slide.h>
 #include <carom/spatial.h>
