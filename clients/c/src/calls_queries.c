@@ -1,0 +1,139 @@
+/* Typed calls that ask about a world and change nothing. */
+#include <math.h>
+
+#include "client.h"
+#include "error.h"
+#include "remote.h"
+
+static map open_query(carom_remote *remote, proto_method_id method, const carom_filter *filter,
+                      const carom_moment *at)
+{
+    map args = call_open(remote, method);
+    put_filter(args, filter, at);
+    return args;
+}
+
+carom_code carom_remote_query(carom_remote *remote, const carom_probe *probe,
+                              const carom_filter *filter, const carom_moment *at,
+                              carom_query_options options, carom_ids *result)
+{
+    map args = open_query(remote, METHOD_QUERY, filter, at);
+    put_probe(args, probe);
+    put_flag(args, "sort", options.sort, false);
+    put_flag(args, "within", options.within, false);
+    if (options.has_limit) put_int(args, "limit", options.limit);
+    return call_close(remote, (expected){decode_ids, result, 0});
+}
+
+carom_code carom_remote_query_boxes(carom_remote *remote, const float *boxes, size_t count,
+                                    const carom_filter *filter, const carom_moment *at,
+                                    carom_id_lists *result)
+{
+    map args = open_query(remote, METHOD_QUERY_MANY, filter, at);
+    put_column(args, "boxes", boxes, count * 2 * args.dims);
+    return call_close(remote, (expected){decode_id_lists, result, count});
+}
+
+carom_code carom_remote_query_balls(carom_remote *remote, const float *balls, size_t count,
+                                    const carom_filter *filter, const carom_moment *at,
+                                    carom_id_lists *result)
+{
+    map args = open_query(remote, METHOD_QUERY_MANY, filter, at);
+    put_column(args, "circles", balls, count * (args.dims + 1));
+    return call_close(remote, (expected){decode_id_lists, result, count});
+}
+
+carom_code carom_remote_raycast(carom_remote *remote, const carom_raycast *ray,
+                                const carom_filter *filter, const carom_moment *at,
+                                carom_ray_hits *result)
+{
+    map args = open_query(remote, METHOD_RAYCAST, filter, at);
+    put_vec(args, "origin", ray->origin);
+    if (ray->has_to) {
+        put_vec(args, "to", ray->to);
+    } else {
+        put_vec(args, "dir", ray->dir);
+        put_real_unless(args, "max_t", ray->max_t, INFINITY);
+    }
+    put_flag(args, "inside", !ray->skip_inside, true);
+    if (ray->mode == CAROM_RAY_ANY) put_string(args, "mode", "any");
+    if (ray->mode == CAROM_RAY_ALL) put_string(args, "mode", "all");
+    return call_close(remote, (expected){decode_ray_hits, result, 0});
+}
+
+carom_code carom_remote_raycast_many(carom_remote *remote, const carom_rays *rays,
+                                     const carom_filter *filter, const carom_moment *at,
+                                     carom_ray_columns *result)
+{
+    map args = open_query(remote, METHOD_RAYCAST_MANY, filter, at);
+    put_column(args, "origins", rays->origins, rays->count * args.dims);
+    put_column(args, "dirs", rays->dirs, rays->count * args.dims);
+    if (rays->skip) put_column(args, "skip", rays->skip, rays->count);
+    put_real_unless(args, "max_t", rays->max_t, INFINITY);
+    put_flag(args, "inside", !rays->skip_inside, true);
+    return call_close(remote, (expected){decode_ray_columns, result, rays->count});
+}
+
+carom_code carom_remote_nearest(carom_remote *remote, const carom_nearest *nearest,
+                                const carom_filter *filter, const carom_moment *at,
+                                carom_neighbours *result)
+{
+    map args = open_query(remote, METHOD_NEAREST, filter, at);
+    put_vec(args, "point", nearest->point);
+    put_int_unless(args, "k", nearest->k, 1);
+    put_real_unless(args, "max_distance", nearest->max_distance, INFINITY);
+    put_int_unless(args, "sight", nearest->sight, 0);
+    return call_close(remote, (expected){decode_neighbours, result, 0});
+}
+
+carom_code carom_remote_sweep(carom_remote *remote, const carom_probe *probe, carom_vec3 delta,
+                              const carom_filter *filter, const carom_moment *at,
+                              carom_sweep_hit *result)
+{
+    map args = open_query(remote, METHOD_SWEEP, filter, at);
+    put_probe(args, probe);
+    put_vec(args, "delta", delta);
+    return call_close(remote, (expected){decode_sweep_hit, result, 0});
+}
+
+carom_code carom_remote_overlaps(carom_remote *remote, const carom_probe *probe,
+                                 const carom_filter *filter, const carom_moment *at,
+                                 carom_overlaps *result)
+{
+    put_probe(open_query(remote, METHOD_OVERLAPS, filter, at), probe);
+    return call_close(remote, (expected){decode_overlaps, result, 0});
+}
+
+carom_code carom_remote_hittest(carom_remote *remote, const carom_hittest *hittest, bool screen,
+                                carom_picks *result)
+{
+    if (hittest->match) {
+        return error_set(&remote->client->error, CAROM_CODE_MISUSE,
+                         "hittest: a server cannot call `match`; ask for all hits and sift them");
+    }
+    map args = open_query(remote, METHOD_HITTEST, &hittest->filter, NULL);
+    put_vec(args, "point", (carom_vec3){hittest->point.x, hittest->point.y, 0});
+    put_real_unless(args, "tolerance", hittest->tolerance, 0);
+    put_real_unless(args, "pixel_size", hittest->pixel_size, 1);
+    put_flag(args, "fill", hittest->fill, true);
+    put_flag(args, "stroke", hittest->stroke, true);
+    put_flag(args, "vertices", hittest->vertices, false);
+    put_flag(args, "bounds", hittest->bounds, false);
+    put_int_unless(args, "root", hittest->root, CAROM_NONE);
+    put_flag(args, "deep", hittest->deep, true);
+    put_flag(args, "all", hittest->all, false);
+    if (screen) put_string(args, "tester", "screen");
+    return call_close(remote, (expected){decode_picks, result, 0});
+}
+
+carom_code carom_remote_pairs(carom_remote *remote, carom_pairs *result)
+{
+    call_open(remote, METHOD_PAIRS);
+    return call_close(remote, (expected){decode_pairs, result, 0});
+}
+
+carom_code carom_remote_contacts(carom_remote *remote, carom_contacts *result)
+{
+    call_open(remote, METHOD_CONTACTS);
+    return call_close(remote, (expected){decode_contacts, result, 0});
+}

@@ -1,0 +1,65 @@
+/* Writing typed arguments. A key that has its default is left out. */
+#ifndef CAROM_CLIENT_ENCODE_H
+#define CAROM_CLIENT_ENCODE_H
+
+#include <carom/remote.h>
+
+#include "writer.h"
+
+/* A map that counts its keys as they are written. */
+typedef struct map {
+    carom_writer *writer;
+    size_t header_at;
+    size_t dims;
+} map;
+
+map map_open(carom_writer *writer, size_t dims);
+
+/* Returns the writer, for the key's value. */
+carom_writer *put_key(map map, const char *key);
+
+void put_int(map map, const char *key, uint64_t value);
+void put_real(map map, const char *key, float value);
+void put_string(map map, const char *key, const char *value);
+void put_vec(map map, const char *key, carom_vec3 value);
+void put_box(map map, const char *key, carom_aabb3 box);
+void put_column(map map, const char *key, const void *numbers, size_t count);
+
+/* These leave the key out if the value is `usual`. */
+void put_flag(map map, const char *key, bool value, bool usual);
+void put_int_unless(map map, const char *key, uint64_t value, uint64_t usual);
+void put_real_unless(map map, const char *key, float value, float usual);
+
+/* An angle in 2D, x y z w in 3D. */
+void put_turn(map map, const float *turn);
+
+/* A key of a body that is one number. */
+typedef struct plain_key {
+    const char *name; /* NULL ends the list */
+    size_t offset;
+    uint32_t bit;
+    enum { PLAIN_BOOL, PLAIN_U32, PLAIN_REAL } kind;
+    double usual;
+} plain_key;
+
+extern const plain_key plain_keys[];
+
+/* The CAROM_KEY_ bits of the fields that differ from a default body's. */
+uint32_t body_keys_in_use(const carom_body *body, size_t dims);
+
+/* The id, and those keys. */
+void put_body(map map, const carom_body *body, uint32_t keys);
+
+/* CAROM_REPLACE and its like. */
+void put_options(map map, unsigned options);
+
+void put_probe(map map, const carom_probe *probe);
+void put_moment(map map, const carom_moment *at);
+void put_filter(map map, const carom_filter *filter, const carom_moment *at);
+
+static inline bool vec_is_zero(carom_vec3 vec, size_t dims)
+{
+    return vec.x == 0 && vec.y == 0 && (dims == 2 || vec.z == 0);
+}
+
+#endif
