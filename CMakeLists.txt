@@ -63,6 +63,8 @@ endif()
 
 if(CAROM_BUILD_PROGRAMS)
     add_subdirectory(proto)
+    add_subdirectory(clients/c)
+    add_subdirectory(clients/cli)
 endif()
 
 foreach(program IN ITEMS carom-server carom-cli carom-bench)

@@ -12,3 +12,6 @@ function(carom_add_test name)
 endfunction()
 
 add_subdirectory(unit/core)
+if(TARGET carom_client)
+    add_subdirectory(unit/clients)
+endif()

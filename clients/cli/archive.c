@@ -1,0 +1,109 @@
+/* Saving a world to a file, and making one from it. */
+#include <errno.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "cli.h"
+
+typedef struct output {
+    const char *path;
+    FILE *file;
+    int cause; /* the errno of the first failure */
+} output;
+
+/* Dumping and restoring are the same for either number of dimensions. */
+static carom_remote *open_world(session *session, const char *world)
+{
+    carom_client *client = session_client(session);
+    carom_remote *remote = client ? carom_remote_open(client, world, 2) : NULL;
+    if (client && !remote) complain_of(carom_client_error(client));
+    return remote;
+}
+
+static bool note(output *output, bool worked)
+{
+    if (!worked && !output->cause) output->cause = errno;
+    return worked;
+}
+
+static bool write_piece(void *user, const void *bytes, size_t size)
+{
+    output *output = user;
+    return note(output, fwrite(bytes, 1, size, output->file) == size);
+}
+
+static bool dump_to(carom_remote *remote, output *output)
+{
+    return carom_remote_dump(remote, (carom_sink){write_piece, output}) == CAROM_CODE_OK &&
+           note(output, fflush(output->file) == 0);
+}
+
+/* The file is replaced only once the whole dump is on disk. */
+static bool dump_by_renaming(carom_remote *remote, output *output)
+{
+    char *resolved = realpath(output->path, NULL);
+    const char *target = resolved ? resolved : output->path;
+    char temporary[4200];
+    (void)snprintf(temporary, sizeof temporary, "%s.XXXXXX", target);
+    int descriptor = mkstemp(temporary);
+    bool done = note(output, descriptor >= 0);
+    if (done) {
+        output->file = fdopen(descriptor, "wb");
+        done = note(output, output->file) && dump_to(remote, output) &&
+               note(output, fsync(descriptor) == 0);
+        done &= note(output, (output->file ? fclose(output->file) : close(descriptor)) == 0);
+        done = done && note(output, rename(temporary, target) == 0);
+        if (!done) unlink(temporary);
+    }
+    free(resolved);
+    return done;
+}
+
+static bool dump(carom_remote *remote, output *output)
+{
+    struct stat status;
+    if (strcmp(output->path, "-") == 0) {
+        output->file = stdout;
+        return dump_to(remote, output);
+    }
+    if (stat(output->path, &status) != 0 || S_ISREG(status.st_mode)) {
+        return dump_by_renaming(remote, output);
+    }
+    /* A pipe or a device must be written to, not replaced. */
+    output->file = fopen(output->path, "wb");
+    if (!note(output, output->file)) return false;
+    bool done = dump_to(remote, output);
+    return note(output, fclose(output->file) == 0) && done;
+}
+
+int run_dump(session *session, const char *world, const char *path)
+{
+    if (strcmp(path, "-") == 0 && isatty(STDOUT_FILENO)) {
+        return complain("a dump is not for a terminal; name a file");
+    }
+    carom_remote *remote = open_world(session, world);
+    if (!remote) return EXIT_FAILURE;
+    output output = {.path = path};
+    bool done = dump(remote, &output);
+    carom_remote_close(remote);
+    if (output.cause) return complain("cannot write %s: %s", path, strerror(output.cause));
+    return done ? EXIT_SUCCESS : complain_of(carom_client_error(session->client));
+}
+
+int run_restore(session *session, const char *world, const char *path, bool durable)
+{
+    bytes dump = {0};
+    const char *problem = read_file(path, &dump);
+    if (!problem && dump.size == 0) problem = "it is empty";
+    if (problem) complain("cannot read %s: %s", path, problem);
+    carom_remote *remote = problem ? NULL : open_world(session, world);
+    int status = remote ? EXIT_SUCCESS : EXIT_FAILURE;
+    if (remote && carom_remote_restore(remote, dump.data, dump.size, durable)) {
+        const carom_error *error = carom_client_error(session->client);
+        status = complain("%s: %s: %s", path, error->name, error->message);
+    }
+    carom_remote_close(remote);
+    bytes_free(&dump);
+    return status;
+}

@@ -1,0 +1,90 @@
+/* Help, most of it read from the methods' schemas. */
+#include <stdio.h>
+
+#include "cli.h"
+#include "proto/schema.h"
+
+static const char usage[] =
+    "Usage: carom-cli [OPTIONS] METHOD [WORLD] [JSON]   call a method; JSON of - is read from "
+    "stdin\n"
+    "       carom-cli [OPTIONS] import WORLD FILE       add a Tiled map or an .obj mesh\n"
+    "       carom-cli [OPTIONS] dump WORLD FILE         save a world of any size\n"
+    "       carom-cli [OPTIONS] restore WORLD FILE      make a world from that; takes --durable\n"
+    "       carom-cli [OPTIONS]                         a prompt, or commands from stdin\n"
+    "       carom-cli help [METHOD | import | shape]\n"
+    "\n"
+    "Options:\n"
+    "  --host HOST          the server's name or address (127.0.0.1)\n"
+    "  --port PORT          its port (7733)\n"
+    "  --unix PATH          its Unix socket, in place of those\n"
+    "  --nodes LIST         or the nodes of a cluster: HOST:PORT,HOST:PORT,...\n"
+    "  --token-file PATH    the file that holds the token ($CAROM_TOKEN_FILE)\n"
+    "  --timeout SECONDS    how long to wait for each answer (30); 0 for no limit\n"
+    "  --help, --version\n"
+    "\n"
+    "Example: carom-cli raycast arena '{\"origin\": [0, 0], \"dir\": [1, 0]}'\n";
+
+static const char import_usage[] =
+    "import WORLD FILE [OPTIONS]\n"
+    "  Add a level as static bodies, all or nothing, and create the world if need be.\n"
+    "  FILE is a Tiled map (.tmx, .tmj, .json), or a mesh for a 3D world (.obj).\n"
+    "\n"
+    "  --solid LAYER   only this layer of the map counts, and all in it is solid; may be repeated\n"
+    "  --scale S       multiply every coordinate by this (1)\n"
+    "  --first-id N    where the bodies' ids start (1000000000)\n"
+    "  --layer BITS    the bodies' layer (1)\n";
+
+static void print_field(const proto_field *field)
+{
+    printf("  %-14s %-12s %s", field->name.data, proto_type_name(field->type), field->help);
+    for (size_t i = 0; field->choices && field->choices[i]; i++) {
+        printf("%s%s", i ? ", " : ": ", field->choices[i]);
+    }
+    if (field->flags & PROTO_REQUIRED) printf(" (required)");
+    if (field->flags & PROTO_ONLY_2D) printf(" (2D)");
+    if (field->flags & PROTO_ONLY_3D) printf(" (3D)");
+    if (field->fallback) printf(" (default %s)", field->fallback);
+    printf("\n");
+}
+
+static void print_fields(const proto_fields *fields)
+{
+    if (fields->count) printf("\n");
+    for (size_t i = 0; i < fields->count; i++) print_field(&fields->items[i]);
+}
+
+static void print_method(const proto_method *method)
+{
+    const char *name = method->name.data;
+    const char *args = method->fields.required ? " JSON" : " [JSON]";
+    printf("%s%s%s\n  %s.\n  Returns %s.\n", name, method->flags & PROTO_ON_WORLD ? " WORLD" : "",
+           method->fields.count ? args : "", method->help, method->result);
+    print_fields(&method->fields);
+    if (method == &proto_methods[METHOD_DUMP]) {
+        printf("\ndump WORLD FILE\n  The same to a file, or with - to stdout, at any size.\n");
+    } else if (method == &proto_methods[METHOD_RESTORE]) {
+        printf("\nrestore WORLD FILE [--durable]\n  The same from a file, or with - from stdin.\n");
+    }
+}
+
+int run_help(const char *topic)
+{
+    const proto_method *method = topic ? proto_method_find(proto_text_of(topic)) : NULL;
+    if (!topic) {
+        printf("%s\nMethods:\n", usage);
+        for (size_t i = 0; i < METHOD_COUNT; i++) {
+            printf("  %-14s %s\n", proto_methods[i].name.data, proto_methods[i].help);
+        }
+    } else if (method) {
+        print_method(method);
+    } else if (strcmp(topic, "import") == 0) {
+        printf("%s", import_usage);
+    } else if (strcmp(topic, "shape") == 0) {
+        printf("The keys of a shape, such as {\"type\": \"circle\", \"radius\": 2}:\n");
+        print_fields(&proto_shape_fields);
+    } else {
+        complain("there is no help on \"%s\"; `help` lists the methods", topic);
+        return EXIT_USAGE;
+    }
+    return EXIT_SUCCESS;
+}

@@ -1,0 +1,197 @@
+#include "print.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "clients/c/src/value.h"
+#include "level/base64.h"
+
+/* Keys and values that fit on a line, roughly. */
+enum { LINE_WEIGHT = 20 };
+
+typedef struct printer {
+    FILE *out;
+    const proto_method *method; /* NULL where no bytes are columns */
+    const json_t *ops;          /* of a batch, when the value is its array of outcomes */
+    proto_text key;
+    int depth;
+    bool spread;
+} printer;
+
+/* The stream remembers a failure until the program ends. */
+static void put(FILE *out, const char *text)
+{
+    (void)fputs(text, out);
+}
+
+/* With the fewest digits that read back as the same number. JSON has no NaN. */
+static void print_real(FILE *out, double number, bool single)
+{
+    char digits[32] = "null";
+    for (int count = single ? 6 : 15; isfinite(number) && count <= 17; count++) {
+        (void)snprintf(digits, sizeof digits, "%.*g", count, number);
+        if ((single ? strtof(digits, NULL) : strtod(digits, NULL)) == number) break;
+    }
+    put(out, digits);
+}
+
+static void print_valid_text(FILE *out, const uint8_t *text, size_t size)
+{
+    for (size_t i = 0; i < size; i++) {
+        bool high_control = text[i] == 0xC2 && text[i + 1] < 0xA0;
+        uint8_t byte = high_control ? text[++i] : text[i];
+        if (byte == '"' || byte == '\\') {
+            (void)fprintf(out, "\\%c", byte);
+        } else if (byte == '\n' || byte == '\t') {
+            put(out, byte == '\n' ? "\\n" : "\\t");
+        } else {
+            (void)fprintf(out, high_control || byte < ' ' || byte == 0x7F ? "\\u%04x" : "%c", byte);
+        }
+    }
+}
+
+static void print_text(FILE *out, proto_text text)
+{
+    put(out, "\"");
+    for (size_t at = 0; at < text.size; at++) {
+        size_t valid = proto_utf8_prefix((proto_text){text.data + at, text.size - at});
+        print_valid_text(out, (const uint8_t *)text.data + at, valid);
+        at += valid;
+        if (at < text.size) put(out, "\\ufffd");
+    }
+    put(out, "\"");
+}
+
+static void print_base64(FILE *out, proto_text bytes)
+{
+    put(out, "\"");
+    for (size_t at = 0; at < bytes.size; at += 3) {
+        size_t count = bytes.size - at < 3 ? bytes.size - at : 3;
+        uint32_t bits = 0;
+        char group[] = "====";
+        for (size_t i = 0; i < count; i++)
+            bits |= (uint32_t)(uint8_t)bytes.data[at + i] << (16 - 8 * i);
+        for (size_t i = 0; i <= count; i++) group[i] = BASE64_DIGITS[bits >> (18 - 6 * i) & 63];
+        put(out, group);
+    }
+    put(out, "\"");
+}
+
+static proto_text contents_of(const carom_value *value)
+{
+    proto_text text;
+    text.data = carom_value_bytes(value, &text.size);
+    return text;
+}
+
+static void print_bytes(printer printer, const carom_value *value)
+{
+    proto_type type = printer.method ? proto_result_type(printer.method, printer.key) : PROTO_BYTES;
+    if (type == PROTO_BYTES) {
+        print_base64(printer.out, contents_of(value));
+        return;
+    }
+    put(printer.out, "[");
+    for (size_t i = 0; i < carom_value_count(value); i++) {
+        if (i) put(printer.out, ", ");
+        if (type == PROTO_F32_COLUMN) {
+            print_real(printer.out, carom_value_f32_at(value, i), true);
+        } else {
+            (void)fprintf(printer.out, "%" PRIu32, carom_value_u32_at(value, i));
+        }
+    }
+    put(printer.out, "]");
+}
+
+/* Stops counting once past LINE_WEIGHT. */
+static size_t weight_of(const carom_value *value)
+{
+    size_t weight = 1;
+    size_t key_weight = carom_value_type_of(value) == CAROM_VALUE_MAP;
+    for (size_t i = 0; i < carom_value_count(value) && weight <= LINE_WEIGHT; i++) {
+        weight += key_weight + weight_of(carom_value_at(value, i));
+    }
+    return weight;
+}
+
+static void print_value(printer printer, const carom_value *value);
+
+/* Only a body's data can have keys that are no text. */
+static void print_key(FILE *out, const carom_value *key)
+{
+    if (contents_of(key).data) {
+        print_text(out, contents_of(key));
+        return;
+    }
+    char *shown = NULL;
+    size_t size = 0;
+    FILE *stream = carom_value_count(key) ? NULL : open_memstream(&shown, &size);
+    if (stream) {
+        print_value((printer){.out = stream}, key);
+        (void)fclose(stream);
+    }
+    print_text(out, shown ? (proto_text){shown, size} : proto_text_of("?"));
+    free(shown);
+}
+
+static printer printer_for_item(printer outer, const carom_value *container, size_t index)
+{
+    printer inner = outer;
+    inner.depth++;
+    inner.ops = NULL;
+    const carom_value *key = carom_value_key_at(container, index);
+    if (key) inner.key = contents_of(key);
+    if (carom_value_is(key, "data")) inner.method = NULL;
+    const char *op = json_string_value(json_array_get(json_array_get(outer.ops, index), 0));
+    if (op) inner.method = proto_method_find(proto_text_of(op));
+    return inner;
+}
+
+static void print_container(printer printer, const carom_value *value, bool is_map)
+{
+    FILE *out = printer.out;
+    bool of_numbers = !is_map && carom_value_type_of(carom_value_at(value, 0)) < CAROM_VALUE_TEXT &&
+                      carom_value_type_of(carom_value_at(value, 0)) != CAROM_VALUE_NIL;
+    bool breaks = printer.spread && !of_numbers && weight_of(value) > LINE_WEIGHT;
+    put(out, is_map ? "{" : "[");
+    for (size_t i = 0; i < carom_value_count(value); i++) {
+        if (i) put(out, breaks ? "," : ", ");
+        if (breaks) (void)fprintf(out, "\n%*s", 2 * printer.depth + 2, "");
+        if (is_map) {
+            print_key(out, carom_value_key_at(value, i));
+            put(out, ": ");
+        }
+        print_value(printer_for_item(printer, value, i), carom_value_at(value, i));
+    }
+    if (breaks) (void)fprintf(out, "\n%*s", 2 * printer.depth, "");
+    put(out, is_map ? "}" : "]");
+}
+
+static void print_value(printer printer, const carom_value *value)
+{
+    FILE *out = printer.out;
+    const msgpack_object *object = object_of(value);
+    switch (object->type) {
+    case MSGPACK_OBJECT_BOOLEAN: put(out, object->via.boolean ? "true" : "false"); break;
+    case MSGPACK_OBJECT_POSITIVE_INTEGER: (void)fprintf(out, "%" PRIu64, object->via.u64); break;
+    case MSGPACK_OBJECT_NEGATIVE_INTEGER: (void)fprintf(out, "%" PRId64, object->via.i64); break;
+    case MSGPACK_OBJECT_FLOAT32: print_real(out, object->via.f64, true); break;
+    case MSGPACK_OBJECT_FLOAT64: print_real(out, object->via.f64, false); break;
+    case MSGPACK_OBJECT_STR: print_text(out, contents_of(value)); break;
+    case MSGPACK_OBJECT_BIN: print_bytes(printer, value); break;
+    case MSGPACK_OBJECT_EXT: print_base64(out, contents_of(value)); break;
+    case MSGPACK_OBJECT_ARRAY: print_container(printer, value, false); break;
+    case MSGPACK_OBJECT_MAP: print_container(printer, value, true); break;
+    default: put(out, "null");
+    }
+}
+
+void print_result(FILE *out, const carom_value *result, const proto_method *method,
+                  const json_t *args, bool spread)
+{
+    printer printer = {.out = out, .method = method, .key = PROTO_TEXT(""), .spread = spread};
+    if (method == &proto_methods[METHOD_BATCH]) printer.ops = json_object_get(args, "ops");
+    print_value(printer, result);
+    put(out, "\n");
+}
