@@ -22,7 +22,8 @@ class MeshPeer
 
 // A btBvhTriangleMeshShape over the level's own arrays. It sweeps `capsule`, which stands along y
 // about its origin.
-std::unique_ptr<MeshPeer> make_bullet_mesh(Level &level, const carom_shape &capsule, bool quantised);
+std::unique_ptr<MeshPeer> make_bullet_mesh(Level &level, const carom_shape &capsule,
+                                           bool quantised);
 
 class SpacePeer
 {
