@@ -19,14 +19,16 @@ carom_body carom_body_default(carom_id id)
                         .listening = true};
 }
 
+/* Adding 0 turns -0 into 0, which is what a world with no forms would give back. */
 turn turn_of(float angle, carom_quat rotation, int dims)
 {
     if (dims == 2) {
+        angle += 0.0f;
         dvec heading = direction_of_angle(angle);
         return (turn){{angle, (float)heading.x, (float)heading.y, 0}};
     }
     rotation = quat_normalise(rotation);
-    return (turn){{rotation.x, rotation.y, rotation.z, rotation.w}};
+    return (turn){{rotation.x + 0.0f, rotation.y + 0.0f, rotation.z + 0.0f, rotation.w}};
 }
 
 turn turn_of_column(const float *values, int dims)

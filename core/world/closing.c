@@ -4,6 +4,7 @@
 
 #include "base/sort.h"
 #include "world/past.h"
+#include "world/record.h"
 
 carom_status closing_begin(carom_context *context, carom_world *world, closing *closing)
 {
@@ -76,5 +77,6 @@ carom_status closing_commit(carom_context *context, carom_world *world, const cl
     history_close_frame(&world->heap, &world->history, report, world->dims);
     world->tick = report->tick;
     pasts_age(world);
+    record_tick(world, report);
     return CAROM_OK;
 }

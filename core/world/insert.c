@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "world/admit.h"
+#include "world/record.h"
 #include "world/tree.h"
 #include "world/view.h"
 
@@ -62,10 +63,13 @@ static void assign_extra(carom_world *world, uint32_t slot, const carom_body *bo
                                     : (carom_vec3){scale.x, scale.x, scale.x};
     extra->pos = world_cores(world)[slot].pos;
     extra->group = body->group;
-    extra->margin = body->margin;
-    extra->one_way = vec_in_dims(body->one_way, world->dims);
-    extra->z = body->z;
-    extra->stroke_width = body->stroke_width;
+
+    /* Adding 0 turns -0 into 0, which is what a body with no extra would give back. */
+    carom_vec3 one_way = vec_in_dims(body->one_way, world->dims);
+    extra->margin = body->margin + 0.0f;
+    extra->one_way = (carom_vec3){one_way.x + 0.0f, one_way.y + 0.0f, one_way.z + 0.0f};
+    extra->z = body->z + 0.0f;
+    extra->stroke_width = body->stroke_width + 0.0f;
     world_set_timer(world, slot, body->ttl ? world->tick + body->ttl : 0);
 
     uint32_t parent = body->parent == CAROM_NONE ? NO_SLOT : world_find(world, body->parent);
@@ -118,6 +122,7 @@ static carom_status put(carom_context *context, carom_world *world, const carom_
         return context_out_of_memory(context);
     }
 
+    record_put(world, bodies, count, keys, options);
     for (size_t i = 0; i < count; i++) {
         uint32_t slot = needs.copies ? world_find(world, bodies[i].id) : NO_SLOT;
         owned[i].slot = slot == NO_SLOT ? world_add_slot(world, bodies[i].id) : slot;

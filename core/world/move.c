@@ -1,6 +1,7 @@
 #include "world/move.h"
 
 #include "world/admit.h"
+#include "world/record.h"
 #include "world/tree.h"
 
 enum {
@@ -132,8 +133,7 @@ void world_shift(carom_world *world, uint32_t slot, carom_vec3 pos)
 
 void world_finish_moves(carom_world *world, const uint32_t *slots, size_t count)
 {
-    (void)slots;
-    (void)count;
+    record_positions(world, slots, count);
     world_settle(world);
 }
 
@@ -223,6 +223,7 @@ carom_status carom_world_move(carom_context *context, carom_world *world, carom_
     }
     if (options & CAROM_TELEPORT) teleport_all(world, movers.slots, moves.count);
     world_settle(world);
+    record_move(world, moves, options);
     if (moved) *moved = movers.found;
     return CAROM_OK;
 }

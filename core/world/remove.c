@@ -1,5 +1,6 @@
 #include "world/remove.h"
 
+#include "world/record.h"
 #include "world/tree.h"
 
 carom_status doom_subtree(carom_context *context, carom_world *world, uint32_t root, doomed *doomed)
@@ -66,6 +67,7 @@ carom_status carom_world_remove(carom_context *context, carom_world *world, cons
         return status;
     }
     remove_doomed(world, &doomed);
+    record_remove(world, ids, count);
     if (removed) *removed = doomed.count;
     return CAROM_OK;
 }

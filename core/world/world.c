@@ -3,6 +3,7 @@
 
 #include "index/kernels.h"
 #include "world/past.h"
+#include "world/record.h"
 #include "world/tree.h"
 
 carom_settings carom_settings_default(int dims)
@@ -120,6 +121,7 @@ size_t carom_world_clear(carom_world *world)
     free_contents(world);
     init(world, world->heap, world->settings, world->history);
     world->journal = journal;
+    record_clear(world);
     return count;
 }
 

@@ -13,7 +13,8 @@ typedef struct carom_sink {
 } carom_sink;
 
 /* Writes all that decides the world's later answers, but for its past ticks. The bytes are
- * versioned, checksummed and little-endian. A sink that refuses gives CAROM_OUT_OF_MEMORY. */
+ * versioned, checksummed and little-endian, and the same for any two worlds that answer alike and
+ * have the same settings. A sink that refuses gives CAROM_OUT_OF_MEMORY. */
 CAROM_API carom_status carom_world_dump(carom_context *context, const carom_world *world,
                                         carom_sink sink);
 
@@ -29,8 +30,8 @@ CAROM_API carom_status carom_world_restore(carom_context *context, const void *d
 CAROM_API void carom_world_record(carom_world *world, carom_sink sink);
 
 /* Applies whole records, in order, to a world that is as the recorded one was before them. It
- * repeats their effects and computes none anew. After a failure the earlier records stay applied.
- */
+ * repeats their effects and computes none anew, and leaves the world with no past ticks. Damaged
+ * records are CAROM_BAD_ARGS; after a failure the earlier ones stay applied. */
 CAROM_API carom_status carom_world_replay(carom_context *context, carom_world *world,
                                           const void *records, size_t size);
 

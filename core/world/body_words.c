@@ -1,0 +1,191 @@
+#include "world/body_words.h"
+
+/* The word after the id. Above these it has a bit for each of `options` that follows. */
+enum {
+    HEAD_SHAPE_TYPE = 0xFF,
+    HEAD_ENABLED = 1 << 8,
+    HEAD_STATIC = 1 << 9,
+    HEAD_SENSOR = 1 << 10,
+    HEAD_FAST = 1 << 11,
+    HEAD_VISIBLE = 1 << 12,
+    HEAD_LISTENING = 1 << 13,
+    HEAD_CLOSED = 1 << 14,
+    HEAD_DATA = 1 << 15,
+    HEAD_FIRST_OPTION = 16,
+};
+
+/* Where some words are in a carom_body, and how many there are in 2D and in 3D. */
+typedef struct field {
+    uint16_t offset;
+    uint8_t words[2];
+} field;
+
+#define AT(member) offsetof(carom_body, member)
+
+/* The order is part of the format: add to the end only. */
+static const field options[] = {
+    {AT(layer), {1, 1}},  {AT(mask), {1, 1}},    {AT(angle), {1, 0}}, {AT(rotation), {0, 4}},
+    {AT(parent), {1, 1}}, {AT(scale), {2, 1}},   {AT(group), {1, 1}}, {AT(margin), {1, 1}},
+    {AT(ttl), {1, 1}},    {AT(one_way), {2, 3}}, {AT(z), {1, 1}},     {AT(stroke_width), {1, 1}},
+};
+
+enum { OPTION_COUNT = sizeof options / sizeof *options, MAX_SHAPE_FIELDS = 3 };
+
+static const field position = {AT(pos), {2, 3}};
+
+static const field shape_fields[CAROM_SHAPE_MESH + 1][MAX_SHAPE_FIELDS] = {
+    [CAROM_SHAPE_BOX] = {{AT(shape.half), {2, 3}}},
+    [CAROM_SHAPE_BALL] = {{AT(shape.radius), {1, 1}}},
+    [CAROM_SHAPE_CAPSULE] = {{AT(shape.a), {2, 3}},
+                             {AT(shape.b), {2, 3}},
+                             {AT(shape.radius), {1, 1}}},
+    [CAROM_SHAPE_SEGMENT] = {{AT(shape.a), {2, 3}}, {AT(shape.b), {2, 3}}},
+    [CAROM_SHAPE_TRIANGLE] = {{AT(shape.a), {3, 3}}, {AT(shape.b), {3, 3}}, {AT(shape.c), {3, 3}}},
+    [CAROM_SHAPE_PLANE] = {{AT(shape.normal), {3, 3}}, {AT(shape.point), {3, 3}}},
+};
+
+static size_t words_for_bytes(size_t size)
+{
+    return size / WORD + (size % WORD != 0);
+}
+
+/* ---- Writing ---- */
+
+SPECIALISED void write_field(word_writer *writer, const carom_body *body, field field, int dims)
+{
+    const char *from = (const char *)body + field.offset;
+    uint32_t *to = writer_take(writer, field.words[dims - 2]);
+    for (size_t i = 0; i < field.words[dims - 2]; i++) memcpy(to + i, from + i * WORD, WORD);
+}
+
+SPECIALISED uint32_t options_in_use(const carom_body *body, int dims)
+{
+    const carom_body plain = carom_body_default(body->id);
+    uint32_t bits = 0;
+#pragma GCC unroll 16
+    for (size_t i = 0; i < OPTION_COUNT; i++) {
+        size_t offset = options[i].offset;
+        size_t size = (size_t)options[i].words[dims - 2] * WORD;
+        if (memcmp((const char *)body + offset, (const char *)&plain + offset, size) != 0) {
+            bits |= 1u << i;
+        }
+    }
+    return bits;
+}
+
+static uint32_t head_flags(const carom_body *body)
+{
+    bool closed = body->shape.type == CAROM_SHAPE_CHAIN && body->shape.closed;
+    return (body->enabled ? HEAD_ENABLED : 0u) | (body->is_static ? HEAD_STATIC : 0u) |
+           (body->sensor ? HEAD_SENSOR : 0u) | (body->fast ? HEAD_FAST : 0u) |
+           (body->visible ? HEAD_VISIBLE : 0u) | (body->listening ? HEAD_LISTENING : 0u) |
+           (closed ? HEAD_CLOSED : 0u) | (body->data_size ? HEAD_DATA : 0u);
+}
+
+static void write_counted(word_writer *writer, const void *items, size_t count, size_t item_words)
+{
+    write_word(writer, (uint32_t)count);
+    write_array(writer, items, count * item_words);
+}
+
+static void write_shape(word_writer *writer, const carom_body *body, int dims)
+{
+    const carom_shape *shape = &body->shape;
+    const field *fields = shape_fields[shape->type];
+    for (int i = 0; i < MAX_SHAPE_FIELDS && fields[i].offset; i++) {
+        write_field(writer, body, fields[i], dims);
+    }
+    if (shape->type == CAROM_SHAPE_CHAIN || shape->type == CAROM_SHAPE_POLYGON) {
+        write_counted(writer, shape->points, shape->point_count, 2);
+    } else if (shape->type == CAROM_SHAPE_MESH) {
+        write_counted(writer, shape->vertices, shape->vertex_count, 3);
+        write_counted(writer, shape->indices, shape->index_count, 1);
+    }
+}
+
+static void write_data(word_writer *writer, const void *data, size_t size)
+{
+    write_word(writer, (uint32_t)size);
+    uint32_t *words = writer_take(writer, words_for_bytes(size));
+    words[words_for_bytes(size) - 1] = 0;
+    memcpy(words, data, size);
+}
+
+void write_body(word_writer *writer, const carom_body *body, int dims)
+{
+    uint32_t in_use = dims == 2 ? options_in_use(body, 2) : options_in_use(body, 3);
+    write_word(writer, body->id);
+    write_word(writer, (uint32_t)body->shape.type | head_flags(body) | in_use << HEAD_FIRST_OPTION);
+    write_field(writer, body, position, dims);
+    write_shape(writer, body, dims);
+    for (const field *option = options; in_use; option++, in_use >>= 1) {
+        if (in_use & 1) write_field(writer, body, *option, dims);
+    }
+    if (body->data_size) write_data(writer, body->data, body->data_size);
+}
+
+/* ---- Reading ---- */
+
+static void read_field(word_reader *reader, carom_body *body, field field, int dims)
+{
+    read_into(reader, (char *)body + field.offset, field.words[dims - 2]);
+}
+
+static const void *read_counted(word_reader *reader, size_t *count, uint64_t item_words)
+{
+    *count = read_word(reader);
+    return read_array(reader, *count * item_words);
+}
+
+static void read_shape(word_reader *reader, carom_body *body, int dims)
+{
+    carom_shape *shape = &body->shape;
+    const field *fields = shape_fields[shape->type];
+    for (int i = 0; i < MAX_SHAPE_FIELDS && fields[i].offset; i++) {
+        read_field(reader, body, fields[i], dims);
+    }
+    if (shape->type == CAROM_SHAPE_CHAIN || shape->type == CAROM_SHAPE_POLYGON) {
+        shape->points = read_counted(reader, &shape->point_count, 2);
+    } else if (shape->type == CAROM_SHAPE_MESH) {
+        shape->vertices = read_counted(reader, &shape->vertex_count, 3);
+        shape->indices = read_counted(reader, &shape->index_count, 1);
+    }
+}
+
+carom_status read_body(carom_context *context, word_reader *reader, int dims, carom_body *body)
+{
+    *body = carom_body_default(read_word(reader));
+    uint32_t head = read_word(reader);
+    uint32_t in_use = head >> HEAD_FIRST_OPTION;
+    if ((head & HEAD_SHAPE_TYPE) > CAROM_SHAPE_MESH || in_use >> OPTION_COUNT) {
+        return context_fail(context, CAROM_BAD_ARGS, "body %u has an unknown shape or key",
+                            body->id);
+    }
+    body->shape.type = (carom_shape_type)(head & HEAD_SHAPE_TYPE);
+    body->shape.closed = head & HEAD_CLOSED;
+    body->enabled = head & HEAD_ENABLED;
+    body->is_static = head & HEAD_STATIC;
+    body->sensor = head & HEAD_SENSOR;
+    body->fast = head & HEAD_FAST;
+    body->visible = head & HEAD_VISIBLE;
+    body->listening = head & HEAD_LISTENING;
+
+    read_field(reader, body, position, dims);
+    read_shape(reader, body, dims);
+    for (const field *option = options; in_use; option++, in_use >>= 1) {
+        if (in_use & 1) read_field(reader, body, *option, dims);
+    }
+    if (head & HEAD_DATA) {
+        body->data_size = read_word(reader);
+        body->data = read_array(reader, words_for_bytes(body->data_size));
+    }
+    return reader_check(context, reader);
+}
+
+carom_status read_body_count(carom_context *context, word_reader *reader, int dims, size_t *count)
+{
+    *count = read_word(reader);
+    size_t least_words = 2 + (size_t)position.words[dims - 2];
+    if (*count > reader_left(reader) / least_words) reader->cut_short = true;
+    return reader_check(context, reader);
+}

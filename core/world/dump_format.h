@@ -1,0 +1,25 @@
+/* What writing a dump and reading one agree on. A dump is:
+ *
+ *     magic, version, settings, tick, bodies, starts, contacts, CRC-32C of all the rest
+ *
+ * It says nothing of slots or indexes, so worlds that answer alike have the same dump. */
+#ifndef CAROM_WORLD_DUMP_FORMAT_H
+#define CAROM_WORLD_DUMP_FORMAT_H
+
+#include <carom/base.h>
+
+#define DUMP_MAGIC "CAROMDMP"
+
+enum { DUMP_VERSION = 1, DUMP_MAGIC_WORDS = 2 };
+
+typedef struct stored_settings {
+    uint32_t dims, history, index, max_depth, capacity, has_bounds;
+    float cell;
+    carom_aabb3 bounds;
+} stored_settings;
+
+enum { SETTINGS_WORDS = 13 };
+
+_Static_assert(sizeof(stored_settings) == SETTINGS_WORDS * sizeof(uint32_t), "it has no padding");
+
+#endif

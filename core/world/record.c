@@ -1,0 +1,116 @@
+#include "world/record.h"
+
+#include "world/admit.h"
+#include "world/body_words.h"
+
+void carom_world_record(carom_world *world, carom_sink sink)
+{
+    world->journal = sink;
+}
+
+/* Returns false if the world has no journal. */
+static bool begin(word_writer *writer, const carom_world *world, uint32_t head)
+{
+    if (!world->journal.write) return false;
+    writer_start(writer, world->journal);
+    write_word(writer, head);
+    return true;
+}
+
+static uint32_t teleport_bit(unsigned options)
+{
+    return options & CAROM_TELEPORT ? EFFECT_TELEPORT : 0;
+}
+
+static void record_insert(const carom_world *world, const carom_body *bodies, size_t count)
+{
+    word_writer writer;
+    if (count == 0 || !begin(&writer, world, EFFECT_INSERT)) return;
+    write_word(&writer, (uint32_t)count);
+    for (size_t i = 0; i < count; i++) write_body(&writer, &bodies[i], world->dims);
+    writer_flush(&writer);
+}
+
+/* A shape or data that stays as it was may be large, and is left out. */
+static void record_update(const carom_world *world, const carom_body *updated, uint32_t keys,
+                          unsigned options)
+{
+    word_writer writer;
+    if (!begin(&writer, world, EFFECT_UPDATE | teleport_bit(options))) return;
+    carom_body body = *updated;
+    if (!(keys & CAROM_KEY_SHAPE)) body.shape.type = CAROM_SHAPE_NONE;
+    if (!(keys & CAROM_KEY_DATA)) body.data_size = 0;
+    write_word(&writer, keys);
+    write_body(&writer, &body, world->dims);
+    writer_flush(&writer);
+}
+
+void record_put(const carom_world *world, const carom_body *bodies, size_t count, uint32_t keys,
+                unsigned options)
+{
+    if (keys == ALL_KEYS && options & CAROM_TELEPORT) {
+        record_insert(world, bodies, count);
+    } else {
+        record_update(world, bodies, keys, options);
+    }
+}
+
+void record_move(const carom_world *world, carom_moves moves, unsigned options)
+{
+    word_writer writer;
+    uint32_t head = EFFECT_MOVE | teleport_bit(options) | (moves.pos ? EFFECT_HAS_POS : 0u) |
+                    (moves.turns ? EFFECT_HAS_TURNS : 0u);
+    if (moves.count == 0 || !begin(&writer, world, head)) return;
+    write_word(&writer, (uint32_t)moves.count);
+    write_array(&writer, moves.ids, moves.count);
+    if (moves.pos) write_array(&writer, moves.pos, moves.count * (size_t)world->dims);
+    if (moves.turns) write_array(&writer, moves.turns, moves.count * turn_width(world->dims));
+    writer_flush(&writer);
+}
+
+void record_positions(const carom_world *world, const uint32_t *slots, size_t count)
+{
+    word_writer writer;
+    if (count == 0 || !begin(&writer, world, EFFECT_MOVE | EFFECT_HAS_POS)) return;
+    write_word(&writer, (uint32_t)count);
+    for (size_t i = 0; i < count; i++) {
+        write_word(&writer, slots[i] == NO_SLOT ? CAROM_NONE : world_cores(world)[slots[i]].id);
+    }
+    for (size_t i = 0; i < count; i++) {
+        carom_vec3 pos = slots[i] == NO_SLOT ? (carom_vec3){0} : world_body(world, slots[i]).pos;
+        write_array(&writer, &pos, (size_t)world->dims);
+    }
+    writer_flush(&writer);
+}
+
+void record_remove(const carom_world *world, const carom_id *ids, size_t count)
+{
+    word_writer writer;
+    if (count == 0 || !begin(&writer, world, EFFECT_REMOVE)) return;
+    write_word(&writer, (uint32_t)count);
+    write_array(&writer, ids, count);
+    writer_flush(&writer);
+}
+
+static void write_pairs(word_writer *writer, carom_pairs pairs)
+{
+    write_word(writer, (uint32_t)pairs.count);
+    write_array(writer, pairs.ids, 2 * pairs.count);
+}
+
+/* What expired follows from the bodies, and what was crossed changes nothing. */
+void record_tick(const carom_world *world, const carom_tick *report)
+{
+    word_writer writer;
+    if (!begin(&writer, world, EFFECT_TICK | (report->overflow ? EFFECT_OVERFLOW : 0u))) return;
+    write_long(&writer, report->tick);
+    write_pairs(&writer, report->begin);
+    write_pairs(&writer, report->end);
+    writer_flush(&writer);
+}
+
+void record_clear(const carom_world *world)
+{
+    word_writer writer;
+    if (begin(&writer, world, EFFECT_CLEAR)) writer_flush(&writer);
+}

@@ -1,0 +1,187 @@
+/* Applying records. They go through the same checks as the writes that made them. */
+#include "world/body_words.h"
+#include "world/closing.h"
+#include "world/past.h"
+#include "world/record.h"
+
+static unsigned options_of(uint32_t head)
+{
+    return head & EFFECT_TELEPORT ? CAROM_TELEPORT : 0;
+}
+
+static carom_status replay_insert(carom_context *context, word_reader *reader, carom_world *world)
+{
+    size_t count;
+    TRY(read_body_count(context, reader, world->dims, &count));
+    carom_body *bodies = context_scratch(context, SCRATCH_RESULT, count, sizeof *bodies);
+    if (!bodies) return context_out_of_memory(context);
+    for (size_t i = 0; i < count; i++) TRY(read_body(context, reader, world->dims, &bodies[i]));
+    return carom_world_insert(context, world, bodies, count, CAROM_REPLACE);
+}
+
+static carom_status replay_update(carom_context *context, word_reader *reader, carom_world *world,
+                                  uint32_t head)
+{
+    uint32_t keys = read_word(reader);
+    carom_body body;
+    TRY(read_body(context, reader, world->dims, &body));
+    return carom_world_update(context, world, &body, keys, options_of(head));
+}
+
+static carom_status replay_move(carom_context *context, word_reader *reader, carom_world *world,
+                                uint32_t head)
+{
+    uint64_t count = read_word(reader);
+    carom_moves moves = {.count = (size_t)count, .ids = read_array(reader, count)};
+    if (head & EFFECT_HAS_POS) moves.pos = read_array(reader, count * (uint64_t)world->dims);
+    if (head & EFFECT_HAS_TURNS) moves.turns = read_array(reader, count * turn_width(world->dims));
+    TRY(reader_check(context, reader));
+    return carom_world_move(context, world, moves, options_of(head) | CAROM_SKIP_MISSING, NULL);
+}
+
+static carom_status replay_remove(carom_context *context, word_reader *reader, carom_world *world)
+{
+    size_t count = read_word(reader);
+    const carom_id *ids = read_array(reader, count);
+    TRY(reader_check(context, reader));
+    return carom_world_remove(context, world, ids, count, CAROM_SKIP_MISSING, NULL);
+}
+
+/* ---- Ticks ---- */
+
+static carom_pairs read_pairs(word_reader *reader)
+{
+    size_t count = read_word(reader);
+    return (carom_pairs){read_array(reader, 2 * (uint64_t)count), count};
+}
+
+/* Above every key once the pairs have run out. */
+static uint64_t first_key(carom_pairs pairs)
+{
+    return pairs.count ? (uint64_t)pairs.ids[0] << 32 | pairs.ids[1] : UINT64_MAX;
+}
+
+static void drop_first(carom_pairs *pairs)
+{
+    pairs->ids += 2;
+    pairs->count--;
+}
+
+static contact take_begun(const carom_world *world, carom_pairs *begun)
+{
+    contact taken = {first_key(*begun), {NO_SLOT, world_find(world, begun->ids[1])}};
+    if (begun->ids[0] < begun->ids[1] && taken.slots[1] != NO_SLOT) {
+        taken.slots[0] = world_find(world, begun->ids[0]);
+    }
+    drop_first(begun);
+    return taken;
+}
+
+/* Merges the report's events into the world's contacts. False if they cannot both be right. */
+static bool merge_events(const carom_world *world, closing *closing, contact *kept)
+{
+    carom_pairs begun = closing->report.begin;
+    carom_pairs ended = closing->report.end;
+    const contact *old = world->contacts.data;
+    size_t next = 0, count = 0;
+    while (next < world->contact_count || begun.count) {
+        if (next == world->contact_count || first_key(begun) < old[next].key) {
+            kept[count] = take_begun(world, &begun);
+        } else if (first_key(ended) == old[next].key) {
+            drop_first(&ended);
+            next++;
+            continue;
+        } else {
+            kept[count] = old[next++];
+        }
+        if (contact_is_severed(world, &kept[count])) return false;
+        if (count && kept[count].key <= kept[count - 1].key) return false;
+        count++;
+    }
+    closing->contacts = kept;
+    closing->contact_count = count;
+    return ended.count == 0;
+}
+
+static carom_status close_as_recorded(carom_context *context, word_reader *reader,
+                                      carom_world *world, uint32_t head, closing *closing)
+{
+    TRY(closing_begin(context, world, closing));
+    carom_tick *report = &closing->report;
+    uint64_t tick = read_long(reader);
+    report->begin = read_pairs(reader);
+    report->end = read_pairs(reader);
+    report->overflow = head & EFFECT_OVERFLOW;
+    TRY(reader_check(context, reader));
+    if (tick != report->tick) {
+        return context_fail(context, CAROM_BAD_ARGS, "tick %llu does not follow tick %llu",
+                            (unsigned long long)tick, (unsigned long long)world->tick);
+    }
+    if (!report->overflow) {
+        size_t most = world->contact_count + report->begin.count;
+        contact *kept = context_scratch(context, SCRATCH_CALL, most, sizeof *kept);
+        if (!kept) return context_out_of_memory(context);
+        if (!merge_events(world, closing, kept)) {
+            return context_fail(context, CAROM_BAD_ARGS, "a tick's events do not fit the contacts");
+        }
+    }
+    return closing_commit(context, world, closing);
+}
+
+static carom_status replay_tick(carom_context *context, word_reader *reader, carom_world *world,
+                                uint32_t head)
+{
+    closing closing;
+    carom_status status = close_as_recorded(context, reader, world, head, &closing);
+    if (status != CAROM_OK) spare_doomed(world, &closing.doomed);
+    return status;
+}
+
+/* ---- Runs of records ---- */
+
+static carom_status replay_one(carom_context *context, word_reader *reader, carom_world *world)
+{
+    uint32_t head = read_word(reader);
+    switch (head & EFFECT_KIND) {
+    case EFFECT_INSERT: return replay_insert(context, reader, world);
+    case EFFECT_UPDATE: return replay_update(context, reader, world, head);
+    case EFFECT_MOVE: return replay_move(context, reader, world, head);
+    case EFFECT_REMOVE: return replay_remove(context, reader, world);
+    case EFFECT_TICK: return replay_tick(context, reader, world, head);
+    case EFFECT_CLEAR: carom_world_clear(world); return CAROM_OK;
+    default:
+        return context_fail(context, CAROM_BAD_ARGS, "this release knows no record of kind %u",
+                            head & EFFECT_KIND);
+    }
+}
+
+static carom_status replay_all(carom_context *context, word_reader *reader, void *world)
+{
+    while (reader_left(reader)) TRY(replay_one(context, reader, world));
+    return CAROM_OK;
+}
+
+static void forget_past(carom_world *world)
+{
+    if (!world->history.open) return;
+    history_clear(&world->heap, &world->history);
+    pasts_free(world);
+    for (uint32_t slot = 0; slot < world->slot_count; slot++) {
+        world_marks(world)[slot] &= (uint8_t)~MARK_RECORDED;
+    }
+}
+
+carom_status carom_world_replay(carom_context *context, carom_world *world, const void *records,
+                                size_t size)
+{
+    /* A tick's record is less than its report, so the history is set aside meanwhile. */
+    forget_past(world);
+    history set_aside = world->history;
+    world->history = (history){0};
+    carom_status status = parse_words(context, "a record", records, size, replay_all, world);
+    world->history = set_aside;
+
+    /* Another release may have taken these contacts, and judged a near thing otherwise. */
+    world->contacts_stale = true;
+    return status;
+}
