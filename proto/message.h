@@ -1,0 +1,61 @@
+/* The MessagePack-RPC envelope: requests in, responses and errors out. */
+#ifndef CAROM_PROTO_MESSAGE_H
+#define CAROM_PROTO_MESSAGE_H
+
+#include "proto/args.h"
+#include "proto/read.h"
+#include "proto/schema.h"
+#include "proto/write.h"
+
+typedef struct proto_request {
+    bool has_msgid; /* false for a notification */
+    uint32_t msgid;
+    proto_text method;
+    proto_list params;
+} proto_request;
+
+/* Reads a scanned message. False if it is neither a request nor a notification; the msgid is then
+ * set if it has one. */
+static inline bool proto_read_request(proto_cursor at, proto_request *request)
+{
+    size_t count;
+    int64_t type;
+    int64_t msgid;
+    request->has_msgid = false;
+    if (!proto_read_array(&at, &count) || count < 2) return false;
+    if (!proto_read_integer(&at, PROTO_REQUEST, PROTO_NOTIFICATION, &type)) return false;
+    if (type == PROTO_REQUEST) {
+        if (!proto_read_integer(&at, 0, UINT32_MAX, &msgid)) return false;
+        request->has_msgid = true;
+        request->msgid = (uint32_t)msgid;
+    }
+    if (type == PROTO_RESPONSE || count != (type == PROTO_REQUEST ? 4 : 3)) return false;
+    if (!proto_read_text(&at, &request->method)) return false;
+    if (!proto_read_array(&at, &request->params.count)) return false;
+    request->params.items = at;
+    return true;
+}
+
+/* The most bytes that proto_peek_request looks at. */
+enum { PROTO_PEEK_SIZE = 32 };
+
+/* Only the msgid, if any, from the first bytes of a message that will not be read whole. */
+proto_request proto_peek_request(const void *bytes, size_t available);
+
+/* A successful response, up to its result. */
+static inline void proto_put_response(proto_buffer *out, uint32_t msgid)
+{
+    if (!proto_buffer_reserve(out, 3 + PROTO_LONG_HEAD)) return;
+    uint8_t *at = proto_store_head(out->data + out->size, TAG_FIXARRAY | 4, PROTO_RESPONSE, 1);
+    at = proto_store_head(proto_store_u32(at, msgid), TAG_NIL, 0, 0);
+    out->size = (size_t)(at - out->data);
+}
+
+/* {code, message}, and `address` unless that is NULL. */
+void proto_put_error(proto_buffer *out, const proto_error *error, const char *address);
+
+/* A whole message: the response to `request`, or an error notification if it has no msgid. */
+void proto_put_failure(proto_buffer *out, const proto_request *request, const proto_error *error,
+                       const char *address);
+
+#endif
