@@ -1,0 +1,76 @@
+/* One method being run, as its handler sees it.
+ *
+ * A handler decodes its arguments, makes a core call and writes one value to `out`. If it fails,
+ * or `out` does, what it wrote is taken back and the error is sent instead. So a handler that
+ * writes to the world must know first that its result will fit: see call_reserve. */
+#ifndef CAROM_SERVER_METHODS_CALL_H
+#define CAROM_SERVER_METHODS_CALL_H
+
+#include "proto/decode.h"
+#include "proto/write.h"
+#include "server/server.h"
+
+/* What a client's requests leave for its later ones. */
+typedef struct session {
+    access_level access;
+    struct transfer *transfer; /* a dump on its way out or in, or NULL */
+} session;
+
+enum { CALL_MAX_ADDRESS = 300 };
+
+typedef struct call {
+    server *server;
+    session *session;
+    carom_context *context; /* its limits are set once for a request, or a whole batch */
+    proto_arena arena;      /* reset after each request, and each op of a batch */
+    proto_buffer *out;      /* its limit is where this reply would pass --max-message */
+
+    const proto_method *method;
+    proto_cursor args; /* the encoded map, or NULL if it was left out */
+
+    /* Of a world method. With PROTO_MAKES_WORLD there is only the name, which is valid. */
+    proto_text name;
+    hosted *hosted; /* locked */
+    carom_world *world;
+    int dims;
+
+    proto_error error;
+    char address[CALL_MAX_ADDRESS]; /* goes with PROTO_MOVED */
+} call;
+
+typedef proto_code handler(call *call);
+
+/* Fills in the method's struct of proto/args.h, over the defaults that it holds. */
+static inline proto_code call_decode(call *call, void *args, uint32_t *given)
+{
+    static const uint8_t empty_map[] = {TAG_FIXMAP};
+    proto_decoder decoder = {call->dims, &call->arena, &call->error};
+    proto_cursor at = call->args ? call->args : empty_map;
+    return proto_decode(&decoder, &at, &call->method->fields, args, given);
+}
+
+/* The outcome of a core call, with its message. */
+static inline proto_code call_status(call *call, carom_status status)
+{
+    if (status == CAROM_OK) return PROTO_OK;
+    return proto_fail(&call->error, (proto_code)status, "%s", carom_context_error(call->context));
+}
+
+/* The error that stands for the failure of `out`. */
+proto_code call_reply_failed(call *call);
+
+/* Makes sure that `size` more bytes of result can be written. */
+static inline proto_code call_reserve(call *call, size_t size)
+{
+    return proto_buffer_reserve(call->out, size) ? PROTO_OK : call_reply_failed(call);
+}
+
+/* Runs `method` with `args`, as a request or as an op of a batch: checks the token's rights and
+ * that a durable world can be written, reserves CALL_SMALL_RESULT bytes, tells the context how
+ * large a result may be, and calls the handler. After a failure `out` is as it was, and the message
+ * starts with the method's name. */
+proto_code call_run(call *call, const proto_method *method, proto_cursor args);
+
+enum { CALL_SMALL_RESULT = 64 };
+
+#endif

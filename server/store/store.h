@@ -1,0 +1,31 @@
+/* Durable worlds: each is a snapshot and a journal in --data-dir. A thread of the store's own
+ * syncs and compacts them. Calls that take a world or its journal need the world's lock. */
+#ifndef CAROM_SERVER_STORE_STORE_H
+#define CAROM_SERVER_STORE_STORE_H
+
+#include "server/server.h"
+
+typedef struct store store;
+typedef struct journal journal;
+
+/* Locks the folder, and puts its worlds in the registry. Logs why not, and returns NULL. */
+store *store_open(server *server);
+
+/* Once no request runs: syncs, and frees every journal. False if something could not be stored. */
+bool store_close(store *store);
+
+/* Writes the world's first snapshot, and sets `hosted->journal`. Blocks. A failure leaves nothing.
+ */
+proto_code store_add(store *store, carom_context *context, hosted *hosted, proto_error *error);
+
+/* Deletes the world's files, and clears `hosted->journal`. Blocks. */
+proto_code store_remove(store *store, hosted *hosted, proto_error *error);
+
+/* Before a write: PROTO_STORAGE while the world is read-only. Runs on a loop. */
+proto_code journal_check(const journal *journal, proto_error *error);
+
+/* After every request to the world, and before its reply: hands the system all that it changed, as
+ * one unit. Runs on a loop, and costs next to nothing if nothing changed. */
+proto_code journal_commit(journal *journal, proto_error *error);
+
+#endif
