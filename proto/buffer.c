@@ -8,8 +8,10 @@ bool proto_buffer_resize(proto_buffer *buffer, size_t capacity)
 {
     if (capacity == buffer->capacity) return true;
     const carom_allocator *allocator = buffer->allocator;
-    uint8_t *data = allocator->resize(allocator->user, buffer->data, buffer->capacity, capacity);
-    if (!data && capacity) return false;
+    const size_t size = capacity + buffer->aside;
+    uint8_t *data =
+        allocator->resize(allocator->user, buffer->data, buffer->capacity + buffer->aside, size);
+    if (!data && size) return false;
     buffer->data = data;
     buffer->capacity = capacity;
     return true;

@@ -11,6 +11,7 @@ typedef struct proto_buffer {
     uint8_t *data;
     size_t size, capacity;
     size_t limit;       /* on `size` */
+    size_t aside;       /* allocated, but left out of `capacity` and `limit` for now */
     proto_code failure; /* PROTO_TOO_LARGE or PROTO_OUT_OF_MEMORY: the bytes have a gap */
     const carom_allocator *allocator;
 } proto_buffer;
@@ -43,6 +44,23 @@ static inline bool proto_buffer_reserve(proto_buffer *buffer, size_t more)
 static inline size_t proto_buffer_room(const proto_buffer *buffer)
 {
     return buffer->limit > buffer->size ? buffer->limit - buffer->size : 0;
+}
+
+/* Makes sure of `size` bytes that nothing can use until they are handed back, or sets `failure`. */
+static inline bool proto_buffer_set_aside(proto_buffer *buffer, size_t size)
+{
+    if (!proto_buffer_reserve(buffer, size)) return false;
+    buffer->aside += size;
+    buffer->capacity -= size;
+    buffer->limit -= size;
+    return true;
+}
+
+static inline void proto_buffer_hand_back(proto_buffer *buffer, size_t size)
+{
+    buffer->aside -= size;
+    buffer->capacity += size;
+    buffer->limit += size;
 }
 
 /* Takes back all after the first `size` bytes, and any failure with it. */

@@ -57,6 +57,11 @@ carom_limits carom_context_limits(const carom_context *context)
     return (carom_limits){left, context->max_pairs, context->max_result_bytes};
 }
 
+void carom_context_set_result_guard(carom_context *context, carom_result_guard guard)
+{
+    context->guard = guard;
+}
+
 const char *carom_context_error(const carom_context *context)
 {
     return context->error;
@@ -95,6 +100,14 @@ carom_status context_check_result(carom_context *context, size_t bytes)
     if (bytes <= context->max_result_bytes) return CAROM_OK;
     return context_fail(context, CAROM_TOO_LARGE, "the result is larger than the %zu bytes allowed",
                         context->max_result_bytes);
+}
+
+carom_status context_admit_result(carom_context *context, size_t bytes)
+{
+    const carom_result_guard guard = context->guard;
+    const carom_status status = guard.admit ? guard.admit(guard.user, bytes) : CAROM_OK;
+    if (status == CAROM_OK) return CAROM_OK;
+    return context_fail(context, status, "the guard refused a result of %zu bytes", bytes);
 }
 
 /* Compares bits, without branches, so that the loop vectorises; NaN has larger ones than any real.

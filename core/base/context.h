@@ -32,6 +32,7 @@ struct carom_context {
     work work;
     size_t max_pairs;
     size_t max_result_bytes;
+    carom_result_guard guard;
     buffer scratch[SCRATCH_COUNT];
     char error[200];
 };
@@ -47,6 +48,9 @@ carom_status context_check_work(carom_context *context);
 
 /* CAROM_TOO_LARGE if a result of this size is past the limit. */
 carom_status context_check_result(carom_context *context, size_t bytes);
+
+/* Asks the caller's guard, as the last thing that can fail before a write takes effect. */
+carom_status context_admit_result(carom_context *context, size_t bytes);
 
 /* Room for `count` items, with the earlier contents kept. NULL when out of memory. */
 static inline void *context_scratch(carom_context *context, scratch_use use, size_t count,

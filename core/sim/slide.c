@@ -79,12 +79,16 @@ static void begin_mover(procession *call, uint32_t slot, dvec delta)
     scene_begin(&call->scene, slot, &figure->box, reach + 16 * figure_eps(figure));
 }
 
+static size_t result_size(size_t count, size_t hit_count)
+{
+    return count * sizeof(carom_slide) + hit_count * sizeof(carom_slide_hit);
+}
+
 static carom_status keep_hits(carom_context *context, procession *call)
 {
     const mover *mover = &call->mover;
     size_t total = call->hit_count + mover->hit_count;
-    TRY(context_check_result(context,
-                             call->count * sizeof(carom_slide) + total * sizeof(carom_slide_hit)));
+    TRY(context_check_result(context, result_size(call->count, total)));
     carom_slide_hit *hits = context_scratch(context, SCRATCH_RESULT_2, total, sizeof *hits);
     if (!hits) return context_out_of_memory(context);
     for (size_t i = 0; i < mover->hit_count; i++) hits[call->hit_count++] = mover->hits[i];
@@ -132,6 +136,9 @@ static carom_status slide_all(carom_context *context, procession *call, const fl
         status = slide_one(context, call, done, dvec_of(delta));
         if (status != CAROM_OK) break;
         if (apply || done + 1 < call->count) shift_if_moved(world, slot, call->results[done].pos);
+    }
+    if (status == CAROM_OK) {
+        status = context_admit_result(context, result_size(call->count, call->hit_count));
     }
     if (status == CAROM_OK && apply) {
         world_finish_moves(world, call->slots, call->count);

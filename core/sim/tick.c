@@ -22,6 +22,7 @@ static carom_status close_frame(carom_context *context, carom_world *world, clos
     } else {
         TRY(status);
     }
+    TRY(context_admit_result(context, report_size(&closing->report)));
     return closing_commit(context, world, closing);
 }
 

@@ -29,6 +29,17 @@ CAROM_API void carom_context_set_limits(carom_context *context, carom_limits lim
 /* The limits in force, with what is left of the work allowance. */
 CAROM_API carom_limits carom_context_limits(const carom_context *context);
 
+/* For a caller that must copy a result, and could fail to. Just before a tick or a slide takes
+ * effect, `admit` is told the bytes of the result's arrays. Any status but CAROM_OK becomes the
+ * call's, and the world stays as it was. It must not use the context or the world. */
+typedef struct carom_result_guard {
+    carom_status (*admit)(void *user, size_t bytes);
+    void *user;
+} carom_result_guard;
+
+/* A guard whose `admit` is NULL admits all, as a new context does. */
+CAROM_API void carom_context_set_result_guard(carom_context *context, carom_result_guard guard);
+
 /* Why the last call failed, naming the key or id at fault: "shape.radius must be >= 0, got -2". */
 CAROM_API const char *carom_context_error(const carom_context *context);
 

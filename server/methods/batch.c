@@ -1,0 +1,107 @@
+/* Many methods on one world, with nothing in between.
+ *
+ * Once an op has run, the batch must not fail as a whole. So room for the shortest error of every
+ * op is set aside before the first one starts, and handed back op by op. */
+#include <inttypes.h>
+
+#include "proto/message.h"
+#include "server/methods/handlers.h"
+
+#define SHORT_MESSAGE "reply is full"
+
+/* [{code, message}, nil] with the longest code and that message. */
+enum { SHORT_ERROR_SIZE = 48 };
+
+/* Leaves `at` after the op, whatever it holds. */
+static proto_code run_op(call *call, proto_cursor *at, size_t index)
+{
+    proto_cursor inside = *at;
+    proto_skip(at);
+    size_t count;
+    proto_text name;
+    if (!proto_read_array(&inside, &count) || count < 1 || count > 2 ||
+        !proto_read_text(&inside, &name)) {
+        return proto_fail(&call->error, PROTO_BAD_ARGS, "batch: ops[%zu] must be [method, args]",
+                          index);
+    }
+    const proto_method *method = proto_method_find(name);
+    if (!method) {
+        return proto_fail(&call->error, PROTO_UNKNOWN_METHOD,
+                          "batch: ops[%zu]: there is no method %s", index, proto_quote(name).text);
+    }
+    if (!(method->flags & PROTO_IN_BATCH)) {
+        return proto_fail(&call->error, PROTO_BAD_ARGS, "batch: ops[%zu]: %s cannot be in a batch",
+                          index, method->name.data);
+    }
+    proto_put_head(call->out, TAG_FIXARRAY | 2, TAG_NIL, 1);
+    return call_run(call, method, count == 2 && *inside != TAG_NIL ? inside : NULL);
+}
+
+static void put_failed_op(call *call, size_t start)
+{
+    proto_buffer_rewind(call->out, start);
+    proto_put_array(call->out, 2);
+    proto_put_error(call->out, &call->error, NULL);
+    proto_put_nil(call->out);
+}
+
+static void reply_failed_op(call *call, size_t start)
+{
+    put_failed_op(call, start);
+    if (!call->out->failure) return;
+    (void)proto_fail(&call->error, call->error.code, SHORT_MESSAGE);
+    put_failed_op(call, start);
+}
+
+/* Returns how many ran. */
+static size_t run_ops(call *call, const batch_args *args)
+{
+    proto_cursor at = args->ops.items;
+    for (size_t i = 0; i < args->ops.count; i++) {
+        proto_buffer_hand_back(call->out, SHORT_ERROR_SIZE);
+        const size_t start = call->out->size;
+        const proto_code code = run_op(call, &at, i);
+        proto_arena_reset(&call->arena);
+        if (code == PROTO_OK) continue;
+        reply_failed_op(call, start);
+        if (args->stop_on_error) return i + 1;
+    }
+    return args->ops.count;
+}
+
+/* Lowers the count in an array's head, which keeps its width. */
+static void shorten_array(uint8_t *head, size_t count)
+{
+    const size_t width = proto_heads[*head].width;
+    (void)proto_store_head(head, width ? *head : TAG_FIXARRAY | (unsigned)count, count, width);
+}
+
+static proto_code check_tick(call *call, uint64_t wanted)
+{
+    const uint64_t tick = carom_world_stats(call->world).tick;
+    if (tick == wanted) return PROTO_OK;
+    return proto_fail(&call->error, PROTO_CONFLICT,
+                      "if_tick is %" PRIu64 ", but the world is at tick %" PRIu64, wanted, tick);
+}
+
+proto_code handle_batch(call *call)
+{
+    batch_args args = {0};
+    uint32_t given;
+    PROTO_TRY(call_decode(call, &args, &given));
+    if (given & GIVEN_IF_TICK) PROTO_TRY(check_tick(call, args.if_tick));
+
+    proto_buffer *out = call->out;
+    const size_t head = out->size;
+    proto_put_array(out, args.ops.count);
+    if (!proto_buffer_set_aside(out, args.ops.count * SHORT_ERROR_SIZE)) {
+        (void)call_reply_failed(call);
+        return proto_fail_within(&call->error, "%zu ops are too many: ", args.ops.count);
+    }
+    const proto_method *batch = call->method;
+    const size_t ran = run_ops(call, &args);
+    call->method = batch;
+    proto_buffer_hand_back(out, out->aside);
+    if (ran < args.ops.count) shorten_array(out->data + head, ran);
+    return PROTO_OK;
+}

@@ -1,0 +1,84 @@
+/* What the handlers of bodies, queries, movement and ticks have in common. */
+#ifndef CAROM_SERVER_METHODS_SHARED_H
+#define CAROM_SERVER_METHODS_SHARED_H
+
+#include "server/methods/handlers.h"
+
+/* The view that `at` and `clamp` ask for. */
+static inline proto_code call_view(call *call, moment_args moment, uint32_t given,
+                                   const carom_view **view)
+{
+    if (!(given & GIVEN_AT)) {
+        *view = carom_world_now(call->world);
+        return PROTO_OK;
+    }
+    return call_status(
+        call, carom_world_rewind(call->context, call->world, moment.at, moment.clamp, view));
+}
+
+/* Refuses the column `key`, of `size` numbers, unless it has `width` for each of `count` things. */
+static inline proto_code call_check_column(call *call, const char *key, size_t size, size_t width,
+                                           size_t count, const char *things)
+{
+    if (size == width * count) return PROTO_OK;
+    return proto_fail(&call->error, PROTO_BAD_ARGS,
+                      "%s must hold %zu numbers, %zu for each of the %s, got %zu", key,
+                      width * count, width, things, size);
+}
+
+/* A key and its value. They are inlined so that the key is a constant. */
+#define ENTRY __attribute__((always_inline)) static inline void
+
+ENTRY reply_uint(call *call, const char *key, uint64_t value)
+{
+    proto_put_string(call->out, key);
+    proto_put_uint(call->out, value);
+}
+
+ENTRY reply_bool(call *call, const char *key, bool value)
+{
+    proto_put_string(call->out, key);
+    proto_put_bool(call->out, value);
+}
+
+ENTRY reply_real(call *call, const char *key, float value)
+{
+    proto_put_string(call->out, key);
+    proto_put_real(call->out, value);
+}
+
+ENTRY reply_vec(call *call, const char *key, carom_vec3 value)
+{
+    proto_put_string(call->out, key);
+    proto_put_vec(call->out, value, call->dims);
+}
+
+ENTRY reply_word(call *call, const char *key, const char *value)
+{
+    proto_put_string(call->out, key);
+    proto_put_text(call->out, proto_text_of(value));
+}
+
+ENTRY reply_column(call *call, const char *key, const void *values, size_t count)
+{
+    proto_put_string(call->out, key);
+    proto_put_column(call->out, values, count);
+}
+
+#undef ENTRY
+
+/* A body as `get` and `list` give it. */
+void reply_body(call *call, const carom_body_state *state);
+
+/* A tick or a slide learns the size of its result only by running. Between these two calls the core
+ * has the reply reserved before it changes the world: `overhead` bytes, and `factor` times those of
+ * its own arrays. The second takes the core call's outcome. */
+typedef struct reply_guard {
+    call *call;
+    size_t factor, overhead;
+} reply_guard;
+
+void reply_guard_begin(reply_guard *guard);
+proto_code reply_guard_end(reply_guard *guard, carom_status status);
+
+#endif
