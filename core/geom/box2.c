@@ -30,8 +30,9 @@ static double clearance(approach x, approach y)
     return lesser(x.speed * y.far - y.speed * x.near, y.speed * x.far - x.speed * y.near);
 }
 
-bool box2_sweep(dbox2 shifts, dvec2 delta, double eps, impact2 *impact)
+bool box2_sweep(dbox2 shifts, dvec2 delta, leeway leeway, impact2 *impact)
 {
+    const double eps = leeway.inside;
     approach x = approach_of(shifts.min.x, shifts.max.x, delta.x);
     approach y = approach_of(shifts.min.y, shifts.max.y, delta.y);
     if (!gets_in(x, eps) || !gets_in(y, eps)) return false;
@@ -46,7 +47,7 @@ bool box2_sweep(dbox2 shifts, dvec2 delta, double eps, impact2 *impact)
     bool on_y = apart ? y.near * x.speed > x.near * y.speed : y.near > x.near;
     approach face = on_y ? y : x;
     approach other = on_y ? x : y;
-    double t = greater(face.near, 0) / face.speed;
+    double t = greater(x.near, y.near) <= leeway.apart ? 0 : face.near / face.speed;
     dvec2 normals[2] = {{x.facing, 0}, {0, y.facing}};
     *impact = (impact2){.t = t, .normal = normals[on_y], .thickness = face.far - face.near};
     if (other.speed > 0 && other.near - other.speed * t >= -eps) {
@@ -71,8 +72,9 @@ static impact2 round_first_touch(dbox2 shifts, double radius, dvec2 delta)
     return (impact2){.t = t < 0 ? INFINITY : t, .normal = dvec2_drop(normal)};
 }
 
-bool round_box2_sweep(dbox2 shifts, double radius, dvec2 delta, double eps, impact2 *impact)
+bool round_box2_sweep(dbox2 shifts, double radius, dvec2 delta, leeway leeway, impact2 *impact)
 {
+    const double eps = leeway.inside;
     gap2 start = box2_gap(shifts, radius);
     *impact = (impact2){.t = 0};
     if (start.distance < -eps) return true;
@@ -84,7 +86,7 @@ bool round_box2_sweep(dbox2 shifts, double radius, dvec2 delta, double eps, impa
     if (!gap2_went_in(box2_gap(at_end, radius), delta, eps)) return false;
 
     impact->normal = start.normal;
-    if (start.distance > eps * 0x1p-24) *impact = round_first_touch(shifts, radius, delta);
+    if (start.distance > leeway.apart) *impact = round_first_touch(shifts, radius, delta);
     dvec2 half = dbox2_half(shifts);
     impact->thickness =
         2 * (fabs(half.x * impact->normal.x) + fabs(half.y * impact->normal.y) + radius);

@@ -10,6 +10,12 @@ typedef struct gap2 {
     double distance; /* negative where they overlap */
 } gap2;
 
+/* What a sweep takes for touching. */
+typedef struct leeway {
+    double inside; /* being inside by no more than this: eps */
+    double apart;  /* starting apart by no more than this, which hits at t = 0 */
+} leeway;
+
 /* Where a moving `a` first enters `b`. */
 typedef struct impact2 {
     double t;

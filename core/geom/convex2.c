@@ -264,8 +264,9 @@ static double width_along(const convex2 *convex, dvec2 axis)
     return shadow.high - shadow.low;
 }
 
-bool convex2_sweep(const convex2 *a, dvec2 delta, const convex2 *b, double eps, impact2 *impact)
+bool convex2_sweep(const convex2 *a, dvec2 delta, const convex2 *b, leeway leeway, impact2 *impact)
 {
+    const double eps = leeway.inside;
     if (!dvec2_is_zero(delta) && !convex2_is_in_line(a, delta, b, eps)) return false;
     gap2 start = convex2_gap(a, (dvec2){0, 0}, b, NULL);
     if (start.distance < -eps) {
@@ -278,6 +279,8 @@ bool convex2_sweep(const convex2 *a, dvec2 delta, const convex2 *b, double eps, 
     *impact = (impact2){.t = 0, .normal = start.normal};
     if (start.distance > eps * (NOISE / RELATIVE_EPS)) {
         if (!convex2_first_touch(a, delta, b, impact) || impact->t >= 1) return false;
+        /* Just off a sharp corner the gap's normal could be any; that of the first touch is a face's. */
+        if (start.distance <= leeway.apart) impact->t = 0;
     }
     impact->thickness = width_along(a, impact->normal) + width_along(b, impact->normal);
     if (a->radius + b->radius == 0) impact->corner_normal = other_face_at(a, delta, b, eps, impact);

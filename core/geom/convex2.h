@@ -85,8 +85,8 @@ bool convex2_first_touch(const convex2 *a, dvec2 dir, const convex2 *b, impact2 
 /* Whether the line of motion, which must not be zero, does more than graze `b` by `eps`. */
 bool convex2_is_in_line(const convex2 *a, dvec2 delta, const convex2 *b, double eps);
 
-/* `a` moving by `delta`. Being inside by no more than `eps` is touching, and no hit; passing right
+/* `a` moving by `delta`. Touching is no hit; passing right
  * through is a hit however thin they are. */
-bool convex2_sweep(const convex2 *a, dvec2 delta, const convex2 *b, double eps, impact2 *impact);
+bool convex2_sweep(const convex2 *a, dvec2 delta, const convex2 *b, leeway leeway, impact2 *impact);
 
 #endif

@@ -35,18 +35,19 @@ static bool admits(dvec2 one_way, impact2 *impact)
     return true;
 }
 
-/* A gap that rounding could have made is a touch. And where there is no thickness to tell one side
- * from the other, the mover stops short, so that rounding cannot carry it across. */
-static void settle(const sweep_rules *rules, impact2 *impact)
+/* A gap that rounding could have made is a touch. */
+static leeway leeway_of(const sweep_rules *rules)
 {
-    if (impact->t == 0) return;
-    double closing = -dvec2_dot(impact->normal, rules->delta);
-    if (impact->t * closing <= 2 * rules->rounding) {
-        impact->t = 0;
-    } else if (impact->thickness <= 4 * rules->eps) {
-        double room = rules->rounding + impact->t * dvec2_magnitude(rules->delta) * 0x1p-22;
-        impact->t = greater(impact->t - room / closing, 0);
-    }
+    return (leeway){rules->eps, 2 * rules->rounding};
+}
+
+/* Where there is no thickness to tell one side from the other, the mover stops short, so that
+ * rounding cannot carry it across. */
+static void stop_short_if_thin(const sweep_rules *rules, impact2 *impact)
+{
+    if (impact->t == 0 || impact->thickness > 4 * rules->eps) return;
+    double room = rules->rounding + impact->t * dvec2_magnitude(rules->delta) * 0x1p-22;
+    impact->t = greater(impact->t + room / dvec2_dot(impact->normal, rules->delta), 0);
 }
 
 /* ---- Two convex figures ---- */
@@ -58,25 +59,25 @@ static bool sweep_cores(dbox2 moving, double moving_radius, dbox2 still, double 
     dbox2 shifts = dbox2_difference(moving, still);
     double radius = moving_radius + still_radius;
     impact2 *impact = &result->impact;
-    bool found = radius > 0 ? round_box2_sweep(shifts, radius, rules->delta, rules->eps, impact)
-                            : box2_sweep(shifts, rules->delta, rules->eps, impact);
+    bool found = radius > 0 ? round_box2_sweep(shifts, radius, rules->delta, leeway_of(rules), impact)
+                            : box2_sweep(shifts, rules->delta, leeway_of(rules), impact);
     if (!found) return false;
     dvec2 shift = dvec2_scale(rules->delta, impact->t);
     dbox2 facing = {dbox2_closest(still, dvec2_add(moving.min, shift)),
                     dbox2_closest(still, dvec2_add(moving.max, shift))};
     result->point = dvec2_along(dbox2_centre(facing), impact->normal, still_radius);
-    settle(rules, impact);
+    stop_short_if_thin(rules, impact);
     return true;
 }
 
 static bool sweep_parts(const convex2 *a, const convex2 *b, const sweep_rules *rules,
                         sweep_result *result)
 {
-    if (!convex2_sweep(a, rules->delta, b, rules->eps, &result->impact)) return false;
+    if (!convex2_sweep(a, rules->delta, b, leeway_of(rules), &result->impact)) return false;
     if (rules->wants_point) {
         convex2_gap(a, dvec2_scale(rules->delta, result->impact.t), b, &result->point);
     }
-    settle(rules, &result->impact);
+    stop_short_if_thin(rules, &result->impact);
     return true;
 }
 
@@ -163,7 +164,7 @@ static bool crosses_joint(const edge_sweep *sweep, const outline_edge *edge, swe
     result->impact = (impact2){.t = greater(ahead, 0) / speed,
                                .normal = edge2_normal_facing(edge->a, edge->b, sweep->heading)};
     result->point = joint;
-    settle(&sweep->rules, &result->impact);
+    stop_short_if_thin(&sweep->rules, &result->impact);
     return true;
 }
 

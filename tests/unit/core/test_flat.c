@@ -227,6 +227,16 @@ TEST(within_eps_is_touching)
     }
 }
 
+TEST(a_hair_apart_is_touching_only_where_they_are_side_by_side)
+{
+    for (int general = 0; general < 2; general++) {
+        figure hovering = box(112, 336 + 0x1p-13f, 128, 368);
+        assert_true(sweep(hovering, -15.5, -4.8, rectangle(general, 96, 320, 112, 336)).at_corner);
+        assert_hit(sweep(hovering, 64, -0x1p-10, rectangle(general, 100, 320, 200, 336)), 0, 0, 1);
+        assert_hit(sweep(hovering, 64, -0x1p-10, rectangle(general, 132, 320, 200, 336)), 0.125, 0, 1);
+    }
+}
+
 TEST(nothing_tunnels)
 {
     figure walls[] = {box(500.25f, -8, 500.5f, 8), box(500.25f, -8, 500.25f, 8),
@@ -365,6 +375,7 @@ int main(void)
         CASE(sweeps_at_a_tile_seam),
         CASE(arriving_grazing_and_sliding_are_no_hit),
         CASE(within_eps_is_touching),
+        CASE(a_hair_apart_is_touching_only_where_they_are_side_by_side),
         CASE(nothing_tunnels),
         CASE(a_point_does_not_slip_through_a_joint),
         CASE(a_point_on_a_polygon_is_on_its_outer_side),
