@@ -62,7 +62,8 @@ static inline gap2 box2_gap(dbox2 shifts, double radius)
     return (gap2){{0, way.y}, gap.y - radius};
 }
 
-/* One upright box moving by `delta` at another; `shifts` is their dbox2_difference. Touching is no hit. */
+/* One upright box moving by `delta` at another; `shifts` is their dbox2_difference. Touching is no
+ * hit. */
 bool box2_sweep(dbox2 shifts, dvec2 delta, leeway leeway, impact2 *impact);
 
 /* The same for shapes that are grown by a radius, as in box2_gap. Their sum must be above 0. */

@@ -279,7 +279,8 @@ bool convex2_sweep(const convex2 *a, dvec2 delta, const convex2 *b, leeway leewa
     *impact = (impact2){.t = 0, .normal = start.normal};
     if (start.distance > eps * (NOISE / RELATIVE_EPS)) {
         if (!convex2_first_touch(a, delta, b, impact) || impact->t >= 1) return false;
-        /* Just off a sharp corner the gap's normal could be any; that of the first touch is a face's. */
+        /* Just off a sharp corner the gap's normal could be any; that of the first touch is a
+         * face's. */
         if (start.distance <= leeway.apart) impact->t = 0;
     }
     impact->thickness = width_along(a, impact->normal) + width_along(b, impact->normal);

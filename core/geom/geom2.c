@@ -119,7 +119,8 @@ bool carom_aabb2_sweep(carom_aabb2 box, carom_vec2 velocity, carom_aabb2 obstacl
     dbox2 moving = dbox2_of(box);
     dvec2 delta = dvec2_of(velocity);
     impact2 impact;
-    return box2_sweep(dbox2_difference(moving, dbox2_of(obstacle)), delta, (leeway){0, 0}, &impact) &&
+    return box2_sweep(dbox2_difference(moving, dbox2_of(obstacle)), delta, (leeway){0, 0},
+                      &impact) &&
            report_hit(dbox2_centre(moving), delta, impact.t, impact.normal, hit);
 }
 

@@ -45,32 +45,21 @@ void pool_give_back(pool *pool, uint32_t head)
     free_block(pool, head);
 }
 
-SPECIALISED void add(pool *pool, uint32_t head, uint32_t tag, uint32_t handle, const bounds *box,
-                     int dims)
+uint32_t pool_extend(pool *pool, block *head)
 {
-    block *first = pool_block(pool, head, dims);
-    uint32_t number = first->next == NO_BLOCK ? head : first->next;
-    block *newest = pool_block(pool, number, dims);
-    if (UNLIKELY(newest->count == LANES)) {
-        number = take_block(pool, first->owner);
-        newest = pool_block(pool, number, dims);
-        newest->next = first->next;
-        first->next = number;
-        pool->overflow++;
-    }
-    uint32_t lane = newest->count++;
-    newest->handles[lane] = handle;
-    block_set(newest, lane, box, dims);
-    pool_places(pool)[handle] = tag << PLACE_TAG_SHIFT | (number * LANES + lane);
-    pool->count++;
+    uint32_t number = take_block(pool, head->owner);
+    pool_block(pool, number, pool->dims)->next = head->next;
+    head->next = number;
+    pool->overflow++;
+    return number;
 }
 
 void pool_add(pool *pool, uint32_t head, uint32_t tag, uint32_t handle, const bounds *box)
 {
     if (pool->dims == 2) {
-        add(pool, head, tag, handle, box, 2);
+        pool_add_in(pool, head, tag, handle, box, 2);
     } else {
-        add(pool, head, tag, handle, box, 3);
+        pool_add_in(pool, head, tag, handle, box, 3);
     }
 }
 

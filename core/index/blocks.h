@@ -86,6 +86,12 @@ SPECIALISED void block_set(block *block, uint32_t lane, const bounds *box, int d
     }
 }
 
+SPECIALISED void block_prefetch(const block *block, int dims)
+{
+    __builtin_prefetch(block);
+    for (int axis = 0; axis < dims; axis++) __builtin_prefetch(block->rows[2 * axis]);
+}
+
 /* The box of a handle that is in the pool. */
 static inline bounds pool_get(const pool *pool, uint32_t handle)
 {
@@ -100,6 +106,23 @@ bool pool_reserve(heap *heap, pool *pool, uint32_t room, uint32_t handle_count,
 /* An empty head. */
 uint32_t pool_take(pool *pool, uint32_t owner);
 void pool_give_back(pool *pool, uint32_t head);
+
+/* Links an empty block in behind a head, and returns its number. */
+uint32_t pool_extend(pool *pool, block *head);
+
+SPECIALISED void pool_add_in(pool *pool, uint32_t head, uint32_t tag, uint32_t handle,
+                             const bounds *box, int dims)
+{
+    block *first = pool_block(pool, head, dims);
+    uint32_t number = first->next == NO_BLOCK ? head : first->next;
+    if (UNLIKELY(pool_block(pool, number, dims)->count == LANES)) number = pool_extend(pool, first);
+    block *newest = pool_block(pool, number, dims);
+    uint32_t lane = newest->count++;
+    newest->handles[lane] = handle;
+    block_set(newest, lane, box, dims);
+    pool_places(pool)[handle] = tag << PLACE_TAG_SHIFT | (number * LANES + lane);
+    pool->count++;
+}
 
 void pool_add(pool *pool, uint32_t head, uint32_t tag, uint32_t handle, const bounds *box);
 void pool_remove(pool *pool, uint32_t head, uint32_t handle);

@@ -26,6 +26,19 @@ static inline carom_aabb3 bounds_to_aabb(bounds box)
                          {box.max[0], box.max[1], box.max[2]}};
 }
 
+/* A box's corner, in one vector register. */
+typedef float corner __attribute__((vector_size(16)));
+
+SPECIALISED corner corner_of(const float *values, size_t stride, int dims)
+{
+    return (corner){values[0], values[stride], dims == 3 ? values[2 * stride] : 0, 0};
+}
+
+static inline bounds bounds_between(corner min, corner max)
+{
+    return (bounds){{min[0], min[1], min[2]}, {max[0], max[1], max[2]}};
+}
+
 /* Holds nothing, and meets no finite box. */
 static inline bounds bounds_empty(void)
 {

@@ -56,7 +56,13 @@ void grid_clear(grid *grid)
     take_heads(grid);
 }
 
-SPECIALISED void insert(grid *grid, uint32_t handle, const bounds *box, int dims)
+/* Where a box goes. */
+typedef struct destination {
+    uint32_t level, head;
+} destination;
+
+/* Counts the box in on the level that takes it. */
+SPECIALISED destination admit(grid *grid, const bounds *box, int dims)
 {
     float size = bounds_size(box, dims);
     uint32_t number = 0;
@@ -75,7 +81,34 @@ SPECIALISED void insert(grid *grid, uint32_t handle, const bounds *box, int dims
     }
     level->count++;
     grid->changes++;
-    pool_add(&grid->pool, level->first + grid_bucket(level, cell, dims), number, handle, box);
+    return (destination){number, level->first + grid_bucket(level, cell, dims)};
+}
+
+SPECIALISED void insert(grid *grid, uint32_t handle, const bounds *box, int dims)
+{
+    destination to = admit(grid, box, dims);
+    pool_add_in(&grid->pool, to.head, to.level, handle, box, dims);
+}
+
+SPECIALISED void insert_many(grid *grid, const grid_filing *filings, size_t count, int dims)
+{
+    destination to[GRID_BATCH];
+    for (size_t i = 0; i < count; i++) {
+        to[i] = admit(grid, &filings[i].box, dims);
+        block_prefetch(pool_block(&grid->pool, to[i].head, dims), dims);
+    }
+    for (size_t i = 0; i < count; i++) {
+        pool_add_in(&grid->pool, to[i].head, to[i].level, filings[i].handle, &filings[i].box, dims);
+    }
+}
+
+void grid_insert_many(grid *grid, const grid_filing *filings, size_t count)
+{
+    if (grid->pool.dims == 2) {
+        insert_many(grid, filings, count, 2);
+    } else {
+        insert_many(grid, filings, count, 3);
+    }
 }
 
 void grid_insert(grid *grid, uint32_t handle, const bounds *box)
@@ -95,6 +128,13 @@ void grid_remove(grid *grid, uint32_t handle)
     pool_remove(pool, pool_block(pool, place_block(place), pool->dims)->owner, handle);
 }
 
+void grid_refile(grid *grid, uint32_t handle, corner min, corner max)
+{
+    bounds box = bounds_between(min, max);
+    grid_remove(grid, handle);
+    grid_insert(grid, handle, &box);
+}
+
 static void rebuild(heap *heap, grid *old)
 {
     grid new = *old;
@@ -106,10 +146,11 @@ static void rebuild(heap *heap, grid *old)
     int dims = old->pool.dims;
     for (uint32_t number = 0; number < old->pool.used; number++) {
         const block *block = pool_block(&old->pool, number, dims);
+        grid_filing filings[LANES];
         for (uint32_t lane = 0; lane < block->count; lane++) {
-            bounds box = block_get(block, lane, dims);
-            grid_insert(&new, block->handles[lane], &box);
+            filings[lane] = (grid_filing){block->handles[lane], block_get(block, lane, dims)};
         }
+        grid_insert_many(&new, filings, block->count);
     }
     buffer_free(heap, &old->pool.blocks);
     *old = new;

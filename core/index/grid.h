@@ -59,6 +59,17 @@ bool grid_reserve(heap *heap, grid *grid, uint32_t room, uint32_t handle_count);
 void grid_clear(grid *grid);
 
 void grid_insert(grid *grid, uint32_t handle, const bounds *box);
+
+enum { GRID_BATCH = 32 };
+
+typedef struct grid_filing {
+    uint32_t handle;
+    bounds box;
+} grid_filing;
+
+/* Up to GRID_BATCH. It is quicker than one by one, since their blocks are fetched together. */
+void grid_insert_many(grid *grid, const grid_filing *filings, size_t count);
+
 void grid_remove(grid *grid, uint32_t handle);
 
 /* Chooses the layout anew if the boxes have outgrown it. Call it after a run of changes: it is
@@ -89,25 +100,34 @@ SPECIALISED uint32_t grid_bucket(const grid_level *level, const int32_t cell[3],
     return (uint32_t)(sum % level->buckets);
 }
 
-SPECIALISED void grid_move(grid *grid, uint32_t handle, const bounds *box, int dims)
+/* Takes a box out of its cell and files it anew. */
+void grid_refile(grid *grid, uint32_t handle, corner min, corner max);
+
+SPECIALISED void grid_move_corners(grid *grid, uint32_t handle, corner min, corner max, int dims)
 {
+    typedef int64_t halves __attribute__((vector_size(16)));
     uint32_t place = pool_places(&grid->pool)[handle];
     const grid_level *level = &grid->levels[place >> PLACE_TAG_SHIFT];
-    block *holder = pool_block(&grid->pool, place_block(place), dims);
-    uint32_t lane = place % LANES;
+    float *rows = (float *)pool_block(&grid->pool, place_block(place), dims)->rows + place % LANES;
 
-    bool stays = bounds_size(box, dims) <= level->reach;
-    for (int axis = 0; axis < dims; axis++) {
-        stays &= holder->rows[2 * axis][lane] * level->rate + GRID_ROUNDER ==
-                 box->min[axis] * level->rate + GRID_ROUNDER;
+    corner was = corner_of(rows, (size_t)2 * LANES, dims);
+    halves leaves =
+        (halves)((was * level->rate + GRID_ROUNDER != min * level->rate + GRID_ROUNDER) |
+                 (level->reach < max - min));
+    if (UNLIKELY(leaves[0] | (dims == 3 ? leaves[1] : 0))) {
+        grid_refile(grid, handle, min, max);
+        return;
     }
-    if (LIKELY(stays)) {
-        block_set(holder, lane, box, dims);
-    } else {
-        bounds copy = *box; /* lets the caller's box stay in registers */
-        grid_remove(grid, handle);
-        grid_insert(grid, handle, &copy);
+    for (size_t axis = 0; axis < (size_t)dims; axis++) {
+        rows[2 * axis * LANES] = min[axis];
+        rows[(2 * axis + 1) * LANES] = max[axis];
     }
+}
+
+SPECIALISED void grid_move(grid *grid, uint32_t handle, const bounds *box, int dims)
+{
+    grid_move_corners(grid, handle, corner_of(box->min, 1, dims), corner_of(box->max, 1, dims),
+                      dims);
 }
 
 #endif

@@ -8,9 +8,14 @@ enum {
     EXAMINED_BLOCKS = 256 /* enough to tell the boxes to a cell within a tenth */
 };
 
-/* How many others a box should find in its cell. More fill the lanes better; past this, too many
- * cells spill into a second block. */
-#define CELL_MATES 4.5
+/* How many others a box should find in its cell. Spread evenly, they fill a block well with few
+ * cells spilling into a second. Where they gather in crowds, larger cells cost the crowds little
+ * and spare searches many empty cells between them. */
+#define EVEN_MATES 5.5
+#define CROWD_MATES 22.0
+
+/* Boxes fill out their extent if there are at least this many for each of its cells. */
+#define COMPACT 2.5
 
 static uint32_t mix(uint32_t value)
 {
@@ -176,15 +181,12 @@ static double snug_cell(const sample *sample)
     return sizes[last] * 1.2 / GRID_FILL;
 }
 
-/* The largest cell from `least` up that has no more than CELL_MATES, by bisection. */
-static double roomy_cell(const sample *sample, double least, const bounds *corners)
+/* The largest cell from `least` up with no more than `allowed` mates, by bisection. */
+static double roomy_cell(const sample *sample, double least, double most, double allowed)
 {
-    double most = bounds_size(corners, 3);
-    double allowed = CELL_MATES;
-    double crowded = count_mates(sample, &(grid_level){.rate = (float)(1 / least)});
-
     /* Boxes piled on one spot are mates at any size, and must not hold the others' cells down. */
-    if (crowded > 4 * CELL_MATES) allowed += crowded;
+    double crowded = count_mates(sample, &(grid_level){.rate = (float)(1 / least)});
+    if (crowded > 2 * CROWD_MATES) allowed += crowded;
     while (most > least * 1.06) {
         double middle = sqrt(least * most);
         if (count_mates(sample, &(grid_level){.rate = (float)(1 / middle)}) > allowed) {
@@ -194,6 +196,25 @@ static double roomy_cell(const sample *sample, double least, const bounds *corne
         }
     }
     return least;
+}
+
+/* Sets how many cells the census spans along each axis, and returns how many in all. */
+static double count_cells(const census *census, const grid_level *level, double sides[3])
+{
+    for (int axis = 0; axis < 3; axis++) {
+        sides[axis] = grid_cell(level, census->corners.max[axis]) -
+                      grid_cell(level, census->corners.min[axis]) + 1;
+    }
+    return sides[0] * sides[1] * sides[2];
+}
+
+static double choose_cell(const sample *sample, const census *census, double least)
+{
+    double most = bounds_size(&census->corners, 3);
+    double cell = roomy_cell(sample, least, most, EVEN_MATES);
+    double sides[3];
+    double cells = count_cells(census, &(grid_level){.rate = (float)(1 / cell)}, sides);
+    return cells * COMPACT <= census->count ? cell : roomy_cell(sample, cell, most, CROWD_MATES);
 }
 
 static uint32_t prime_from(uint32_t number)
@@ -215,16 +236,11 @@ static void set_strides(grid_level *level, double width, double height)
 
 static void choose_buckets(const sample *sample, const census *taken, grid_level *level)
 {
+    /* Boxes that fill out their extent, or nearly, get a bucket for each cell of it. */
     double sides[3];
-    for (int axis = 0; axis < 3; axis++) {
-        sides[axis] = grid_cell(level, taken->corners.max[axis]) -
-                      grid_cell(level, taken->corners.min[axis]) + 1;
-    }
-
-    /* Boxes that fill out their extent get a bucket for each cell of it. */
-    double cells = sides[0] * sides[1] * sides[2];
-    bool compact = cells <= taken->count / 2.5;
-    level->buckets = compact ? (uint32_t)cells : prime_from(taken->count / 3 + 2);
+    double cells = count_cells(taken, level, sides);
+    bool compact = cells <= taken->count / COMPACT + LANES;
+    level->buckets = compact ? (uint32_t)cells : prime_from(taken->count / 4 + 2);
     set_strides(level, sides[0], sides[1]);
     if (compact) return;
 
@@ -260,9 +276,8 @@ static void plan_levels(const grid *current, sample *sample, grid *planned)
         if (rest.count <= FEW_BOXES || sample->count == 0) break;
 
         double finest = finest_cell(sample);
-        double cell = set_cell > 0
-                          ? greater(set_cell, finest)
-                          : roomy_cell(sample, greater(snug_cell(sample), finest), &rest.corners);
+        double cell = set_cell > 0 ? greater(set_cell, finest)
+                                   : choose_cell(sample, &rest, greater(snug_cell(sample), finest));
         set_cell = 0;
         grid_level level = {.rate = (float)(1 / cell), .limit = (float)cell * GRID_FILL};
         census taken = survey(pool, floor, level.limit, NULL);

@@ -38,14 +38,35 @@ OUT_OF_LINE static bool figures_touch(const carom_world *world, uint32_t a, uint
     return world->narrow->touches(&first, &second, margin, work);
 }
 
+/* The closed forms that the narrow phase would pick, without making figures first. */
+SPECIALISED bool touch(const carom_world *world, uint32_t a, uint32_t b, double margin, work *work)
+{
+    const body_core *cores = world_cores(world);
+    bool a_is_ball = cores[a].flags & BODY_ROUND;
+    const body_core *ball = &cores[a_is_ball ? a : b];
+    uint32_t other = a_is_ball ? b : a;
+    if (!(ball->flags & BODY_ROUND)) return figures_touch(world, a, b, margin, work);
+
+    dvec centre = dvec_of(ball->pos);
+    if (cores[other].flags & BODY_ROUND) {
+        return balls_touch(centre, dvec_of(cores[other].pos),
+                           (double)ball->radius + cores[other].radius + margin);
+    }
+    if (cores[other].flags & BODY_TURNED) {
+        turned_box box = world_turned_box(world, other);
+        return turned_box_touches_ball(&box, dvec2_drop(centre), ball->radius + margin);
+    }
+    if (cores[other].flags & BODY_ALIGNED) {
+        carom_aabb3 box =
+            bounds_to_aabb(bounds_around(cores[other].pos, world_form(world, other).size, 3));
+        return ball_touches_box(centre, ball->radius + margin, &box);
+    }
+    return figures_touch(world, a, b, margin, work);
+}
+
 bool bodies_touch(const carom_world *world, uint32_t a, uint32_t b, double margin, work *work)
 {
-    const body_core *first = &world_cores(world)[a];
-    const body_core *second = &world_cores(world)[b];
-    if (!(first->flags & second->flags & BODY_ROUND))
-        return figures_touch(world, a, b, margin, work);
-    return balls_touch(dvec_of(first->pos), dvec_of(second->pos),
-                       (double)first->radius + second->radius + margin);
+    return touch(world, a, b, margin, work);
 }
 
 carom_status fail_too_many_pairs(carom_context *context)
@@ -77,16 +98,19 @@ static bool take_pairs(void *user, const handle_pair *pairs, size_t count)
     for (size_t i = 0; i < count; i++) {
         __builtin_prefetch(&cores[pairs[i].a]);
         __builtin_prefetch(&cores[pairs[i].b]);
+        if (world->forms.data)
+            __builtin_prefetch((const body_form *)world->forms.data + pairs[i].a);
     }
     size_t kept = search->count;
     for (size_t i = 0; i < count; i++) {
         uint32_t a = pairs[i].a;
         uint32_t b = pairs[i].b;
-        if (!may_pair(world, a, b) || (marks[a] | marks[b]) & MARK_DOOMED) continue;
+        if (!may_pair(world, a, b) || (world->timer_count && (marks[a] | marks[b]) & MARK_DOOMED))
+            continue;
         /* Two aligned boxes are their bounds, which the index has found to meet. */
         keys[kept] = pair_key(cores[a].id, cores[b].id);
-        kept += cores[a].flags & cores[b].flags & BODY_ALIGNED ||
-                bodies_touch(world, a, b, 0, &context->work);
+        kept +=
+            cores[a].flags & cores[b].flags & BODY_ALIGNED || touch(world, a, b, 0, &context->work);
     }
     search->count = kept;
     if (kept > context->max_pairs) search->status = fail_too_many_pairs(context);
@@ -111,16 +135,13 @@ static bool take_partners(void *user, uint32_t *handles, size_t count)
 static void pair_touched(pair_search *search)
 {
     const carom_world *world = search->world;
-    const broadphase *index = &world->index;
     finder finder;
     finder_init(&finder, take_partners, search, &search->context->work);
     for (uint32_t i = 0; i < world->touched_count; i++) {
         search->asking = ((const uint32_t *)world->touched.data)[i];
-        uint32_t flags = world_cores(world)[search->asking].flags;
-        if (!(flags & BODY_INDEXED)) continue;
-        finder.region =
-            pool_get(flags & BODY_IN_GRID ? &index->grid.pool : &index->tree.pool, search->asking);
-        if (!broadphase_find(index, &finder)) return;
+        if (!(world_cores(world)[search->asking].flags & BODY_INDEXED)) continue;
+        finder.region = world_bounds(world, search->asking);
+        if (!broadphase_find(&world->index, &finder)) return;
     }
 }
 

@@ -33,6 +33,15 @@ OUT_OF_LINE static bool cast_at_figure(const ray_search *search, uint32_t slot, 
     return view->world->narrow->raycast(&target, &search->ray, search->work, hit);
 }
 
+/* Most walls whose boxes a ray crosses are missed, and that much can be told without a figure. */
+static inline bool misses_turned_box(const ray_search *search, uint32_t slot)
+{
+    turned_box box = world_turned_box(search->selector.view->world, slot);
+    double t =
+        ray_enters_turned_box(dvec2_drop(search->ray.origin), dvec2_drop(search->ray.dir), &box).t;
+    return t == INFINITY || t > search->ray.max_t;
+}
+
 /* Returns when the ray hits the ball, or a negative. */
 static inline double cast_at_ball(const narrow_ray *ray, const body_core *ball)
 {
@@ -57,7 +66,10 @@ static inline bool cast_at_body(const ray_search *search, uint32_t slot, const b
                                 narrow_ray_hit *hit)
 {
     if (slot == search->spared || !selector_takes(&search->selector, slot, core)) return false;
-    if (!(core->flags & BODY_ROUND)) return cast_at_figure(search, slot, hit);
+    if (!(core->flags & BODY_ROUND)) {
+        bool is_wall = core->flags & BODY_TURNED && !search->selector.view->past;
+        return !(is_wall && misses_turned_box(search, slot)) && cast_at_figure(search, slot, hit);
+    }
     hit->t = cast_at_ball(&search->ray, core);
     return hit->t >= 0;
 }

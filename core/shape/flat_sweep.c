@@ -59,8 +59,9 @@ static bool sweep_cores(dbox2 moving, double moving_radius, dbox2 still, double 
     dbox2 shifts = dbox2_difference(moving, still);
     double radius = moving_radius + still_radius;
     impact2 *impact = &result->impact;
-    bool found = radius > 0 ? round_box2_sweep(shifts, radius, rules->delta, leeway_of(rules), impact)
-                            : box2_sweep(shifts, rules->delta, leeway_of(rules), impact);
+    bool found = radius > 0
+                     ? round_box2_sweep(shifts, radius, rules->delta, leeway_of(rules), impact)
+                     : box2_sweep(shifts, rules->delta, leeway_of(rules), impact);
     if (!found) return false;
     dvec2 shift = dvec2_scale(rules->delta, impact->t);
     dbox2 facing = {dbox2_closest(still, dvec2_add(moving.min, shift)),

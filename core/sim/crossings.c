@@ -85,15 +85,12 @@ static void fly(flights *flights, uint32_t slot)
     flights->sweep = (narrow_sweep){.delta = way, .max_t = 1};
     flights->has_figure = false;
 
-    const broadphase *index = &world->index;
-    carom_aabb3 box = bounds_to_aabb(
-        pool_get(core->flags & BODY_IN_GRID ? &index->grid.pool : &index->tree.pool, slot));
     cast cast;
     cast.take = take_crossed;
     cast.user = flights;
     cast.work = &flights->context->work;
-    cast_aim_box(&cast, box, dvec_scale(way, -1), way);
-    broadphase_cast(index, &cast);
+    cast_aim_box(&cast, bounds_to_aabb(world_bounds(world, slot)), dvec_scale(way, -1), way);
+    broadphase_cast(&world->index, &cast);
 }
 
 /* Sorts the crossings into columns, with the earliest t of each pair. */

@@ -64,7 +64,7 @@ static void derive_ball(body *body, const affine *place, int dims)
 void body_derive(body *body, const affine *place, bool under_active, int dims)
 {
     body_core *core = &body->core;
-    core->flags &= ~(uint32_t)(BODY_ACTIVE | BODY_ROUND | BODY_ALIGNED);
+    core->flags &= ~(uint32_t)(BODY_ACTIVE | BODY_ROUND | BODY_ALIGNED | BODY_TURNED);
     if (under_active && core->flags & BODY_ENABLED) core->flags |= BODY_ACTIVE;
     core->pos = core->flags & BODY_CHILD ? dvec_round(place->origin) : body->pos;
     core->radius = 0;
@@ -73,8 +73,9 @@ void body_derive(body *body, const affine *place, bool under_active, int dims)
     if (body_type(core) == CAROM_SHAPE_BALL) {
         derive_ball(body, place, dims);
     } else if (body_type(core) == CAROM_SHAPE_BOX && !(core->flags & BODY_CHILD) && scale.x == 1 &&
-               scale.y == 1 && turn_is_none(body->form.turn, dims)) {
-        core->flags |= BODY_ALIGNED;
+               scale.y == 1) {
+        if (turn_is_none(body->form.turn, dims)) core->flags |= BODY_ALIGNED;
+        if (dims == 2 && place->x.y != 0) core->flags |= BODY_TURNED;
     }
 }
 

@@ -25,8 +25,9 @@ enum body_flag {
     BODY_ACTIVE = 1 << 13,  /* it and all its ancestors are enabled */
     BODY_ROUND = 1 << 14,   /* a true ball, which the core's `pos` and `radius` describe in full */
     BODY_ALIGNED = 1 << 15, /* a box with no parent, turn or scale */
-    BODY_IN_GRID = 1 << 16,
-    BODY_IN_TREE = 1 << 17,
+    BODY_TURNED = 1 << 16,  /* a turned 2D box with no parent or scale */
+    BODY_IN_GRID = 1 << 17,
+    BODY_IN_TREE = 1 << 18,
     BODY_INDEXED = BODY_IN_GRID | BODY_IN_TREE,
 };
 

@@ -1,5 +1,7 @@
 #include "world/move.h"
 
+#include <string.h>
+
 #include "world/admit.h"
 #include "world/record.h"
 #include "world/tree.h"
@@ -14,18 +16,21 @@ enum {
 typedef struct movers {
     uint32_t *slots;
     size_t found;
-    uint32_t flags; /* that any of them has */
+    uint32_t flags;        /* that any of them has */
+    uint32_t shared_flags; /* that all of them have */
 } movers;
 
 /* A game sends the same ids in the same order each tick, and often in the order of insertion.
  * Either guess is checked against the core, which is about to be written anyway. */
-static carom_status find_movers(carom_context *context, const carom_world *world, carom_moves moves,
-                                size_t guesses, bool skip_missing, movers *movers)
+OUT_OF_LINE static carom_status find_movers(carom_context *context, const carom_world *world,
+                                            carom_moves moves, size_t guesses, bool skip_missing,
+                                            movers *movers)
 {
     const body_core *cores = world_cores(world);
     const uint32_t slot_count = world->slot_count;
     uint32_t *slots = movers->slots;
     uint32_t flags = 0;
+    uint32_t shared_flags = UINT32_MAX;
     size_t missing = 0;
     for (size_t i = 0; i < moves.count; i++) {
         carom_id id = moves.ids[i];
@@ -41,9 +46,11 @@ static carom_status find_movers(carom_context *context, const carom_world *world
             if (slot == NO_SLOT) continue;
         }
         flags |= cores[slot].flags;
+        shared_flags &= cores[slot].flags;
     }
     movers->found = moves.count - missing;
     movers->flags = flags;
+    movers->shared_flags = shared_flags;
     return CAROM_OK;
 }
 
@@ -98,25 +105,28 @@ OUT_OF_LINE static void shift_any_body(carom_world *world, uint32_t slot, carom_
     world_refresh(world, slot);
 }
 
-/* The body has been touched. A lone ball or aligned box needs no matrix for its new bounds. */
-SPECIALISED void shift(carom_world *world, body_core *cores, uint32_t slot, carom_vec3 pos,
+/* The body has been touched, and has these `flags`. A lone ball or aligned box needs no matrix for
+ * its new bounds. */
+SPECIALISED void shift(carom_world *world, uint32_t slot, uint32_t flags, const float *pos,
                        int dims)
 {
-    body_core *core = &cores[slot];
-    uint32_t flags = core->flags;
     if (UNLIKELY(flags & (BODY_CHILD | BODY_PARENT) || !(flags & (BODY_ROUND | BODY_ALIGNED)))) {
-        shift_any_body(world, slot, pos);
+        shift_any_body(world, slot, vec_of_column(pos, dims));
         return;
     }
-    core->pos = pos;
-    bounds box = flags & BODY_ROUND
-                     ? ball_bounds(pos, core->radius, dims)
-                     : bounds_around(pos, ((const body_form *)world->forms.data)[slot].size, dims);
+    body_core *core = &world_cores(world)[slot];
+    corner centre = corner_of(pos, 1, dims);
+    corner half = {core->radius, core->radius, dims == 3 ? core->radius : 0, 0};
+    if (!(flags & BODY_ROUND)) {
+        carom_vec3 size = ((const body_form *)world->forms.data)[slot].size;
+        half = (corner){size.x, size.y, size.z, 0};
+    }
+    memcpy(&core->pos, pos, (size_t)dims * sizeof *pos);
     if (LIKELY(flags & BODY_IN_GRID)) {
-        grid_move(&world->index.grid, slot, &box, dims);
+        grid_move_corners(&world->index.grid, slot, centre - half, centre + half, dims);
     } else if (flags & BODY_IN_TREE) {
-        bounds copy = box;
-        quadtree_move(&world->heap, &world->index.tree, slot, &copy);
+        bounds box = bounds_between(centre - half, centre + half);
+        quadtree_move(&world->heap, &world->index.tree, slot, &box);
     }
 }
 
@@ -124,10 +134,11 @@ void world_shift(carom_world *world, uint32_t slot, carom_vec3 pos)
 {
     if (slot == NO_SLOT) return;
     world_touch(world, slot, world->dims);
+    const float column[] = {pos.x, pos.y, pos.z};
     if (world->dims == 2) {
-        shift(world, world_cores(world), slot, (carom_vec3){pos.x, pos.y, 0}, 2);
+        shift(world, slot, world_cores(world)[slot].flags, column, 2);
     } else {
-        shift(world, world_cores(world), slot, pos, 3);
+        shift(world, slot, world_cores(world)[slot].flags, column, 3);
     }
 }
 
@@ -137,29 +148,44 @@ void world_finish_moves(carom_world *world, const uint32_t *slots, size_t count)
     world_settle(world);
 }
 
-SPECIALISED void prefetch_block(const carom_world *world, uint32_t slot, int dims)
+SPECIALISED void prefetch_block(const pool *pool, uint32_t slot, int dims)
 {
-    if (slot == NO_SLOT || !(world_cores(world)[slot].flags & BODY_IN_GRID)) return;
-    const pool *pool = &world->index.grid.pool;
     const block *holder = pool_block(pool, place_block(pool_places(pool)[slot]), dims);
     for (int axis = 0; axis < dims; axis++) __builtin_prefetch(holder->rows[2 * axis], 1);
 }
 
-SPECIALISED void shift_all(carom_world *world, const uint32_t *slots, const float *pos,
-                           size_t count, int dims)
+/* For bodies that all have the same `flags`, so that the loop need not look at each one's. */
+SPECIALISED void shift_alike(carom_world *world, const uint32_t *slots, const float *pos,
+                             size_t count, uint32_t flags, int dims)
 {
-    if (world->touched_count < world->slot_count) {
-        for (size_t i = 0; i < count; i++) {
-            if (slots[i] != NO_SLOT) world_touch(world, slots[i], dims);
-        }
+    const pool *pool = &world->index.grid.pool;
+    size_t i = 0;
+    for (; pool->count > FITS_IN_CACHE && i + LOOK_AHEAD < count; i++) {
+        prefetch_block(pool, slots[i + LOOK_AHEAD], dims);
+        shift(world, slots[i], flags, pos + i * (size_t)dims, dims);
     }
-    body_core *cores = world_cores(world);
-    bool worth_asking = count > LOOK_AHEAD && world->index.grid.pool.count > FITS_IN_CACHE;
-    size_t asking_ends = worth_asking ? count - LOOK_AHEAD : 0;
-    for (size_t i = 0; i < count; i++) {
-        if (i < asking_ends) prefetch_block(world, slots[i + LOOK_AHEAD], dims);
-        if (slots[i] == NO_SLOT) continue;
-        shift(world, cores, slots[i], vec_of_column(pos + i * (size_t)dims, dims), dims);
+    for (; i < count; i++) shift(world, slots[i], flags, pos + i * (size_t)dims, dims);
+}
+
+SPECIALISED void shift_all(carom_world *world, const movers *movers, const float *pos, size_t count,
+                           int dims)
+{
+    const uint32_t *slots = movers->slots;
+    if (world->touched_count < world->slot_count) world_touch_all(world, slots, count, dims);
+
+    const uint32_t balls = BODY_ROUND | BODY_IN_GRID;
+    const uint32_t boxes = BODY_ALIGNED | BODY_IN_GRID;
+    bool all_alone = movers->found == count && !(movers->flags & (BODY_CHILD | BODY_PARENT));
+    if (all_alone && (movers->shared_flags & balls) == balls) {
+        shift_alike(world, slots, pos, count, balls, dims);
+    } else if (all_alone && (movers->shared_flags & boxes) == boxes) {
+        shift_alike(world, slots, pos, count, boxes, dims);
+    } else {
+        for (size_t i = 0; i < count; i++) {
+            if (slots[i] == NO_SLOT) continue;
+            shift(world, slots[i], world_cores(world)[slots[i]].flags, pos + i * (size_t)dims,
+                  dims);
+        }
     }
 }
 
@@ -183,8 +209,9 @@ static carom_status check_moves(carom_context *context, carom_moves moves, int d
 {
     if (moves.pos) TRY(check_reals(context, "pos", moves.pos, moves.count * (size_t)dims));
     if (!moves.turns) return CAROM_OK;
-    if (dims == 2)
+    if (dims == 2) {
         return check_reals(context, moves.count > 1 ? "angles" : "angle", moves.turns, moves.count);
+    }
     for (const float *q = moves.turns; q < moves.turns + 4 * moves.count; q += 4) {
         TRY(admit_rotation(context, moves.count > 1 ? "rotations" : "rotation",
                            (carom_quat){q[0], q[1], q[2], q[3]}));
@@ -217,9 +244,9 @@ carom_status carom_world_move(carom_context *context, carom_world *world, carom_
     if (moves.turns) {
         turn_and_shift_all(world, movers.slots, moves);
     } else if (moves.pos && world->dims == 2) {
-        shift_all(world, movers.slots, moves.pos, moves.count, 2);
+        shift_all(world, &movers, moves.pos, moves.count, 2);
     } else if (moves.pos) {
-        shift_all(world, movers.slots, moves.pos, moves.count, 3);
+        shift_all(world, &movers, moves.pos, moves.count, 3);
     }
     if (options & CAROM_TELEPORT) teleport_all(world, movers.slots, moves.count);
     world_settle(world);

@@ -13,9 +13,9 @@ enum {
 
 /* ---- Reading bodies ---- */
 
-static const pose_record *record_at(const carom_world *world, reference at)
+SPECIALISED const pose_record *record_at(const carom_world *world, reference at, int dims)
 {
-    return frame_record(&world->history.frames[at.frame], at.number, world->dims);
+    return frame_record(&world->history.frames[at.frame], at.number, dims);
 }
 
 static const body_copy *copy_at(const carom_world *world, reference at)
@@ -50,13 +50,13 @@ body past_body(const carom_world *world, const past_entry *entry, double share)
         const body_copy *copy = copy_at(world, entry->keys);
         body = (struct body){.core = copy->core, .form = copy->form, .extra = &copy->extra};
     }
-    const pose_record *record = record_at(world, entry->pose);
+    const pose_record *record = record_at(world, entry->pose, dims);
     body.pos = vec_of_column(record->values, dims);
     body.form.turn = recorded_turn(record, body.form.turn, dims);
     if (share == 0 || entry->slot & RECORD_JUMPED) return body;
 
     if (entry->next_pose.frame != NO_FRAME) {
-        record = record_at(world, entry->next_pose);
+        record = record_at(world, entry->next_pose, dims);
         next_pos = vec_of_column(record->values, dims);
         next_turn = recorded_turn(record, body.form.turn, dims);
     }
@@ -121,23 +121,47 @@ static bool bounds_in_view(const carom_view *view, uint32_t slot, bounds *box)
     return body_bounds(&body, &place, view->world->dims, box);
 }
 
-/* The way of a ball that has only moved, which is most of what a past holds. */
-static bool plain_ball_bounds(const carom_world *world, const past_entry *entry, bounds *box)
+/* A ball with no parent that has only moved is most of what a past holds, and needs just its two
+ * positions. Returns its core of now, or NULL for any other body. */
+SPECIALISED const body_core *plain_ball_way(const carom_world *world, const past_entry *entry,
+                                            carom_vec3 *from, carom_vec3 *to, int dims)
 {
     const uint32_t plain = BODY_ROUND | BODY_ACTIVE;
     const body_core *core = &world_cores(world)[entry->slot & RECORD_SLOT];
-    if (entry->keys.frame != NO_FRAME || (core->flags & (plain | BODY_CHILD)) != plain)
-        return false;
-    int dims = world->dims;
-    *box =
-        ball_bounds(vec_of_column(record_at(world, entry->pose)->values, dims), core->radius, dims);
-    if (entry->slot & RECORD_JUMPED) return true;
+    if (entry->keys.frame != NO_FRAME || (core->flags & (plain | BODY_CHILD)) != plain) return NULL;
+    *from = vec_of_column(record_at(world, entry->pose, dims)->values, dims);
+    if (entry->slot & RECORD_JUMPED) {
+        *to = *from;
+    } else if (entry->next_pose.frame == NO_FRAME) {
+        *to = core->pos;
+    } else {
+        *to = vec_of_column(record_at(world, entry->next_pose, dims)->values, dims);
+    }
+    return core;
+}
 
-    bool moved_again = entry->next_pose.frame != NO_FRAME;
-    carom_vec3 next =
-        moved_again ? vec_of_column(record_at(world, entry->next_pose)->values, dims) : core->pos;
-    bounds last = ball_bounds(next, core->radius, dims);
-    bounds_grow(box, &last, 3);
+bool past_plain_ball(const carom_world *world, const past_entry *entry, double share,
+                     body_core *ball)
+{
+    carom_vec3 from;
+    carom_vec3 to;
+    const body_core *core = plain_ball_way(world, entry, &from, &to, world->dims);
+    if (!core) return false;
+    *ball = *core;
+    ball->pos = share == 0 || entry->slot & RECORD_JUMPED ? from : blend(from, to, share);
+    return true;
+}
+
+SPECIALISED bool plain_ball_bounds(const carom_world *world, const past_entry *entry, bounds *box,
+                                   int dims)
+{
+    carom_vec3 from;
+    carom_vec3 to;
+    const body_core *core = plain_ball_way(world, entry, &from, &to, dims);
+    if (!core) return false;
+    bounds last = ball_bounds(to, core->radius, dims);
+    *box = ball_bounds(from, core->radius, dims);
+    bounds_grow(box, &last, dims);
     return true;
 }
 
@@ -163,18 +187,32 @@ static bool any_body_bounds(const carom_world *world, const past *past, uint32_t
     return true;
 }
 
+SPECIALISED void insert_entries(const carom_world *world, past *past, uint32_t first, int dims)
+{
+    const past_entry *entries = past->entries.data;
+    grid_filing filings[GRID_BATCH];
+    size_t count = 0;
+    for (const past_entry *entry = entries + first; entry < entries + past->entry_count; entry++) {
+        if (entry->slot & RECORD_EMPTY) continue;
+        grid_filing *filing = &filings[count];
+        filing->handle = entry->slot & RECORD_SLOT;
+        count += plain_ball_bounds(world, entry, &filing->box, dims) ||
+                 any_body_bounds(world, past, filing->handle, &filing->box);
+        if (count < GRID_BATCH) continue;
+        grid_insert_many(&past->grid, filings, count);
+        count = 0;
+    }
+    grid_insert_many(&past->grid, filings, count);
+}
+
 static bool index_entries(const carom_world *world, past *past, uint32_t first)
 {
     if (first == past->entry_count) return true;
     if (!grid_reserve(&past->heap, &past->grid, past->entry_count, past->slot_count)) return false;
-    const past_entry *entries = past->entries.data;
-    for (const past_entry *entry = entries + first; entry < entries + past->entry_count; entry++) {
-        uint32_t slot = entry->slot & RECORD_SLOT;
-        bounds box;
-        if (entry->slot & RECORD_EMPTY) continue;
-        if (plain_ball_bounds(world, entry, &box) || any_body_bounds(world, past, slot, &box)) {
-            grid_insert(&past->grid, slot, &box);
-        }
+    if (world->dims == 2) {
+        insert_entries(world, past, first, 2);
+    } else {
+        insert_entries(world, past, first, 3);
     }
     grid_settle(&past->heap, &past->grid);
     return true;

@@ -53,6 +53,10 @@ static inline const past_entry *past_find(const past *past, uint32_t slot)
 /* The body's keys and local pose. Its core is not yet derived. */
 body past_body(const carom_world *world, const past_entry *entry, double share);
 
+/* A short cut to the derived core of a ball that has only moved. False for any other body. */
+bool past_plain_ball(const carom_world *world, const past_entry *entry, double share,
+                     body_core *ball);
+
 /* The slot that the id had, or NO_SLOT. */
 uint32_t past_find_id(const carom_world *world, const past *past, carom_id id);
 

@@ -29,14 +29,10 @@ const body_core *view_past_core(const carom_view *view, uint32_t slot, body_core
 {
     const past_entry *entry = past_find(view->past, slot);
     if (!entry) return &world_cores(view->world)[slot];
-    body body = past_body(view->world, entry, view->share);
-    if ((body.core.flags & (BODY_ROUND | BODY_CHILD)) == BODY_ROUND) {
-        body.core.pos = body.pos;
-    } else {
+    if (!past_plain_ball(view->world, entry, view->share, spare)) {
         affine place;
-        body = view_body(view, slot, &place);
+        *spare = view_body(view, slot, &place).core;
     }
-    *spare = body.core;
     return spare;
 }
 

@@ -9,7 +9,7 @@
 carom_settings carom_settings_default(int dims)
 {
     return (carom_settings){
-        .dims = dims, .max_depth = CAROM_MAX_QUADTREE_DEPTH, .capacity = 24, .simd = true};
+        .dims = dims, .max_depth = CAROM_MAX_QUADTREE_DEPTH, .capacity = 40, .simd = true};
 }
 
 const char *carom_simd_name(bool simd)

@@ -7,6 +7,7 @@
 
 #include <carom/dump.h>
 
+#include "geom/box2.h"
 #include "index/broadphase.h"
 #include "shape/narrow.h"
 #include "world/history.h"
@@ -131,6 +132,23 @@ static inline body world_body(const carom_world *world, uint32_t slot)
                   extra};
 }
 
+/* Of a body with BODY_TURNED: what the narrow phase would make of its figure. */
+static inline turned_box world_turned_box(const carom_world *world, uint32_t slot)
+{
+    const body_core *core = &world_cores(world)[slot];
+    const body_form *form = (const body_form *)world->forms.data + slot;
+    dvec2 heading = {form->turn.parts[1], form->turn.parts[2]};
+    return (turned_box){
+        {core->pos.x, core->pos.y}, heading, {-heading.y, heading.x}, {form->size.x, form->size.y}};
+}
+
+/* Of a body that is in the index. */
+static inline bounds world_bounds(const carom_world *world, uint32_t slot)
+{
+    bool in_grid = world_cores(world)[slot].flags & BODY_IN_GRID;
+    return pool_get(in_grid ? &world->index.grid.pool : &world->index.tree.pool, slot);
+}
+
 /* NO_SLOT if no body has the id. */
 static inline uint32_t world_find(const carom_world *world, carom_id id)
 {
@@ -158,25 +176,43 @@ carom_status world_reserve(carom_context *context, carom_world *world, const nee
 
 /* ---- Changing ---- */
 
-/* Call before any change to the body in a slot, its world position included. */
-SPECIALISED void world_touch(carom_world *world, uint32_t slot, int dims)
+SPECIALISED void record_pose(const carom_world *world, uint32_t slot, uint8_t marks,
+                             pose_record *record, int dims)
 {
-    uint8_t marks = world_marks(world)[slot];
-    if (marks & MARK_TOUCHED) return;
-    world_marks(world)[slot] = marks | MARK_TOUCHED;
-    ((uint32_t *)world->touched.data)[world->touched_count++] = slot;
     const body_core *core = &world_cores(world)[slot];
-    vec_to_column(core->pos, world_start(world, slot, dims), dims);
-
-    frame *open = world->history.open;
-    if (!open) return;
-    pose_record *record = frame_record(open, open->pose_count++, dims);
     record->slot = slot | (marks & MARK_RECORDED ? 0 : RECORD_WOKEN) |
                    (core->id == CAROM_NONE ? RECORD_EMPTY : 0);
     vec_to_column(core->flags & BODY_CHILD ? world_extra(world, slot)->pos : core->pos,
                   record->values, dims);
-    turn turn = world_form(world, slot).turn;
+    turn turn = world->forms.data ? world_form(world, slot).turn : turn_none(dims);
     for (size_t i = 0; i < turn_width(dims); i++) record->values[(size_t)dims + i] = turn.parts[i];
+}
+
+/* Call before any change to the bodies in these slots, their world positions included. Passes over
+ * NO_SLOT. */
+SPECIALISED void world_touch_all(carom_world *world, const uint32_t *slots, size_t count, int dims)
+{
+    const body_core *cores = world_cores(world);
+    uint8_t *marks = world_marks(world);
+    uint32_t *touched = world->touched.data;
+    float *starts = world->starts.data;
+    frame *open = world->history.open;
+    uint32_t number = world->touched_count;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t slot = slots[i];
+        if (slot == NO_SLOT || marks[slot] & MARK_TOUCHED) continue;
+        if (open) record_pose(world, slot, marks[slot], frame_record(open, number, dims), dims);
+        marks[slot] |= MARK_TOUCHED;
+        touched[number++] = slot;
+        vec_to_column(cores[slot].pos, starts + (size_t)slot * (size_t)dims, dims);
+    }
+    world->touched_count = number;
+    if (open) open->pose_count = number;
+}
+
+SPECIALISED void world_touch(carom_world *world, uint32_t slot, int dims)
+{
+    if (!(world_marks(world)[slot] & MARK_TOUCHED)) world_touch_all(world, &slot, 1, dims);
 }
 
 /* Call before a change to more than its pose. */

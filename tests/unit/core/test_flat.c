@@ -233,7 +233,8 @@ TEST(a_hair_apart_is_touching_only_where_they_are_side_by_side)
         figure hovering = box(112, 336 + 0x1p-13f, 128, 368);
         assert_true(sweep(hovering, -15.5, -4.8, rectangle(general, 96, 320, 112, 336)).at_corner);
         assert_hit(sweep(hovering, 64, -0x1p-10, rectangle(general, 100, 320, 200, 336)), 0, 0, 1);
-        assert_hit(sweep(hovering, 64, -0x1p-10, rectangle(general, 132, 320, 200, 336)), 0.125, 0, 1);
+        assert_hit(sweep(hovering, 64, -0x1p-10, rectangle(general, 132, 320, 200, 336)), 0.125, 0,
+                   1);
     }
 }
 
