@@ -20,10 +20,11 @@ set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
-# Fused multiply-adds would make results depend on the compiler and the processor.
+# Fused multiply-adds would make results depend on the compiler and the processor. So would gcc 12's
+# vectoriser of straight code, which drops the rounding from a double that goes to float and back.
 add_library(carom_options INTERFACE)
 target_compile_options(carom_options INTERFACE
-    -ffp-contract=off -fno-math-errno
+    -ffp-contract=off -fno-math-errno $<$<C_COMPILER_ID:GNU>:-fno-tree-slp-vectorize>
     -Wall -Wextra -Wpedantic -Wconversion -Wvla -Wformat=2 $<$<BOOL:${CAROM_WERROR}>:-Werror>
     $<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes -Wmissing-prototypes>)
 
