@@ -1,0 +1,402 @@
+/* A long scripted match, with every result whose order the contract fixes hashed and pinned. Any
+ * compiler, processor, index and kernel must give these bits, and tuning must never change them.
+ *
+ * The script draws one number a statement and calls nothing of libm, so it is the same everywhere.
+ */
+#include "support/game.h"
+
+enum { WALL = 1, WALKER = 2, SHOT = 4, INTEREST = 8, PROP = 16 };
+enum { TICKS = 240, HISTORY = 12, SIDE = 40, RAYS = 24 };
+enum { WALKERS = 12, SHOTS = 60, PROPS = 150, WALLS = 60 };
+enum {
+    FIRST_SENSOR = 100,
+    FIRST_SHOT = 200,
+    FIRST_PROP = 1000,
+    FIRST_WALL = 2000,
+    FIRST_TILE = 3000
+};
+
+typedef struct match {
+    game game;
+    uint64_t hash;
+    uint64_t tick;
+    carom_vec3 walkers[WALKERS], headings[WALKERS];
+    carom_vec3 shots[SHOTS], speeds[SHOTS];
+    carom_vec3 props[PROPS];
+
+    /* Shows that the script still reaches what it is meant to. */
+    struct {
+        size_t grounded, bumps, begun, ended, crossed, expired, ray_hits, sweep_hits, overlaps;
+    } seen;
+} match;
+
+/* ---- Hashing ---- */
+
+/* FNV-1a over words of 32 bits: ids, counts and floats. */
+static void note(match *match, const void *words, size_t size)
+{
+    for (size_t at = 0; at < size; at += sizeof(uint32_t)) {
+        uint32_t word;
+        memcpy(&word, (const char *)words + at, sizeof word);
+        match->hash = (match->hash ^ word) * 0x100000001B3u;
+        match->hash ^= match->hash >> 32;
+    }
+}
+
+static void note_list(match *match, const void *items, size_t count, size_t item_size)
+{
+    note(match, &(uint32_t){(uint32_t)count}, sizeof(uint32_t));
+    note(match, items, count * item_size);
+}
+
+static void note_pairs(match *match, carom_pairs pairs)
+{
+    note_list(match, pairs.ids, pairs.count, 2 * sizeof(carom_id));
+}
+
+/* ---- The level, with y up ---- */
+
+static carom_vec3 add(carom_vec3 a, carom_vec3 b)
+{
+    return (carom_vec3){a.x + b.x, a.y + b.y, a.z + b.z};
+}
+
+static void put(const match *match, float *column, size_t row, carom_vec3 vec)
+{
+    memcpy(column + row * (size_t)match->game.dims, &vec, (size_t)match->game.dims * sizeof(float));
+}
+
+static carom_vec3 draw(match *match, float reach)
+{
+    return random_vec(&match->game.rng, match->game.dims, reach);
+}
+
+static carom_vec3 anywhere(match *match)
+{
+    return add(draw(match, SIDE), (carom_vec3){0, SIDE, 0});
+}
+
+static void insert(match *match, carom_body body)
+{
+    assert_ok(carom_world_insert(match->game.context, match->game.world, &body, 1, CAROM_REPLACE));
+}
+
+static carom_body body_at(carom_id id, uint32_t layer, carom_vec3 pos, carom_shape shape)
+{
+    carom_body body = carom_body_default(id);
+    body.layer = layer;
+    body.pos = pos;
+    body.shape = shape;
+    return body;
+}
+
+static carom_shape ball(float radius)
+{
+    return (carom_shape){.type = CAROM_SHAPE_BALL, .radius = radius};
+}
+
+static carom_shape box(float x, float y, float z)
+{
+    return (carom_shape){.type = CAROM_SHAPE_BOX, .half = {x, y, z}};
+}
+
+static carom_body turned(match *match, carom_body body)
+{
+    body.angle = rng_real(&match->game.rng, -4, 4);
+    body.rotation = random_rotation(&match->game.rng);
+    return body;
+}
+
+static void build_level(match *match)
+{
+    rng *rng = &match->game.rng;
+    for (int i = 0; i <= SIDE; i++) {
+        carom_vec3 pos = {(float)(2 * i - SIDE), i % 7 == 3 ? -0.75f : -1, 0};
+        carom_body tile = body_at(FIRST_TILE + (carom_id)i, WALL, pos, box(1, 1, SIDE));
+        tile.is_static = true;
+        insert(match, tile);
+    }
+    for (carom_id i = 0; i < WALLS; i++) {
+        carom_body wall = body_at(FIRST_WALL + i, WALL, anywhere(match), box(4, 0.25f, 6));
+        if (i % 3 == 0) wall.shape = random_shape(rng, match->game.dims);
+        if (i % 4) wall = turned(match, wall);
+        if (i % 8 == 0) wall.one_way.y = 1;
+        wall.is_static = true;
+        insert(match, wall);
+    }
+}
+
+static void spawn_prop(match *match, carom_id number)
+{
+    rng *rng = &match->game.rng;
+    match->props[number] = anywhere(match);
+    carom_body prop = body_at(FIRST_PROP + number, PROP, match->props[number], ball(0.75f));
+    if (number % 3 == 0) prop.shape = random_shape(rng, match->game.dims);
+    if (number % 6 == 0) prop = turned(match, prop);
+    if (number % 15 == 0) prop.scale = (carom_vec3){1.5f, 0.5f, 1};
+    if (number % 10 == 1) prop.ttl = 5 + rng_below(rng, 40);
+    insert(match, prop);
+}
+
+static void spawn_players(match *match)
+{
+    const carom_shape capsule = {
+        .type = CAROM_SHAPE_CAPSULE, .a = {0, -0.5f, 0}, .b = {0, 0.5f, 0}, .radius = 0.4f};
+    const carom_shape shapes[] = {capsule, box(0.4f, 0.9f, 0.4f), ball(0.5f)};
+    for (carom_id i = 0; i < WALKERS; i++) {
+        match->walkers[i] = anywhere(match);
+        insert(match, body_at(i, WALKER, match->walkers[i], shapes[i % 3]));
+        carom_body sensor = body_at(FIRST_SENSOR + i, INTEREST, (carom_vec3){0, 1, 0}, ball(8));
+        sensor.parent = i;
+        sensor.sensor = true;
+        sensor.margin = 1.5f;
+        insert(match, sensor);
+    }
+    for (carom_id i = 0; i < SHOTS; i++) {
+        carom_body shot = body_at(FIRST_SHOT + i, SHOT, match->shots[i],
+                                  i % 4 ? ball(0.1f) : box(0.2f, 0.1f, 0.1f));
+        shot.fast = true;
+        shot.group = 1;
+        insert(match, shot);
+    }
+}
+
+/* ---- Moving ---- */
+
+static void walk(match *match)
+{
+    carom_id ids[WALKERS];
+    float deltas[3 * WALKERS];
+    for (carom_id i = 0; i < WALKERS; i++) {
+        carom_vec3 *heading = &match->headings[i];
+        if (one_in(&match->game.rng, 20)) *heading = draw(match, 0.7f);
+        if (match->walkers[i].x * heading->x > 0.2f * SIDE) heading->x = -heading->x;
+        heading->y = heading->y > -1 ? heading->y - 0.05f : -1;
+        ids[i] = i;
+        put(match, deltas, i, *heading);
+    }
+
+    carom_slide_options options = carom_slide_options_default();
+    options.mask = WALL | WALKER | PROP;
+    options.up.y = match->tick % 50 < 40 ? 1 : 0;
+    options.max_slope = 0.8f;
+    options.step_height = 0.3f;
+    options.snap = 0.3f;
+    options.drop = match->tick % 30 == 0;
+    const carom_slide *slides;
+    assert_ok(carom_world_slide(match->game.context, match->game.world, ids, deltas, WALKERS,
+                                &options, &slides));
+    for (size_t i = 0; i < WALKERS; i++) {
+        match->walkers[i] = slides[i].pos;
+        note(match, &slides[i].pos, sizeof slides[i].pos);
+        note(match, &slides[i].ground, sizeof slides[i].ground);
+        note(match, &(uint32_t){slides[i].stuck}, sizeof(uint32_t));
+        note_list(match, slides[i].hits, slides[i].hit_count, sizeof *slides[i].hits);
+        match->seen.grounded += slides[i].ground.id != CAROM_NONE;
+        match->seen.bumps += slides[i].hit_count;
+    }
+}
+
+static void move(match *match, carom_moves moves, unsigned options)
+{
+    assert_ok(carom_world_move(match->game.context, match->game.world, moves, options, NULL));
+}
+
+static void shoot(match *match)
+{
+    carom_id ids[SHOTS];
+    float pos[3 * SHOTS];
+    for (carom_id i = 0; i < SHOTS; i++) {
+        ids[i] = FIRST_SHOT + i;
+        if ((i + match->tick) % 15 == 0) {
+            match->shots[i] = match->walkers[i % WALKERS];
+            match->speeds[i] = draw(match, 5);
+            put(match, pos, i, match->shots[i]);
+            move(match, (carom_moves){1, &ids[i], pos + i * (size_t)match->game.dims, NULL},
+                 CAROM_TELEPORT);
+        }
+        match->shots[i] = add(match->shots[i], match->speeds[i]);
+        put(match, pos, i, match->shots[i]);
+    }
+    move(match, (carom_moves){SHOTS, ids, pos, NULL}, 0);
+}
+
+static void stir_props(match *match)
+{
+    rng *rng = &match->game.rng;
+    carom_id ids[PROPS];
+    float pos[3 * PROPS];
+    for (carom_id i = 0; i < PROPS; i++) {
+        ids[i] = FIRST_PROP + i;
+        match->props[i] = add(match->props[i], draw(match, 0.5f));
+        put(match, pos, i, match->props[i]);
+    }
+    move(match, (carom_moves){match->tick % 4 ? PROPS : PROPS / 10, ids, pos, NULL},
+         CAROM_SKIP_MISSING);
+
+    carom_id some = FIRST_PROP + 3 * rng_below(rng, PROPS / 3);
+    carom_quat turn = random_rotation(rng);
+    move(match, (carom_moves){1, &some, NULL, (float[]){turn.x, turn.y, turn.z, turn.w}},
+         CAROM_SKIP_MISSING);
+    some = FIRST_PROP + rng_below(rng, PROPS);
+    assert_ok(carom_world_remove(match->game.context, match->game.world, &some, 1,
+                                 CAROM_SKIP_MISSING, NULL));
+    for (int i = 0; i < 3; i++) spawn_prop(match, rng_below(rng, PROPS));
+}
+
+static void close_tick(match *match)
+{
+    carom_contacts contacts;
+    assert_ok(carom_world_contacts(match->game.context, match->game.world, &contacts));
+    note_pairs(match, contacts.pairs);
+    note(match, contacts.normals, contacts.pairs.count * (size_t)match->game.dims * sizeof(float));
+    note(match, contacts.depths, contacts.pairs.count * sizeof(float));
+
+    carom_tick tick;
+    assert_ok(carom_world_tick(match->game.context, match->game.world, &tick));
+    assert_false(tick.overflow);
+    note_pairs(match, tick.begin);
+    note_pairs(match, tick.end);
+    note_pairs(match, tick.crossed);
+    note(match, tick.crossed_t, tick.crossed.count * sizeof(float));
+    note_list(match, tick.expired.ids, tick.expired.count, sizeof(carom_id));
+    match->tick = tick.tick;
+    match->seen.begun += tick.begin.count;
+    match->seen.ended += tick.end.count;
+    match->seen.crossed += tick.crossed.count;
+    match->seen.expired += tick.expired.count;
+}
+
+/* ---- Asking ---- */
+
+static void cast_rays(match *match, const carom_view *view)
+{
+    float origins[3 * RAYS];
+    float dirs[3 * RAYS];
+    carom_id skip[RAYS];
+    for (carom_id i = 0; i < RAYS; i++) {
+        skip[i] = i % WALKERS;
+        put(match, origins, i, match->walkers[skip[i]]);
+        put(match, dirs, i, draw(match, 1));
+    }
+    carom_rays rays = {RAYS, origins, dirs, skip, 80, match->tick % 2};
+    carom_ray_columns closest;
+    assert_ok(carom_view_raycast_many(match->game.context, view, &rays, NULL, &closest));
+    note(match, closest.ids, RAYS * sizeof(carom_id));
+    note(match, closest.t, RAYS * sizeof(float));
+    note(match, closest.normals, RAYS * (size_t)match->game.dims * sizeof(float));
+
+    carom_raycast ray = {.origin = anywhere(match), .has_to = true, .mode = CAROM_RAY_ALL};
+    ray.to = anywhere(match);
+    carom_ray_hits all;
+    assert_ok(carom_view_raycast(match->game.context, view, &ray, NULL, &all));
+    note_list(match, all.hits, all.count, sizeof *all.hits);
+    match->seen.ray_hits += all.count;
+}
+
+static void hold_probe(match *match, const carom_view *view, const carom_probe *probe)
+{
+    carom_context *context = match->game.context;
+    carom_ids touched;
+    assert_ok(carom_view_query(context, view, probe, NULL, (carom_query_options){.sort = true},
+                               &touched));
+    note_list(match, touched.ids, touched.count, sizeof(carom_id));
+
+    carom_overlaps overlaps;
+    assert_ok(carom_view_overlaps(context, view, probe, NULL, &overlaps));
+    note_list(match, overlaps.overlaps, overlaps.count, sizeof *overlaps.overlaps);
+    match->seen.overlaps += overlaps.count;
+
+    carom_sweep_hit hit;
+    assert_ok(carom_view_sweep(context, view, probe, draw(match, 30), NULL, &hit));
+    note(match, &hit, hit.id == CAROM_NONE ? sizeof hit.id : sizeof hit);
+    match->seen.sweep_hits += hit.id != CAROM_NONE && hit.t > 0;
+}
+
+static void look_around(match *match, const carom_view *view)
+{
+    rng *rng = &match->game.rng;
+    cast_rays(match, view);
+
+    carom_shape shape = random_shape(rng, match->game.dims);
+    if (shape.type == CAROM_SHAPE_MESH) shape.type = CAROM_SHAPE_SEGMENT;
+    carom_probe probe = {.type = CAROM_PROBE_SHAPE, .shape = &shape, .pos = anywhere(match)};
+    probe.angle = rng_real(rng, -4, 4);
+    probe.rotation = random_rotation(rng);
+    hold_probe(match, view, &probe);
+
+    carom_vec3 corner = anywhere(match);
+    carom_aabb3 region = {corner, add(corner, (carom_vec3){9, 6, 3})};
+    hold_probe(match, view, &(carom_probe){.type = CAROM_PROBE_BOX, .box = region});
+
+    carom_nearest nearest = {anywhere(match), 4, 30, match->tick % 2 ? WALL : 0};
+    carom_neighbours found;
+    assert_ok(carom_view_nearest(match->game.context, view, &nearest, NULL, &found));
+    note_list(match, found.neighbours, found.count, sizeof *found.neighbours);
+}
+
+static void look_back(match *match, double ticks)
+{
+    const carom_view *then;
+    assert_ok(carom_world_rewind(match->game.context, match->game.world,
+                                 (double)match->tick - ticks, true, &then));
+    look_around(match, then);
+}
+
+/* ---- The match ---- */
+
+static uint64_t play(int dims, carom_index_kind index, bool simd)
+{
+    carom_settings settings = carom_settings_default(dims);
+    settings.history = HISTORY;
+    settings.index = index;
+    settings.simd = simd;
+    match match = {.game = game_start(settings, 2026, NULL), .hash = 0xCBF29CE484222325u};
+    build_level(&match);
+    spawn_players(&match);
+    for (carom_id i = 0; i < PROPS; i++) spawn_prop(&match, i);
+
+    while (match.tick < TICKS) {
+        walk(&match);
+        shoot(&match);
+        stir_props(&match);
+        close_tick(&match);
+        look_around(&match, carom_world_now(match.game.world));
+        look_back(&match, rng_below(&match.game.rng, 4 * HISTORY) / 4.0);
+    }
+
+    const size_t counts[] = {match.seen.grounded, match.seen.bumps,      match.seen.begun,
+                             match.seen.ended,    match.seen.crossed,    match.seen.expired,
+                             match.seen.ray_hits, match.seen.sweep_hits, match.seen.overlaps};
+    for (size_t i = 0; i < sizeof counts / sizeof *counts; i++)
+        assert_in_range(counts[i], 20, SIZE_MAX);
+    game_end(&match.game);
+    return match.hash;
+}
+
+static void assert_hash(int dims, uint64_t pinned)
+{
+    for (carom_index_kind index = CAROM_INDEX_AUTO; index <= CAROM_INDEX_QUADTREE; index++) {
+        assert_int_equal(play(dims, index, true), pinned);
+        assert_int_equal(play(dims, index, false), pinned);
+    }
+}
+
+TEST(a_match_in_2d)
+{
+    assert_hash(2, 0x1D9C8907CE3121A4u);
+}
+
+TEST(a_match_in_3d)
+{
+    assert_hash(3, 0x5C820D09A0264123u);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_match_in_2d),
+        cmocka_unit_test(a_match_in_3d),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
