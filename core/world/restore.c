@@ -1,6 +1,5 @@
 /* Making a world from a dump. A right checksum proves nothing about who wrote it, so bodies go in
  * by the same door as any others, and all else is checked here. */
-#include "base/crc32c.h"
 #include "world/body_words.h"
 #include "world/dump_format.h"
 #include "world/tree.h"
@@ -181,10 +180,7 @@ static carom_status check_envelope(carom_context *context, const char *dump, siz
     uint32_t version, checksum;
     memcpy(&version, dump + magic_size, WORD);
     memcpy(&checksum, dump + size - WORD, WORD);
-    crc32c crc;
-    crc32c_init(&crc);
-    crc32c_add(&crc, dump, size - WORD);
-    if (crc.value != checksum) {
+    if (carom_checksum(dump, size - WORD) != checksum) {
         return context_fail(context, CAROM_BAD_ARGS,
                             "dump is damaged or cut short: the checksum at byte %zu does not match",
                             size - WORD);

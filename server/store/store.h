@@ -1,5 +1,5 @@
-/* Durable worlds: each is a snapshot and a journal in --data-dir. A thread of the store's own
- * syncs and compacts them. Calls that take a world or its journal need the world's lock. */
+/* Durable worlds: each is one file in --data-dir, a snapshot and then a journal. The store's own
+ * threads sync and compact them. Calls that take a world or its journal need the world's lock. */
 #ifndef CAROM_SERVER_STORE_STORE_H
 #define CAROM_SERVER_STORE_STORE_H
 
@@ -18,7 +18,7 @@ bool store_close(store *store);
  */
 proto_code store_add(store *store, carom_context *context, hosted *hosted, proto_error *error);
 
-/* Deletes the world's files, and clears `hosted->journal`. Blocks. */
+/* Deletes the world's file, even if it is read-only, and clears `hosted->journal`. Blocks. */
 proto_code store_remove(store *store, hosted *hosted, proto_error *error);
 
 /* Before a write: PROTO_STORAGE while the world is read-only. Runs on a loop. */

@@ -35,6 +35,9 @@ CAROM_API void carom_world_record(carom_world *world, carom_sink sink);
 CAROM_API carom_status carom_world_replay(carom_context *context, carom_world *world,
                                           const void *records, size_t size);
 
+/* The CRC-32C that ends a dump. Whoever stores records can guard them with it too. */
+CAROM_API uint32_t carom_checksum(const void *bytes, size_t size);
+
 CAROM_END_DECLS
 
 #endif

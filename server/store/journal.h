@@ -1,0 +1,95 @@
+/* What the parts of the store share. The world's lock is taken before the store's mutex. */
+#ifndef CAROM_SERVER_STORE_JOURNAL_H
+#define CAROM_SERVER_STORE_JOURNAL_H
+
+#include "proto/buffer.h"
+#include "server/store/files.h"
+#include "server/store/store.h"
+
+/* Each chore has a thread, so that a long snapshot never delays a sync. */
+typedef enum chore { CHORE_SYNC, CHORE_COMPACT, CHORE_COUNT } chore;
+
+typedef struct worker {
+    store *store;
+    chore chore;
+    uv_thread_t thread;
+    uv_cond_t wake;
+    bool started, called; /* `called` is under the mutex */
+} worker;
+
+struct store {
+    server *server;
+    int folder, lock;
+    size_t max_open_files; /* past these, a file is opened for each write */
+    atomic_size_t open_files;
+    atomic_bool closing;
+    carom_context *context; /* for loading, and then for compacting */
+    worker workers[CHORE_COUNT];
+
+    uv_mutex_t mutex;
+    journal *journals;
+};
+
+struct journal {
+    store *store;
+    hosted *hosted; /* with a reference */
+
+    /* ---- For whoever has the world's lock ---- */
+    proto_buffer frame; /* of the request that is running; empty if it has changed nothing */
+    int file;           /* or -1 */
+    bool appended;      /* since the server started */
+
+    /* ---- For any thread ---- */
+    _Atomic uint64_t size;       /* of the file, up to the end of its last whole frame */
+    _Atomic uint64_t compact_at; /* a size */
+    atomic_bool unsynced;
+    atomic_bool in_use; /* it may hold a descriptor or a buffer */
+    atomic_bool removed;
+    atomic_int failure; /* an errno while the file may lack something that the world has */
+    _Atomic uint64_t failure_count;
+
+    /* ---- For one chore's thread ---- */
+    journal *next_due[CHORE_COUNT];
+    uint64_t last_synced, retry_at; /* by clock_now */
+
+    /* ---- Under the store's mutex ---- */
+    journal *previous, *next;
+    size_t references;
+
+    char name[]; /* of the file; never changes */
+};
+
+/* Not yet attached to its world. NULL when out of memory. */
+journal *journal_create(store *store, hosted *hosted, const char *name);
+
+/* From now on the world's writes go to the file, which has `size` bytes. */
+void journal_attach(journal *journal, uint64_t snapshot_size, uint64_t size);
+
+/* Ends that, and gives up the reference that the journal was made with. */
+void journal_detach(journal *journal);
+
+void journal_release(journal *journal);
+
+/* The journals that `is_due` picks, each with a reference, linked by `next_due[chore]`. */
+journal *journals_due(store *store, chore chore, bool (*is_due)(const journal *, uint64_t now));
+
+/* Notes the sizes of a file that has just been read or written anew. Needs the world's lock. */
+void journal_start_file(journal *journal, uint64_t snapshot_size, uint64_t size);
+
+/* Gives back the descriptor and the buffer. Needs the world's lock. */
+void journal_rest(journal *journal);
+
+/* Ends the file with an empty frame, so that damage to the last write cannot pass for a torn tail.
+ * Needs the world's lock. */
+void journal_seal(journal *journal);
+
+/* Makes the world read-only until its file has been written anew. Any thread may call it. */
+void journal_fail(journal *journal, int failure);
+
+/* Undoes that, unless there has been a failure since `failure_count` was read. */
+void journal_recover(journal *journal, uint64_t failure_count);
+
+/* PROTO_STORAGE, with the system's reason. */
+proto_code storage_error(proto_error *error, const char *what, int failure);
+
+#endif

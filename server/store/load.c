@@ -1,0 +1,138 @@
+#include "server/store/load.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "server/clock.h"
+#include "server/log.h"
+#include "server/store/format.h"
+
+typedef struct loading {
+    store *store;
+    const char *name;
+    int file;
+    proto_buffer bytes;
+    stored_world stored;
+    proto_error error;
+} loading;
+
+static int read_whole(loading *loading)
+{
+    struct stat status;
+    const int failure = file_open(loading->store->folder, loading->name, O_RDWR, &loading->file);
+    if (failure) return failure;
+    if (fstat(loading->file, &status) != 0) return errno;
+    if (!proto_buffer_resize(&loading->bytes, (size_t)status.st_size)) return ENOMEM;
+    loading->bytes.size = (size_t)status.st_size;
+    return file_read(loading->file, loading->bytes.data, loading->bytes.size, 0);
+}
+
+static int drop_torn_tail(const loading *loading)
+{
+    const size_t size = loading->stored.size;
+    if (size == loading->bytes.size) return 0;
+    log_line(LOG_WARNING, "%s/%s: dropping a torn tail of %zu bytes at offset %zu",
+             loading->store->server->options.data_dir, loading->name, loading->bytes.size - size,
+             size);
+    return ftruncate(loading->file, (off_t)size) == 0 ? file_sync(loading->file) : errno;
+}
+
+static proto_code reserve_name(loading *loading, hosted **entry)
+{
+    registry *registry = &loading->store->server->registry;
+    const proto_text name = loading->stored.name;
+    hosted *twin = registry_acquire(registry, name);
+    if (!twin) return registry_reserve(registry, name, entry, &loading->error);
+    proto_fail(&loading->error, PROTO_EXISTS, "%s holds the world %s too; move one of them away",
+               twin->journal ? twin->journal->name : "the server", proto_quote(name).text);
+    registry_leave(twin);
+    return PROTO_EXISTS;
+}
+
+static proto_code host(loading *loading)
+{
+    hosted *entry;
+    PROTO_TRY(reserve_name(loading, &entry));
+    entry->world = loading->stored.world;
+    loading->stored.world = NULL;
+
+    journal *journal = journal_create(loading->store, entry, loading->name);
+    if (journal) {
+        journal_attach(journal, loading->stored.journal_start, loading->stored.size);
+        /* A server that was killed may have left its last writes in the system's cache. */
+        journal->unsynced = true;
+        const int failure = drop_torn_tail(loading);
+        if (failure) journal_fail(journal, failure);
+    } else {
+        registry_remove(&loading->store->server->registry, entry);
+    }
+    registry_leave(entry);
+    return journal ? PROTO_OK : proto_fail(&loading->error, PROTO_OUT_OF_MEMORY, "out of memory");
+}
+
+static proto_code load(loading *loading)
+{
+    server *server = loading->store->server;
+    const int failure = read_whole(loading);
+    if (failure) return proto_fail(&loading->error, PROTO_STORAGE, "%s", file_error(failure).text);
+    PROTO_TRY(format_read(loading->store->context, loading->bytes.data, loading->bytes.size,
+                          server->options.simd, &server->memory.worlds, &loading->stored,
+                          &loading->error));
+    return host(loading);
+}
+
+static bool load_file(store *store, const char *name)
+{
+    loading loading = {store, name, -1, .bytes = proto_buffer_make(&store->server->memory.vital)};
+    const bool loaded = load(&loading) == PROTO_OK;
+    if (!loaded) {
+        log_line(LOG_ERROR, "cannot load %s/%s: %s", store->server->options.data_dir, name,
+                 loading.error.message);
+    }
+    carom_world_destroy(loading.stored.world);
+    proto_buffer_free(&loading.bytes);
+    file_close(&loading.file);
+    return loaded;
+}
+
+static bool load_entries(store *store, DIR *entries, size_t *count)
+{
+    bool loaded = true;
+    const struct dirent *entry;
+    while (errno = 0, (entry = readdir(entries))) {
+        if (file_name_ends_with(entry->d_name, DRAFT_SUFFIX)) {
+            unlinkat(store->folder, entry->d_name, 0);
+        } else if (file_name_ends_with(entry->d_name, WORLD_SUFFIX)) {
+            loaded = load_file(store, entry->d_name) && loaded;
+            ++*count;
+        }
+    }
+    return loaded;
+}
+
+bool load_worlds(store *store)
+{
+    const char *path = store->server->options.data_dir;
+    const uint64_t started = clock_now();
+    size_t count = 0;
+    DIR *entries = opendir(path);
+
+    /* A world that was accepted once is never left out for being over --max-memory. */
+    memory_set_freeing(true);
+    const bool loaded = entries && load_entries(store, entries, &count);
+    const int failure = errno;
+    memory_set_freeing(false);
+    carom_context_trim(store->context, 0);
+    if (entries) closedir(entries);
+
+    if (failure) {
+        log_line(LOG_ERROR, "cannot list --data-dir %s: %s", path, file_error(failure).text);
+    } else if (loaded) {
+        log_line(LOG_INFO, "loaded %zu durable world%s from %s in %.2f s", count,
+                 count == 1 ? "" : "s", path, (double)(clock_now() - started) / (double)SECOND);
+    }
+    return loaded && !failure;
+}

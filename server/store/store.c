@@ -1,0 +1,207 @@
+/* Opening and closing the store, its threads, and adding and removing worlds. */
+#include "server/store/store.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/file.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "server/clock.h"
+#include "server/log.h"
+#include "server/store/load.h"
+#include "server/store/snapshot.h"
+#include "server/store/sync.h"
+
+/* Leaves the disk most of the second within which a write has to reach it. */
+#define CHORE_PERIOD (250 * MILLISECOND)
+
+enum { MOST_OPEN_FILES = 1024 };
+
+static void work(void *user)
+{
+    worker *worker = user;
+    store *store = worker->store;
+    uint64_t next = clock_now() + CHORE_PERIOD;
+    for (;;) {
+        uv_mutex_lock(&store->mutex);
+        const uint64_t now = clock_now();
+        if (!worker->called && now < next) {
+            (void)uv_cond_timedwait(&worker->wake, &store->mutex, next - now);
+        }
+        worker->called = false;
+        uv_mutex_unlock(&store->mutex);
+        if (store->closing) return;
+
+        next = clock_now() + CHORE_PERIOD;
+        if (worker->chore == CHORE_SYNC) {
+            sync_journals(store);
+        } else {
+            snapshot_renew_due(store);
+        }
+    }
+}
+
+static bool start_workers(store *store)
+{
+    for (int i = 0; i < CHORE_COUNT; i++) {
+        worker *worker = &store->workers[i];
+        worker->store = store;
+        worker->chore = (chore)i;
+        const int failure = uv_thread_create(&worker->thread, work, worker);
+        if (failure) {
+            log_line(LOG_ERROR, "cannot start the store's threads: %s", uv_strerror(failure));
+            return false;
+        }
+        worker->started = true;
+    }
+    return true;
+}
+
+static void stop_workers(store *store)
+{
+    store->closing = true;
+    for (int i = 0; i < CHORE_COUNT; i++) {
+        worker *worker = &store->workers[i];
+        if (!worker->started) continue;
+        uv_mutex_lock(&store->mutex);
+        worker->called = true;
+        uv_cond_signal(&worker->wake);
+        uv_mutex_unlock(&store->mutex);
+        uv_thread_join(&worker->thread);
+        worker->started = false;
+    }
+}
+
+/* The lock goes with the process however that ends, so its file is never removed. */
+static bool lock_folder(store *store)
+{
+    const char *path = store->server->options.data_dir;
+    int failure = folder_open(path, &store->folder);
+    if (!failure) failure = file_open(store->folder, "lock", O_RDWR | O_CREAT, &store->lock);
+    if (!failure && flock(store->lock, LOCK_EX | LOCK_NB) != 0) failure = errno;
+    if (failure == EWOULDBLOCK) {
+        log_line(LOG_ERROR, "--data-dir %s is locked by another server", path);
+    } else if (failure) {
+        log_line(LOG_ERROR, "cannot use --data-dir %s: %s", path, file_error(failure).text);
+    }
+    return !failure;
+}
+
+/* Most descriptors are left to connections. */
+static size_t allowed_open_files(void)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return 0;
+    return limit.rlim_cur / 8 < MOST_OPEN_FILES ? (size_t)limit.rlim_cur / 8 : MOST_OPEN_FILES;
+}
+
+static bool init_locks(store *store)
+{
+    if (uv_mutex_init(&store->mutex) != 0) return false;
+    for (int i = 0; i < CHORE_COUNT; i++) {
+        if (uv_cond_init(&store->workers[i].wake) == 0) continue;
+        while (i--) uv_cond_destroy(&store->workers[i].wake);
+        uv_mutex_destroy(&store->mutex);
+        return false;
+    }
+    return true;
+}
+
+static store *create(server *server)
+{
+    const carom_allocator *allocator = &server->memory.vital;
+    store *store = memory_take(allocator, sizeof *store);
+    if (!store) return NULL;
+    store->server = server;
+    store->folder = store->lock = -1;
+    store->max_open_files = allowed_open_files();
+    store->context = carom_context_create(allocator);
+    if (store->context && init_locks(store)) return store;
+    carom_context_destroy(store->context);
+    memory_give(allocator, store, sizeof *store);
+    return NULL;
+}
+
+static void destroy(store *store)
+{
+    stop_workers(store);
+    while (store->journals) journal_detach(store->journals);
+    for (int i = 0; i < CHORE_COUNT; i++) uv_cond_destroy(&store->workers[i].wake);
+    uv_mutex_destroy(&store->mutex);
+    file_close(&store->lock);
+    file_close(&store->folder);
+    carom_context_destroy(store->context);
+    memory_give(&store->server->memory.vital, store, sizeof *store);
+}
+
+store *store_open(server *server)
+{
+    /* A limit on the size of files then fails a write as a full disk does, and kills nothing. */
+    signal(SIGXFSZ, SIG_IGN);
+
+    store *store = create(server);
+    if (!store) {
+        log_line(LOG_ERROR, "out of memory");
+        return NULL;
+    }
+    if (lock_folder(store) && load_worlds(store) && start_workers(store)) return store;
+    destroy(store);
+    return NULL;
+}
+
+bool store_close(store *store)
+{
+    stop_workers(store);
+    for (journal *journal = store->journals; journal; journal = journal->next) {
+        journal_seal(journal);
+    }
+    sync_journals(store);
+
+    bool stored = true;
+    for (journal *journal = store->journals; journal; journal = journal->next) {
+        if (journal->failure) snapshot_renew(journal);
+        if (!journal->failure) continue;
+        log_line(LOG_ERROR, "the last writes to world %s may be lost: %s",
+                 proto_quote(journal->hosted->name).text, file_error(journal->failure).text);
+        stored = false;
+    }
+    destroy(store);
+    return stored;
+}
+
+proto_code store_add(store *store, carom_context *context, hosted *hosted, proto_error *error)
+{
+    file_name name;
+    const int failure = file_name_make(hosted->name, &name);
+    if (failure) return storage_error(error, "the world's file could not be named", failure);
+    journal *journal = journal_create(store, hosted, name.text);
+    if (!journal) return proto_fail(error, PROTO_OUT_OF_MEMORY, "there is no room for a journal");
+
+    uint64_t size;
+    const proto_code code = snapshot_create(journal, context, &size, error);
+    if (code == PROTO_OK) {
+        journal_attach(journal, size, size);
+    } else {
+        journal_release(journal);
+    }
+    return code;
+}
+
+proto_code store_remove(store *store, hosted *hosted, proto_error *error)
+{
+    journal *journal = hosted->journal;
+    if (!journal) return PROTO_OK;
+    if (unlinkat(store->folder, journal->name, 0) != 0 && errno != ENOENT) {
+        return storage_error(error, "the world's file could not be deleted", errno);
+    }
+    const int failure = folder_sync(store->folder);
+    if (failure) {
+        /* The world stays, so it needs its file back. */
+        journal_fail(journal, failure);
+        return storage_error(error, "the drop could not be stored", failure);
+    }
+    journal_detach(journal);
+    return PROTO_OK;
+}

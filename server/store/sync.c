@@ -1,0 +1,63 @@
+#include "server/store/sync.h"
+
+#include <errno.h>
+#include <fcntl.h>
+
+#include "server/clock.h"
+
+/* With more files than this, one sync of their file system is the way to be done in time. */
+enum { MOST_SYNCED_SINGLY = 64 };
+
+#define IDLE_AFTER (2 * SECOND)
+
+static bool is_due(const journal *journal, uint64_t now)
+{
+    return journal->unsynced || (journal->in_use && now - journal->last_synced > IDLE_AFTER);
+}
+
+/* The descriptor is this thread's own, so the world's lock is not needed. */
+static int sync_one(const journal *journal)
+{
+    const int folder = journal->store->folder;
+    int file;
+    int failure = file_open(folder, journal->name, O_WRONLY, &file);
+    if (failure == EMFILE || failure == ENFILE) return folder_sync_all(folder);
+    if (!failure) failure = file_sync(file);
+    file_close(&file);
+    return failure;
+}
+
+static void rest_if_free(journal *journal)
+{
+    if (!hosted_try_lock(journal->hosted, NULL)) return;
+    journal_rest(journal);
+    hosted_unlock(journal->hosted);
+}
+
+void sync_journals(store *store)
+{
+    journal *unsynced = NULL;
+    size_t count = 0;
+    for (journal *next, *due = journals_due(store, CHORE_SYNC, is_due); due; due = next) {
+        next = due->next_due[CHORE_SYNC];
+        if (atomic_exchange(&due->unsynced, false)) {
+            due->next_due[CHORE_SYNC] = unsynced;
+            unsynced = due;
+            count++;
+        } else {
+            rest_if_free(due);
+            journal_release(due);
+        }
+    }
+
+    const bool all_synced = count > MOST_SYNCED_SINGLY && folder_sync_all(store->folder) == 0;
+    for (journal *next; unsynced; unsynced = next) {
+        next = unsynced->next_due[CHORE_SYNC];
+        /* After a failed sync the system may have thrown the data away, so it is not tried again.
+         */
+        const int failure = all_synced ? 0 : sync_one(unsynced);
+        if (failure && !unsynced->removed) journal_fail(unsynced, failure);
+        unsynced->last_synced = clock_now();
+        journal_release(unsynced);
+    }
+}
