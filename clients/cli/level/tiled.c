@@ -225,7 +225,8 @@ static bool read_header(map *map)
     tiled *tiled = &map->tiled;
     const char *type = tiled_string(tiled, map->root, "type");
     if (*type ? strcmp(type, "map") != 0 : !json_object_get(map->root, "layers")) {
-        return tiled_fail(tiled, "not a Tiled map%s%.32s", *type ? " but a " : "", type);
+        if (!*type) return tiled_fail(tiled, "not a Tiled map: it has no layers");
+        return tiled_fail(tiled, "not a Tiled map: its type is \"%.32s\", not \"map\"", type);
     }
     const char *orientation = tiled_string(tiled, map->root, "orientation");
     if (*orientation && strcmp(orientation, "orthogonal") != 0) {

@@ -263,7 +263,7 @@ TEST(what_cannot_be_read_is_named)
         {"PK", "neither XML nor a JSON object"},
         {"{\n\"layers\": [", "one.tmx:2: damaged JSON"},
         {"{}", "not a Tiled map"},
-        {SET(""), "not a Tiled map but a tileset"},
+        {SET(""), "its type is \"tileset\", not \"map\""},
         {MAP_WITH("orientation='isometric'", ""), "the map is isometric"},
         {MAP_WITH("orientation='hexagonal'", ""), "the map is hexagonal"},
         {MAP(OBJECTS("Spawns", SQUARE(0, ""))), "The layers are: \"Spawns\""},

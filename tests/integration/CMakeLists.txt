@@ -1,0 +1,6 @@
+# A cmocka program that needs a server, so test_client_c.py runs it and ctest does not.
+add_executable(remote-calls remote_calls.c)
+target_include_directories(remote-calls PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(remote-calls PRIVATE carom::client carom_options PkgConfig::CMOCKA m)
+set_target_properties(remote-calls PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
