@@ -64,6 +64,7 @@ endif()
 
 if(CAROM_BUILD_PROGRAMS)
     add_subdirectory(proto)
+    add_subdirectory(server)
     add_subdirectory(clients/c)
     add_subdirectory(clients/cli)
 endif()

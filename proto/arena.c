@@ -47,6 +47,12 @@ void proto_arena_rewind(proto_arena *arena)
     arena->used = 0;
 }
 
+void proto_arena_trim(proto_arena *arena, size_t keep_bytes)
+{
+    const size_t held = arena->chunks ? arena->chunks->capacity : arena->wanted;
+    if (held > keep_bytes) proto_arena_free(arena);
+}
+
 void proto_arena_free(proto_arena *arena)
 {
     for (chunk *next = arena->chunks; next;) {

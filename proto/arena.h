@@ -24,6 +24,9 @@ static inline void proto_arena_reset(proto_arena *arena)
     if (arena->used) proto_arena_rewind(arena);
 }
 
+/* Frees an arena that was reset, if it holds more than `keep_bytes`. */
+void proto_arena_trim(proto_arena *arena, size_t keep_bytes);
+
 void proto_arena_free(proto_arena *arena);
 
 #endif

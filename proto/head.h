@@ -18,6 +18,7 @@ enum {
     TAG_FALSE = 0xC2,
     TAG_TRUE = 0xC3,
     TAG_BIN8 = 0xC4,
+    TAG_BIN32 = 0xC6,
     TAG_FLOAT32 = 0xCA,
     TAG_FLOAT64 = 0xCB,
     TAG_UINT8 = 0xCC,

@@ -86,6 +86,19 @@ __attribute__((always_inline)) static inline void proto_put_string(proto_buffer 
     }
 }
 
+/* A key of a map, and its value. */
+static inline void proto_put_uint_key(proto_buffer *out, const char *key, uint64_t value)
+{
+    proto_put_string(out, key);
+    proto_put_uint(out, value);
+}
+
+static inline void proto_put_string_key(proto_buffer *out, const char *key, const char *value)
+{
+    proto_put_string(out, key);
+    proto_put_text(out, proto_text_of(value));
+}
+
 void proto_put_bin(proto_buffer *out, const void *bytes, size_t size);
 
 /* Returns where the `size` bytes go, unaligned, or NULL if the buffer has failed. */

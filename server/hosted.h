@@ -59,4 +59,12 @@ void hosted_lock(hosted *hosted);
 
 void hosted_unlock(hosted *hosted);
 
+/* Notes a request, at a time from clock_roughly. */
+static inline void hosted_touch(hosted *hosted, uint64_t now)
+{
+    atomic_store_explicit(&hosted->last_used, now, memory_order_relaxed);
+}
+
+bool hosted_is_idle(const hosted *hosted, uint64_t now);
+
 #endif

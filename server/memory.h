@@ -9,9 +9,9 @@
  * can still read a request, answer it, and remove bodies. Blocks may pass between the three. */
 typedef struct memory {
     atomic_size_t used;
-    size_t limit;
-    carom_allocator worlds;  /* refuses at the limit, unless this thread is freeing */
-    carom_allocator buffers; /* of requests, replies and journals: large ones are refused at it */
+    size_t limit, world_limit;
+    carom_allocator worlds;  /* stops a little short of the limit */
+    carom_allocator buffers; /* of requests, replies and journals; at the limit, only small ones */
     carom_allocator vital;   /* counts, and refuses only what the system does */
 } memory;
 
@@ -22,6 +22,18 @@ static inline size_t memory_used(const memory *memory)
 {
     return atomic_load_explicit(&memory->used, memory_order_relaxed);
 }
+
+/* Whether buffers should be given back as soon as they are empty. */
+static inline bool memory_is_tight(const memory *memory)
+{
+    return memory_used(memory) > memory->world_limit - memory->world_limit / 4;
+}
+
+/* Sets up the C library's heap for a long life. Call it before any thread starts. */
+void memory_tune_process(size_t threads);
+
+/* Hands free pages back to the system. */
+void memory_return_pages(void);
 
 /* While this is set, the calling thread is not held to the limit: it needs memory to free more. */
 void memory_set_freeing(bool freeing);

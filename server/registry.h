@@ -49,6 +49,10 @@ typedef struct world_list {
 
 /* Leaves out the worlds that are being made. False when out of memory. */
 bool registry_list(registry *registry, world_list *list);
+
+/* In no order: those that have outlived their idle_ttl at the time `now`. */
+bool registry_list_idle(registry *registry, uint64_t now, world_list *list);
+
 void registry_list_free(registry *registry, world_list *list);
 
 #endif

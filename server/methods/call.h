@@ -13,15 +13,18 @@
 /* What a client's requests leave for its later ones. */
 typedef struct session {
     access_level access;
+    bool watching;             /* its requests do not keep a world with an idle_ttl alive */
     struct transfer *transfer; /* a dump on its way out or in, or NULL */
 } session;
+
+void session_end(server *server, session *session);
 
 enum { CALL_MAX_ADDRESS = 300 };
 
 typedef struct call {
     server *server;
     session *session;
-    carom_context *context; /* its limits are set once for a request, or a whole batch */
+    carom_context *context; /* has one work allowance for a request, or a whole batch */
     proto_arena arena;      /* reset after each request, and each op of a batch */
     proto_buffer *out;      /* its limit is where this reply would pass --max-message */
 
@@ -38,6 +41,16 @@ typedef struct call {
     char address[CALL_MAX_ADDRESS]; /* goes with PROTO_MOVED */
 } call;
 
+/* One call serves any number of requests, on one thread. False when out of memory. */
+bool call_init(call *call, server *server);
+void call_free(call *call);
+
+/* Frees the buffers that are larger than `keep_bytes`. */
+void call_trim(call *call, size_t keep_bytes);
+
+/* Points the call at a locked world, or with NULL at none. */
+void call_set_world(call *call, hosted *hosted);
+
 typedef proto_code handler(call *call);
 
 /* Fills in the method's struct of proto/args.h, over the defaults that it holds. */
@@ -47,6 +60,13 @@ static inline proto_code call_decode(call *call, void *args, uint32_t *given)
     proto_decoder decoder = {call->dims, &call->arena, &call->error};
     proto_cursor at = call->args ? call->args : empty_map;
     return proto_decode(&decoder, &at, &call->method->fields, args, given);
+}
+
+/* For a method that takes no keys. */
+static inline proto_code call_decode_nothing(call *call)
+{
+    uint32_t given;
+    return call->args ? call_decode(call, NULL, &given) : PROTO_OK;
 }
 
 /* The outcome of a core call, with its message. */

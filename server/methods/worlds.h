@@ -5,6 +5,12 @@
 
 #include "server/methods/call.h"
 
+/* Whether `call->name` may be given to a new world: PROTO_EXISTS if one here has it. */
+proto_code worlds_check_new(call *call, bool durable);
+
+/* Serves `world` as `call->name`, or destroys it. `idle_ttl` is in nanoseconds, or 0. */
+proto_code worlds_add(call *call, carom_world *world, bool durable, uint64_t idle_ttl);
+
 /* Ends a locked world for good. The caller still has to leave it. */
 proto_code worlds_drop(server *server, hosted *hosted, proto_error *error);
 

@@ -1,0 +1,71 @@
+#include "server/access.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stdio.h>
+
+#include "server/log.h"
+
+/* Returns what is wrong, or NULL. */
+static const char *read_secret(secret *secret, FILE *file)
+{
+    char bytes[4 * ACCESS_MAX_SECRET];
+    size_t end = fread(bytes, 1, sizeof bytes, file);
+    if (ferror(file)) return strerror(errno);
+    const bool cut_short = end == sizeof bytes;
+    size_t start = 0;
+    while (start < end && isspace((unsigned char)bytes[start])) start++;
+    while (start < end && isspace((unsigned char)bytes[end - 1])) end--;
+    if (cut_short || end - start > ACCESS_MAX_SECRET) return "it holds more than 1024 bytes";
+    if (start == end) return "it is empty";
+    secret->size = end - start;
+    memcpy(secret->text, bytes + start, secret->size);
+    return NULL;
+}
+
+bool secret_load(secret *secret, const char *flag, const char *path)
+{
+    memset(secret, 0, sizeof *secret);
+    if (!path) return true;
+    FILE *file = fopen(path, "rbe");
+    const char *problem = file ? read_secret(secret, file) : strerror(errno);
+    if (file) (void)fclose(file);
+    if (problem) log_line(LOG_ERROR, "cannot use %s %s: %s", flag, path, problem);
+    return !problem;
+}
+
+/* The time depends only on the length of `given`. */
+static bool secret_matches(const secret *secret, proto_text given)
+{
+    if (given.size == 0 || given.size > ACCESS_MAX_SECRET) return false;
+    volatile size_t difference = secret->size ^ given.size;
+    for (size_t i = 0; i < given.size; i++) {
+        difference = difference | (unsigned char)(secret->text[i] ^ given.data[i]);
+    }
+    return difference == 0;
+}
+
+bool tokens_load(tokens *tokens, const options *options)
+{
+    if (!secret_load(&tokens->write, "--token-file", options->token_file) ||
+        !secret_load(&tokens->read, "--read-token-file", options->read_token_file)) {
+        return false;
+    }
+    if (secret_matches(&tokens->write, (proto_text){tokens->read.text, tokens->read.size})) {
+        log_line(LOG_ERROR, "--read-token-file holds the same token as --token-file");
+        return false;
+    }
+    if (tokens->read.size && !tokens->write.size) {
+        log_line(LOG_WARNING, "with --read-token-file but no --token-file, no client can write");
+    }
+    return true;
+}
+
+access_level tokens_check(const tokens *tokens, proto_text given)
+{
+    if (!tokens_required(tokens)) return ACCESS_WRITE;
+    const bool writes = secret_matches(&tokens->write, given);
+    const bool reads = secret_matches(&tokens->read, given);
+    if (writes) return ACCESS_WRITE;
+    return reads ? ACCESS_READ : ACCESS_NONE;
+}

@@ -1,0 +1,1 @@
+target_sources(carom_server PRIVATE cluster/absent.c)

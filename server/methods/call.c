@@ -1,0 +1,91 @@
+#include "server/methods/call.h"
+
+#include <inttypes.h>
+
+#include "server/methods/handlers.h"
+#include "server/store/store.h"
+
+static handler *const handlers[METHOD_COUNT] = {
+#define X(constant, name) handle_##name,
+    PROTO_METHODS(X)
+#undef X
+};
+
+bool call_init(call *call, server *server)
+{
+    *call = (struct call){.server = server, .arena.allocator = server->memory.buffers};
+    call->context = carom_context_create(&server->memory.buffers);
+    return call->context;
+}
+
+void call_free(call *call)
+{
+    carom_context_destroy(call->context);
+    proto_arena_free(&call->arena);
+}
+
+void call_trim(call *call, size_t keep_bytes)
+{
+    carom_context_trim(call->context, keep_bytes);
+    proto_arena_trim(&call->arena, keep_bytes);
+}
+
+void call_set_world(call *call, hosted *hosted)
+{
+    call->hosted = hosted;
+    call->world = hosted ? hosted->world : NULL;
+    call->dims = hosted ? carom_world_settings(hosted->world)->dims : 0;
+}
+
+proto_code call_reply_failed(call *call)
+{
+    if (call->out->failure != PROTO_TOO_LARGE) {
+        return proto_fail(&call->error, PROTO_OUT_OF_MEMORY, "out of memory for the reply");
+    }
+    return proto_fail(&call->error, PROTO_TOO_LARGE,
+                      "the reply is larger than the %" PRIu64 " bytes that max-message allows",
+                      call->server->options.max_message);
+}
+
+static bool only_frees(proto_method_id id)
+{
+    return id == METHOD_REMOVE || id == METHOD_REMOVE_MANY || id == METHOD_CLEAR ||
+           id == METHOD_DROP;
+}
+
+static proto_code check_write(call *call, proto_method_id id)
+{
+    if (call->session->access != ACCESS_WRITE) {
+        return proto_fail(&call->error, PROTO_UNAUTHORIZED, "this token may only read");
+    }
+    /* Dropping is how a full disk is relieved. */
+    if (!call->hosted || !call->hosted->journal || id == METHOD_DROP) return PROTO_OK;
+    return journal_check(call->hosted->journal, &call->error);
+}
+
+static proto_code run_handler(call *call)
+{
+    const proto_method_id id = proto_method_id_of(call->method);
+    if (call->method->flags & PROTO_WRITES) PROTO_TRY(check_write(call, id));
+    PROTO_TRY(call_reserve(call, CALL_SMALL_RESULT));
+
+    carom_limits limits = carom_context_limits(call->context);
+    limits.max_result_bytes = proto_buffer_room(call->out);
+    carom_context_set_limits(call->context, limits);
+
+    const bool freeing = only_frees(id);
+    if (freeing) memory_set_freeing(true);
+    const proto_code code = handlers[id](call);
+    if (freeing) memory_set_freeing(false);
+    return code == PROTO_OK && call->out->failure ? call_reply_failed(call) : code;
+}
+
+proto_code call_run(call *call, const proto_method *method, proto_cursor args)
+{
+    const size_t start = call->out->size;
+    call->method = method;
+    call->args = args;
+    if (run_handler(call) == PROTO_OK) return PROTO_OK;
+    proto_buffer_rewind(call->out, start);
+    return proto_fail_within(&call->error, "%s: ", method->name.data);
+}

@@ -1,0 +1,169 @@
+/* Worlds as bytes: whole in one message, or in chunks that a connection holds on to meanwhile. */
+#include <carom/dump.h>
+#include <inttypes.h>
+
+#include "server/methods/handlers.h"
+#include "server/methods/worlds.h"
+
+enum { DEFAULT_CHUNK = 4 << 20 };
+
+typedef struct transfer {
+    bool incoming;
+    uint64_t size; /* of the whole dump */
+    proto_buffer bytes;
+    char name[PROTO_MAX_WORLD_NAME + 1];
+} transfer;
+
+static void free_transfer(server *server, transfer *transfer)
+{
+    if (!transfer) return;
+    proto_buffer_free(&transfer->bytes);
+    memory_give(&server->memory.buffers, transfer, sizeof *transfer);
+}
+
+void session_end(server *server, session *session)
+{
+    free_transfer(server, session->transfer);
+    session->transfer = NULL;
+}
+
+static proto_code out_of_memory(call *call)
+{
+    return proto_fail(&call->error, PROTO_OUT_OF_MEMORY, "out of memory for the dump");
+}
+
+/* Takes the place of any that the connection had. */
+static proto_code begin_transfer(call *call, bool incoming)
+{
+    const carom_allocator *allocator = &call->server->memory.buffers;
+    transfer *transfer = memory_take(allocator, sizeof *transfer);
+    if (!transfer) return out_of_memory(call);
+    transfer->incoming = incoming;
+    transfer->bytes = proto_buffer_make(allocator);
+    memcpy(transfer->name, call->name.data, call->name.size);
+    session_end(call->server, call->session);
+    call->session->transfer = transfer;
+    return PROTO_OK;
+}
+
+static proto_code check_transfer(call *call, bool incoming)
+{
+    const transfer *transfer = call->session->transfer;
+    if (transfer && transfer->incoming == incoming && proto_text_is(call->name, transfer->name)) {
+        return PROTO_OK;
+    }
+    return proto_fail(&call->error, PROTO_BAD_ARGS,
+                      "offset must be 0: this connection has no such dump under way");
+}
+
+proto_code handle_dump(call *call)
+{
+    PROTO_TRY(call_decode_nothing(call));
+    proto_buffer *out = call->out;
+    const size_t head = out->size;
+    proto_put_head(out, TAG_BIN32, 0, 4);
+    const carom_status status =
+        carom_world_dump(call->context, call->world, (carom_sink){proto_buffer_append, out});
+    if (out->failure == PROTO_TOO_LARGE) {
+        return proto_fail(&call->error, PROTO_TOO_LARGE,
+                          "the dump is larger than max-message allows; use dump_chunk");
+    }
+    PROTO_TRY(call_status(call, status));
+    proto_store_head(out->data + head, TAG_BIN32, out->size - head - PROTO_LONG_HEAD, 4);
+    return PROTO_OK;
+}
+
+static proto_code take_dump(call *call)
+{
+    PROTO_TRY(begin_transfer(call, false));
+    transfer *transfer = call->session->transfer;
+    const carom_sink sink = {proto_buffer_append, &transfer->bytes};
+    const carom_status status = carom_world_dump(call->context, call->world, sink);
+    transfer->size = transfer->bytes.size;
+    if (status != CAROM_OK) session_end(call->server, call->session);
+    return call_status(call, status);
+}
+
+proto_code handle_dump_chunk(call *call)
+{
+    dump_chunk_args args = {.limit = DEFAULT_CHUNK};
+    uint32_t given;
+    PROTO_TRY(call_decode(call, &args, &given));
+    PROTO_TRY(args.offset ? check_transfer(call, false) : take_dump(call));
+    const transfer *transfer = call->session->transfer;
+    if (args.offset > transfer->size) {
+        return proto_fail(&call->error, PROTO_BAD_ARGS,
+                          "offset is past the dump's %" PRIu64 " bytes", transfer->size);
+    }
+    proto_buffer *out = call->out;
+    const size_t room = proto_buffer_room(out) - CALL_SMALL_RESULT;
+    size_t size = transfer->size - args.offset;
+    if (size > args.limit) size = args.limit;
+    if (size > room) size = room;
+
+    proto_put_map(out, 2);
+    proto_put_uint_key(out, "size", transfer->size);
+    proto_put_string(out, "chunk");
+    proto_put_bin(out, transfer->bytes.data + args.offset, size);
+    if (!out->failure && args.offset + size == transfer->size) {
+        session_end(call->server, call->session);
+    }
+    return PROTO_OK;
+}
+
+static proto_code restore(call *call, const void *dump, size_t size, bool durable)
+{
+    server *server = call->server;
+    carom_world *world;
+    PROTO_TRY(worlds_check_new(call, durable));
+    PROTO_TRY(call_status(call, carom_world_restore(call->context, dump, size, server->options.simd,
+                                                    &server->memory.worlds, &world)));
+    PROTO_TRY(worlds_add(call, world, durable, 0));
+    proto_put_bool(call->out, true);
+    return PROTO_OK;
+}
+
+proto_code handle_restore(call *call)
+{
+    restore_args args = {0};
+    uint32_t given;
+    PROTO_TRY(call_decode(call, &args, &given));
+    return restore(call, args.dump.data, args.dump.size, args.durable);
+}
+
+/* Finds or starts the transfer that a chunk belongs to. */
+static proto_code place_chunk(call *call, const restore_args *args)
+{
+    if (args->offset + args->dump.size > args->size) {
+        return proto_fail(&call->error, PROTO_BAD_ARGS, "chunk goes past size");
+    }
+    if (args->offset == 0) {
+        PROTO_TRY(worlds_check_new(call, args->durable));
+        PROTO_TRY(begin_transfer(call, true));
+        call->session->transfer->size = args->size;
+        call->session->transfer->bytes.limit = args->size;
+    }
+    PROTO_TRY(check_transfer(call, true));
+    const transfer *transfer = call->session->transfer;
+    if (args->offset == transfer->bytes.size && args->size == transfer->size) return PROTO_OK;
+    return proto_fail(&call->error, PROTO_BAD_ARGS, "offset must be %zu, and size %" PRIu64,
+                      transfer->bytes.size, transfer->size);
+}
+
+proto_code handle_restore_chunk(call *call)
+{
+    restore_args args = {0};
+    uint32_t given;
+    PROTO_TRY(call_decode(call, &args, &given));
+    PROTO_TRY(place_chunk(call, &args));
+    proto_buffer *bytes = &call->session->transfer->bytes;
+    const bool kept = proto_buffer_append(bytes, args.dump.data, args.dump.size);
+    if (kept && bytes->size < args.size) {
+        proto_put_bool(call->out, false);
+        return PROTO_OK;
+    }
+    const proto_code code =
+        kept ? restore(call, bytes->data, bytes->size, args.durable) : out_of_memory(call);
+    session_end(call->server, call->session);
+    return code;
+}

@@ -1,0 +1,294 @@
+#include "server/net/connection.h"
+
+#include <unistd.h>
+
+enum {
+    HIGH_MARK = 4 << 20, /* of unsent replies */
+    LINGER_MS = 2000,
+    UNUSED_MS = 1000,
+    MAX_KEEPALIVE = 32767, /* what Linux takes */
+};
+
+/* Replies that the system would not take at once. */
+typedef struct backlog {
+    uv_write_t write;
+    proto_buffer bytes;
+} backlog;
+
+static uint64_t now_ms(const connection *connection)
+{
+    return uv_now(&connection->worker->loop);
+}
+
+static void on_closed(uv_handle_t *handle)
+{
+    connection *connection = handle->data;
+    worker *worker = connection->worker;
+    server *server = worker->server;
+    *(connection->previous ? &connection->previous->next : &worker->connections) = connection->next;
+    if (connection->next) connection->next->previous = connection->previous;
+    const bool admitted = connection->admitted;
+    hosted_release(connection->hosted);
+    session_end(server, &connection->session);
+    inbox_clear(&connection->inbox);
+    memory_give(&server->memory.vital, connection, sizeof *connection);
+    worker_count_out(worker, admitted);
+}
+
+/* Something else holds a pointer to it, and will give it a turn. */
+static bool is_awaited(const connection *connection)
+{
+    return connection->state == CONNECTION_READY || connection->state == CONNECTION_PARKED ||
+           connection->state == CONNECTION_AWAY;
+}
+
+static void abandon(connection *connection)
+{
+    connection->broken = true;
+    if (connection->state == CONNECTION_CLOSING || is_awaited(connection)) return;
+    connection->state = CONNECTION_CLOSING;
+    uv_close(&connection->socket.handle, on_closed);
+}
+
+/* ---- Input ---- */
+
+static void on_room_wanted(uv_handle_t *handle, size_t suggested, uv_buf_t *room)
+{
+    (void)suggested;
+    connection *connection = handle->data;
+    worker *worker = connection->worker;
+    *room = connection->state == CONNECTION_ENDING ? uv_buf_init(worker->bin, sizeof worker->bin)
+                                                   : inbox_room(&connection->inbox);
+}
+
+static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *room)
+{
+    (void)room;
+    connection *connection = stream->data;
+    if (size == 0) return;
+    if (size < 0 && size != UV_EOF) {
+        abandon(connection);
+        return;
+    }
+    connection->input_ended = size == UV_EOF;
+    if (connection->state == CONNECTION_ENDING) {
+        if (connection->input_ended && connection->shut_down) abandon(connection);
+        return;
+    }
+    if (size > 0) {
+        inbox_received(&connection->inbox, (size_t)size);
+        metrics_add(&connection->worker->metrics->bytes_in, (uint64_t)size);
+        connection->last_input = now_ms(connection);
+    }
+    connection_take_turn(connection);
+}
+
+static void set_reading(connection *connection, bool reading)
+{
+    if (reading == connection->reading) return;
+    connection->reading = reading;
+    connection->last_input = now_ms(connection);
+    uv_stream_t *stream = &connection->socket.stream;
+    const int status =
+        reading ? uv_read_start(stream, on_room_wanted, on_read) : uv_read_stop(stream);
+    if (status != 0) connection->broken = true;
+}
+
+/* ---- Output ---- */
+
+bool connection_is_backed_up(const connection *connection)
+{
+    return connection->unsent > HIGH_MARK;
+}
+
+static void free_backlog(connection *connection, backlog *backlog)
+{
+    connection->unsent -= sizeof *backlog + backlog->bytes.capacity;
+    proto_buffer_free(&backlog->bytes);
+    memory_give(&connection->worker->server->memory.vital, backlog, sizeof *backlog);
+}
+
+static void on_written(uv_write_t *write, int status)
+{
+    connection *connection = write->handle->data;
+    free_backlog(connection, (backlog *)write);
+    connection->last_output = now_ms(connection);
+    if (status != 0) {
+        abandon(connection);
+    } else if (connection->state == CONNECTION_BACKED_UP && !connection_is_backed_up(connection)) {
+        connection_enter(connection, CONNECTION_READY);
+    }
+}
+
+/* Takes the whole buffer rather than copy what may be megabytes. */
+static bool send_later(connection *connection, proto_buffer *out, size_t sent)
+{
+    backlog *backlog = memory_take(&connection->worker->server->memory.vital, sizeof *backlog);
+    if (!backlog) return false;
+    backlog->bytes = *out;
+    *out = proto_buffer_make(out->allocator);
+    (void)proto_buffer_resize(&backlog->bytes, backlog->bytes.size);
+    if (!connection->unsent) connection->last_output = now_ms(connection);
+    connection->unsent += sizeof *backlog + backlog->bytes.capacity;
+
+    const uv_buf_t rest = {.base = (char *)backlog->bytes.data + sent,
+                           .len = backlog->bytes.size - sent};
+    if (uv_write(&backlog->write, &connection->socket.stream, &rest, 1, on_written) == 0) {
+        return true;
+    }
+    free_backlog(connection, backlog);
+    return false;
+}
+
+void connection_send(connection *connection, proto_buffer *out)
+{
+    if (out->size && !connection->broken) {
+        metrics_add(&connection->worker->metrics->bytes_out, out->size);
+        const uv_buf_t all = {.base = (char *)out->data, .len = out->size};
+        int sent = uv_try_write(&connection->socket.stream, &all, 1);
+        if (sent == UV_EAGAIN) sent = 0;
+        connection->broken =
+            sent < 0 || ((size_t)sent < out->size && !send_later(connection, out, (size_t)sent));
+    }
+    proto_buffer_rewind(out, 0);
+}
+
+/* ---- Beginning and ending ---- */
+
+/* Closing with unread input would reset the connection, and the client could lose its last replies.
+ * So the output is shut, and input is thrown away until the client closes or has had time to. */
+static void on_shut_down(uv_shutdown_t *shutdown, int status)
+{
+    connection *connection = shutdown->handle->data;
+    connection->shut_down = true;
+    connection->last_output = now_ms(connection);
+    if (status != 0 || connection->input_ended) abandon(connection);
+}
+
+void connection_enter(connection *connection, connection_state state)
+{
+    if (state == CONNECTION_ENDING && !connection->broken) {
+        inbox_clear(&connection->inbox);
+        if (!connection->unsent) connection->last_output = now_ms(connection);
+        connection->broken =
+            uv_shutdown(&connection->shutdown, &connection->socket.stream, on_shut_down) != 0;
+    }
+    connection->state = state;
+    const bool reads = state == CONNECTION_READING || state == CONNECTION_ENDING;
+    set_reading(connection, reads && !connection->input_ended);
+    if (state == CONNECTION_READY) worker_line_up(connection->worker, connection);
+    if (connection->broken) abandon(connection);
+}
+
+void connection_throw_out(connection *connection, const proto_error *error)
+{
+    worker *worker = connection->worker;
+    const proto_request request = inbox_peek(&connection->inbox);
+    proto_put_failure(&worker->out, &request, error, NULL);
+    if (worker->out.failure) connection->broken = true;
+    connection_send(connection, &worker->out);
+    connection_enter(connection, CONNECTION_ENDING);
+    metrics_count(&worker->metrics->methods[METRICS_OTHER], error->code, 0);
+}
+
+static int adopt(connection *connection, arrival arrival)
+{
+    uv_loop_t *loop = &connection->worker->loop;
+    socket_handle *socket = &connection->socket;
+    if (!arrival.is_tcp) {
+        uv_pipe_init(loop, &socket->pipe, 0);
+        return uv_pipe_open(&socket->pipe, arrival.descriptor);
+    }
+    const double keepalive = connection->worker->server->options.keepalive;
+    uv_tcp_init(loop, &socket->tcp);
+    const int status = uv_tcp_open(&socket->tcp, arrival.descriptor);
+    if (status != 0) return status;
+    /* Neither is needed to serve, and both fail once the peer has gone. */
+    (void)uv_tcp_nodelay(&socket->tcp, 1);
+    (void)uv_tcp_keepalive(&socket->tcp, 1,
+                           keepalive < MAX_KEEPALIVE ? (unsigned)(keepalive + 0.999999)
+                                                     : MAX_KEEPALIVE);
+    return 0;
+}
+
+void connection_open(worker *worker, arrival arrival)
+{
+    server *server = worker->server;
+    connection *connection = memory_take(&server->memory.vital, sizeof *connection);
+    if (!connection) {
+        close(arrival.descriptor);
+        worker_count_out(worker, arrival.admitted);
+        return;
+    }
+    connection->worker = worker;
+    connection->admitted = arrival.admitted;
+    connection->session.access = tokens_required(&server->tokens) ? ACCESS_NONE : ACCESS_WRITE;
+    connection->inbox = inbox_make(&server->memory.buffers);
+    connection->opened = now_ms(connection);
+    connection->next = worker->connections;
+    if (connection->next) connection->next->previous = connection;
+    worker->connections = connection;
+
+    const int status = adopt(connection, arrival);
+    connection->socket.handle.data = connection;
+    if (status != 0) {
+        close(arrival.descriptor);
+        abandon(connection);
+    } else if (arrival.admitted) {
+        connection_enter(connection, CONNECTION_READING);
+    } else {
+        proto_error error;
+        proto_fail(&error, PROTO_TOO_LARGE, "there are as many clients as max-connections allows");
+        connection_throw_out(connection, &error);
+    }
+}
+
+void connection_stop(connection *connection, bool at_once)
+{
+    if (at_once) {
+        abandon(connection);
+    } else if (connection->state == CONNECTION_READING) {
+        connection_enter(connection, CONNECTION_READY);
+    }
+}
+
+static bool has_passed(const connection *connection, uint64_t since, double seconds)
+{
+    return (double)(now_ms(connection) - since) >= 1000 * seconds;
+}
+
+static bool output_is_stalled(connection *connection)
+{
+    const size_t unsent = uv_stream_get_write_queue_size(&connection->socket.stream);
+    if (unsent < connection->last_unsent) connection->last_output = now_ms(connection);
+    connection->last_unsent = unsent;
+    if (connection->shut_down) return now_ms(connection) - connection->last_output >= LINGER_MS;
+    return unsent && has_passed(connection, connection->last_output,
+                                connection->worker->server->options.stall_timeout);
+}
+
+void connection_check(connection *connection)
+{
+    const options *options = &connection->worker->server->options;
+    if (connection->state == CONNECTION_CLOSING) return;
+    if (output_is_stalled(connection)) {
+        abandon(connection);
+        return;
+    }
+    const bool reading = connection->state == CONNECTION_READING;
+    proto_error error;
+    if (connection->session.access == ACCESS_NONE &&
+        (reading || connection->state == CONNECTION_BACKED_UP) &&
+        has_passed(connection, connection->opened, options->login_timeout)) {
+        proto_fail(&error, PROTO_UNAUTHORIZED, "no valid token came within %g seconds",
+                   options->login_timeout);
+        connection_throw_out(connection, &error);
+    } else if (reading && !inbox_is_empty(&connection->inbox) &&
+               has_passed(connection, connection->last_input, options->stall_timeout)) {
+        proto_fail(&error, PROTO_BAD_REQUEST, "the rest of a message did not come in %g seconds",
+                   options->stall_timeout);
+        connection_throw_out(connection, &error);
+    } else if (reading && now_ms(connection) - connection->last_input >= UNUSED_MS) {
+        inbox_trim(&connection->inbox, 0);
+    }
+}

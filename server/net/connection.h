@@ -1,0 +1,72 @@
+/* One client. connection.c moves its bytes and ends its life; turn.c runs its requests. */
+#ifndef CAROM_SERVER_NET_CONNECTION_H
+#define CAROM_SERVER_NET_CONNECTION_H
+
+#include "server/net/inbox.h"
+#include "server/net/worker.h"
+
+typedef enum connection_state {
+    CONNECTION_READING,   /* has no whole request */
+    CONNECTION_READY,     /* has had its turn, and is in line for another */
+    CONNECTION_PARKED,    /* waits for a world */
+    CONNECTION_AWAY,      /* its request runs on a thread that may block */
+    CONNECTION_BACKED_UP, /* waits for the client to read its replies */
+    CONNECTION_ENDING,    /* runs nothing more, and waits for the client to see its last reply */
+    CONNECTION_CLOSING,
+} connection_state;
+
+typedef struct connection {
+    socket_handle socket;
+    worker *worker;
+    struct connection *previous, *next; /* among the worker's */
+    struct connection *next_in_line;
+
+    connection_state state;
+    bool admitted;    /* counts toward --max-connections */
+    bool reading;     /* libuv is watching for input */
+    bool input_ended; /* nothing more will be read */
+    bool shut_down;   /* all output is with the system */
+    bool broken;      /* to be closed as soon as nothing waits on its behalf */
+
+    session session;
+    inbox inbox;
+    size_t unsent;      /* bytes of replies that are held for the client */
+    size_t last_unsent; /* as libuv counted them at the last check */
+    uv_shutdown_t shutdown;
+
+    /* The world of the last request, which is mostly that of the next. It stays locked from one
+     * request to the next within a turn. */
+    hosted *hosted;
+    bool has_lock;
+    hosted_waiter waiter;
+
+    /* By the loop's clock, in milliseconds. */
+    uint64_t opened, last_input, last_output, last_turn;
+    uint64_t turn_ends; /* by clock_roughly */
+} connection;
+
+/* Takes over the descriptor. One that is not admitted is told so, and closed. */
+void connection_open(worker *worker, arrival arrival);
+
+/* Sends the bytes, and leaves the buffer empty. */
+void connection_send(connection *connection, proto_buffer *out);
+
+/* Whether so much is unsent that no more requests should run. */
+bool connection_is_backed_up(const connection *connection);
+
+/* Reads or not, as the state needs. A broken connection is closed instead, if it can be. */
+void connection_enter(connection *connection, connection_state state);
+
+/* Sends a last error, in answer to the next message if that has a msgid, and ends. */
+void connection_throw_out(connection *connection, const proto_error *error);
+
+/* Applies the timeouts, and frees what has lain unused. */
+void connection_check(connection *connection);
+
+/* The server is stopping: answers what has arrived, and ends. With `at_once`, just closes. */
+void connection_stop(connection *connection, bool at_once);
+
+/* Runs requests until there are none, one has to wait, or it is another connection's turn. */
+void connection_take_turn(connection *connection);
+
+#endif

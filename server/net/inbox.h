@@ -1,0 +1,79 @@
+/* The bytes that a client has sent, cut into messages. It grows with what arrives, never with what
+ * a header announces. */
+#ifndef CAROM_SERVER_NET_INBOX_H
+#define CAROM_SERVER_NET_INBOX_H
+
+#include <uv.h>
+
+#include "proto/message.h"
+#include "proto/scan.h"
+
+typedef struct inbox {
+    proto_buffer bytes;
+    size_t start; /* of the next message */
+    proto_scan scan;
+    bool scanned; /* the next message is whole */
+    bool filled;  /* the last read took all the room, so more is likely waiting */
+
+    /* A message that there is no memory for is followed to its end without being kept. */
+    bool skipping;
+    size_t skipped;
+    proto_request skipped_request;
+} inbox;
+
+static inline inbox inbox_make(const carom_allocator *allocator)
+{
+    return (inbox){.bytes = proto_buffer_make(allocator)};
+}
+
+static inline bool inbox_is_empty(const inbox *inbox)
+{
+    return inbox->start == inbox->bytes.size;
+}
+
+/* Where to read to, once no whole message is left. Of length 0 when out of memory. */
+uv_buf_t inbox_room(inbox *inbox);
+
+static inline void inbox_received(inbox *inbox, size_t size)
+{
+    inbox->bytes.size += size;
+    inbox->filled = inbox->bytes.size == inbox->bytes.capacity;
+}
+
+/* With PROTO_SCAN_DONE the message is at inbox_message, unless it was skipped. */
+static inline proto_scan_result inbox_scan(inbox *inbox, size_t max_bytes)
+{
+    if (inbox->scanned) return PROTO_SCAN_DONE;
+    if (inbox_is_empty(inbox)) return PROTO_SCAN_MORE;
+    const proto_scan_limits limits = {max_bytes - inbox->skipped, PROTO_MAX_VALUES,
+                                      PROTO_MAX_NESTING};
+    const proto_scan_result result = proto_scan_feed(&inbox->scan, inbox->bytes.data + inbox->start,
+                                                     inbox->bytes.size - inbox->start, &limits);
+    inbox->scanned = result == PROTO_SCAN_DONE;
+    return result;
+}
+
+static inline proto_cursor inbox_message(const inbox *inbox)
+{
+    return inbox->bytes.data + inbox->start;
+}
+
+/* The msgid of a next message that cannot be read whole, if it has one. */
+proto_request inbox_peek(const inbox *inbox);
+
+/* Moves on from a whole message. */
+static inline void inbox_advance(inbox *inbox)
+{
+    inbox->start += inbox->scan.size;
+    inbox->scanned = inbox->skipping = false;
+    inbox->skipped = 0;
+    proto_scan_reset(&inbox->scan);
+}
+
+/* Forgets all that has arrived. */
+void inbox_clear(inbox *inbox);
+
+/* Gives up the buffer if it is empty and larger than `keep_bytes`. */
+void inbox_trim(inbox *inbox, size_t keep_bytes);
+
+#endif

@@ -1,0 +1,248 @@
+/* A connection's turn: its requests run one after another, and their replies leave in one write. */
+#include <stddef.h>
+
+#include "server/clock.h"
+#include "server/log.h"
+#include "server/net/connection.h"
+
+#define TURN_LENGTH MILLISECOND
+
+enum {
+    TURN_OUTPUT = 256 << 10,
+    LOGIN_MESSAGE = 4 << 10, /* the most that a stranger may send at once */
+};
+
+/* In place of a state to enter: the turn goes on. No turn ends in this one. */
+#define GO_ON CONNECTION_CLOSING
+
+/* Only /metrics needs the exact clock, which would be a fifth of the cost of a small request. */
+static uint64_t read_clock(const server *server)
+{
+    return server->options.http_port == OPTIONS_NO_PORT ? clock_roughly() : clock_now();
+}
+
+static void log_slow(const request *request, uint64_t took)
+{
+    log_line(LOG_WARNING, "slow request: %s%s%s took %.0f ms", request->method->name.data,
+             request->name.data ? " on " : "",
+             request->name.data ? proto_quote(request->name).text : "", (double)took / MILLISECOND);
+}
+
+static connection_state finish_request(connection *connection, const request *request,
+                                       outcome outcome, uint64_t took)
+{
+    worker *worker = connection->worker;
+    metrics_count(&worker->metrics->methods[outcome.method], outcome.code, took);
+    if (took >= worker->slow_request && request->method) log_slow(request, took);
+    inbox_advance(&connection->inbox);
+    return outcome.hang_up ? CONNECTION_ENDING : GO_ON;
+}
+
+/* ---- Worlds ---- */
+
+static void unlock_world(connection *connection)
+{
+    if (!connection->has_lock) return;
+    connection->has_lock = false;
+    if (connection->hosted->idle_ttl) hosted_touch(connection->hosted, clock_roughly());
+    hosted_unlock(connection->hosted);
+}
+
+static void forget_world(connection *connection)
+{
+    unlock_world(connection);
+    hosted_release(connection->hosted);
+    connection->hosted = NULL;
+}
+
+static void on_granted(hosted_waiter *waiter)
+{
+    connection *connection = (void *)((char *)waiter - offsetof(struct connection, waiter));
+    worker_wake(connection->worker, connection);
+}
+
+/* False if the connection must wait. Otherwise it has that world's lock, or there is no such world
+ * and `hosted` is NULL. */
+static bool lock_world(connection *connection, proto_text name)
+{
+    for (;;) {
+        if (!connection->hosted || !proto_text_equal(connection->hosted->name, name)) {
+            forget_world(connection);
+            connection->hosted = registry_find(&connection->worker->server->registry, name);
+            if (!connection->hosted) return true;
+        }
+        if (!connection->has_lock) {
+            connection->waiter.granted = on_granted;
+            if (!hosted_try_lock(connection->hosted, &connection->waiter)) return false;
+            connection->has_lock = true;
+        }
+        if (connection->hosted->world) return true;
+        forget_world(connection);
+    }
+}
+
+/* ---- Requests that may block ---- */
+
+/* The connection neither reads nor runs meanwhile, so its message and session are the errand's. */
+typedef struct errand {
+    uv_work_t work;
+    connection *connection;
+    request request;
+    proto_buffer reply;
+    outcome outcome;
+    uint64_t started;
+} errand;
+
+static void run_errand(uv_work_t *work)
+{
+    errand *errand = (struct errand *)work;
+    connection *connection = errand->connection;
+    errand->outcome = dispatch_blocking(connection->worker->server, &connection->session,
+                                        inbox_message(&connection->inbox), &errand->reply);
+}
+
+static void on_errand_done(uv_work_t *work, int status)
+{
+    (void)status;
+    errand *errand = (struct errand *)work;
+    connection *connection = errand->connection;
+    const connection_state next = finish_request(connection, &errand->request, errand->outcome,
+                                                 clock_now() - errand->started);
+    connection_send(connection, &errand->reply);
+    proto_buffer_free(&errand->reply);
+    memory_give(&connection->worker->server->memory.vital, errand, sizeof *errand);
+    connection_enter(connection, next == GO_ON ? CONNECTION_READY : next);
+}
+
+static bool send_on_errand(connection *connection, const request *request)
+{
+    memory *memory = &connection->worker->server->memory;
+    errand *errand = memory_take(&memory->vital, sizeof *errand);
+    if (!errand) return false;
+    errand->connection = connection;
+    errand->request = *request;
+    errand->reply = proto_buffer_make(&memory->buffers);
+    errand->started = clock_now();
+    uv_queue_work(&connection->worker->loop, &errand->work, run_errand, on_errand_done);
+    return true;
+}
+
+/* ---- The turn ---- */
+
+/* Answers the next message, or sets it waiting and says how. */
+static connection_state answer(connection *connection, request *request, outcome *outcome)
+{
+    call *call = &connection->worker->call;
+    proto_code code;
+    if (connection->inbox.skipping) {
+        *request = (struct request){.message = inbox_peek(&connection->inbox)};
+        code = proto_fail(&call->error, PROTO_OUT_OF_MEMORY, "out of memory for the request");
+    } else {
+        code = dispatch_read(call, inbox_message(&connection->inbox), request);
+    }
+
+    bool blocks = !code && dispatch_may_block(request->method);
+    hosted *hosted = NULL;
+    if (!code && !blocks && request->name.data) {
+        if (!lock_world(connection, request->name)) return CONNECTION_PARKED;
+        hosted = connection->hosted;
+        blocks = !hosted && call->server->cluster;
+        if (!hosted && !blocks) code = dispatch_miss(call, request);
+    }
+    if (blocks) {
+        if (send_on_errand(connection, request)) return CONNECTION_AWAY;
+        code = proto_fail(&call->error, PROTO_OUT_OF_MEMORY, "out of memory");
+    }
+    call_set_world(call, hosted);
+    *outcome = code ? dispatch_refuse(call, request) : dispatch_answer(call, request);
+    return GO_ON;
+}
+
+static size_t message_limit(const connection *connection)
+{
+    const size_t limit = connection->worker->server->options.max_message;
+    const bool stranger = connection->session.access == ACCESS_NONE;
+    return stranger && limit > LOGIN_MESSAGE ? LOGIN_MESSAGE : limit;
+}
+
+static void describe_fault(const connection *connection, proto_scan_result scan, proto_error *error)
+{
+    switch (scan) {
+    case PROTO_SCAN_MORE:
+        proto_fail(error, PROTO_BAD_REQUEST, "the connection ended inside a message");
+        break;
+    case PROTO_SCAN_TOO_LONG:
+        proto_fail(error, PROTO_TOO_LARGE, "the request is larger than the %zu bytes allowed %s",
+                   message_limit(connection),
+                   connection->session.access == ACCESS_NONE ? "before a token" : "by max-message");
+        break;
+    case PROTO_SCAN_TOO_MANY:
+        proto_fail(error, PROTO_TOO_LARGE, "the request has more than %d values; send columns",
+                   PROTO_MAX_VALUES);
+        break;
+    case PROTO_SCAN_TOO_DEEP:
+        proto_fail(error, PROTO_TOO_LARGE, "the request nests deeper than %d levels",
+                   PROTO_MAX_NESTING);
+        break;
+    default: proto_fail(error, PROTO_BAD_REQUEST, "these bytes are not MessagePack");
+    }
+}
+
+/* What to do when there is no whole message. It sets `fault` if the client is to be thrown out. */
+static connection_state run_dry(connection *connection, proto_scan_result scan, proto_error *fault)
+{
+    if (scan == PROTO_SCAN_MORE && !connection->input_ended) {
+        return connection->worker->stopping ? CONNECTION_ENDING : CONNECTION_READING;
+    }
+    if (!inbox_is_empty(&connection->inbox)) describe_fault(connection, scan, fault);
+    return CONNECTION_ENDING;
+}
+
+static connection_state run_requests(connection *connection, proto_error *fault)
+{
+    worker *worker = connection->worker;
+    if (connection->broken) return CONNECTION_ENDING;
+    if (connection_is_backed_up(connection)) return CONNECTION_BACKED_UP;
+
+    /* libuv may read many times before it looks at other sockets: all of that is one turn. */
+    uint64_t started = read_clock(worker->server);
+    if (connection->state != CONNECTION_READING || connection->last_turn != uv_now(&worker->loop)) {
+        connection->last_turn = uv_now(&worker->loop);
+        connection->turn_ends = started + TURN_LENGTH;
+    }
+    for (;;) {
+        const proto_scan_result scan = inbox_scan(&connection->inbox, message_limit(connection));
+        if (scan != PROTO_SCAN_DONE) return run_dry(connection, scan, fault);
+        if (started >= connection->turn_ends || worker->out.size >= TURN_OUTPUT) {
+            return CONNECTION_READY;
+        }
+        request request;
+        outcome outcome;
+        connection_state next = answer(connection, &request, &outcome);
+        if (next != GO_ON) return next;
+        const uint64_t ended = read_clock(worker->server);
+        next = finish_request(connection, &request, outcome, ended - started);
+        if (next != GO_ON) return next;
+        started = ended;
+    }
+}
+
+void connection_take_turn(connection *connection)
+{
+    worker *worker = connection->worker;
+    if (connection->state == CONNECTION_PARKED) connection->has_lock = true;
+    worker->call.session = &connection->session;
+
+    proto_error fault;
+    fault.code = PROTO_OK;
+    const connection_state next = run_requests(connection, &fault);
+    unlock_world(connection);
+    if (fault.code != PROTO_OK) {
+        connection_throw_out(connection, &fault);
+    } else {
+        connection_send(connection, &worker->out);
+        connection_enter(connection, next);
+    }
+    if (next != CONNECTION_AWAY) inbox_trim(&connection->inbox, worker_keep_bytes(worker));
+    worker_end_turn(worker);
+}

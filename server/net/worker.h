@@ -1,0 +1,80 @@
+/* A thread with a loop, and the connections that it serves. */
+#ifndef CAROM_SERVER_NET_WORKER_H
+#define CAROM_SERVER_NET_WORKER_H
+
+#include "server/methods/dispatch.h"
+
+typedef union socket_handle {
+    uv_handle_t handle;
+    uv_stream_t stream;
+    uv_tcp_t tcp;
+    uv_pipe_t pipe;
+} socket_handle;
+
+/* A client that was just accepted. */
+typedef struct arrival {
+    int descriptor;
+    bool is_tcp, admitted;
+} arrival;
+
+typedef struct connection_line {
+    struct connection *first, *last;
+} connection_line;
+
+typedef struct worker {
+    server *server;
+    metrics *metrics;
+    uint64_t slow_request; /* in nanoseconds */
+    uv_thread_t thread;
+    uv_loop_t loop;
+
+    /* What each connection uses in its turn. */
+    call call;
+    proto_buffer out;
+    char bin[16 << 10]; /* for input that is thrown away */
+
+    struct connection *connections;
+    connection_line line; /* for another turn */
+    uv_idle_t line_runner;
+    uv_timer_t checker;
+    uint64_t stop_deadline; /* by the loop's clock */
+    size_t last_trim;       /* the memory in use after it */
+    bool stopping, used;
+
+    /* What other threads hand over. */
+    uv_async_t bell;
+    uv_mutex_t mutex;
+    proto_buffer arrivals;
+    connection_line woken;
+    bool stop_wanted;
+    atomic_size_t admitted, refused;
+} worker;
+
+/* ---- From any thread ---- */
+
+/* Returns 0, or an error of libuv's and leaves nothing to free. */
+int worker_start(worker *worker, server *server, metrics *metrics);
+
+/* Hands it a client, whose descriptor it will close. */
+void worker_adopt(worker *worker, arrival arrival);
+
+/* Gives a turn to a parked connection. */
+void worker_wake(worker *worker, struct connection *connection);
+
+/* It answers what has arrived, and then its thread ends. */
+void worker_stop(worker *worker);
+void worker_join(worker *worker);
+
+/* ---- From its own ---- */
+
+void worker_line_up(worker *worker, struct connection *connection);
+
+/* A client that it was handed has gone. */
+void worker_count_out(worker *worker, bool admitted);
+
+/* How large an empty buffer may stay between turns. */
+size_t worker_keep_bytes(const worker *worker);
+
+void worker_end_turn(worker *worker);
+
+#endif

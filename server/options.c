@@ -1,0 +1,231 @@
+#include "server/options.h"
+
+#include <carom/base.h>
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+typedef enum flag_kind {
+    FLAG_HEADING,
+    FLAG_TEXT,
+    FLAG_COUNT,
+    FLAG_SIZE, /* a count that takes K, M and G */
+    FLAG_SECONDS,
+    FLAG_SWITCH, /* on or off; one with no `value` to show is turned on by being named */
+} flag_kind;
+
+typedef struct flag {
+    const char *name, *value;
+    flag_kind kind;
+    size_t offset;
+    const char *fallback, *help;
+    uint64_t low, high;
+} flag;
+
+/* clang-format off */
+#define HEADING(text) {.kind = FLAG_HEADING, .help = (text)}
+#define FLAG(word, shown, type, member, initial, ...) \
+    {.name = (word), .value = (shown), .kind = FLAG_##type, .offset = offsetof(options, member), \
+     .fallback = (initial), .help = __VA_ARGS__}
+#define RANGE(from, to) .low = (from), .high = (to)
+
+static const flag flags[] = {
+    HEADING("Serving"),
+    FLAG("bind", "ADDRESS", TEXT, bind, "127.0.0.1", "where to listen; beyond loopback needs a token or --no-auth"),
+    FLAG("port", "PORT", COUNT, port, "7733", "the TCP port; 0 takes a free one", RANGE(0, 65535)),
+    FLAG("unix", "PATH", TEXT, unix_path, NULL, "also listen on this Unix socket"),
+    FLAG("http-port", "PORT", COUNT, http_port, NULL, "serve /healthz, /metrics and the viewer", RANGE(0, 65535)),
+    FLAG("threads", "N", COUNT, threads, "1", "loops that run requests", RANGE(1, 256)),
+    FLAG("simd", "on|off", SWITCH, simd, "on", "use vector instructions; answers are the same"),
+    FLAG("slow-request", "SECONDS", SECONDS, slow_request, "0.1", "log requests that take this long"),
+
+    HEADING("Access"),
+    FLAG("token-file", "FILE", TEXT, token_file, NULL, "holds the token that clients must give"),
+    FLAG("read-token-file", "FILE", TEXT, read_token_file, NULL, "holds a token that may only read"),
+    FLAG("no-auth", NULL, SWITCH, no_auth, NULL, "allow any --bind without a token"),
+
+    HEADING("Storage"),
+    FLAG("data-dir", "FOLDER", TEXT, data_dir, NULL, "where durable worlds are kept"),
+    FLAG("compact-after", "SIZE", SIZE, compact_after, "16M", "a smaller journal is never compacted", RANGE(1, INT64_MAX)),
+
+    HEADING("Limits"),
+    FLAG("max-memory", "SIZE", SIZE, max_memory, "0", "for worlds, history and buffers; 0 is no limit", RANGE(0, INT64_MAX)),
+    FLAG("max-message", "SIZE", SIZE, max_message, "64M", "of a request or a reply", RANGE(1024, UINT64_C(1) << 31)),
+    FLAG("max-work", "N", SIZE, max_work, "300000000", "cells, candidates and shape tests for a request", RANGE(1, INT64_MAX)),
+    FLAG("max-pairs", "N", SIZE, max_pairs, "2000000", "pairs in a world at once", RANGE(0, 1 << 28)),
+    FLAG("max-worlds", "N", SIZE, max_worlds, "65536", "worlds on this node", RANGE(1, UINT32_MAX)),
+    FLAG("max-connections", "N", SIZE, max_connections, "10000", "clients at once", RANGE(1, INT32_MAX)),
+    FLAG("stall-timeout", "SECONDS", SECONDS, stall_timeout, "30", "for the rest of a message, or for replies to be read"),
+    FLAG("login-timeout", "SECONDS", SECONDS, login_timeout, "10", "for a needed token"),
+    FLAG("keepalive", "SECONDS", SECONDS, keepalive, "60", "of silence before TCP probes a peer"),
+
+    HEADING("Several nodes"),
+    FLAG("node-name", "NAME", TEXT, node_name, NULL, "this node's name; by default HOSTNAME:PORT"),
+    FLAG("etcd", "URLS", TEXT, etcd, NULL, "join the cluster that these etcd endpoints hold; commas between"),
+    FLAG("advertise", "HOST:PORT", TEXT, advertise, NULL, "where clients and other nodes reach this one"),
+    FLAG("lease", "SECONDS", COUNT, lease, "10", "how long a silent node keeps its worlds", RANGE(1, 3600)),
+    FLAG("etcd-prefix", "KEY", TEXT, etcd_prefix, "/carom/", "starts every key of this cluster"),
+    FLAG("etcd-ca-file", "FILE", TEXT, etcd_ca_file, NULL, "certificates to trust for etcd"),
+    FLAG("etcd-cert-file", "FILE", TEXT, etcd_cert_file, NULL, "a client certificate for etcd"),
+    FLAG("etcd-key-file", "FILE", TEXT, etcd_key_file, NULL, "its private key"),
+    FLAG("etcd-user", "NAME", TEXT, etcd_user, NULL, "for etcd's own authentication"),
+    FLAG("etcd-password-file", "FILE", TEXT, etcd_password_file, NULL, "holds that user's password"),
+};
+/* clang-format on */
+
+enum { FLAG_ROWS = sizeof flags / sizeof *flags, MAX_NAME = 48 };
+
+static void print_help(void)
+{
+    printf("Usage: carom-server [FLAG]...\n\n"
+           "Answers collision queries in MessagePack-RPC, until SIGINT or SIGTERM.\n"
+           "Each flag is also an environment variable: --data-dir is CAROM_DATA_DIR.\n"
+           "The flag wins. A SIZE is in bytes, or ends in K, M or G.\n");
+    for (const flag *flag = flags; flag < flags + FLAG_ROWS; flag++) {
+        if (flag->kind == FLAG_HEADING) {
+            printf("\n%s\n", flag->help);
+            continue;
+        }
+        char form[MAX_NAME];
+        (void)snprintf(form, sizeof form, "--%s %s", flag->name, flag->value ? flag->value : "");
+        printf("  %-27s%s", form, flag->help);
+        if (flag->fallback) printf(" (%s)", flag->fallback);
+        printf("\n");
+    }
+    printf("\n  %-27s%s\n  %-27s%s\n", "--help", "print this", "--version", "print the version");
+}
+
+__attribute__((format(printf, 1, 2))) static bool complain(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    (void)fputs("carom-server: ", stderr);
+    (void)vfprintf(stderr, format, arguments);
+    (void)fputs("\n", stderr);
+    va_end(arguments);
+    return false;
+}
+
+static bool parse_count(const flag *flag, const char *text, uint64_t *count)
+{
+    static const char suffixes[] = "KMG";
+    if (!isdigit((unsigned char)*text)) return false;
+    char *end;
+    errno = 0;
+    uint64_t number = strtoull(text, &end, 10);
+    const char *suffix = *end ? strchr(suffixes, toupper((unsigned char)*end)) : NULL;
+    if (suffix && flag->kind == FLAG_SIZE) {
+        const uint64_t unit = UINT64_C(1024) << (10 * (suffix - suffixes));
+        if (__builtin_mul_overflow(number, unit, &number)) return false;
+        end++;
+    }
+    *count = number;
+    return !errno && !*end && number >= flag->low && number <= flag->high;
+}
+
+static bool parse_seconds(const char *text, double *seconds)
+{
+    char *end;
+    *seconds = strtod(text, &end);
+    return !*end && *seconds > 0 && *seconds <= 1e6;
+}
+
+static bool parse_switch(const char *text, bool *on)
+{
+    static const char *const words[] = {"off", "on", "false", "true", "no", "yes", "0", "1"};
+    for (size_t i = 0; i < sizeof words / sizeof *words; i++) {
+        if (strcasecmp(text, words[i]) != 0) continue;
+        *on = i % 2;
+        return true;
+    }
+    return false;
+}
+
+/* `source` is the flag or variable, as the user spelled it. */
+static bool set(options *options, const flag *flag, const char *source, const char *text)
+{
+    void *member = (char *)options + flag->offset;
+    switch (flag->kind) {
+    case FLAG_COUNT:
+    case FLAG_SIZE:
+        return parse_count(flag, text, member) ||
+               complain("%s must be a whole number from %" PRIu64 " to %" PRIu64 "%s, got \"%s\"",
+                        source, flag->low, flag->high,
+                        flag->kind == FLAG_SIZE ? ", which may end in K, M or G" : "", text);
+    case FLAG_SECONDS:
+        return parse_seconds(text, member) ||
+               complain("%s must be seconds, above 0 and up to 1e6, got \"%s\"", source, text);
+    case FLAG_SWITCH:
+        return parse_switch(text, member) ||
+               complain("%s must be on or off, got \"%s\"", source, text);
+    default: *(const char **)member = text; return *text || complain("%s is empty", source);
+    }
+}
+
+/* Takes the flag's value from the command line, or else the environment, or else its default. */
+static bool settle(options *options, const flag *flag, const char *given)
+{
+    char source[MAX_NAME];
+    if (given) {
+        (void)snprintf(source, sizeof source, "--%s", flag->name);
+        return set(options, flag, source, given);
+    }
+    (void)snprintf(source, sizeof source, "CAROM_%s", flag->name);
+    for (char *at = source; *at; at++) *at = *at == '-' ? '_' : (char)toupper((unsigned char)*at);
+    const char *text = getenv(source);
+    if (!text || !*text) text = flag->fallback;
+    return !text || set(options, flag, source, text);
+}
+
+static const flag *find_flag(const char *word)
+{
+    if (strncmp(word, "--", 2) != 0) return NULL;
+    const size_t length = strcspn(word + 2, "=");
+    for (const flag *flag = flags; flag < flags + FLAG_ROWS; flag++) {
+        if (!flag->name || strlen(flag->name) != length) continue;
+        if (memcmp(flag->name, word + 2, length) == 0) return flag;
+    }
+    return NULL;
+}
+
+/* Notes one flag's value in `given`, and moves `at` to the last word that it took. */
+static bool read_flag(int argc, char **argv, int *at, const char **given)
+{
+    const char *word = argv[*at];
+    const flag *flag = find_flag(word);
+    if (!flag) return complain("there is no flag \"%s\"; --help lists them", word);
+    const char *equals = strchr(word, '=');
+    if (equals || !flag->value) {
+        given[flag - flags] = equals ? equals + 1 : "on";
+        return true;
+    }
+    if (++*at == argc) return complain("%s needs a value: %s", word, flag->value);
+    given[flag - flags] = argv[*at];
+    return true;
+}
+
+options_result options_read(options *options, int argc, char **argv)
+{
+    const char *given[FLAG_ROWS] = {0};
+    for (int i = 1; i < argc; i++) {
+        if (strcmp(argv[i], "--help") == 0 || strcmp(argv[i], "-h") == 0) {
+            print_help();
+            return OPTIONS_DONE;
+        }
+        if (strcmp(argv[i], "--version") == 0) {
+            printf("carom-server %s\n", CAROM_VERSION);
+            return OPTIONS_DONE;
+        }
+        if (!read_flag(argc, argv, &i, given)) return OPTIONS_BAD;
+    }
+    *options = (struct options){.http_port = OPTIONS_NO_PORT};
+    for (size_t i = 0; i < FLAG_ROWS; i++) {
+        if (flags[i].name && !settle(options, &flags[i], given[i])) return OPTIONS_BAD;
+    }
+    return OPTIONS_RUN;
+}

@@ -1,0 +1,196 @@
+#include "server/registry.h"
+
+#include <stdlib.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include "server/clock.h"
+
+enum { FIRST_BUCKETS = 64 };
+
+bool registry_init(registry *registry, memory *memory, size_t limit)
+{
+    *registry = (struct registry){.memory = memory, .bucket_count = FIRST_BUCKETS, .limit = limit};
+    /* Clients choose the names, so they must not be able to tell which ones collide. */
+    if (uv_random(NULL, NULL, &registry->seed, sizeof registry->seed, 0, NULL) != 0) {
+        registry->seed = clock_now();
+    }
+    if (uv_mutex_init(&registry->mutex) != 0) return false;
+    registry->buckets = memory_take(&memory->vital, FIRST_BUCKETS * sizeof(hosted *));
+    if (!registry->buckets) uv_mutex_destroy(&registry->mutex);
+    return registry->buckets;
+}
+
+void registry_free(registry *registry)
+{
+    for (size_t i = 0; i < registry->bucket_count; i++) {
+        for (hosted *next = registry->buckets[i]; next;) {
+            hosted *freed = next;
+            next = freed->next_in_bucket;
+            carom_world_destroy(freed->world);
+            hosted_release(freed);
+        }
+    }
+    memory_give(&registry->memory->vital, registry->buckets,
+                registry->bucket_count * sizeof(hosted *));
+    uv_mutex_destroy(&registry->mutex);
+}
+
+/* The link that points at the name's entry, or the null one where it would go. */
+static hosted **link_to(const registry *registry, proto_text name)
+{
+    const uint64_t hash = XXH64(name.data, name.size, registry->seed);
+    hosted **link = &registry->buckets[hash & (registry->bucket_count - 1)];
+    while (*link && !proto_text_equal((*link)->name, name)) link = &(*link)->next_in_bucket;
+    return link;
+}
+
+/* Without the memory for it, the chains just get longer. */
+static void add_buckets(registry *registry)
+{
+    const size_t old_count = registry->bucket_count;
+    hosted **old = registry->buckets;
+    hosted **buckets = memory_take(&registry->memory->worlds, 2 * old_count * sizeof(hosted *));
+    if (!buckets) return;
+    registry->buckets = buckets;
+    registry->bucket_count = 2 * old_count;
+    for (size_t i = 0; i < old_count; i++) {
+        for (hosted *next = old[i]; next;) {
+            hosted *moved = next;
+            next = moved->next_in_bucket;
+            moved->next_in_bucket = NULL;
+            *link_to(registry, moved->name) = moved;
+        }
+    }
+    memory_give(&registry->memory->worlds, old, old_count * sizeof(hosted *));
+}
+
+hosted *registry_find(registry *registry, proto_text name)
+{
+    uv_mutex_lock(&registry->mutex);
+    hosted *found = *link_to(registry, name);
+    if (found) hosted_retain(found);
+    uv_mutex_unlock(&registry->mutex);
+    return found;
+}
+
+hosted *registry_acquire(registry *registry, proto_text name)
+{
+    for (;;) {
+        hosted *found = registry_find(registry, name);
+        if (!found) return NULL;
+        hosted_lock(found);
+        if (found->world) return found;
+        registry_leave(found);
+    }
+}
+
+void registry_leave(hosted *hosted)
+{
+    hosted_unlock(hosted);
+    hosted_release(hosted);
+}
+
+/* Microseconds since 1970 stay below 2^53 for centuries, and differ across restarts and nodes. */
+uint64_t registry_new_epoch(registry *registry)
+{
+    const uint64_t now = clock_read(CLOCK_REALTIME) / 1000;
+    uv_mutex_lock(&registry->mutex);
+    const uint64_t epoch = now > registry->last_epoch ? now : registry->last_epoch + 1;
+    registry->last_epoch = epoch;
+    uv_mutex_unlock(&registry->mutex);
+    return epoch;
+}
+
+static proto_code add(registry *registry, proto_text name, hosted **entry, proto_error *error)
+{
+    hosted **link = link_to(registry, name);
+    if (*link) {
+        return proto_fail(error, PROTO_EXISTS, "the world %s exists", proto_quote(name).text);
+    }
+    if (registry->count >= registry->limit) {
+        return proto_fail(error, PROTO_TOO_LARGE,
+                          "there are %zu worlds, all that max-worlds allows", registry->count);
+    }
+    *entry = hosted_create(&registry->memory->worlds, name);
+    if (!*entry) return proto_fail(error, PROTO_OUT_OF_MEMORY, "out of memory");
+    *link = hosted_retain(*entry);
+    if (++registry->count > registry->bucket_count) add_buckets(registry);
+    return PROTO_OK;
+}
+
+proto_code registry_reserve(registry *registry, proto_text name, hosted **entry, proto_error *error)
+{
+    uv_mutex_lock(&registry->mutex);
+    const proto_code code = add(registry, name, entry, error);
+    uv_mutex_unlock(&registry->mutex);
+    if (code == PROTO_OK) (*entry)->epoch = registry_new_epoch(registry);
+    return code;
+}
+
+void registry_remove(registry *registry, hosted *hosted)
+{
+    uv_mutex_lock(&registry->mutex);
+    *link_to(registry, hosted->name) = hosted->next_in_bucket;
+    registry->count--;
+    uv_mutex_unlock(&registry->mutex);
+    carom_world_destroy(hosted->world);
+    hosted->world = NULL;
+    hosted_release(hosted);
+}
+
+size_t registry_count(registry *registry)
+{
+    uv_mutex_lock(&registry->mutex);
+    const size_t count = registry->count;
+    uv_mutex_unlock(&registry->mutex);
+    return count;
+}
+
+/* Every world, or with an `idle_at` those that are idle by then. */
+static bool collect(registry *registry, const uint64_t *idle_at, world_list *list)
+{
+    *list = (world_list){0};
+    bool room = true;
+    uv_mutex_lock(&registry->mutex);
+    for (size_t i = 0; room && i < registry->bucket_count; i++) {
+        for (hosted *entry = registry->buckets[i]; room && entry; entry = entry->next_in_bucket) {
+            if (!entry->dims || (idle_at && !hosted_is_idle(entry, *idle_at))) continue;
+            if (!list->items) {
+                list->capacity = registry->count;
+                list->items =
+                    memory_take(&registry->memory->vital, list->capacity * sizeof(hosted *));
+                room = list->items;
+            }
+            if (room) list->items[list->count++] = hosted_retain(entry);
+        }
+    }
+    uv_mutex_unlock(&registry->mutex);
+    return room;
+}
+
+/* A name has no zero byte in it. */
+static int compare_names(const void *a, const void *b)
+{
+    return strcmp((*(hosted *const *)a)->name.data, (*(hosted *const *)b)->name.data);
+}
+
+bool registry_list(registry *registry, world_list *list)
+{
+    if (!collect(registry, NULL, list)) return false;
+    if (list->count) qsort(list->items, list->count, sizeof(hosted *), compare_names);
+    return true;
+}
+
+bool registry_list_idle(registry *registry, uint64_t now, world_list *list)
+{
+    return collect(registry, &now, list);
+}
+
+void registry_list_free(registry *registry, world_list *list)
+{
+    for (size_t i = 0; i < list->count; i++) hosted_release(list->items[i]);
+    memory_give(&registry->memory->vital, list->items, list->capacity * sizeof(hosted *));
+    *list = (world_list){0};
+}
