@@ -1,0 +1,212 @@
+#include "server/http/frame.h"
+
+#include <math.h>
+
+#include "server/http/routes.h"
+
+enum { LONGEST_SIDE = 8192, MOST_HITS = 100, MOST_BODY_BYTES = 16 * 1024 };
+
+/* A camera at the world's edge sees past it. */
+#define FURTHEST 1e12
+
+static proto_code read_area(frame *frame)
+{
+    look *look = frame->look;
+    PROTO_TRY(look_number(look, "left", -FURTHEST, FURTHEST, &frame->corner.u));
+    PROTO_TRY(look_number(look, "top", -FURTHEST, FURTHEST, &frame->corner.v));
+    PROTO_TRY(look_number(look, "width", 1, LONGEST_SIDE, &frame->width));
+    PROTO_TRY(look_number(look, "height", 1, LONGEST_SIDE, &frame->height));
+    PROTO_TRY(look_number(look, "pixel", 1e-7, 1e8, &frame->pixel));
+    return look_number(look, "ray_height", -CAROM_MAX_REAL, CAROM_MAX_REAL, &frame->ray_height);
+}
+
+/* A ray is cast as a shot would be: through sensors, and out of the body that it starts in. */
+static proto_code put_hits(const frame *frame)
+{
+    static const char *const names[] = {"from_u", "from_v", "to_u", "to_v"};
+    look *look = frame->look;
+    double ends[] = {0, 0, 0, 0};
+    for (size_t i = 0; i < 4; i++) {
+        PROTO_TRY(look_number(look, names[i], -CAROM_MAX_REAL, CAROM_MAX_REAL, &ends[i]));
+    }
+    const carom_raycast ray = {.origin =
+                                   look_raise(look, (spot){ends[0], ends[1]}, frame->ray_height),
+                               .has_to = true,
+                               .to = look_raise(look, (spot){ends[2], ends[3]}, frame->ray_height),
+                               .max_t = 1,
+                               .skip_inside = true,
+                               .mode = CAROM_RAY_ALL};
+    const carom_filter filter = {.mask = look->filter.mask};
+    carom_ray_hits hits = {NULL, 0};
+    if (ends[0] != ends[2] || ends[1] != ends[3]) {
+        PROTO_TRY(call_status(
+            &look->call, carom_view_raycast(look->call.context, look->view, &ray, &filter, &hits)));
+    }
+
+    proto_buffer *out = look->call.out;
+    proto_put_string(out, "hit_count");
+    proto_put_uint(out, hits.count);
+    if (hits.count > MOST_HITS) hits.count = MOST_HITS;
+    proto_put_string(out, "hits");
+    proto_put_array(out, hits.count);
+    for (size_t i = 0; i < hits.count; i++) {
+        proto_put_map(out, 4);
+        proto_put_string(out, "id");
+        proto_put_uint(out, hits.hits[i].id);
+        proto_put_string(out, "t");
+        proto_put_real(out, hits.hits[i].t);
+        proto_put_string(out, "point");
+        look_put_spot(look, look_flatten(look, hits.hits[i].point));
+        proto_put_string(out, "normal");
+        look_put_spot(look, look_flatten(look, hits.hits[i].normal));
+    }
+    return PROTO_OK;
+}
+
+/* ---- The selected body ---- */
+
+static proto_code run_get(look *look, carom_id id)
+{
+    const bool is_past = !isnan(look->at);
+    proto_buffer args = proto_buffer_make(&look->call.server->memory.buffers);
+    proto_put_map(&args, 1U + is_past);
+    proto_put_string(&args, "id");
+    proto_put_uint(&args, id);
+    if (is_past) {
+        proto_put_string(&args, "at");
+        proto_put_double(&args, look->at);
+    }
+    const proto_code code =
+        args.failure ? proto_fail(&look->call.error, PROTO_OUT_OF_MEMORY, "out of memory")
+                     : call_run(&look->call, &proto_methods[METHOD_GET], args.data);
+    proto_buffer_free(&args);
+    return code;
+}
+
+/* Takes the long lists out of the shape of the body that `get` wrote at `start`. */
+static void shorten_shape(proto_buffer *out, size_t start)
+{
+    proto_cursor at = out->data + start;
+    proto_text key = {NULL, 0};
+    size_t count = 0;
+    proto_read_map(&at, &count);
+    for (; count > 0 && proto_read_text(&at, &key) && !proto_text_is(key, "shape"); count--) {
+        proto_skip(&at);
+    }
+    if (count == 0 || !proto_read_map(&at, &count)) return;
+    for (; count > 0; count--) {
+        proto_skip(&at);
+        const size_t value = (size_t)(at - out->data);
+        proto_skip(&at);
+        const size_t end = (size_t)(at - out->data);
+        if (end - value <= MOST_BODY_BYTES) continue;
+        out->data[value] = TAG_NIL;
+        memmove(out->data + value + 1, at, out->size - end);
+        out->size -= end - value - 1;
+        at = out->data + value + 1;
+    }
+}
+
+/* This comes last, since `get` may rewind the world, which ends the look's view. */
+static proto_code put_selected(frame *frame)
+{
+    look *look = frame->look;
+    proto_buffer *out = look->call.out;
+    double id = CAROM_NONE;
+    PROTO_TRY(look_number(look, "selected", 0, CAROM_NONE, &id));
+    proto_put_string(out, "body");
+    carom_body_state state;
+    if (look_get(look, (carom_id)id, &state) != PROTO_OK) {
+        proto_put_nil(out);
+        return PROTO_OK;
+    }
+    frame_draw_selection(frame, &state);
+    const size_t start = out->size;
+    PROTO_TRY(run_get(look, (carom_id)id));
+    if (!out->failure) shorten_shape(out, start);
+    return PROTO_OK;
+}
+
+/* ---- The reply ---- */
+
+static void put_count(proto_buffer *out, const char *key, uint64_t count)
+{
+    proto_put_string(out, key);
+    proto_put_uint(out, count);
+}
+
+static void put_facts(const frame *frame)
+{
+    static const char *const omissions[OMITTED_COUNT] = {"bodies", "outlines", "contacts", "cells"};
+    const look *look = frame->look;
+    const carom_stats stats = carom_world_stats(look->call.world);
+    proto_buffer *out = look->call.out;
+    put_count(out, "dims", (uint64_t)look->call.dims);
+    put_count(out, "bodies", stats.bodies);
+    put_count(out, "seen", look_found(look).count);
+    put_count(out, "tick", stats.tick);
+    put_count(out, "oldest", stats.oldest_tick);
+    proto_put_string(out, "at");
+    if (isnan(look->at)) {
+        proto_put_nil(out);
+    } else {
+        proto_put_double(out, look->at);
+    }
+    proto_put_string(out, "layers");
+    proto_put_array(out, 32);
+    for (size_t bit = 0; bit < 32; bit++) proto_put_uint(out, frame->layers[bit]);
+
+    size_t count = 0;
+    for (size_t i = 0; i < OMITTED_COUNT; i++) count += frame->omitted[i];
+    proto_put_string(out, "omitted");
+    proto_put_array(out, count);
+    for (size_t i = 0; i < OMITTED_COUNT; i++) {
+        if (frame->omitted[i]) proto_put_string(out, omissions[i]);
+    }
+}
+
+static void put_columns(const frame *frame)
+{
+    static const char *const names[COLUMN_COUNT] = {"shapes", "specks", "contacts", "cells",
+                                                    "selection"};
+    proto_buffer *out = frame->look->call.out;
+    proto_put_string(out, "columns");
+    proto_put_map(out, COLUMN_COUNT);
+    for (size_t i = 0; i < COLUMN_COUNT; i++) {
+        proto_put_string(out, names[i]);
+        proto_put_bin(out, frame->columns[i].data, frame->columns[i].size);
+        if (frame->columns[i].failure) out->failure = frame->columns[i].failure;
+    }
+}
+
+static proto_code put_frame(frame *frame)
+{
+    look *look = frame->look;
+    PROTO_TRY(read_area(frame));
+    PROTO_TRY(look_find(look, frame_patch(frame)));
+    PROTO_TRY(frame_draw_bodies(frame));
+    PROTO_TRY(frame_draw_cells(frame, look_flag(look, "quadtree"), look_flag(look, "grid")));
+    proto_put_map(look->call.out, 12);
+    PROTO_TRY(put_hits(frame));
+    if (look_flag(look, "contacts")) PROTO_TRY(frame_draw_contacts(frame));
+    PROTO_TRY(put_selected(frame));
+    put_facts(frame);
+    put_columns(frame);
+    return PROTO_OK;
+}
+
+static proto_code answer_frame(look *look)
+{
+    frame frame = {.look = look, .width = 1, .height = 1, .pixel = 1};
+    for (size_t i = 0; i < COLUMN_COUNT; i++) {
+        frame.columns[i] = proto_buffer_make(&look->call.server->memory.buffers);
+    }
+    const proto_code code = put_frame(&frame);
+    for (size_t i = 0; i < COLUMN_COUNT; i++) proto_buffer_free(&frame.columns[i]);
+    return code;
+}
+
+void route_frame(exchange *exchange)
+{
+    look_run(exchange, answer_frame);
+}

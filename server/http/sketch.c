@@ -1,0 +1,318 @@
+/* Bodies as the strokes and specks of a frame. */
+#include <math.h>
+
+#include "server/http/frame.h"
+
+enum {
+    MOST_BODIES = 250000, /* of more, an even sample is drawn */
+    MOST_SPECKS = 400000,
+    MOST_OUTLINES = 8000,
+    MOST_SENSOR_OUTLINES = 1000,
+    MOST_CORNERS = 3 * CAROM_MAX_TRIANGLES + 500000, /* that are looked at */
+    MOST_STROKE_BYTES = 2 * 1024 * 1024,
+    CROWD = 4000, /* with more bodies in view, all that can be specks are */
+    SPECK_SIZE = 3,
+    SPECK_BYTES = 6,
+};
+
+/* Draws one body. */
+typedef struct pen {
+    frame *frame;
+    const carom_body_state *state;
+    proto_buffer *strokes;
+    size_t *outlines_left;
+    unsigned style;
+    spot origin, axes[3]; /* of the body's own space, in pixels */
+} pen;
+
+static unsigned style_of(const carom_body *body)
+{
+    body_kind kind = body->fast ? BODY_FAST : BODY_MOVING;
+    if (body->is_static) kind = BODY_STATIC;
+    if (body->sensor) kind = BODY_SENSOR;
+    const unsigned bit = body->layer ? (unsigned)__builtin_ctz(body->layer) : 0;
+    return bit + 32 * kind + (body->shape.type == CAROM_SHAPE_BALL ? STYLE_ROUND : 0);
+}
+
+/* ---- Specks ---- */
+
+/* Plain comparisons, since fmin and fmax are calls and these run for every body. */
+static double least(double a, double b)
+{
+    return a < b ? a : b;
+}
+
+static double most(double a, double b)
+{
+    return a > b ? a : b;
+}
+
+static bool is_in_view(const frame *frame, patch box)
+{
+    return box.max.u >= 0 && box.max.v >= 0 && box.min.u <= frame->width &&
+           box.min.v <= frame->height;
+}
+
+static double size_of(patch box)
+{
+    return most(box.max.u - box.min.u, box.max.v - box.min.v);
+}
+
+static unsigned speck_side(double pixels)
+{
+    return (unsigned)(least(most(pixels, 1), SPECK_LARGEST) - 0.5);
+}
+
+static void draw_speck(frame *frame, patch box, unsigned style)
+{
+    proto_buffer *specks = &frame->columns[COLUMN_SPECKS];
+    if (specks->size >= MOST_SPECKS * SPECK_BYTES) {
+        frame->omitted[OMITTED_BODIES] = true;
+        return;
+    }
+    const unsigned x = (unsigned)(4 * least(most((box.min.u + box.max.u) / 2, 0), frame->width));
+    const unsigned y = (unsigned)(4 * least(most((box.min.v + box.max.v) / 2, 0), frame->height));
+    const unsigned sides = speck_side(box.max.u - box.min.u) | speck_side(box.max.v - box.min.v)
+                                                                   << 4;
+    const uint8_t bytes[SPECK_BYTES] = {(uint8_t)x,        (uint8_t)(x >> 8), (uint8_t)y,
+                                        (uint8_t)(y >> 8), (uint8_t)sides,    (uint8_t)style};
+    proto_buffer_append(specks, bytes, sizeof bytes);
+}
+
+/* ---- Strokes ---- */
+
+static spot turn(const pen *pen, double x, double y, double z)
+{
+    const spot *axes = pen->axes;
+    return (spot){axes[0].u * x + axes[1].u * y + axes[2].u * z,
+                  axes[0].v * x + axes[1].v * y + axes[2].v * z};
+}
+
+static spot place(const pen *pen, carom_vec3 local)
+{
+    const spot turned = turn(pen, local.x, local.y, local.z);
+    return (spot){pen->origin.u + turned.u, pen->origin.v + turned.v};
+}
+
+/* False if the frame has no room for another stroke. */
+static bool begin_stroke(pen *pen, stroke_kind kind, size_t spots)
+{
+    if (*pen->outlines_left == 0 || pen->strokes->size > MOST_STROKE_BYTES) return false;
+    --*pen->outlines_left;
+    const float head[] = {(float)kind, (float)pen->style, (float)(2 * spots)};
+    return proto_buffer_append(pen->strokes, head, sizeof head);
+}
+
+static void add_spot(pen *pen, spot at)
+{
+    const float numbers[] = {(float)at.u, (float)at.v};
+    proto_buffer_append(pen->strokes, numbers, sizeof numbers);
+}
+
+static bool draw_stroke(pen *pen, stroke_kind kind, const spot *spots, size_t count)
+{
+    if (!begin_stroke(pen, kind, count)) return false;
+    for (size_t i = 0; i < count; i++) add_spot(pen, spots[i]);
+    return true;
+}
+
+/* ---- Shapes. Each returns false if it did not fit ---- */
+
+static spot unit(spot direction)
+{
+    const double length = hypot(direction.u, direction.v);
+    return length > 0 ? (spot){direction.u / length, direction.v / length} : (spot){1, 0};
+}
+
+/* In 2D the body's scale may stretch the round ends; in 3D they are circles from any side. */
+static bool draw_round(pen *pen, carom_vec3 a, carom_vec3 b, double radius)
+{
+    spot spots[4] = {place(pen, a), place(pen, b)};
+    if (pen->frame->look->call.dims == 2) {
+        const spot along = unit((spot){b.x - a.x, b.y - a.y});
+        spots[2] = turn(pen, along.u * radius, along.v * radius, 0);
+        spots[3] = turn(pen, -along.v * radius, along.u * radius, 0);
+    } else {
+        const carom_vec3 axis = pen->state->world_axes[0];
+        const double pixels = radius * hypotf(hypotf(axis.x, axis.y), axis.z) / pen->frame->pixel;
+        const spot along = unit((spot){spots[1].u - spots[0].u, spots[1].v - spots[0].v});
+        spots[2] = (spot){along.u * pixels, along.v * pixels};
+        spots[3] = (spot){-along.v * pixels, along.u * pixels};
+    }
+    return draw_stroke(pen, STROKE_ROUND, spots, 4);
+}
+
+/* A box's shadow has each of its three edges twice, in the order of their slopes. */
+static bool draw_box(pen *pen, carom_vec3 half)
+{
+    spot edges[] = {turn(pen, half.x, 0, 0), turn(pen, 0, half.y, 0), turn(pen, 0, 0, half.z)};
+    size_t count = 0;
+    spot corner = pen->origin;
+    for (size_t i = 0; i < 3; i++) {
+        spot edge = edges[i];
+        if (edge.u == 0 && edge.v == 0) continue;
+        if (edge.v < 0 || (edge.v == 0 && edge.u < 0)) edge = (spot){-edge.u, -edge.v};
+        corner = (spot){corner.u - edge.u, corner.v - edge.v};
+        size_t at = count++;
+        for (; at > 0 && edges[at - 1].u * edge.v < edges[at - 1].v * edge.u; at--) {
+            edges[at] = edges[at - 1];
+        }
+        edges[at] = edge;
+    }
+    if (!begin_stroke(pen, STROKE_AREA, 2 * count)) return false;
+    for (size_t i = 0; i < 2 * count; i++) {
+        const double step = i < count ? 2 : -2;
+        add_spot(pen, corner);
+        corner = (spot){corner.u + step * edges[i % count].u, corner.v + step * edges[i % count].v};
+    }
+    return true;
+}
+
+static bool draw_points(pen *pen, const carom_shape *shape)
+{
+    const bool is_chain = shape->type == CAROM_SHAPE_CHAIN;
+    const size_t count = shape->point_count + (is_chain && shape->closed);
+    if (!begin_stroke(pen, is_chain ? STROKE_LINE : STROKE_AREA, count)) return false;
+    for (size_t i = 0; i < count; i++) {
+        const carom_vec2 point = shape->points[i % shape->point_count];
+        add_spot(pen, place(pen, (carom_vec3){point.x, point.y, 0}));
+    }
+    return true;
+}
+
+/* A plane is drawn as the line where it passes the ray's height, so a floor is not drawn. */
+static bool draw_plane(pen *pen, const carom_shape *shape)
+{
+    const frame *frame = pen->frame;
+    const look *look = frame->look;
+    const carom_vec3 normal = shape->normal;
+    const carom_vec3 point = shape->point;
+    double rises[3];
+    for (size_t i = 0; i < 3; i++) rises[i] = look_height(look, pen->state->world_axes[i]);
+    const double rise = rises[0] * normal.x + rises[1] * normal.y + rises[2] * normal.z;
+    const double height = look_height(look, pen->state->world_pos) + rises[0] * point.x +
+                          rises[1] * point.y + rises[2] * point.z;
+    const spot slope = turn(pen, normal.x, normal.y, normal.z);
+    const double steepness = hypot(slope.u, slope.v) * frame->pixel;
+    if (steepness <= 1e-6 * fabs(rise)) return true;
+
+    const spot across = unit(slope);
+    const spot on = place(pen, point);
+    const spot middle = {frame->width / 2, frame->height / 2};
+    const double away = (on.u - middle.u) * across.u + (on.v - middle.v) * across.v +
+                        (height - frame->ray_height) * rise / steepness / frame->pixel;
+    const spot foot = {middle.u + across.u * away, middle.v + across.v * away};
+    const double reach = frame->width + frame->height;
+    const spot ends[] = {{foot.u - across.v * reach, foot.v + across.u * reach},
+                         {foot.u + across.v * reach, foot.v - across.u * reach}};
+    return draw_stroke(pen, STROKE_LINE, ends, 2);
+}
+
+/* Triangles that are tiny, or past the frame's strokes, become single pixels. */
+static bool draw_mesh(pen *pen, const carom_shape *shape)
+{
+    frame *frame = pen->frame;
+    if (shape->index_count > frame->corners_left) return false;
+    frame->corners_left -= shape->index_count;
+    for (size_t i = 0; i < shape->index_count; i += 3) {
+        spot spots[3];
+        patch box = {{INFINITY, INFINITY}, {-INFINITY, -INFINITY}};
+        for (size_t corner = 0; corner < 3; corner++) {
+            const spot at = spots[corner] = place(pen, shape->vertices[shape->indices[i + corner]]);
+            box = (patch){{least(box.min.u, at.u), least(box.min.v, at.v)},
+                          {most(box.max.u, at.u), most(box.max.v, at.v)}};
+        }
+        if (!is_in_view(frame, box)) continue;
+        if (size_of(box) > SPECK_SIZE) {
+            if (draw_stroke(pen, STROKE_AREA, spots, 3)) continue;
+            frame->omitted[OMITTED_OUTLINES] = true;
+        }
+        draw_speck(frame, (patch){spots[0], spots[0]}, pen->style);
+    }
+    return true;
+}
+
+static bool draw_shape(pen *pen)
+{
+    const look *look = pen->frame->look;
+    const carom_shape *shape = &pen->state->body.shape;
+    pen->origin = frame_place(pen->frame, look_flatten(look, pen->state->world_pos));
+    for (int i = 0; i < look->call.dims; i++) {
+        const spot axis = look_flatten(look, pen->state->world_axes[i]);
+        pen->axes[i] = (spot){axis.u / pen->frame->pixel, axis.v / pen->frame->pixel};
+    }
+    const spot corners[] = {place(pen, shape->a), place(pen, shape->b), place(pen, shape->c)};
+    const carom_vec3 centre = {0, 0, 0};
+    switch (shape->type) {
+    case CAROM_SHAPE_BOX: return draw_box(pen, shape->half);
+    case CAROM_SHAPE_BALL: return draw_round(pen, centre, centre, shape->radius);
+    case CAROM_SHAPE_CAPSULE: return draw_round(pen, shape->a, shape->b, shape->radius);
+    case CAROM_SHAPE_SEGMENT: return draw_stroke(pen, STROKE_LINE, corners, 2);
+    case CAROM_SHAPE_TRIANGLE: return draw_stroke(pen, STROKE_AREA, corners, 3);
+    case CAROM_SHAPE_CHAIN:
+    case CAROM_SHAPE_POLYGON: return draw_points(pen, shape);
+    case CAROM_SHAPE_PLANE: return draw_plane(pen, shape);
+    case CAROM_SHAPE_MESH: return draw_mesh(pen, shape);
+    case CAROM_SHAPE_NONE: break;
+    }
+    return true;
+}
+
+/* ---- Bodies ---- */
+
+static void draw_body(frame *frame, const carom_body_state *state)
+{
+    const unsigned style = style_of(&state->body);
+    const bool sensor = state->body.sensor;
+    const patch box = frame_place_box(frame, state->box);
+    if (state->has_box && !is_in_view(frame, box)) return;
+    if (state->has_box && size_of(box) <= (sensor ? SPECK_SIZE : frame->speck_size)) {
+        draw_speck(frame, box, style);
+        return;
+    }
+    pen pen = {.frame = frame,
+               .state = state,
+               .strokes = &frame->columns[COLUMN_SHAPES],
+               .outlines_left = sensor ? &frame->sensor_outlines_left : &frame->outlines_left,
+               .style = style};
+    if (draw_shape(&pen)) return;
+    frame->omitted[OMITTED_OUTLINES] = true;
+    if (state->has_box && !sensor) draw_speck(frame, box, style);
+}
+
+proto_code frame_draw_bodies(frame *frame)
+{
+    const carom_ids found = look_found(frame->look);
+    const size_t stride = found.count / (MOST_BODIES + 1) + 1;
+    frame->omitted[OMITTED_BODIES] = stride > 1;
+    frame->speck_size = found.count > CROWD ? SPECK_LARGEST : SPECK_SIZE;
+    frame->outlines_left = MOST_OUTLINES;
+    frame->sensor_outlines_left = MOST_SENSOR_OUTLINES;
+    frame->corners_left = MOST_CORNERS;
+    for (size_t i = 0; i < found.count; i += stride) {
+        carom_body_state state;
+        PROTO_TRY(look_get(frame->look, found.ids[i], &state));
+        frame->layers[style_of(&state.body) % 32] += stride;
+        draw_body(frame, &state);
+    }
+    return PROTO_OK;
+}
+
+/* A body too small to make out, and a mesh, get a box around them instead. */
+void frame_draw_selection(frame *frame, const carom_body_state *state)
+{
+    size_t outlines_left = 1;
+    pen pen = {.frame = frame,
+               .state = state,
+               .strokes = &frame->columns[COLUMN_SELECTION],
+               .outlines_left = &outlines_left};
+    const patch box = frame_place_box(frame, state->box);
+    const bool is_mesh = state->body.shape.type == CAROM_SHAPE_MESH;
+    if (state->has_box && (is_mesh || size_of(box) <= 2 * SPECK_SIZE)) {
+        const spot low = {box.min.u - SPECK_SIZE, box.min.v - SPECK_SIZE};
+        const spot high = {box.max.u + SPECK_SIZE, box.max.v + SPECK_SIZE};
+        draw_stroke(&pen, STROKE_AREA, (spot[]){low, {high.u, low.v}, high, {low.u, high.v}}, 4);
+    } else {
+        draw_shape(&pen);
+    }
+}

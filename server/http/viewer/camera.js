@@ -1,0 +1,89 @@
+/** @import { Area, Point } from "./api.js" */
+
+/** The largest coordinate that a world takes. */
+const EDGE = 1e9;
+
+/** A frame goes this many pixels past each side, so that a pan does not uncover a blank strip. */
+const MARGIN = 48;
+
+/** The most pixels to a frame's side that the server takes. */
+const LONGEST_SIDE = 8192;
+
+/**
+ * @param {number} value
+ * @param {number} low
+ * @param {number} high
+ */
+export function clamp(value, low, high) {
+  return Math.min(Math.max(value, low), high);
+}
+
+/** Maps between the world's plane and the canvas, which is measured in CSS pixels. */
+export class Camera {
+  /** @type {Point} */
+  centre = [0, 0];
+  /** World units to a pixel. */
+  pixel = 1;
+  /** -1 when the plane's second axis points up the screen. */
+  down = 1;
+  width = 1;
+  height = 1;
+
+  /**
+   * @param {Point} point
+   * @returns {Point}
+   */
+  toScreen([u, v]) {
+    return [
+      (u - this.centre[0]) / this.pixel + this.width / 2,
+      ((v - this.centre[1]) / this.pixel) * this.down + this.height / 2,
+    ];
+  }
+
+  /**
+   * @param {Point} point
+   * @returns {Point}
+   */
+  toWorld([x, y]) {
+    return [
+      clamp(this.centre[0] + (x - this.width / 2) * this.pixel, -EDGE, EDGE),
+      clamp(this.centre[1] + (y - this.height / 2) * this.pixel * this.down, -EDGE, EDGE),
+    ];
+  }
+
+  /**
+   * Moves the picture by so many pixels.
+   * @param {number} x
+   * @param {number} y
+   */
+  pan(x, y) {
+    this.centre = this.toWorld([this.width / 2 - x, this.height / 2 - y]);
+  }
+
+  /**
+   * @param {number} factor Above 1 goes closer.
+   * @param {Point} pivot The place on the screen that stays still.
+   */
+  zoom(factor, pivot = [this.width / 2, this.height / 2]) {
+    const held = this.toWorld(pivot);
+    this.pixel = clamp(this.pixel / factor, 1e-6, 1e7);
+    const [x, y] = this.toScreen(held);
+    this.pan(pivot[0] - x, pivot[1] - y);
+  }
+
+  /** @param {[Point, Point]} box */
+  fit([low, high]) {
+    this.centre = [(low[0] + high[0]) / 2, (low[1] + high[1]) / 2];
+    this.pixel = Math.max((high[0] - low[0]) / this.width, (high[1] - low[1]) / this.height) || 0.1;
+    this.zoom(0.88);
+  }
+
+  /** @returns {Area} */
+  area() {
+    const width = Math.min(Math.ceil(this.width) + 2 * MARGIN, LONGEST_SIDE);
+    const height = Math.min(Math.ceil(this.height) + 2 * MARGIN, LONGEST_SIDE);
+    const left = this.centre[0] - (width / 2) * this.pixel;
+    const top = this.centre[1] - (height / 2) * this.pixel;
+    return { left, top, width, height, pixel: this.pixel };
+  }
+}
