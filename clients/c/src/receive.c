@@ -88,7 +88,8 @@ static bool schedule_retry(carom_client *client, bool pause_first)
 /* ---- Reading ---- */
 
 /* The request that a reply answers, or NULL if it answers none. A server reads in order, so an
- * error with no id is about the first request that it has not answered. */
+ * error with no id is about the first request that it has not answered. Only a refusal can come
+ * before all of its request is sent. */
 static request *addressee(carom_client *client, const node *node, const reply *reply)
 {
     size_t from =
@@ -96,8 +97,9 @@ static request *addressee(carom_client *client, const node *node, const reply *r
     for (size_t i = from; i < queue_end(client); i++) {
         request *request = &queue_items(client)[i];
         bool in_flight = request->state == REQUEST_SENT && request->node == node;
-        if (reply->has_id) return in_flight && !is_half_sent(request) ? request : NULL;
+        if (in_flight && is_half_sent(request) && !error_code_of(reply->error)) return NULL;
         if (in_flight) return request;
+        if (reply->has_id) return NULL;
     }
     return NULL;
 }
@@ -123,6 +125,16 @@ static progress lose(carom_client *client, node *node)
     return GO_ON;
 }
 
+/* A server hangs up after a request that is too large, but not after a reply that would be, and
+ * the code is the same. Leaving first, where that loses nothing, keeps the next write out of doubt.
+ */
+static bool ends_connection(const node *node, const request *request, const reply *reply)
+{
+    if (!reply->has_id || is_half_sent(request)) return true;
+    carom_code code = error_code_of(reply->error);
+    return node->in_flight == 1 && (code == CAROM_CODE_TOO_LARGE || code == CAROM_CODE_BAD_REQUEST);
+}
+
 static progress take(carom_client *client, node *node, const reply *reply, outcome *outcome)
 {
     request *request = addressee(client, node, reply);
@@ -133,15 +145,16 @@ static progress take(carom_client *client, node *node, const reply *reply, outco
     }
     carom_code code = error_code_of(reply->error);
     bool refused = client->retry && (code == CAROM_CODE_MOVED || code == CAROM_CODE_UNAVAILABLE);
+    bool ends = ends_connection(node, request, reply);
     node->in_flight--;
-    if (request == oldest(client) && !refused && reply->has_id) {
+    if (request == oldest(client) && !refused && !ends) {
         return deliver(client, reply, outcome);
     }
     if (!stash(request, reply, refused ? REQUEST_REFUSED : REQUEST_ANSWERED)) {
         error_out_of_memory(&node->failure);
         return lose(client, node);
     }
-    if (reply->has_id) return GO_ON;
+    if (!ends) return GO_ON;
     error_set(&node->failure, CAROM_CODE_DISCONNECTED,
               "%s closed the connection after an earlier request's error", node->address);
     return lose(client, node);
