@@ -336,6 +336,12 @@ static void assert_refused(walker *w, float second_delta, carom_status status, c
     assert_near(pos_of(w, 0).x, 0, 0);
 }
 
+static carom_status refuse_all(void *user __attribute__((unused)), size_t bytes)
+{
+    assert_true(bytes >= 3 * sizeof(carom_slide));
+    return CAROM_OUT_OF_MEMORY;
+}
+
 TEST(a_call_that_fails_changes_nothing)
 {
     walker w = two_in_a_row();
@@ -345,6 +351,10 @@ TEST(a_call_that_fails_changes_nothing)
     w.options = carom_slide_options_default();
     assert_refused(&w, 20, CAROM_UNKNOWN_ID, "7");
     w.options.skip_missing = true;
+
+    carom_context_set_result_guard(w.context, (carom_result_guard){refuse_all, NULL});
+    assert_refused(&w, 20, CAROM_OUT_OF_MEMORY, "guard");
+    carom_context_set_result_guard(w.context, (carom_result_guard){0});
 
     carom_context_set_limits(w.context,
                              (carom_limits){UINT64_MAX, SIZE_MAX, 3 * sizeof(carom_slide)});
