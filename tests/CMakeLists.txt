@@ -5,6 +5,7 @@ function(carom_add_test name)
     cmake_parse_arguments(TEST "" "" "SOURCES;LIBRARIES" ${ARGN})
     add_executable(test_${name} ${TEST_SOURCES})
     target_include_directories(test_${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+    target_compile_definitions(test_${name} PRIVATE FIXTURES="${PROJECT_SOURCE_DIR}/tests/fixtures")
     target_link_libraries(test_${name} PRIVATE ${TEST_LIBRARIES} carom_options PkgConfig::CMOCKA m)
     set_target_properties(test_${name} PROPERTIES
         RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)

@@ -67,14 +67,16 @@ static void drop_first(carom_pairs *pairs)
     pairs->count--;
 }
 
-static contact take_begun(const carom_world *world, carom_pairs *begun)
+/* A body that was put in since the last tick may have the slot, and so the mark, of a removed one.
+ * That severs the slot's old contacts, but not a new one. */
+static bool take_begun(const carom_world *world, carom_pairs *begun, contact *taken)
 {
-    contact taken = {first_key(*begun), {NO_SLOT, world_find(world, begun->ids[1])}};
-    if (begun->ids[0] < begun->ids[1] && taken.slots[1] != NO_SLOT) {
-        taken.slots[0] = world_find(world, begun->ids[0]);
-    }
+    const carom_id *ids = begun->ids;
+    *taken = (contact){first_key(*begun), {world_find(world, ids[0]), world_find(world, ids[1])}};
     drop_first(begun);
-    return taken;
+    if (ids[0] >= ids[1] || taken->slots[0] == NO_SLOT || taken->slots[1] == NO_SLOT) return false;
+    const uint8_t *marks = world_marks(world);
+    return !((marks[taken->slots[0]] | marks[taken->slots[1]]) & MARK_DOOMED);
 }
 
 /* Merges the report's events into the world's contacts. False if they cannot both be right. */
@@ -86,15 +88,15 @@ static bool merge_events(const carom_world *world, closing *closing, contact *ke
     size_t next = 0, count = 0;
     while (next < world->contact_count || begun.count) {
         if (next == world->contact_count || first_key(begun) < old[next].key) {
-            kept[count] = take_begun(world, &begun);
+            if (!take_begun(world, &begun, &kept[count])) return false;
         } else if (first_key(ended) == old[next].key) {
             drop_first(&ended);
             next++;
             continue;
         } else {
             kept[count] = old[next++];
+            if (contact_is_severed(world, &kept[count])) return false;
         }
-        if (contact_is_severed(world, &kept[count])) return false;
         if (count && kept[count].key <= kept[count - 1].key) return false;
         count++;
     }

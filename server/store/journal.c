@@ -56,7 +56,6 @@ void journal_attach(journal *journal, uint64_t snapshot_size, uint64_t size)
     store *store = journal->store;
     journal_start_file(journal, snapshot_size, size);
     journal->hosted->journal = journal;
-    journal->hosted->durable = true;
     carom_world_record(journal->hosted->world, (carom_sink){take_record, &journal->frame});
 
     uv_mutex_lock(&store->mutex);
@@ -72,7 +71,6 @@ void journal_detach(journal *journal)
     journal->removed = true;
     journal_rest(journal);
     journal->hosted->journal = NULL;
-    journal->hosted->durable = false;
     carom_world_record(journal->hosted->world, (carom_sink){0});
 
     uv_mutex_lock(&store->mutex);

@@ -59,6 +59,9 @@ struct journal {
     char name[]; /* of the file; never changes */
 };
 
+/* From then on the chores are the caller's to do. */
+void store_stop_workers(store *store);
+
 /* Not yet attached to its world. NULL when out of memory. */
 journal *journal_create(store *store, hosted *hosted, const char *name);
 

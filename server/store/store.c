@@ -3,7 +3,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
 #include <sys/file.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -59,7 +58,7 @@ static bool start_workers(store *store)
     return true;
 }
 
-static void stop_workers(store *store)
+void store_stop_workers(store *store)
 {
     store->closing = true;
     for (int i = 0; i < CHORE_COUNT; i++) {
@@ -126,7 +125,7 @@ static store *create(server *server)
 
 static void destroy(store *store)
 {
-    stop_workers(store);
+    store_stop_workers(store);
     while (store->journals) journal_detach(store->journals);
     for (int i = 0; i < CHORE_COUNT; i++) uv_cond_destroy(&store->workers[i].wake);
     uv_mutex_destroy(&store->mutex);
@@ -138,9 +137,6 @@ static void destroy(store *store)
 
 store *store_open(server *server)
 {
-    /* A limit on the size of files then fails a write as a full disk does, and kills nothing. */
-    signal(SIGXFSZ, SIG_IGN);
-
     store *store = create(server);
     if (!store) {
         log_line(LOG_ERROR, "out of memory");
@@ -153,7 +149,7 @@ store *store_open(server *server)
 
 bool store_close(store *store)
 {
-    stop_workers(store);
+    store_stop_workers(store);
     for (journal *journal = store->journals; journal; journal = journal->next) {
         journal_seal(journal);
     }

@@ -1,0 +1,108 @@
+/* The worlds behind tests/fixtures/storage, which use every shape, key and kind of record. Released
+ * files must stay readable, so neither those fixtures nor these scripts ever change. */
+#ifndef CAROM_TESTS_KEPT_WORLD_H
+#define CAROM_TESTS_KEPT_WORLD_H
+
+#include <stdio.h>
+
+#include "support/random_writes.h"
+
+enum { KEPT_STEPS = 7 };
+
+static inline bytes read_file(const char *path)
+{
+    FILE *file = fopen(path, "rb");
+    assert_non_null(file);
+    bytes all = {0};
+    char piece[4096];
+    size_t size;
+    do {
+        size = fread(piece, 1, sizeof piece, file);
+        assert_true(bytes_add(&all, piece, size));
+    } while (size);
+    fclose(file);
+    return all;
+}
+
+static inline bytes read_fixture(int dims, const char *suffix)
+{
+    char path[4096];
+    snprintf(path, sizeof path, FIXTURES "/storage/v1-%dd.%s", dims, suffix);
+    return read_file(path);
+}
+
+static inline carom_body kept_body(carom_id id, int dims)
+{
+    static const carom_vec2 points[] = {{0, 0}, {4, 0}, {4, 4}, {2, 1}, {0, 4}};
+    static const carom_vec3 vertices[] = {{0, 0, 0}, {4, 0, 0}, {0, 4, 0}, {4, 4, 1}};
+    static const uint32_t indices[] = {0, 1, 2, 1, 2, 3};
+    carom_body body = carom_body_default(id);
+    const uint32_t type = id > 7 || (dims == 2 && id == 7) ? CAROM_SHAPE_BALL : id;
+    body.shape = (carom_shape){.type = (carom_shape_type)(dims == 3 && type > 4 ? type + 2 : type),
+                               .radius = 1.5f,
+                               .half = {1, 2, 3},
+                               .a = {-1, 0, 0},
+                               .b = {1, 0.5f, 0},
+                               .c = {0, 2, 1},
+                               .normal = {0, 0, 1},
+                               .point = {0, 0, -50},
+                               .closed = true,
+                               .points = points,
+                               .point_count = 5,
+                               .vertices = vertices,
+                               .vertex_count = 4,
+                               .indices = indices,
+                               .index_count = 6};
+    body.pos = (carom_vec3){id < 3 ? (float)id : 20 * (float)id, 0.25f, 0.5f};
+    if (id != 8) return body;
+    body.parent = 0;
+    body.angle = 0.5f;
+    body.rotation = (carom_quat){0, 1, 0, 0};
+    body.scale = (carom_vec3){2, -3, 1};
+    body.layer = 3, body.mask = 5, body.group = 7, body.ttl = 9;
+    body.is_static = body.sensor = body.fast = true;
+    body.enabled = body.visible = body.listening = false;
+    body.margin = 0.75f, body.z = -2, body.stroke_width = 0.125f;
+    body.one_way = (carom_vec3){0, -1, 0};
+    body.data = "\xA4gate";
+    body.data_size = 5;
+    return body;
+}
+
+/* In the middle of a frame, with a contact and a body on its way. */
+static inline carom_world *kept_world(carom_context *context, int dims)
+{
+    carom_settings settings = carom_settings_default(dims);
+    settings.history = 4, settings.index = CAROM_INDEX_GRID, settings.cell = 8;
+    settings.max_depth = 6, settings.capacity = 12;
+    carom_world *world;
+    assert_int_equal(carom_world_create(context, &settings, NULL, &world), CAROM_OK);
+    for (carom_id id = 0; id <= 8; id++) {
+        const carom_body body = kept_body(id, dims);
+        assert_int_equal(carom_world_insert(context, world, &body, 1, 0), CAROM_OK);
+    }
+    assert_int_equal(carom_world_tick(context, world, &(carom_tick){0}), CAROM_OK);
+    const carom_moves move = {1, (carom_id[]){3}, (float[]){61, 2, 3}, NULL};
+    assert_int_equal(carom_world_move(context, world, move, 0, NULL), CAROM_OK);
+    return world;
+}
+
+static inline carom_status kept_step(carom_context *context, carom_world *world, int step)
+{
+    const int dims = carom_world_settings(world)->dims;
+    const carom_body pair[] = {kept_body(1, dims), kept_body(2, dims)};
+    const carom_moves move = {1, (carom_id[]){2}, (float[]){-30, 1, 2}, (float[]){1, 0, 0, 0}};
+    carom_body changed = kept_body(8, dims);
+    changed.id = 1;
+    switch (step) {
+    case 0: carom_world_clear(world); return CAROM_OK;
+    case 1: return carom_world_insert(context, world, pair, 2, 0);
+    case 2: return carom_world_tick(context, world, &(carom_tick){0});
+    case 3: return carom_world_move(context, world, move, CAROM_TELEPORT, NULL);
+    case 4: return carom_world_update(context, world, &changed, CAROM_KEY_DATA | CAROM_KEY_Z, 0);
+    case 5: return carom_world_tick(context, world, &(carom_tick){0});
+    default: return carom_world_remove(context, world, move.ids, 1, 0, NULL);
+    }
+}
+
+#endif
