@@ -65,7 +65,7 @@ static size_t shared_length(const completions *completions)
     return shared;
 }
 
-static unsigned char complete(EditLine *editor, int key)
+static unsigned char complete(EditLine *editor, wint_t key)
 {
     (void)key;
     prompt *prompt = prompt_of(editor);
@@ -118,7 +118,8 @@ static bool open_editor(prompt *prompt)
     el_set(editor, EL_SIGNAL, 1);
     el_set(editor, EL_PROMPT, prompt_text);
     el_set(editor, EL_HIST, history, prompt->history);
-    el_set(editor, EL_ADDFN, "carom-complete", "Complete a method, world or key", complete);
+    /* The narrow form of this call never frees its copies of the strings. */
+    el_wset(editor, EL_ADDFN, L"carom-complete", L"Complete a method, world or key", complete);
     el_set(editor, EL_BIND, "^I", "carom-complete", NULL);
     el_set(editor, EL_BIND, "^R", "em-inc-search-prev", NULL);
     el_source(editor, NULL);
