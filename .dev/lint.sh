@@ -42,6 +42,12 @@ lint_node() {
     npm --prefix clients/node run --silent lint
 }
 
+lint_viewer() {
+    need_node_modules tests/viewer
+    [[ -z $fix ]] || npm --prefix tests/viewer run --silent format || return
+    npm --prefix tests/viewer run --silent lint
+}
+
 # run_linter NAME PATTERN [EXCEPT]: on those of $files that match PATTERN but not EXCEPT.
 run_linter() {
     local chosen
@@ -72,6 +78,7 @@ command_lint() {
     run_linter python '\.py$'
     run_linter mypy '\.py$' '(^|/)tests/'
     run_linter node '^clients/node/'
+    run_linter viewer '^(server/http|tests)/viewer/'
     run_linter tidy '\.(c|cpp)$'
     ((${#failed[@]} == 0)) || die "lint failed: ${failed[*]}"
     say "lint is clean"

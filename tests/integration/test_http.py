@@ -96,7 +96,7 @@ def test_metrics_count_what_happened(start_server):
 
     response = fetch(server, "/metrics")
     assert response.headers["Content-Type"].startswith("text/plain; version=0.0.4")
-    assert b"odd" not in response.body and b"made\"" not in response.body
+    assert b"odd" not in response.body and b'made"' not in response.body
     check = subprocess.run(
         ["promtool", "check", "metrics"], input=response.body, capture_output=True
     )
@@ -205,3 +205,25 @@ def test_stalled_clients_keep_out_neither_probes_nor_a_stop(start_server):
         stalled[-1].sendall(b"lthz HTTP/1.0\r\n\r\n")
         assert b" 200 " in stalled[-1].recv(100)
         server.stop()
+
+
+def test_a_busy_world_holds_up_only_a_few_viewers(start_server):
+    server = start_server("--http-port", 0, "--max-work", 10**15)
+    world = server.connect().create("busy")
+    world.insert_many(
+        bodies=[{"id": n, "shape": {"type": "circle", "radius": 1}} for n in range(20_000)]
+    )
+    minutes_of_work = [["query", {"point": [0.9, 0.9]}]] * 200_000
+    world.client.send("batch", "busy", {"ops": minutes_of_work})
+
+    with contextlib.ExitStack() as stack:
+        stack.callback(server.kill)
+
+        def is_turned_away():
+            viewer = stack.enter_context(contextlib.closing(connect(server)))
+            viewer.request("GET", "/viewer/extent?world=busy")
+            return fetch(server, "/viewer/worlds").status == 503
+
+        wait_for(is_turned_away, "the viewers to pile up")
+        assert fetch(server, "/healthz").status == 200
+        assert scrape(server)["carom_bodies"] == 20_000

@@ -105,7 +105,8 @@ function showFacts(frame) {
   if (frame.at !== null && timeline.at !== undefined && timeline.at < frame.oldest) {
     notify(`The history no longer holds tick ${describe(timeline.at)}. This is its oldest.`);
   } else {
-    notify(frame.omitted.length ? `Zoom in to see all the ${frame.omitted.join(" and ")}.` : "");
+    const omitted = frame.omitted.join(" and ");
+    notify(omitted && `There are too many ${omitted} to draw them all. Zooming in may help.`);
   }
 }
 

@@ -88,7 +88,7 @@ export function showRay(ray, hits, count) {
   const length = Math.hypot(ray[1][0] - ray[0][0], ray[1][1] - ray[0][1]);
   const rows = hits
     .slice(0, HITS_LISTED)
-    .map(({ id, t }) => [`hits ${id}`, `at ${describe(+(t * length).toPrecision(4))}`]);
+    .map(({ id, t }) => [`at ${describe(+(t * length).toPrecision(4))}`, `body ${id}`]);
   const outcome = count ? counted(count, "hit", "hits") : "a miss";
   fillCard("ray", `Ray: ${outcome}`, [
     ["from", describe(ray[0])],
