@@ -103,8 +103,7 @@ static bool resolve(listener *listener, const char *host)
     }
     /* Clients default to 127.0.0.1, so that is what localhost should mean. */
     const struct addrinfo *chosen = found;
-    while (chosen && chosen->ai_family != AF_INET) chosen = chosen->ai_next;
-    if (!chosen) chosen = found;
+    while (chosen->ai_family != AF_INET && chosen->ai_next) chosen = chosen->ai_next;
     memcpy(&listener->address, chosen->ai_addr, chosen->ai_addrlen);
     freeaddrinfo(found);
     return true;

@@ -237,6 +237,8 @@ void connection_take_turn(connection *connection)
     fault.code = PROTO_OK;
     const connection_state next = run_requests(connection, &fault);
     unlock_world(connection);
+    const size_t scale = connection->inbox.bytes.size + worker->out.size +
+                         (connection->hosted ? connection->hosted->memory : 0);
     if (fault.code != PROTO_OK) {
         connection_throw_out(connection, &fault);
     } else {
@@ -244,5 +246,5 @@ void connection_take_turn(connection *connection)
         connection_enter(connection, next);
     }
     if (next != CONNECTION_AWAY) inbox_trim(&connection->inbox, worker_keep_bytes(worker));
-    worker_end_turn(worker);
+    worker_end_turn(worker, scale);
 }

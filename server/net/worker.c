@@ -61,10 +61,10 @@ size_t worker_keep_bytes(const worker *worker)
 }
 
 /* Nothing can have grown unless the server's memory has. */
-void worker_end_turn(worker *worker)
+void worker_end_turn(worker *worker, size_t scale)
 {
     const size_t used = memory_used(&worker->server->memory);
-    worker->used = true;
+    if (scale > KEEP_UNUSED / 2) worker->buffers_used = true;
     if (used == worker->last_trim) return;
     trim(worker, worker_keep_bytes(worker));
     worker->last_trim = memory_used(&worker->server->memory);
@@ -95,8 +95,8 @@ static void on_check_due(uv_timer_t *timer)
         return;
     }
     for (connection *each = worker->connections; each; each = each->next) connection_check(each);
-    if (!worker->used) trim(worker, KEEP_UNUSED);
-    worker->used = false;
+    if (!worker->buffers_used) trim(worker, KEEP_UNUSED);
+    worker->buffers_used = false;
 }
 
 /* ---- Messages from other threads ---- */

@@ -39,7 +39,8 @@ typedef struct worker {
     uv_timer_t checker;
     uint64_t stop_deadline; /* by the loop's clock */
     size_t last_trim;       /* the memory in use after it */
-    bool stopping, used;
+    bool stopping;
+    bool buffers_used; /* the large ones, since the last check */
 
     /* What other threads hand over. */
     uv_async_t bell;
@@ -75,6 +76,7 @@ void worker_count_out(worker *worker, bool admitted);
 /* How large an empty buffer may stay between turns. */
 size_t worker_keep_bytes(const worker *worker);
 
-void worker_end_turn(worker *worker);
+/* `scale` is the bytes of the turn's requests, replies and world: how large its buffers may be. */
+void worker_end_turn(worker *worker, size_t scale);
 
 #endif
