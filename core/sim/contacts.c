@@ -63,6 +63,8 @@ static bool few_have_changed(const carom_world *world)
 
 carom_status take_contacts(carom_context *context, const carom_world *world, closing *closing)
 {
+    work_spend(&context->work, world->contact_count);
+    TRY(context_check_work(context));
     pair_keys now;
     TRY(find_pairs(context, world, few_have_changed(world), &now));
     const size_t pair_size = 2 * sizeof(carom_id);

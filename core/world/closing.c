@@ -12,6 +12,7 @@ carom_status closing_begin(carom_context *context, carom_world *world, closing *
     const timer *timers = world->timers.data;
     carom_id *ids = NULL;
     size_t count = 0;
+    work_spend(&context->work, world->timer_count / 4);
     for (uint32_t i = 0; i < world->timer_count; i++) {
         if (timers[i].expires > closing->report.tick) continue;
         ids = context_scratch(context, SCRATCH_RESULT_5, count + 1, sizeof *ids);

@@ -12,8 +12,25 @@
 /* [{code, message}, nil] with the longest code and that message. */
 enum { SHORT_ERROR_SIZE = 48 };
 
+/* Some methods run even when the work allowance is gone, and a tick must then still close. But they
+ * are not free, so each method is tried only this many more times. */
+enum { LATE_RUNS = 16 };
+
+typedef struct late_runs {
+    uint8_t by_method[METHOD_COUNT];
+} late_runs;
+
+static bool may_run(call *call, const proto_method *method, late_runs *late)
+{
+    if (carom_context_limits(call->context).max_work > 0) return true;
+    uint8_t *runs = &late->by_method[proto_method_id_of(method)];
+    if (*runs == LATE_RUNS) return false;
+    ++*runs;
+    return true;
+}
+
 /* Leaves `at` after the op, whatever it holds. */
-static proto_code run_op(call *call, proto_cursor *at, size_t index)
+static proto_code run_op(call *call, proto_cursor *at, size_t index, late_runs *late)
 {
     proto_cursor inside = *at;
     proto_skip(at);
@@ -32,6 +49,10 @@ static proto_code run_op(call *call, proto_cursor *at, size_t index)
     if (!(method->flags & PROTO_IN_BATCH)) {
         return proto_fail(&call->error, PROTO_BAD_ARGS, "batch: ops[%zu]: %s cannot be in a batch",
                           index, method->name.data);
+    }
+    if (!may_run(call, method, late)) {
+        return proto_fail(&call->error, PROTO_TOO_LARGE,
+                          "batch: the ops take more work than max-work allows");
     }
     proto_put_head(call->out, TAG_FIXARRAY | 2, TAG_NIL, 1);
     return call_run(call, method, count == 2 && *inside != TAG_NIL ? inside : NULL);
@@ -57,10 +78,11 @@ static void reply_failed_op(call *call, size_t start)
 static size_t run_ops(call *call, const batch_args *args)
 {
     proto_cursor at = args->ops.items;
+    late_runs late = {0};
     for (size_t i = 0; i < args->ops.count; i++) {
         proto_buffer_hand_back(call->out, SHORT_ERROR_SIZE);
         const size_t start = call->out->size;
-        const proto_code code = run_op(call, &at, i);
+        const proto_code code = run_op(call, &at, i, &late);
         proto_arena_reset(&call->arena);
         if (code == PROTO_OK) continue;
         reply_failed_op(call, start);

@@ -80,12 +80,22 @@ static proto_code run_handler(call *call)
     return code == PROTO_OK && call->out->failure ? call_reply_failed(call) : code;
 }
 
+/* The limit on a reply bounds only what is kept, so what is taken back counts as work. */
+static void discard_result(call *call, size_t start)
+{
+    carom_limits limits = carom_context_limits(call->context);
+    const uint64_t cost = (call->out->size - start) / 2;
+    limits.max_work -= cost < limits.max_work ? cost : limits.max_work;
+    carom_context_set_limits(call->context, limits);
+    proto_buffer_rewind(call->out, start);
+}
+
 proto_code call_run(call *call, const proto_method *method, proto_cursor args)
 {
     const size_t start = call->out->size;
     call->method = method;
     call->args = args;
     if (run_handler(call) == PROTO_OK) return PROTO_OK;
-    proto_buffer_rewind(call->out, start);
+    discard_result(call, start);
     return proto_fail_within(&call->error, "%s: ", method->name.data);
 }

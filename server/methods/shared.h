@@ -31,8 +31,7 @@ static inline proto_code call_check_column(call *call, const char *key, size_t s
 
 ENTRY reply_uint(call *call, const char *key, uint64_t value)
 {
-    proto_put_string(call->out, key);
-    proto_put_uint(call->out, value);
+    proto_put_uint_key(call->out, key, value);
 }
 
 ENTRY reply_bool(call *call, const char *key, bool value)
@@ -55,8 +54,7 @@ ENTRY reply_vec(call *call, const char *key, carom_vec3 value)
 
 ENTRY reply_word(call *call, const char *key, const char *value)
 {
-    proto_put_string(call->out, key);
-    proto_put_text(call->out, proto_text_of(value));
+    proto_put_string_key(call->out, key, value);
 }
 
 ENTRY reply_column(call *call, const char *key, const void *values, size_t count)

@@ -6,12 +6,6 @@
 /* The keys of a tick's result, its number and the heads of its columns. */
 enum { TICK_OVERHEAD = 96 };
 
-static proto_code decode_no_keys(call *call)
-{
-    uint32_t given;
-    return call_decode(call, NULL, &given);
-}
-
 static void reply_pairs(call *call, const char *key, carom_pairs pairs)
 {
     reply_column(call, key, pairs.ids, 2 * pairs.count);
@@ -19,7 +13,7 @@ static void reply_pairs(call *call, const char *key, carom_pairs pairs)
 
 proto_code handle_pairs(call *call)
 {
-    PROTO_TRY(decode_no_keys(call));
+    PROTO_TRY(call_decode_nothing(call));
     carom_pairs pairs;
     PROTO_TRY(call_status(call, carom_world_pairs(call->context, call->world, &pairs)));
     proto_put_column(call->out, pairs.ids, 2 * pairs.count);
@@ -28,7 +22,7 @@ proto_code handle_pairs(call *call)
 
 proto_code handle_contacts(call *call)
 {
-    PROTO_TRY(decode_no_keys(call));
+    PROTO_TRY(call_decode_nothing(call));
     carom_contacts found;
     PROTO_TRY(call_status(call, carom_world_contacts(call->context, call->world, &found)));
     proto_put_map(call->out, 3);
@@ -52,7 +46,7 @@ static void reply_tick(call *call, const carom_tick *tick)
 
 proto_code handle_tick(call *call)
 {
-    PROTO_TRY(decode_no_keys(call));
+    PROTO_TRY(call_decode_nothing(call));
     carom_tick tick;
     reply_guard guard = {call, 1, TICK_OVERHEAD};
     reply_guard_begin(&guard);
