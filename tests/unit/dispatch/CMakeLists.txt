@@ -1,0 +1,2 @@
+carom_add_test(dispatch SOURCES test_dispatch.c LIBRARIES carom_server PkgConfig::LEVEL_LIBRARIES)
+carom_add_test(inbox SOURCES test_inbox.c LIBRARIES carom_server)
