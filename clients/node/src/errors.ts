@@ -1,0 +1,69 @@
+/** The codes that a server answers with. A newer server may have more. */
+export type ServerErrorCode =
+  | "bad_request"
+  | "unknown_method"
+  | "unknown_world"
+  | "unknown_id"
+  | "bad_args"
+  | "exists"
+  | "expired"
+  | "conflict"
+  | "too_large"
+  | "out_of_memory"
+  | "unauthorized"
+  | "storage"
+  | "moved"
+  | "unavailable";
+
+export type ClientErrorCode =
+  /** No connection could be made. */
+  | "unreachable"
+  /** The connection was lost before the answer came. */
+  | "disconnected"
+  | "timeout"
+  /** The peer does not speak the protocol. */
+  | "bad_reply"
+  /** The call came after `close`. */
+  | "closed"
+  /** The op has no result, because `stopOnError` ended its batch earlier. */
+  | "skipped";
+
+export type ErrorCode = ServerErrorCode | ClientErrorCode;
+
+/** Why a call failed. Unless `outcomeUnknown` is set, it changed nothing. */
+export class CaromError extends Error {
+  override readonly name = "CaromError";
+  readonly code: ErrorCode;
+  /** A write that may or may not have happened. The client did not repeat it. */
+  readonly outcomeUnknown: boolean;
+  /** For `moved`: the node that owns the world. */
+  readonly address: string | undefined;
+
+  constructor(
+    code: ErrorCode,
+    message: string,
+    details: { outcomeUnknown?: boolean; address?: string; cause?: unknown } = {},
+  ) {
+    super(message, details.cause === undefined ? undefined : { cause: details.cause });
+    this.code = code;
+    this.outcomeUnknown = details.outcomeUnknown ?? code === "storage";
+    this.address = details.address;
+  }
+}
+
+export function errorFromWire(error: unknown): CaromError {
+  const { code, message, address } = (error ?? {}) as Record<string, unknown>;
+  if (typeof code !== "string" || typeof message !== "string") {
+    return new CaromError("bad_reply", "an error came without a code and a message");
+  }
+  return new CaromError(code as ErrorCode, message, typeof address === "string" ? { address } : {});
+}
+
+export function inDoubt(error: CaromError): CaromError {
+  const message = `${error.message}; the write may or may not have happened`;
+  return new CaromError(error.code, message, { outcomeUnknown: true, cause: error.cause });
+}
+
+export function messageOf(thrown: unknown): string {
+  return thrown instanceof Error ? thrown.message || thrown.name : String(thrown);
+}

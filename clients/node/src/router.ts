@@ -1,0 +1,97 @@
+// Hands each call to its lane. A lane exists only while it has calls.
+import type { Cluster } from "./cluster.js";
+import { encodeName, encodeRequest, type Message } from "./encode.js";
+import { CaromError } from "./errors.js";
+import { Lane, type Request } from "./lane.js";
+import { METHODS, type Method } from "./methods.js";
+import type { NodeInfo } from "./types.js";
+
+const ANY_NODE = "";
+
+export class Router {
+  readonly cluster: Cluster;
+  /** Goes up whenever a call is sent again, perhaps on another connection. */
+  detours = 0;
+  readonly #worldLanes = new Map<string, Lane>();
+  readonly #nodeLanes = new Map<string, Lane>();
+  /** The end of the last dump or restore in line. */
+  #transfers: Promise<unknown> | undefined;
+  #closing: Promise<void> | undefined;
+  #closed = false;
+
+  constructor(cluster: Cluster) {
+    this.cluster = cluster;
+  }
+
+  toWorld(world: string, request: Request, message: Message): Promise<unknown> {
+    if (this.#closed) return Promise.reject(closedError());
+    return this.#laneOf(this.#worldLanes, world, { world }).submit(request, message);
+  }
+
+  async toServer(method: Method, node?: string): Promise<unknown> {
+    if (this.#closed) throw closedError();
+    const { token } = this.cluster;
+    const message = encodeRequest(method, undefined, method === METHODS.hello ? { token } : {});
+    return this.#laneOf(this.#nodeLanes, node ?? ANY_NODE, { node }).submit(method, message);
+  }
+
+  /** Sends a request that makes `world`: to the node of its `template`, or else to a light one. */
+  toNewWorld(world: string, request: Request, message: Message, template?: string) {
+    const { cluster } = this;
+    const free = !this.#closed && !this.#worldLanes.has(world) && template !== world;
+    if (free && (template !== undefined || (cluster.hasChoice && !cluster.knowsOwner(world)))) {
+      const choice =
+        template === undefined
+          ? cluster.lightest(() => this.toServer(METHODS.nodes) as Promise<NodeInfo[]>)
+          : this.#locate(template);
+      this.#laneOf(this.#worldLanes, world, { world }).place(choice);
+    }
+    return this.toWorld(world, request, message);
+  }
+
+  /** A server holds one unfinished dump or restore for each connection, so they take turns. */
+  transfer<T>(work: () => Promise<T>): Promise<T> {
+    const result = this.#transfers ? this.#transfers.then(work) : work();
+    const finish = () => {
+      if (this.#transfers === finished) this.#transfers = undefined;
+    };
+    const finished: Promise<void> = result.then(finish, finish);
+    this.#transfers = finished;
+    return result;
+  }
+
+  close(): Promise<void> {
+    return (this.#closing ??= this.#finish());
+  }
+
+  async #finish(): Promise<void> {
+    while (this.#transfers) await this.#transfers;
+    this.#closed = true;
+    const lanes = [...this.#worldLanes.values(), ...this.#nodeLanes.values()];
+    await Promise.all(lanes.map((lane) => lane.settled()));
+    for (const connection of this.cluster.connections()) connection.end(closedError());
+  }
+
+  async #locate(world: string): Promise<string> {
+    await this.toWorld(world, METHODS.stats, encodeRequest(METHODS.stats, encodeName(world)));
+    return this.cluster.route(world);
+  }
+
+  #laneOf(lanes: Map<string, Lane>, key: string, target: { world?: string; node?: string }): Lane {
+    let lane = lanes.get(key);
+    if (!lane) {
+      lane = new Lane(this.cluster, {
+        world: target.world,
+        node: target.node,
+        onDetour: () => this.detours++,
+        onIdle: () => lanes.delete(key),
+      });
+      lanes.set(key, lane);
+    }
+    return lane;
+  }
+}
+
+function closedError(): CaromError {
+  return new CaromError("closed", "the client is closed");
+}

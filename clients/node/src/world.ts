@@ -1,0 +1,101 @@
+import { Batch } from "./batch.js";
+import { encodeName, encodeRequest } from "./encode.js";
+import { messageOf } from "./errors.js";
+import type { Request } from "./lane.js";
+import { METHODS, type Method } from "./methods.js";
+import { Operations } from "./operations.js";
+import type { Router } from "./router.js";
+import { dumpInChunks, restoreInChunks } from "./transfer.js";
+import type { BatchOptions, CreateOptions, Vec, Vec2 } from "./types.js";
+
+/** A handle on a world by its name. Its calls run in the order made, awaited or not. */
+export class World<V extends Vec = Vec2> extends Operations<V, "world"> {
+  readonly name: string;
+  readonly #router: Router;
+  readonly #encodedName: Uint8Array;
+
+  /** @internal */
+  constructor(router: Router, name: string) {
+    super();
+    this.name = name;
+    this.#router = router;
+    this.#encodedName = encodeName(name);
+  }
+
+  /** Makes the world. False if `ifMissing` found it there. */
+  async create(options: CreateOptions<V> = {}): Promise<boolean> {
+    const message = encodeRequest(METHODS.create, this.#encodedName, options);
+    const made = this.#router.toNewWorld(this.name, METHODS.create, message, options.from);
+    return (await made) as boolean;
+  }
+
+  /** Deletes the world. */
+  async drop(): Promise<void> {
+    await this.ask(METHODS.drop);
+    this.#router.cluster.forget(this.name);
+  }
+
+  /** Removes every body, contact and past tick, and counts the bodies. */
+  clear(): Promise<number> {
+    return this.ask(METHODS.clear);
+  }
+
+  /** Starts a batch. Nothing is sent until its `run`. */
+  batch(options: BatchOptions = {}): Batch<V> {
+    return new Batch(
+      this.#encodedName,
+      (request, message) => this.#router.toWorld(this.name, request, message),
+      options,
+    );
+  }
+
+  /** Saves a world of any size as bytes. */
+  dump(): Promise<Uint8Array> {
+    return this.#router.transfer(() => dumpInChunks(this.#router, this));
+  }
+
+  /** Makes the world from a dump of any size. Await it before using the world or changing `dump`. */
+  restore(dump: Uint8Array, options: { durable?: boolean } = {}): Promise<void> {
+    return this.#router.transfer(() => restoreInChunks(this.#router, this, dump, options.durable));
+  }
+
+  /** A piece of a dump, for streaming one. Offset 0 takes a new dump, of `size` bytes in all. */
+  dumpChunk(args?: {
+    offset?: number;
+    limit?: number;
+  }): Promise<{ size: number; chunk: Uint8Array }> {
+    return this.ask(METHODS.dumpChunk, args);
+  }
+
+  /** Sends the next piece of a dump of `size` bytes. True once the last has made the world. */
+  async restoreChunk(args: {
+    chunk: Uint8Array;
+    size: number;
+    offset?: number;
+    durable?: boolean;
+  }): Promise<boolean> {
+    const message = encodeRequest(METHODS.restoreChunk, this.#encodedName, args);
+    // Only the last piece changes anything.
+    const writes = (args.offset ?? 0) + args.chunk.length >= args.size;
+    const request: Request = { ...METHODS.restoreChunk, writes };
+    const made = args.offset
+      ? this.#router.toWorld(this.name, request, message)
+      : this.#router.toNewWorld(this.name, request, message);
+    return (await made) as boolean;
+  }
+
+  /** Hands the world to the node of this name. */
+  async migrate(to: string): Promise<void> {
+    await this.ask(METHODS.migrate, { to });
+  }
+
+  /** @internal */
+  protected ask<Result>(method: Method, args?: object): Promise<Result> {
+    try {
+      const message = encodeRequest(method, this.#encodedName, args);
+      return this.#router.toWorld(this.name, method, message) as Promise<Result>;
+    } catch (cause) {
+      return Promise.reject(new TypeError(`${method.name}: ${messageOf(cause)}`, { cause }));
+    }
+  }
+}

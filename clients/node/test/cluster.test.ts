@@ -1,0 +1,112 @@
+// Lists of nodes, played by scripted servers.
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { connect, type NodeInfo } from "carom-client";
+import { mock, open, Refusal, type Asked } from "./support.js";
+
+const idsOf = (asked: Asked[]) => asked.map(({ args }) => args.id);
+
+test("moved is followed in order, and remembered", async (t) => {
+  const owner = await mock(t, ({ args }) => args.id);
+  const other = await mock(t, () => new Refusal("moved", owner.address));
+  const world = (await open(t, other.address)).world("w");
+  const ids = Array.from({ length: 200 }, (_, id) => id);
+  const removed: Promise<number>[] = [];
+  for (const id of ids) {
+    removed.push(world.remove(id));
+    if (id % 10 === 0) await new Promise(setImmediate);
+  }
+  assert.deepEqual(await Promise.all(removed), ids);
+  assert.deepEqual(idsOf(owner.asked), ids);
+  const misdirected = other.asked.length;
+  await world.remove(0);
+  assert.equal(other.asked.length, misdirected);
+});
+
+test("moved to a local socket is not followed", async (t) => {
+  const server = await mock(t, () => new Refusal("moved", "unix:1"));
+  const world = (await open(t, server.address)).world("w");
+  await assert.rejects(world.tick(), { code: "moved", address: "unix:1" });
+  assert.equal(server.asked.length, 1);
+});
+
+test("unavailable is retried with one call, while other worlds go on", async (t) => {
+  let refusals = 6;
+  const server = await mock(t, ({ world }) =>
+    world === "w" && refusals-- > 0 ? new Refusal("unavailable") : 1,
+  );
+  const client = await open(t, server.address);
+  const calls = [1, 2, 3].map((id) => client.world("w").remove(id));
+  await Promise.all([...calls, client.world("other").remove(9)]);
+  assert.deepEqual(idsOf(server.asked), [1, 2, 3, 9, 1, 1, 1, 1, 2, 3]);
+});
+
+test("retries back off, and end at the timeout", async (t) => {
+  const server = await mock(t, () => new Refusal("unavailable"));
+  const world = (await open(t, server.address, { timeout: 1000 })).world("w");
+  await assert.rejects(world.stats(), { code: "unavailable", outcomeUnknown: false });
+  assert.ok(server.asked.length >= 2 && server.asked.length < 20);
+});
+
+test("a refusal stands once a later write has run", async (t) => {
+  const server = await mock(t, ({ args }) => (args.id === 1 ? new Refusal("unavailable") : 1));
+  const world = (await open(t, server.address)).world("w");
+  const [first, second] = [world.remove(1), world.remove(2)];
+  await assert.rejects(first, { code: "unavailable" });
+  assert.equal(await second, 1);
+  assert.deepEqual(idsOf(server.asked), [1, 2]);
+});
+
+test("later reads and failed writes are asked again behind a refused call", async (t) => {
+  let inserts = 0;
+  const server = await mock(t, ({ method }) => {
+    if (method === "insert") return inserts++ === 0 ? new Refusal("unavailable") : 1;
+    if (method === "query") return inserts > 1 ? [1] : [];
+    return inserts > 1 ? 1 : new Refusal("unknown_id");
+  });
+  const world = (await open(t, server.address)).world("w");
+  const calls = [world.insert({ id: 1 }), world.query({ point: [0, 0] }), world.remove(1)];
+  assert.deepEqual(await Promise.all(calls), [1, [1], 1]);
+});
+
+test("nodes that are down or cannot serve are passed over", async (t) => {
+  const [down, dying] = [await mock(t, () => 0), await mock(t, () => "pong")];
+  const fenced = await mock(t, () => new Refusal("unavailable"));
+  const well = await mock(t, () => 7);
+  down.stop();
+  const client = await open(t, [down, dying, fenced, well].map(({ address }) => address).join());
+  assert.equal(await client.ping(), "pong");
+  dying.stop();
+  assert.equal(await client.world("w").stats().then(Boolean), true);
+  assert.equal(await client.world("w").remove(1), 7);
+  await assert.rejects(connect([down.address, dying.address]), { code: "unreachable" });
+});
+
+test("new worlds spread over the light nodes, and a copy goes to its template", async (t) => {
+  const nodes: NodeInfo[] = [];
+  const script = ({ method }: Asked) => (method === "nodes" ? nodes : true);
+  const servers = await Promise.all([0, 1, 2, 3].map(() => mock(t, script)));
+  servers.forEach(({ address }, i) => {
+    const load = [100, 2, 2, 0][i];
+    nodes.push({ name: `n${i}`, address, worlds: load, load, draining: i === 3 });
+  });
+  const client = await open(t, [servers[0].address, servers[1].address]);
+  const worlds = Array.from({ length: 6 }, (_, i) => client.world(`w${i}`));
+  await Promise.all(worlds.flatMap((world) => [world.create(), world.remove(1)]));
+  const got = (wanted: string) =>
+    servers.map(({ asked }) => asked.filter(({ method }) => method === wanted).length);
+  assert.deepEqual([got("create"), got("remove")], Array(2).fill([0, 3, 3, 0]));
+  assert.deepEqual(got("nodes"), [1, 0, 0, 0]);
+  await client.create("copy", { from: servers[2].asked[0].world });
+  assert.deepEqual(got("create"), [0, 3, 4, 0]);
+});
+
+test("drain goes only to the node named", async (t) => {
+  let refusals = 1;
+  const first = await mock(t, () => 0);
+  const second = await mock(t, () => (refusals-- > 0 ? new Refusal("unavailable") : 5));
+  const client = await open(t, [first.address, second.address]);
+  await assert.rejects(client.drain(), TypeError);
+  assert.equal(await client.drain(second.address), 5);
+  assert.equal(first.asked.length, 0);
+});

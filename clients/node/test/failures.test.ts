@@ -1,0 +1,148 @@
+// Lost connections, timeouts and odd replies, from scripted servers.
+import { encode, ExtData } from "@msgpack/msgpack";
+import assert from "node:assert/strict";
+import { Socket } from "node:net";
+import { test } from "node:test";
+import { connect } from "carom-client";
+import { Inbox } from "../src/inbox.js";
+import { HANG_UP, mock, open, Refusal, SILENCE } from "./support.js";
+
+test("messages are found wherever the bytes are cut", () => {
+  const lengths = [0, 1, 2, 4, 8, 16, 20, 200, 300, 70_000];
+  const messages = [
+    encode([null, true, false, 1, -1, 200, -100, 6e4, -3e4, 4e9, -2e9, 2 ** 40, -(2 ** 40), 0.5]),
+    encode(0.5, { forceFloat32: true }),
+    ...lengths.flatMap((length) => [
+      encode(["x".repeat(length), new Uint8Array(length), new ExtData(1, new Uint8Array(length))]),
+      encode([new Array(length).fill(1), Object.fromEntries(new Array(length).fill(1).entries())]),
+    ]),
+  ];
+  const stream = Buffer.concat(messages);
+  for (const step of [1, 7, 100_000]) {
+    const inbox = new Inbox();
+    const taken: Uint8Array[] = [];
+    for (let at = 0; at < stream.length;) {
+      const size = stream.copy(inbox.room(), 0, at, at + step);
+      inbox.received(size);
+      at += size;
+      for (let message; (message = inbox.take());) taken.push(message.slice());
+    }
+    assert.deepEqual(taken, messages);
+  }
+});
+
+test("the calls of one turn leave in one write", async (t) => {
+  const server = await mock(t, () => 1);
+  const world = (await open(t, server.address)).world("w");
+  const writes = t.mock.method(Socket.prototype, "write");
+  const first = world.remove(0);
+  await Promise.resolve();
+  await Promise.all([first, ...Array.from({ length: 50 }, (_, id) => world.remove(id))]);
+  const ours = writes.mock.calls.filter((call) => !server.sockets.has(call.this as Socket));
+  assert.equal(ours.filter((call) => (call.this as Socket).localPort).length, 1);
+});
+
+test("connecting fails at once where nothing listens", async (t) => {
+  const server = await mock(t, () => 1);
+  server.stop();
+  await assert.rejects(connect(server.address), { code: "unreachable", message: /ECONNREFUSED/ });
+});
+
+test("a read is asked again after a lost connection", async (t) => {
+  let calls = 0;
+  const server = await mock(t, () => (calls++ < 2 ? HANG_UP : [[null, [7]]]));
+  const batch = (await open(t, server.address)).world("w").batch();
+  const found = batch.query({ point: [0, 0] });
+  await batch.run();
+  assert.deepEqual([found.value, calls], [[7], 3]);
+});
+
+test("a write is never sent twice", async (t) => {
+  const server = await mock(t, ({ method }) => (method === "ping" ? "pong" : HANG_UP));
+  const client = await open(t, server.address);
+  const batch = client.world("w").batch();
+  batch.pairs();
+  batch.tick();
+  await assert.rejects(client.world("w").remove(1), { code: "disconnected", outcomeUnknown: true });
+  await assert.rejects(batch.run(), { code: "disconnected", outcomeUnknown: true });
+  await client.ping();
+  const methods = server.asked.map(({ method }) => method);
+  assert.deepEqual(methods, ["remove", "batch", "ping"]);
+});
+
+test("a read is not asked again behind a later write", async (t) => {
+  const server = await mock(t, () => HANG_UP);
+  const world = (await open(t, server.address)).world("w");
+  await Promise.all([
+    assert.rejects(world.get(1), { code: "disconnected", outcomeUnknown: false }),
+    assert.rejects(world.remove(1), { outcomeUnknown: true }),
+  ]);
+});
+
+test("writes behind a request that was turned away unread are sent again", async (t) => {
+  const server = await mock(t, async ({ args, socket }) => {
+    if (args.id === 2) return 1;
+    const notice = encode([2, "error", [new Refusal("too_large")]]);
+    await new Promise((resolve) => socket.write(notice, resolve));
+    return HANG_UP;
+  });
+  const world = (await open(t, server.address)).world("w");
+  const [first, second] = [world.remove(1), world.remove(2)];
+  await assert.rejects(first, { code: "too_large", outcomeUnknown: false });
+  assert.equal(await second, 1);
+});
+
+test("a silent server times out, and the next call gets a new connection", async (t) => {
+  const server = await mock(t, ({ method }) => (method === "ping" ? "pong" : SILENCE));
+  const client = await open(t, server.address, { timeout: 1000 });
+  await Promise.all([
+    assert.rejects(client.world("w").get(1), { code: "timeout", outcomeUnknown: false }),
+    assert.rejects(client.world("w").tick(), { outcomeUnknown: true }),
+  ]);
+  assert.equal(await client.ping(), "pong");
+  assert.equal(server.sockets.size, 2);
+});
+
+test("a write that never left is not in doubt", async (t) => {
+  const server = await mock(t, () => HANG_UP);
+  const client = await open(t, server.address, { timeout: 1000 });
+  await assert.rejects(client.world("w").tick(), { outcomeUnknown: true });
+  server.stop();
+  await assert.rejects(client.world("w").tick(), { code: "unreachable", outcomeUnknown: false });
+});
+
+test("replies that make no sense", async (t) => {
+  const server = await mock(t, ({ method, id, socket }) => {
+    if (method === "pairs") return new Uint8Array(3);
+    if (method === "get") return JSON.parse('{"data": {"__proto__": 1}}') as unknown;
+    if (method === "clear") return new Refusal("storage");
+    socket.write(method === "tick" ? "HTTP/1.1 400" : encode([1, id + 1, null, 1]));
+    return SILENCE;
+  });
+  const world = (await open(t, server.address)).world("w");
+  await assert.rejects(world.pairs(), { code: "bad_reply", outcomeUnknown: false });
+  await assert.rejects(world.get(1), { code: "bad_reply", message: /__proto__/ });
+  await assert.rejects(world.clear(), { code: "storage", outcomeUnknown: true });
+  assert.equal(server.sockets.size, 1);
+  await assert.rejects(world.tick(), { code: "bad_reply", outcomeUnknown: true });
+  await assert.rejects(world.remove(1), { code: "bad_reply", outcomeUnknown: true });
+});
+
+test("a dump or a restore that is cut off starts again", async (t) => {
+  const started = new Set<Socket>();
+  let cuts = 0;
+  const server = await mock(t, ({ method, args, socket }) => {
+    if (!args.offset) started.add(socket);
+    else if (!started.has(socket)) return new Refusal("bad_args");
+    else if (cuts-- > 0) return HANG_UP;
+    if (method === "restore_chunk") return args.offset === 8 << 20;
+    return { size: 2, chunk: Uint8Array.of(args.offset ? 9 : started.size) };
+  });
+  const world = (await open(t, server.address)).world("w");
+  cuts = 1;
+  assert.deepEqual(await world.dump(), Uint8Array.of(2, 9));
+  cuts = 1;
+  await world.restore(new Uint8Array(9 << 20));
+  const offsets = server.asked.slice(5).map(({ args }) => Number(args.offset) >> 20);
+  assert.deepEqual(offsets, [0, 4, 4, 0, 4, 8]);
+});

@@ -1,0 +1,205 @@
+// Every method, against the real server.
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { test, type TestContext } from "node:test";
+import { NONE, type Body, type Vec2 } from "carom-client";
+import { CHECKOUT, served } from "./support.js";
+
+const u32 = (...values: number[]) => Uint32Array.from(values);
+const f32 = (...values: number[]) => Float32Array.from(values);
+const ball = (id: number, pos: Vec2): Body => ({ id, pos, shape: { type: "circle", radius: 1 } });
+
+/** Two balls that overlap, and a wall from x = 9 to 11. */
+async function scene(t: TestContext) {
+  const world = await (await served(t)).create("w", { history: 8 });
+  const wall: Body = { id: 3, pos: [10, 0], shape: { type: "box", half: [1, 5] }, static: true };
+  assert.equal(await world.insertMany([ball(1, [0, 0]), ball(2, [1.5, 0]), wall]), 3);
+  return world;
+}
+
+test("each method and key of the schema has its name in the client", async (t) => {
+  const client = await served(t);
+  const schema = readFileSync(join(CHECKOUT, "proto/schema.c"), "utf8");
+  const source = (name: string) => readFileSync(join(CHECKOUT, "clients/node/src", name), "utf8");
+  const camel = (name: string) => name.replace(/_(.)/g, (_, next: string) => next.toUpperCase());
+  const methods = Array.from(schema.matchAll(/= \{PROTO_TEXT\("(\w+)"/g), (match) => match[1]);
+  const keys = Array.from(schema.matchAll(/(?:KEY|FLAG|NEEDED)\("(\w+)"/g), (match) => match[1]);
+  assert.ok(methods.length > 40 && keys.length > 100);
+  for (const name of methods) assert.ok(camel(name) in client || camel(name) in client.world("w"));
+  const typed = ["types.ts", "operations.ts", "world.ts", "client.ts"].map(source).join();
+  for (const key of keys.filter((name) => name !== "ops")) {
+    assert.match(typed, new RegExp(`\\b${camel(key)}\\??:`), key);
+    if (key.includes("_")) assert.ok(source("encode.ts").includes(`"${key}"`), key);
+  }
+});
+
+test("the server and its worlds", async (t) => {
+  const client = await served(t, "--node-name", "north");
+  assert.equal(await client.ping(), "pong");
+  assert.equal((await client.hello()).node, "north");
+  const world = await client.create("wörld", { index: "quadtree", maxDepth: 6, idleTtl: 600 });
+  await world.insert(ball(1, [0, 0]));
+  assert.equal(await world.create({ ifMissing: true }), false);
+  await assert.rejects(world.create(), { name: "CaromError", code: "exists" });
+  const copy = await client.create("copy", { from: world.name });
+  const { bodies, index } = await copy.stats();
+  assert.deepEqual([bodies, index], [1, "quadtree"]);
+  assert.deepEqual(await client.worlds(), ["copy", "wörld"]);
+  assert.equal((await client.info()).worlds, 2);
+  assert.equal((await client.nodes())[0].name, "north");
+  await assert.rejects(world.migrate("nowhere"), { name: "CaromError", outcomeUnknown: false });
+  assert.equal(await world.clear(), 1);
+  await world.drop();
+  await assert.rejects(world.stats(), { code: "unknown_world" });
+});
+
+test("bodies", async (t) => {
+  const world = await scene(t);
+  const data = { snake_case: 1, maxT: [Uint8Array.of(1, 2)], pos: "text" };
+  await world.insert({ id: 4, parent: 3, pos: [1, 1], oneWay: [0, 1], strokeWidth: 2, data });
+  const body = await world.get(4);
+  await world.list({ limit: 3 }); // overwrites the buffer that the data came in
+  assert.deepEqual(
+    [body.worldPos, body.oneWay, body.strokeWidth, body.data],
+    [[11, 1], [0, 1], 2, data],
+  );
+  await world.update(4, { parent: false, oneWay: false });
+  assert.equal((await world.get(4)).parent, undefined);
+  await world.insert(ball(4, [7, 7]), { replace: true });
+  await world.move(1, { pos: [2, 3], angle: 0.5, teleport: true });
+  assert.equal(await world.moveMany(u32(2, 9), { pos: f32(4, 5, 0, 0), skipMissing: true }), 1);
+  assert.deepEqual(await world.getMany([1, 2, 9]), {
+    pos: f32(2, 3, 4, 5, NaN, NaN),
+    angles: f32(0.5, 0, NaN),
+  });
+  assert.deepEqual((await world.list({ from: 4 }))[0].worldPos, [7, 7]);
+  assert.equal(await world.remove(4), 1);
+  assert.equal(await world.removeMany([1, 2, 9], { skipMissing: true }), 2);
+  await assert.rejects(world.get(1), { code: "unknown_id" });
+});
+
+test("queries", async (t) => {
+  const world = await scene(t);
+  const wallHit = { id: 3, t: 4, point: [9, 0], normal: [-1, 0] };
+  assert.deepEqual(await world.query({ point: [1, 0], sort: true }), [1, 2]);
+  assert.deepEqual(await world.query({ point: [1, 0], exclude: u32(1) }), [2]);
+  assert.deepEqual(await world.queryMany({ circles: f32(10, 0, 1, 50, 50, 1) }), {
+    counts: u32(1, 0),
+    ids: u32(3),
+  });
+  assert.deepEqual(await world.raycast({ origin: [5, 0], dir: [1, 0] }), wallHit);
+  assert.equal(await world.raycast({ origin: [5, 0], dir: [1, 0], maxT: 1 }), null);
+  assert.equal((await world.raycast({ origin: [-5, 0], to: [20, 0], mode: "all" })).length, 3);
+  assert.deepEqual(await world.raycastMany({ origins: f32(5, 0, 5, 0), dirs: [1, 0, 0, 1] }), {
+    ids: u32(3, NONE),
+    t: f32(4, 0),
+    normals: f32(-1, 0, 0, 0),
+  });
+  assert.deepEqual(await world.nearest({ point: [8, 0], k: 3, maxDistance: 2 }), [
+    { id: 3, distance: 1, point: [9, 0] },
+  ]);
+  assert.equal((await world.sweep({ id: 2, delta: [20, 0], exclude: [1] }))?.id, 3);
+  assert.deepEqual(await world.overlaps({ id: 1 }), [{ id: 2, normal: [-1, 0], depth: 0.5 }]);
+  assert.deepEqual(await world.hittest({ point: [9, -5], vertices: true, pixelSize: 2 }), {
+    id: 3,
+    type: "vertex",
+    worldPoint: [9, -5],
+    localPoint: [-1, -5],
+    vertexIndex: 0,
+  });
+  assert.equal(await world.hittest({ point: [50, 50] }), null);
+  assert.deepEqual((await world.hittest({ point: [1, 0], all: true }))[1].localPoint, [1, 0]);
+});
+
+test("pairs, movement and ticks", async (t) => {
+  const world = await scene(t);
+  assert.deepEqual(await world.pairs(), u32(1, 2));
+  assert.deepEqual((await world.contacts()).depths, f32(0.5));
+  const none = { end: u32(), crossed: u32(), crossedT: f32(), expired: u32() };
+  const first = await world.tick();
+  assert.deepEqual(first, { tick: 1, begin: u32(1, 2), ...none });
+  assert.deepEqual(await world.touching(2), { tick: 1, pairs: u32(1, 2) });
+  const slid = await world.slide(2, { delta: [20, 0], up: [0, 1], maxSlope: 1, stepHeight: 0.1 });
+  assert.deepEqual(slid.hits, [{ id: 3, normal: [-1, 0] }]);
+  const { pos, ground } = await world.slideMany(u32(1), { deltas: f32(0, 4) });
+  assert.deepEqual([pos, ground], [f32(0, 4), u32(NONE)]);
+  const second = await world.tick();
+  assert.deepEqual(await world.events(0), [first, second]);
+  assert.deepEqual((await world.get(1, { at: 1.5 })).pos, [0, 2]);
+});
+
+test("a 3D world with a mesh", async (t) => {
+  const world = await (await served(t)).create("w", { dims: 3 });
+  const vertices = f32(0, 0, 0, 4, 0, 0, 0, 4, 0);
+  const shape = { type: "mesh", vertices, indices: u32(0, 1, 2) } as const;
+  await world.insert({ id: 1, shape, rotation: f32(0, 0, 0, 1) });
+  assert.deepEqual((await world.get(1)).shape, shape);
+  assert.deepEqual((await world.getMany([1])).rotations, f32(0, 0, 0, 1));
+  assert.equal((await world.raycast({ origin: [1, 1, 5], dir: [0, 0, -1] }))?.part, 0);
+  // @ts-expect-error: a 3D body has no angle
+  await assert.rejects(world.move(1, { angle: 1 }), { code: "bad_args" });
+  // @ts-expect-error: a vec has three numbers here
+  await assert.rejects(world.query({ point: [1, 1] }), { code: "bad_args" });
+  // @ts-expect-error: one probe at a time
+  await assert.rejects(world.query({ point: [1, 1, 1], id: 1 }), { code: "bad_args" });
+});
+
+test("typed arrays stand for their numbers, never for their bytes", async (t) => {
+  const world = await scene(t);
+  await world.moveMany(u32(9, 1, 2).subarray(1), { pos: Float64Array.of(1, 2, 3, 4) });
+  await world.move(3, { pos: f32(0, 20, 21).subarray(1) });
+  assert.deepEqual((await world.getMany([1, 2, 3])).pos, f32(1, 2, 3, 4, 20, 21));
+  assert.deepEqual(await world.query({ box: [f32(19, 19), Float64Array.of(22, 22)] }), [3]);
+  assert.deepEqual((await world.getMany(Uint16Array.of(1, 2) as never)).pos, f32(1, 2, 3, 4));
+  await assert.rejects(world.getMany(Int32Array.of(-2) as never), { code: "bad_args" });
+});
+
+test("arguments are read during the call", async (t) => {
+  const world = await scene(t);
+  const pos = f32(5, 5);
+  const batch = world.batch();
+  const moved = world.moveMany([1], { pos });
+  batch.moveMany([2], { pos: pos.fill(6) });
+  pos.fill(7);
+  await Promise.all([moved, batch.run()]);
+  assert.deepEqual((await world.getMany([1, 2])).pos, f32(5, 5, 6, 6));
+});
+
+test("what cannot be encoded fails only its call", async (t) => {
+  const world = await scene(t);
+  await assert.rejects(world.insert({ id: 9, data: () => 1 }), { name: "TypeError" });
+  const keys = Object.fromEntries(Array.from({ length: 20 }, (_, i) => [`key${i}`, i]));
+  await assert.rejects(world.getMany(u32(1), keys), { code: "bad_args", message: /key0/ });
+  assert.equal((await world.stats()).bodies, 3);
+});
+
+test("a batch hands each op its own outcome", async (t) => {
+  const world = await scene(t);
+  const batch = world.batch();
+  const [pairs, missing, tick] = [batch.pairs(), batch.get(9), batch.tick()];
+  assert.throws(() => pairs.value, /await the batch/);
+  const running = batch.run();
+  assert.throws(() => batch.tick(), /is running/);
+  await assert.rejects(running, { code: "unknown_id" });
+  assert.deepEqual([pairs.value, pairs.error, tick.value.tick], [u32(1, 2), undefined, 1]);
+  assert.throws(() => missing.value, { code: "unknown_id" });
+  assert.deepEqual(await batch.runSettled(), [missing.error]);
+  assert.equal(tick.value.tick, 2);
+  await world.batch().run();
+});
+
+test("a batch stops on an error, or runs only at its tick", async (t) => {
+  const world = await scene(t);
+  const stopping = world.batch({ stopOnError: true });
+  stopping.remove(9);
+  const skipped = stopping.tick();
+  assert.equal((await stopping.runSettled()).length, 1);
+  assert.equal(skipped.error?.code, "skipped");
+
+  const guarded = world.batch({ ifTick: 0 });
+  const tick = guarded.tick();
+  await guarded.run();
+  await assert.rejects(guarded.runSettled(), { code: "conflict" });
+  assert.equal(tick.error?.code, "conflict");
+});
