@@ -2,16 +2,20 @@
 
 #include <string.h>
 
-enum { FEW = 24, MAX_DIGIT_BITS = 11 };
+enum { FEW = 24, MANY = 1500, MAX_DIGIT_BITS = 11 };
 
-static void insertion_sort(uint64_t *keys, size_t count)
+/* Gives up, and returns false, once it has moved keys more than `allowed` times. */
+static inline bool insertion_sort(uint64_t *keys, size_t count, size_t allowed)
 {
     for (size_t i = 1; i < count; i++) {
         uint64_t key = keys[i];
         size_t at = i;
         for (; at > 0 && keys[at - 1] > key; at--) keys[at] = keys[at - 1];
         keys[at] = key;
+        if (i - at > allowed) return false;
+        allowed -= i - at;
     }
+    return true;
 }
 
 static int bit_length(uint64_t value)
@@ -55,16 +59,76 @@ static void scatter(uint64_t *keys, uint64_t *spare, size_t count)
     }
 }
 
+/* Maps the halves of keys onto a number of bits, in order. */
+typedef struct gauge {
+    uint32_t least;
+    int shift;
+} gauge;
+
+static gauge gauge_between(uint32_t least, uint32_t most, int bits)
+{
+    int range_bits = bit_length((most - least) | 1);
+    return (gauge){least, range_bits > bits ? range_bits - bits : 0};
+}
+
+static inline uint32_t digit_of(uint64_t key, const gauge gauges[3], int pass)
+{
+    uint32_t half = (uint32_t)(pass == 0 ? key : key >> 32);
+    return ((half - gauges[pass].least) >> gauges[pass].shift) % (1u << MAX_DIGIT_BITS);
+}
+
+/* Many pairs share their high half, and sorting each such run by itself is slow. Three stable
+ * passes, over the top of the low half and then of the high, leave nearly all of them in order. */
+static void presort_pairs(uint64_t *keys, uint64_t *spare, size_t count)
+{
+    enum { DIGITS = 1 << MAX_DIGIT_BITS };
+    uint32_t least[2] = {UINT32_MAX, UINT32_MAX};
+    uint32_t most[2] = {0, 0};
+    for (size_t i = 0; i < count; i++) {
+        for (int half = 0; half < 2; half++) {
+            uint32_t value = (uint32_t)(keys[i] >> 32 * half);
+            least[half] = value < least[half] ? value : least[half];
+            most[half] = value > most[half] ? value : most[half];
+        }
+    }
+    gauge low = gauge_between(least[0], most[0], MAX_DIGIT_BITS);
+    gauge high = gauge_between(least[1], most[1], 2 * MAX_DIGIT_BITS);
+    const gauge gauges[] = {low, high, {high.least, high.shift + MAX_DIGIT_BITS}};
+
+    uint32_t starts[3][DIGITS] = {{0}};
+    for (size_t i = 0; i < count; i++) {
+        for (int pass = 0; pass < 3; pass++) starts[pass][digit_of(keys[i], gauges, pass)]++;
+    }
+#pragma GCC unroll 3
+    for (int pass = 0; pass < 3; pass++) {
+        uint32_t total = 0;
+        for (size_t digit = 0; digit < DIGITS; digit++) {
+            uint32_t length = starts[pass][digit];
+            starts[pass][digit] = total;
+            total += length;
+        }
+        const uint64_t *from = pass == 1 ? spare : keys;
+        uint64_t *to = pass == 1 ? keys : spare;
+        for (size_t i = 0; i < count; i++)
+            to[starts[pass][digit_of(from[i], gauges, pass)]++] = from[i];
+    }
+    memcpy(keys, spare, count * sizeof *keys);
+}
+
 static void sort(uint64_t *keys, uint64_t *spare, size_t count)
 {
     if (count > FEW) scatter(keys, spare, count);
-    insertion_sort(keys, count);
+    insertion_sort(keys, count, SIZE_MAX);
 }
 
 carom_status sort_keys(carom_context *context, uint64_t *keys, size_t count)
 {
     uint64_t *spare = context_scratch(context, SCRATCH_SORT, count, sizeof *spare);
     if (!spare) return context_out_of_memory(context);
+    if (count >= MANY) {
+        presort_pairs(keys, spare, count);
+        if (insertion_sort(keys, count, 4 * count)) return CAROM_OK;
+    }
     sort(keys, spare, count);
     return CAROM_OK;
 }

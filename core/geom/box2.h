@@ -92,8 +92,10 @@ static inline bool turned_boxes_part_along(const turned_box *a, const turned_box
 
 static inline bool turned_boxes_touch(const turned_box *a, const turned_box *b)
 {
-    return !turned_boxes_part_along(a, b, a->x) && !turned_boxes_part_along(a, b, a->y) &&
-           !turned_boxes_part_along(a, b, b->x) && !turned_boxes_part_along(a, b, b->y);
+    /* All four, since which side parts them cannot be predicted. */
+    int parting = turned_boxes_part_along(a, b, a->x) + turned_boxes_part_along(a, b, a->y) +
+                  turned_boxes_part_along(a, b, b->x) + turned_boxes_part_along(a, b, b->y);
+    return parting == 0;
 }
 
 static inline bool turned_box_is_square(const turned_box *box)

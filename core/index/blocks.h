@@ -93,10 +93,15 @@ SPECIALISED void block_prefetch(const block *block, int dims)
 }
 
 /* The box of a handle that is in the pool. */
-static inline bounds pool_get(const pool *pool, uint32_t handle)
+SPECIALISED bounds pool_get_in(const pool *pool, uint32_t handle, int dims)
 {
     uint32_t place = pool_places(pool)[handle];
-    return block_get(pool_block(pool, place_block(place), pool->dims), place % LANES, pool->dims);
+    return block_get(pool_block(pool, place_block(place), dims), place % LANES, dims);
+}
+
+static inline bounds pool_get(const pool *pool, uint32_t handle)
+{
+    return pool->dims == 2 ? pool_get_in(pool, handle, 2) : pool_get_in(pool, handle, 3);
 }
 
 /* Makes room for `room` boxes with handles below `handle_count`, and for `more_heads` heads. */

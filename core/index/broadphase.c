@@ -1,22 +1,17 @@
 #include "index/broadphase.h"
 
-static bool find_in_grid(const void *grid, finder *finder)
-{
-    return grid_find(grid, finder);
-}
-
-static bool find_in_tree(const void *tree, finder *finder)
-{
-    return quadtree_find(tree, finder);
-}
+#include "index/party.h"
 
 static bool pair_grid_with_tree(const broadphase *index, pairer *pairer)
 {
+    const grid *grid = &index->grid;
+    if (grid->pool.count == 0 || index->tree.pool.count == 0) return true;
+
     /* Looking in the grid costs about a third of what looking in the tree does. */
-    if (index->tree.pool.count / 3 < index->grid.pool.count) {
-        return pair_across(&index->tree.pool, 0, UINT32_MAX, find_in_grid, &index->grid, pairer);
+    if (index->tree.pool.count / 3 < grid->pool.count) {
+        return pair_tree_at(&index->tree, (venue){grid, 0, grid->level_count, NULL}, pairer);
     }
-    return pair_across(&index->grid.pool, 0, UINT32_MAX, find_in_tree, &index->tree, pairer);
+    return pair_levels_at(grid, 0, grid->level_count, (venue){.tree = &index->tree}, pairer);
 }
 
 bool broadphase_pairs(const broadphase *index, pairer *pairer)

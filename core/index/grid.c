@@ -2,6 +2,7 @@
 
 #include "index/grid_layout.h"
 #include "index/kernels.h"
+#include "index/party.h"
 
 void grid_init(grid *grid, int dims, float cell, bool simd)
 {
@@ -174,26 +175,13 @@ bool grid_cast(const grid *grid, cast *cast)
     return grid->kernels->grid_cast(grid, cast);
 }
 
-typedef struct one_level {
-    const grid *grid;
-    uint32_t number;
-} one_level;
-
-static bool find_on_level(const void *target, finder *finder)
-{
-    const one_level *level = target;
-    return level->grid->kernels->grid_find(level->grid, level->number, level->number + 1, finder);
-}
-
 /* The boxes of the emptier level look for their partners on the other. */
 static bool pair_levels(const grid *grid, uint32_t a, uint32_t b, pairer *pairer)
 {
     bool a_asks = grid->levels[a].count < grid->levels[b].count;
-    const grid_level *asking = &grid->levels[a_asks ? a : b];
-    one_level asked = {grid, a_asks ? b : a};
-    if (asking->count == 0) return true;
-    return pair_across(&grid->pool, asking->first, asking->first + asking->buckets - 1,
-                       find_on_level, &asked, pairer);
+    uint32_t asking = a_asks ? a : b;
+    uint32_t asked = a_asks ? b : a;
+    return pair_levels_at(grid, asking, asking + 1, (venue){grid, asked, asked + 1, NULL}, pairer);
 }
 
 bool grid_pairs(const grid *grid, pairer *pairer)

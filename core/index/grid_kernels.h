@@ -212,11 +212,12 @@ SPECIALISED bool walk_level(const pool *pool, const grid_level *level, casting *
     const cast *cast = casting->cast;
     walk walk = walk_begin(level, cast, dims);
     int64_t budget = level_is_clamped(level, cast) ? -1 : (int64_t)level->buckets;
-    for (int32_t slice = walk.first; budget >= 0; slice += walk.step, walk.enter++) {
+    for (int32_t slice = walk.first; budget >= 0; slice += walk.step) {
         double length = (double)cast->length * level->rate;
         if ((walk.last - slice) * walk.step < 0 || walk.enter > length) return true;
         double from = greater(walk.enter, 0);
         double to = lesser(walk.enter + walk.span, length);
+        walk.enter++;
 
         int32_t cell[3];
         int32_t sides[3] = {1, 1, 1};
@@ -263,121 +264,6 @@ SPECIALISED bool cast_in_grid(const grid *grid, cast *cast, int dims)
         if (!going) return false;
     }
     return casting_end(&casting);
-}
-
-/* ---- Pairs ---- */
-
-/* Half of a cell's neighbours, so that each pair of cells is looked at from one side. */
-typedef struct neighbour {
-    int32_t offset[3];
-    uint32_t stride; /* from a bucket to the neighbour's */
-    uint32_t needs;  /* the axes on which a box must reach into the next cell to meet its boxes */
-} neighbour;
-
-SPECIALISED int list_neighbours(const grid_level *level, neighbour neighbours[13], int dims)
-{
-    const int32_t here[3] = {0};
-    uint32_t home = grid_bucket(level, here, dims);
-    int count = 0;
-    for (int code = 14; code < (dims == 2 ? 18 : 27); code++) {
-        neighbour next = {.offset = {code % 3 - 1, code / 3 % 3 - 1, code / 9 - 1}};
-        next.stride =
-            (grid_bucket(level, next.offset, dims) + level->buckets - home) % level->buckets;
-        for (int axis = 0; axis < dims; axis++)
-            next.needs |= (uint32_t)(next.offset[axis] > 0) << axis;
-        /* One that shares the cell's own bucket is paired along the chain. */
-        if (next.stride) neighbours[count++] = next;
-    }
-    return count;
-}
-
-/* A bit for each lane that reaches into the next cell on this axis. */
-SPECIALISED uint32_t block_reaches_on(const grid_level *level, const block *block, int axis)
-{
-    uint32_t bits = 0;
-    for (int lane = 0; lane < LANES; lane += WIDTH) {
-        floats min = floats_at(block->rows[2 * axis], lane) * level->rate + GRID_ROUNDER;
-        floats max = floats_at(block->rows[2 * axis + 1], lane) * level->rate + GRID_ROUNDER;
-        bits |= truths_bits(min < max) << lane;
-    }
-    return bits;
-}
-
-/* Of the lanes of `other` in `bits`, those that really are in the neighbouring cell. */
-SPECIALISED uint32_t keep_neighbours(const grid_level *level, const bounds *box,
-                                     const neighbour *neighbour, const block *other, uint32_t bits,
-                                     int dims)
-{
-    int32_t cell[3];
-    for (int axis = 0; axis < dims; axis++) {
-        cell[axis] = grid_cell(level, box->min[axis]) + neighbour->offset[axis];
-    }
-    uint32_t inside = 0;
-    for (int lane = 0; lane < LANES; lane += WIDTH) {
-        inside |= truths_bits(lanes_in_cell(level, other, lane, cell, dims)) << lane;
-    }
-    return bits & inside;
-}
-
-SPECIALISED bool pair_with_neighbour(const pool *pool, const grid_level *level, const block *own,
-                                     uint32_t lane, const neighbour *neighbour, pairer *pairer,
-                                     int dims)
-{
-    bounds box = block_get(own, lane, dims);
-    wide_box wide = widen(&box, dims);
-    uint32_t number =
-        level->first + bucket_after(level, own->owner - level->first, neighbour->stride);
-    do {
-        const block *other = pool_block(pool, number, dims);
-        uint64_t bits = block_meets(other, &wide, dims);
-        if (bits) {
-            bits = keep_neighbours(level, &box, neighbour, other, (uint32_t)bits, dims);
-            if (!add_pairs(pairer, own, other, bits << LANES * lane)) return false;
-        }
-        pairer->work->left--;
-        number = other->next;
-    } while (number != NO_BLOCK);
-    return true;
-}
-
-/* Only the few boxes that reach out of their cell look at its neighbours. */
-SPECIALISED bool pair_with_neighbours(const pool *pool, const grid_level *level, const block *own,
-                                      const neighbour *neighbours, int count, pairer *pairer,
-                                      int dims)
-{
-    uint32_t reaching[3] = {0};
-    for (int axis = 0; axis < dims; axis++) reaching[axis] = block_reaches_on(level, own, axis);
-    for (uint32_t lanes = reaching[0] | reaching[1] | reaching[2]; lanes; lanes &= lanes - 1) {
-        uint32_t lane = (uint32_t)__builtin_ctz(lanes);
-        uint32_t axes = 0;
-        for (int axis = 0; axis < dims; axis++) axes |= (reaching[axis] >> lane & 1) << axis;
-        for (int i = 0; i < count; i++) {
-            /* In 2D, looking costs less than a branch that cannot be predicted. */
-            if (dims == 3 && neighbours[i].needs & ~axes) continue;
-            if (!pair_with_neighbour(pool, level, own, lane, &neighbours[i], pairer, dims)) {
-                return false;
-            }
-        }
-    }
-    return true;
-}
-
-SPECIALISED bool pair_on_level(const pool *pool, const grid_level *level, pairer *pairer, int dims)
-{
-    neighbour neighbours[13];
-    int count = list_neighbours(level, neighbours, dims);
-    for (uint32_t bucket = 0; bucket < level->buckets; bucket++) {
-        for (uint32_t number = level->first + bucket; number != NO_BLOCK;) {
-            const block *own = pool_block(pool, number, dims);
-            if (!pair_along_chain(pool, own, pairer, dims)) return false;
-            if (count && !pair_with_neighbours(pool, level, own, neighbours, count, pairer, dims)) {
-                return false;
-            }
-            if (!work_spend(pairer->work, LANES / 2)) return false;
-            number = own->next;
-        }
-    }
-    return true;
 }
 
 #endif

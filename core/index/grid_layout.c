@@ -5,14 +5,14 @@
 
 enum {
     FEW_BOXES = 32,       /* this many are quicker to scan than to look up */
-    EXAMINED_BLOCKS = 256 /* enough to tell the boxes to a cell within a tenth */
+    EXAMINED_BLOCKS = 128 /* enough to tell the boxes to a cell within a tenth */
 };
 
 /* How many others a box should find in its cell. Spread evenly, they fill a block well with few
  * cells spilling into a second. Where they gather in crowds, larger cells cost the crowds little
  * and spare searches many empty cells between them. */
-#define EVEN_MATES 5.5
-#define CROWD_MATES 22.0
+#define EVEN_MATES 9.0
+#define CROWD_MATES 40.0
 
 /* Boxes fill out their extent if there are at least this many for each of its cells. */
 #define COMPACT 2.5
@@ -68,7 +68,7 @@ bool grid_is_outgrown(grid *grid)
     if (count > then->count + then->count / 4 + FEW_BOXES || count + FEW_BOXES < then->count / 3) {
         return true;
     }
-    if (grid->changes < count / 8 + FEW_BOXES) return false;
+    if (grid->changes < count / 3 + FEW_BOXES) return false;
     grid->changes = 0;
 
     grid_health now = grid_examine(grid);

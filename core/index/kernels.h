@@ -6,6 +6,8 @@
 #include "index/grid.h"
 #include "index/quadtree.h"
 
+struct outing;
+
 typedef struct kernels {
     /* On the levels from `first` up to, but not with, `end`. */
     bool (*grid_find)(const grid *grid, uint32_t first, uint32_t end, finder *finder);
@@ -14,6 +16,7 @@ typedef struct kernels {
     bool (*quadtree_find)(const quadtree *tree, finder *finder);
     bool (*quadtree_cast)(const quadtree *tree, cast *cast);
     bool (*quadtree_pairs)(const quadtree *tree, pairer *pairer);
+    bool (*outing_pairs)(const struct outing *outing);
 } kernels;
 
 /* 2D and then 3D. */

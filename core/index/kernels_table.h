@@ -1,6 +1,7 @@
 /* Defines the table named KERNELS, for the instruction set that the including file is built with.
  */
-#include "index/grid_kernels.h"
+#include "index/grid_pair_kernels.h"
+#include "index/party_kernels.h"
 #include "index/quadtree_kernels.h"
 
 #define SPECIALISE_KERNELS(dims)                                                                   \
@@ -27,12 +28,18 @@
     static bool quadtree_pairs_##dims(const quadtree *tree, pairer *pairer)                        \
     {                                                                                              \
         return pair_in_quadtree(&tree->pool, pairer, dims);                                        \
+    }                                                                                              \
+    static bool outing_pairs_##dims(const outing *outing)                                          \
+    {                                                                                              \
+        return pair_outing(outing, dims);                                                          \
     }
 
 SPECIALISE_KERNELS(2)
 SPECIALISE_KERNELS(3)
 
 const kernels KERNELS[2] = {
-    {grid_find_2, grid_cast_2, grid_pairs_2, quadtree_find_2, quadtree_cast_2, quadtree_pairs_2},
-    {grid_find_3, grid_cast_3, grid_pairs_3, quadtree_find_3, quadtree_cast_3, quadtree_pairs_3},
+    {grid_find_2, grid_cast_2, grid_pairs_2, quadtree_find_2, quadtree_cast_2, quadtree_pairs_2,
+     outing_pairs_2},
+    {grid_find_3, grid_cast_3, grid_pairs_3, quadtree_find_3, quadtree_cast_3, quadtree_pairs_3,
+     outing_pairs_3},
 };

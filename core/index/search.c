@@ -43,38 +43,3 @@ void cast_aim_box(cast *cast, carom_aabb3 box, dvec offset, dvec delta)
     half = (dvec){lesser(half.x, BOUNDLESS), lesser(half.y, BOUNDLESS), lesser(half.z, BOUNDLESS)};
     cast_aim(cast, centre, delta, half, 1);
 }
-
-typedef struct crossing {
-    pairer *pairer;
-    uint32_t handle;
-} crossing;
-
-static bool pair_with_found(void *user, uint32_t *handles, size_t count)
-{
-    const crossing *crossing = user;
-    pairer *pairer = crossing->pairer;
-    for (size_t i = 0; i < count; i++) {
-        pairer->pairs[pairer->count++] =
-            (handle_pair){crossing->handle, handles[i] & ~FOUND_SURELY};
-        if (pairer->count >= SEARCH_BATCH && !pairer_flush(pairer)) return false;
-    }
-    return true;
-}
-
-bool pair_across(const pool *source, uint32_t first, uint32_t last, find_in find,
-                 const void *target, pairer *pairer)
-{
-    crossing crossing = {.pairer = pairer};
-    finder finder;
-    finder_init(&finder, pair_with_found, &crossing, pairer->work);
-    for (uint32_t number = 0; number < source->used; number++) {
-        const block *block = pool_block(source, number, source->dims);
-        if (block->owner < first || block->owner > last) continue;
-        for (uint32_t lane = 0; lane < block->count; lane++) {
-            crossing.handle = block->handles[lane];
-            finder.region = block_get(block, lane, source->dims);
-            if (!find(target, &finder) || !finder_flush(&finder)) return false;
-        }
-    }
-    return true;
-}

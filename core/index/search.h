@@ -82,6 +82,12 @@ typedef struct handle_pair {
 /* Finds the pairs of boxes that meet, each once. */
 typedef struct pairer {
     bool (*take)(void *user, const handle_pair *pairs, size_t count); /* false stops the search */
+
+    /* NULL, or drops from `handles` any that are of no interest to all of `members`, and returns
+     * how many are left. It only saves time: the index need not ask. */
+    size_t (*screen)(void *user, const uint32_t *members, size_t member_count, uint32_t *handles,
+                     size_t count);
+
     void *user;
     work *work;
     size_t count;
@@ -92,6 +98,7 @@ static inline void pairer_init(pairer *pairer, bool (*take)(void *, const handle
                                void *user, work *work)
 {
     pairer->take = take;
+    pairer->screen = NULL;
     pairer->user = user;
     pairer->work = work;
     pairer->count = 0;
@@ -104,13 +111,5 @@ static inline bool pairer_flush(pairer *pairer)
     if (!work_spend(pairer->work, count)) return false;
     return count == 0 || pairer->take(pairer->user, pairer->pairs, count);
 }
-
-/* Searches `target`, adding to the finder's batch. Returns false if stopped. */
-typedef bool (*find_in)(const void *target, finder *finder);
-
-/* Pairs each box of the chains that `source` has under the owners `first` to `last` with what it
- * meets in `target`. Returns false if stopped. */
-bool pair_across(const pool *source, uint32_t first, uint32_t last, find_in find,
-                 const void *target, pairer *pairer);
 
 #endif

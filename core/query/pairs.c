@@ -26,6 +26,26 @@ bool pair_rules_allow(const carom_world *world, uint32_t a, uint32_t b)
     return !is_ancestor(world, a, b) && !is_ancestor(world, b, a);
 }
 
+size_t screen_by_layers(const carom_world *world, const uint32_t *members, size_t member_count,
+                        uint32_t *handles, size_t count)
+{
+    if (~(world->likeness.unshared_layers | world->likeness.unshared_masks)) return count;
+    const body_core *cores = world_cores(world);
+    uint32_t layers = 0;
+    uint32_t masks = 0;
+    for (size_t i = 0; i < member_count; i++) {
+        layers |= cores[members[i]].layer;
+        masks |= cores[members[i]].mask;
+    }
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        const body_core *core = &cores[handles[i] & ~FOUND_SURELY];
+        handles[kept] = handles[i];
+        kept += ((core->layer & masks) != 0) & ((core->mask & layers) != 0);
+    }
+    return kept;
+}
+
 OUT_OF_LINE static bool figures_touch(const carom_world *world, uint32_t a, uint32_t b,
                                       double margin, work *work)
 {
@@ -117,6 +137,13 @@ static bool take_pairs(void *user, const handle_pair *pairs, size_t count)
     return search->status == CAROM_OK;
 }
 
+static size_t screen_partners(void *user, const uint32_t *members, size_t member_count,
+                              uint32_t *handles, size_t count)
+{
+    const pair_search *search = user;
+    return screen_by_layers(search->world, members, member_count, handles, count);
+}
+
 /* Of two touched bodies, the one in the lower slot reports the pair. */
 static bool take_partners(void *user, uint32_t *handles, size_t count)
 {
@@ -154,6 +181,7 @@ carom_status find_pairs(carom_context *context, const carom_world *world, bool t
     } else {
         pairer pairer;
         pairer_init(&pairer, take_pairs, &search, &context->work);
+        pairer.screen = screen_partners;
         broadphase_pairs(&world->index, &pairer);
     }
     TRY(search.status);

@@ -39,6 +39,10 @@ static inline bool may_pair(const carom_world *world, uint32_t a, uint32_t b)
     return !(cores[a].flags & cores[b].flags & BODY_STATIC) && may_meet(world, a, b);
 }
 
+/* A pairer's `screen`, by layers and masks. */
+size_t screen_by_layers(const carom_world *world, const uint32_t *members, size_t member_count,
+                        uint32_t *handles, size_t count);
+
 /* Whether two bodies in the index are no more than `margin` apart. */
 bool bodies_touch(const carom_world *world, uint32_t a, uint32_t b, double margin, work *work);
 

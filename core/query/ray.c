@@ -33,13 +33,19 @@ OUT_OF_LINE static bool cast_at_figure(const ray_search *search, uint32_t slot, 
     return view->world->narrow->raycast(&target, &search->ray, search->work, hit);
 }
 
-/* Most walls whose boxes a ray crosses are missed, and that much can be told without a figure. */
-static inline bool misses_turned_box(const ray_search *search, uint32_t slot)
+/* What the narrow phase would say of a body with BODY_TURNED, without making its figure. */
+static inline bool cast_at_wall(const ray_search *search, uint32_t slot, narrow_ray_hit *hit)
 {
+    const narrow_ray *ray = &search->ray;
     turned_box box = world_turned_box(search->selector.view->world, slot);
-    double t =
-        ray_enters_turned_box(dvec2_drop(search->ray.origin), dvec2_drop(search->ray.dir), &box).t;
-    return t == INFINITY || t > search->ray.max_t;
+    dvec2 origin = dvec2_drop(ray->origin);
+    dvec2 dir = dvec2_drop(ray->dir);
+    box2_entry entry = ray_enters_turned_box(origin, dir, &box);
+    if (entry.t == INFINITY || entry.t > ray->max_t || (entry.inside && ray->skip_inside))
+        return false;
+    *hit = (narrow_ray_hit){entry.t, dvec2_lift(turned_box_entry_normal(&box, entry, dir)),
+                            CAROM_NONE};
+    return true;
 }
 
 /* Returns when the ray hits the ball, or a negative. */
@@ -61,14 +67,14 @@ static narrow_ray_hit hit_on_ball(const narrow_ray *ray, const body_core *ball, 
     return hit;
 }
 
-/* For a ball it sets only the hit's t. */
+/* `core` is NULL for a body that the selector refused. For a ball it sets only the hit's t. */
 static inline bool cast_at_body(const ray_search *search, uint32_t slot, const body_core *core,
                                 narrow_ray_hit *hit)
 {
-    if (slot == search->spared || !selector_takes(&search->selector, slot, core)) return false;
+    if (!core || slot == search->spared) return false;
     if (!(core->flags & BODY_ROUND)) {
         bool is_wall = core->flags & BODY_TURNED && !search->selector.view->past;
-        return !(is_wall && misses_turned_box(search, slot)) && cast_at_figure(search, slot, hit);
+        return is_wall ? cast_at_wall(search, slot, hit) : cast_at_figure(search, slot, hit);
     }
     hit->t = cast_at_ball(&search->ray, core);
     return hit->t >= 0;
@@ -80,7 +86,7 @@ static double take_closest(void *user, uint32_t *slots, size_t count)
     ray_search *search = user;
     for (size_t i = 0; i < count; i++) {
         body_core spare;
-        const body_core *core = view_core(search->selector.view, slots[i], &spare);
+        const body_core *core = selector_core(&search->selector, slots[i], &spare);
         narrow_ray_hit hit;
         if (!cast_at_body(search, slots[i], core, &hit)) continue;
         float t = round_t(hit.t);
@@ -154,7 +160,7 @@ static double take_all(void *user, uint32_t *slots, size_t count)
     all->out_of_memory = !hits;
     for (size_t i = 0; hits && i < count; i++) {
         body_core spare;
-        const body_core *core = view_core(search->selector.view, slots[i], &spare);
+        const body_core *core = selector_core(&search->selector, slots[i], &spare);
         narrow_ray_hit hit;
         if (!cast_at_body(search, slots[i], core, &hit)) continue;
         if (core->flags & BODY_ROUND) hit = hit_on_ball(&search->ray, core, hit.t);

@@ -1,6 +1,7 @@
 /* Which bodies a probe touches. */
 #include "base/sort.h"
 #include "query/probe.h"
+#include "shape/flat.h"
 
 /* Collects ids in SCRATCH_RESULT, for one probe after another. */
 typedef struct gathering {
@@ -24,41 +25,73 @@ static bool is_within(const probe *probe, uint32_t slot)
     return bounds_axes_within(&inner, &outer, 3) == 3;
 }
 
+static inline void make_figure(gathering *gathering)
+{
+    if (!gathering->figure_is_due) return;
+    figure_of_corners(&gathering->probe.figure, gathering->probe.selector.view->world->dims,
+                      bounds_to_aabb(gathering->finder.region));
+    gathering->figure_is_due = false;
+}
+
 OUT_OF_LINE static bool looks_closer(gathering *gathering, uint32_t handle, const body_core *core)
 {
     probe *probe = &gathering->probe;
     uint32_t slot = handle & ~FOUND_SURELY;
     if (!selector_takes(&probe->selector, slot, core)) return false;
-    if (gathering->figure_is_due) {
-        carom_aabb3 box = bounds_to_aabb(gathering->finder.region);
-        if (core->flags & BODY_ROUND && !(handle & FOUND_SURELY)) {
-            return ball_touches_box(dvec_of(core->pos), core->radius, &box);
-        }
-        figure_of_corners(&probe->figure, probe->selector.view->world->dims, box);
-        gathering->figure_is_due = false;
-    }
+    make_figure(gathering);
     return gathering->within ? is_within(probe, slot) : probe_touches(probe, handle, core);
 }
 
-/* Most bodies that a box finds are sure hits, and then only layer and sensor are left to check. */
-static size_t gather_for_box(gathering *gathering, const uint32_t *handles, size_t count,
-                             carom_id *ids)
+/* What the narrow phase would say of a box and a body of now that is not surely in it. */
+static inline bool touches_corner(gathering *gathering, uint32_t slot, const body_core *core)
+{
+    carom_aabb3 region = bounds_to_aabb(gathering->finder.region);
+    if (core->flags & BODY_ROUND)
+        return ball_touches_box(dvec_of(core->pos), core->radius, &region);
+    if (core->flags & BODY_ALIGNED) return true;
+    if (!(core->flags & BODY_TURNED)) return looks_closer(gathering, slot, core);
+    make_figure(gathering);
+    turned_box box = flat_turned_box(&gathering->probe.figure);
+    turned_box wall = world_turned_box(gathering->probe.selector.view->world, slot);
+    return turned_boxes_touch(&box, &wall);
+}
+
+/* Most bodies that a box finds are sure hits, and then only layer and sensor are left to check,
+ * unless `takes_all`. The others are set aside, so that the first loop has no branch. */
+SPECIALISED size_t gather_for_box(gathering *gathering, const uint32_t *handles, size_t count,
+                                  bool takes_all, carom_id *ids)
 {
     const selector *selector = &gathering->probe.selector;
     const body_core *cores = world_cores(selector->view->world);
     const uint32_t mask = selector->mask;
     const uint32_t refused = selector->refused_flags;
+    uint32_t doubtful[SEARCH_BATCH + LANES];
     size_t kept = 0;
+    size_t doubts = 0;
     for (size_t i = 0; i < count; i++) {
-        const body_core *core = &cores[handles[i] & ~FOUND_SURELY];
-        bool taken = ((core->layer & mask) != 0) & !(core->flags & refused);
-        if (UNLIKELY(!(handles[i] & FOUND_SURELY) || body_type(core) == CAROM_SHAPE_MESH)) {
-            taken = looks_closer(gathering, handles[i], core);
-        }
+        uint32_t slot = handles[i] & ~FOUND_SURELY;
+        const body_core *core = &cores[slot];
+        size_t taken = takes_all || ((core->layer & mask) != 0) & !(core->flags & refused);
+        size_t sure = handles[i] / FOUND_SURELY;
         ids[kept] = core->id;
-        kept += taken;
+        doubtful[doubts] = slot;
+        kept += taken & sure;
+        doubts += taken & (sure ^ 1);
+    }
+    for (size_t i = 0; i < doubts; i++) {
+        ids[kept] = cores[doubtful[i]].id;
+        kept += touches_corner(gathering, doubtful[i], &cores[doubtful[i]]);
     }
     return kept;
+}
+
+/* A mesh does not fill out its box, so is never a sure hit. */
+static void doubt_meshes(const carom_world *world, uint32_t *handles, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        uint32_t slot = handles[i] & ~FOUND_SURELY;
+        if (body_type(&world_cores(world)[slot]) == CAROM_SHAPE_MESH) handles[i] = slot;
+    }
 }
 
 static size_t gather_for_any(gathering *gathering, const uint32_t *handles, size_t count,
@@ -75,6 +108,22 @@ static size_t gather_for_any(gathering *gathering, const uint32_t *handles, size
     return kept;
 }
 
+static size_t gather_ids(gathering *gathering, uint32_t *handles, size_t count, carom_id *ids)
+{
+    const selector *selector = &gathering->probe.selector;
+    if (!gathering->is_box || gathering->within || selector->view->past ||
+        selector_has_exclusions(selector)) {
+        return gather_for_any(gathering, handles, count, ids);
+    }
+    const likeness *likeness = &selector->view->world->likeness;
+    if (likeness->has_meshes) doubt_meshes(selector->view->world, handles, count);
+    if (selector->mask & ~likeness->unshared_layers &&
+        !(selector->refused_flags & likeness->flags)) {
+        return gather_for_box(gathering, handles, count, true, ids);
+    }
+    return gather_for_box(gathering, handles, count, false, ids);
+}
+
 static bool gather(void *user, uint32_t *handles, size_t count)
 {
     gathering *gathering = user;
@@ -84,12 +133,7 @@ static bool gather(void *user, uint32_t *handles, size_t count)
         gathering->status = context_out_of_memory(context);
         return false;
     }
-    const selector *selector = &gathering->probe.selector;
-    bool is_simple = gathering->is_box && !gathering->within && !selector->view->past &&
-                     !selector_has_exclusions(selector);
-    ids += gathering->count;
-    gathering->count += is_simple ? gather_for_box(gathering, handles, count, ids)
-                                  : gather_for_any(gathering, handles, count, ids);
+    gathering->count += gather_ids(gathering, handles, count, ids + gathering->count);
     if (gathering->count <= gathering->most) return true;
     gathering->status = context_check_result(context, SIZE_MAX);
     return false;

@@ -88,13 +88,12 @@ carom_status take_contacts(carom_context *context, const carom_world *world, clo
 
 const contact *contact_with_key(const contact *contacts, size_t count, uint64_t key)
 {
-    while (count) {
-        const contact *middle = contacts + count / 2;
-        if (middle->key == key) return middle;
-        contacts = middle->key < key ? middle + 1 : contacts;
-        count = middle->key < key ? count - count / 2 - 1 : count / 2;
-    }
-    return NULL;
+    if (count == 0) return NULL;
+
+    /* It halves without a branch, which no processor could predict. */
+    for (; count > 1; count -= count / 2)
+        contacts += contacts[count / 2].key <= key ? count / 2 : 0;
+    return contacts->key == key ? contacts : NULL;
 }
 
 carom_status carom_world_touching(carom_context *context, const carom_world *world, carom_id id,

@@ -1,6 +1,8 @@
 #include "sim/crossings.h"
 
 #include "base/sort.h"
+#include "geom/ball.h"
+#include "index/party.h"
 #include "query/pairs.h"
 #include "sim/contacts.h"
 #include "world/view.h"
@@ -17,41 +19,66 @@ typedef struct flights {
     carom_status status;
     size_t count; /* crossings, in SCRATCH_CALL_2; a pair may be there more than once */
 
-    /* The body in flight. Most meet nothing, so its figure is made only when one does. */
-    uint32_t slot;
-    dvec start;
-    narrow_sweep sweep;
-    bool has_figure;
-    figure figure;
+    uint32_t slot; /* of the body whose way is being cast */
 } flights;
+
+static dvec start_of(const carom_world *world, uint32_t slot)
+{
+    return dvec_of(vec_of_column(world_start(world, slot, world->dims), world->dims));
+}
+
+static dvec way_of(const carom_world *world, uint32_t slot)
+{
+    return dvec_sub(dvec_of(world_cores(world)[slot].pos), start_of(world, slot));
+}
+
+static bool has_flown(const carom_world *world, uint32_t slot)
+{
+    uint32_t flags = world_cores(world)[slot].flags;
+    if (!(flags & BODY_FAST) || !(flags & BODY_INDEXED)) return false;
+    if ((world_marks(world)[slot] & (MARK_TOUCHED | MARK_DOOMED)) != MARK_TOUCHED) return false;
+    dvec way = way_of(world, slot);
+    return !dvec_is_zero(way) && isfinite(dvec_dot(way, way));
+}
+
+/* ---- One body and one obstacle ---- */
 
 static bool was_or_is_in_contact(const flights *flights, uint64_t key)
 {
     const carom_world *world = flights->world;
-    if (contact_with_key(flights->closing->contacts, flights->closing->contact_count, key))
-        return true;
     const contact *old = contact_with_key(world->contacts.data, world->contact_count, key);
-    return old && !contact_is_severed(world, old);
+    return (old && !contact_is_severed(world, old)) ||
+           contact_with_key(flights->closing->contacts, flights->closing->contact_count, key);
 }
 
-static carom_status try_crossing(flights *flights, uint32_t other)
+/* Most balls near a flying one are either in contact with it by now, as a wide sensor is, or were
+ * never nearly within reach. */
+static inline bool balls_cannot_cross(const body_core *flier, dvec way, const body_core *other)
+{
+    dvec end = dvec_of(flier->pos);
+    dvec centre = dvec_of(other->pos);
+    double reach = (double)flier->radius + other->radius;
+    if (balls_touch(end, centre, reach)) return true;
+    double back = lesser(greater(dvec_dot(dvec_sub(end, centre), way) / dvec_dot(way, way), 0), 1);
+    double slack = 256 * RELATIVE_EPS * (dvec_magnitude(end) + dvec_magnitude(way) + reach);
+    return !balls_touch(dvec_along(end, way, -back), centre, reach + slack);
+}
+
+OUT_OF_LINE static carom_status sweep_at(flights *flights, uint32_t slot, uint32_t other)
 {
     carom_context *context = flights->context;
     const carom_world *world = flights->world;
-    if (!flights->has_figure) {
-        view_figure(&world->now, flights->slot, &context->work, &flights->figure);
-        figure_move_to(&flights->figure, flights->start);
-        flights->has_figure = true;
-    }
-    figure obstacle;
-    view_figure(&world->now, other, &context->work, &obstacle);
-    narrow_impact impact;
-    if (!world->narrow->sweep(&flights->figure, &obstacle, &flights->sweep, &context->work,
-                              &impact)) {
-        return CAROM_OK;
-    }
-    uint64_t key = pair_key(world_cores(world)[flights->slot].id, world_cores(world)[other].id);
+    uint64_t key = pair_key(world_cores(world)[slot].id, world_cores(world)[other].id);
     if (was_or_is_in_contact(flights, key)) return CAROM_OK;
+
+    figure flier;
+    figure obstacle;
+    view_figure(&world->now, slot, &context->work, &flier);
+    figure_move_to(&flier, start_of(world, slot));
+    view_figure(&world->now, other, &context->work, &obstacle);
+    narrow_sweep sweep = {.delta = way_of(world, slot), .max_t = 1};
+    narrow_impact impact;
+    if (!world->narrow->sweep(&flier, &obstacle, &sweep, &context->work, &impact)) return CAROM_OK;
 
     /* Each of the two may find the pair, and a cast may find a body twice. */
     if (flights->count / 4 > context->max_pairs) return fail_too_many_pairs(context);
@@ -61,36 +88,125 @@ static carom_status try_crossing(flights *flights, uint32_t other)
     return CAROM_OK;
 }
 
+/* This and the functions below return false once the tick has failed or is out of work. */
+static inline bool try_crossing(flights *flights, uint32_t slot, uint32_t other)
+{
+    const carom_world *world = flights->world;
+    const body_core *cores = world_cores(world);
+    if (cores[slot].flags & cores[other].flags & BODY_ROUND &&
+        balls_cannot_cross(&cores[slot], way_of(world, slot), &cores[other])) {
+        return true;
+    }
+    if (other == slot || world_marks(world)[other] & MARK_DOOMED || !may_pair(world, slot, other))
+        return true;
+    flights->status = sweep_at(flights, slot, other);
+    return flights->status == CAROM_OK && !work_is_spent(&flights->context->work);
+}
+
+/* ---- Flying alone ---- */
+
 static double take_crossed(void *user, uint32_t *slots, size_t count)
 {
     flights *flights = user;
-    const carom_world *world = flights->world;
-    for (size_t i = 0; i < count && flights->status == CAROM_OK; i++) {
-        if (slots[i] == flights->slot || world_marks(world)[slots[i]] & MARK_DOOMED) continue;
-        if (may_pair(world, flights->slot, slots[i]))
-            flights->status = try_crossing(flights, slots[i]);
+    for (size_t i = 0; i < count; i++) {
+        if (!try_crossing(flights, flights->slot, slots[i])) return -1;
     }
-    return flights->status == CAROM_OK ? 1 : -1;
+    return 1;
 }
 
-static void fly(flights *flights, uint32_t slot)
+static bool fly(void *user, uint32_t slot)
 {
+    flights *flights = user;
     const carom_world *world = flights->world;
-    const body_core *core = &world_cores(world)[slot];
-    dvec start = dvec_of(vec_of_column(world_start(world, slot, world->dims), world->dims));
-    dvec way = dvec_sub(dvec_of(core->pos), start);
-    if (dvec_is_zero(way) || !isfinite(dvec_dot(way, way))) return;
+    dvec way = way_of(world, slot);
     flights->slot = slot;
-    flights->start = start;
-    flights->sweep = (narrow_sweep){.delta = way, .max_t = 1};
-    flights->has_figure = false;
-
     cast cast;
     cast.take = take_crossed;
     cast.user = flights;
     cast.work = &flights->context->work;
     cast_aim_box(&cast, bounds_to_aabb(world_bounds(world, slot)), dvec_scale(way, -1), way);
-    broadphase_cast(&world->index, &cast);
+    return broadphase_cast(&world->index, &cast);
+}
+
+/* ---- Flying in parties ---- */
+
+static bool take_met(void *user, const handle_pair *pairs, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (!try_crossing(user, pairs[i].a, pairs[i].b)) return false;
+    }
+    return true;
+}
+
+static size_t screen_obstacles(void *user, const uint32_t *members, size_t member_count,
+                               uint32_t *handles, size_t count)
+{
+    const flights *flights = user;
+    return screen_by_layers(flights->world, members, member_count, handles, count);
+}
+
+/* Around a box's way to where it is, with at least the padding that a cast has. */
+static bounds bounds_of_flight(bounds box, dvec way, int dims)
+{
+    const double ways[] = {way.x, way.y, way.z};
+    double size = dvec_magnitude(dvec_of(bounds_to_aabb(box).min)) + bounds_size(&box, 3);
+    double padding = 16 * RELATIVE_EPS * (size + dvec_magnitude(way)) + 1e-18;
+    for (int axis = 0; axis < (dims == 2 ? 2 : 3); axis++) {
+        box.min[axis] = (float)(box.min[axis] - greater(ways[axis], 0) - padding);
+        box.max[axis] = (float)(box.max[axis] - lesser(ways[axis], 0) + padding);
+    }
+    return box;
+}
+
+/* The box around a way longer than a cell holds too much that the way passes by. */
+static bool join_or_fly(flights *flights, party *party, const grid_level *level, uint32_t slot)
+{
+    const carom_world *world = flights->world;
+    dvec way = way_of(world, slot);
+    if (level->rate == 0 || dvec_magnitude(way) * level->rate > 1) return fly(flights, slot);
+    return party_join(party, slot, bounds_of_flight(world_bounds(world, slot), way, world->dims));
+}
+
+static bool fly_level(flights *flights, const grid_level *level)
+{
+    const carom_world *world = flights->world;
+    pairer pairer;
+    pairer_init(&pairer, take_met, flights, &flights->context->work);
+    pairer.screen = screen_obstacles;
+    party party;
+    party_init(&party, venue_of(&world->index), &pairer);
+    party.go_alone = fly;
+    for (uint32_t bucket = 0; bucket < level->buckets; bucket++) {
+        for (uint32_t number = level->first + bucket; number != NO_BLOCK;) {
+            const block *block = pool_block(&world->index.grid.pool, number, world->dims);
+            for (uint32_t lane = 0; lane < block->count; lane++) {
+                uint32_t slot = block->handles[lane];
+                if (has_flown(world, slot) && !join_or_fly(flights, &party, level, slot))
+                    return false;
+            }
+            number = block->next;
+        }
+        if (!party_end_cell(&party)) return false;
+    }
+    return party_set_out(&party) && pairer_flush(&pairer);
+}
+
+/* ---- All of them ---- */
+
+/* Where much of the grid is in flight, a pass over its cells brings neighbours together. */
+static void fly_all(flights *flights)
+{
+    const carom_world *world = flights->world;
+    const grid *grid = &world->index.grid;
+    bool by_cells = lesser(world->fast_count, world->touched_count) * 4 > grid->pool.count;
+    for (uint32_t number = 0; by_cells && number < grid->level_count; number++) {
+        if (grid->levels[number].count && !fly_level(flights, &grid->levels[number])) return;
+    }
+    const uint32_t *touched = world->touched.data;
+    for (uint32_t i = 0; i < world->touched_count; i++) {
+        if (by_cells && world_cores(world)[touched[i]].flags & BODY_IN_GRID) continue;
+        if (has_flown(world, touched[i]) && !fly(flights, touched[i])) return;
+    }
 }
 
 /* Sorts the crossings into columns, with the earliest t of each pair. */
@@ -125,14 +241,8 @@ carom_status take_crossings(carom_context *context, const carom_world *world, cl
 {
     if (world->fast_count == 0) return CAROM_OK;
     flights flights = {.context = context, .world = world, .closing = closing};
-    const uint32_t *touched = world->touched.data;
-    for (uint32_t i = 0; i < world->touched_count; i++) {
-        uint32_t flags = world_cores(world)[touched[i]].flags;
-        if (!(flags & BODY_FAST) || !(flags & BODY_INDEXED)) continue;
-        if (world_marks(world)[touched[i]] & MARK_DOOMED) continue;
-        fly(&flights, touched[i]);
-        TRY(flights.status);
-        TRY(context_check_work(context));
-    }
+    fly_all(&flights);
+    TRY(flights.status);
+    TRY(context_check_work(context));
     return report_crossings(context, flights.count, &closing->report);
 }

@@ -25,6 +25,7 @@ static void empty_frame(heap *heap, frame *frame)
     }
     frame->copy_count = 0;
     frame->pose_count = 0;
+    frame->woken_begin = frame->woken_end = 0;
 }
 
 void history_clear(heap *heap, history *history)
@@ -112,16 +113,6 @@ static void keep_report(heap *heap, frame *frame, const carom_tick *report)
     kept->expired.ids = append(&end, report->expired.ids, report->expired.count * sizeof(carom_id));
 }
 
-static void find_woken(frame *frame, int dims)
-{
-    uint32_t begin = 0;
-    uint32_t end = frame->pose_count;
-    while (begin < end && !(frame_record(frame, begin, dims)->slot & RECORD_WOKEN)) begin++;
-    while (begin < end && !(frame_record(frame, end - 1, dims)->slot & RECORD_WOKEN)) end--;
-    frame->woken_begin = begin;
-    frame->woken_end = end;
-}
-
 void history_close_frame(heap *heap, history *history, const carom_tick *report, int dims)
 {
     if (history->length == 0) return;
@@ -129,7 +120,6 @@ void history_close_frame(heap *heap, history *history, const carom_tick *report,
     keep_report(heap, closed, report);
     trim(heap, &closed->poses, closed->pose_count * record_size(dims));
     trim(heap, &closed->copies, closed->copy_count * sizeof(body_copy));
-    find_woken(closed, dims);
 
     if (history->first == 0) history->first = report->tick;
     history->open = history_frame(history, report->tick + 1);

@@ -36,7 +36,7 @@ typedef struct body_copy {
 typedef struct frame {
     buffer poses;
     uint32_t pose_count;
-    uint32_t woken_begin, woken_end; /* of a closed frame: no woken record is outside these */
+    uint32_t woken_begin, woken_end; /* no woken record is outside these */
     uint32_t copy_count;
     buffer copies;
     buffer events;     /* the arrays of `report` */

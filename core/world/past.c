@@ -266,7 +266,7 @@ static bool read_frame(const carom_world *world, past *past, work *work)
     bool whole = past->read_tick <= past->tick + 1 + past->blends;
     uint32_t begin = past->read_poses;
     uint32_t end = frame->pose_count;
-    if (!whole && frame != world->history.open) {
+    if (!whole) {
         begin = begin > frame->woken_begin ? begin : frame->woken_begin;
         end = frame->woken_end;
     }

@@ -77,6 +77,27 @@ void world_unindex(carom_world *world, uint32_t slot)
     core->flags &= ~(uint32_t)BODY_INDEXED;
 }
 
+/* A body leaves the index whenever its keys change, so each set of them comes by here. */
+static void enter_index(carom_world *world, uint32_t slot, const bounds *box)
+{
+    body_core *core = &world_cores(world)[slot];
+    likeness *likeness = &world->likeness;
+    likeness->unshared_layers |= ~core->layer;
+    likeness->unshared_masks |= ~core->mask;
+    likeness->flags |= core->flags;
+    likeness->has_meshes |= body_type(core) == CAROM_SHAPE_MESH;
+
+    broadphase *index = &world->index;
+    if (index->tree_is_static ? core->flags & BODY_STATIC
+                              : world->settings.index == CAROM_INDEX_QUADTREE) {
+        quadtree_insert(&world->heap, &index->tree, slot, box);
+        core->flags |= BODY_IN_TREE;
+    } else {
+        grid_insert(&index->grid, slot, box);
+        core->flags |= BODY_IN_GRID;
+    }
+}
+
 static void index_body(carom_world *world, uint32_t slot, const bounds *box)
 {
     body_core *core = &world_cores(world)[slot];
@@ -86,13 +107,8 @@ static void index_body(carom_world *world, uint32_t slot, const bounds *box)
                          : grid_move(&index->grid, slot, box, 3);
     } else if (core->flags & BODY_IN_TREE) {
         quadtree_move(&world->heap, &index->tree, slot, box);
-    } else if (index->tree_is_static ? core->flags & BODY_STATIC
-                                     : world->settings.index == CAROM_INDEX_QUADTREE) {
-        quadtree_insert(&world->heap, &index->tree, slot, box);
-        core->flags |= BODY_IN_TREE;
     } else {
-        grid_insert(&index->grid, slot, box);
-        core->flags |= BODY_IN_GRID;
+        enter_index(world, slot, box);
     }
 }
 

@@ -46,6 +46,13 @@ typedef struct contact {
     uint32_t slots[2];
 } contact;
 
+/* What holds of every body that has been in the index, which spares searches a look at each one. */
+typedef struct likeness {
+    uint32_t unshared_layers, unshared_masks; /* the bits that some body lacked */
+    uint32_t flags;                           /* the bits that some body had */
+    bool has_meshes;
+} likeness;
+
 struct carom_world {
     int dims;
     const narrow_phase *narrow;
@@ -62,6 +69,7 @@ struct carom_world {
     uint32_t body_count, static_count, fast_count;
     uint64_t next_order;
     id_table ids;
+    likeness likeness;
     double stroke_reach; /* no stroke goes further beyond its body's box. It never shrinks */
 
     buffer extras;
@@ -176,10 +184,15 @@ carom_status world_reserve(carom_context *context, carom_world *world, const nee
 
 /* ---- Changing ---- */
 
-SPECIALISED void record_pose(const carom_world *world, uint32_t slot, uint8_t marks,
-                             pose_record *record, int dims)
+SPECIALISED void record_pose(const carom_world *world, uint32_t slot, uint8_t marks, frame *open,
+                             uint32_t number, int dims)
 {
+    if (!(marks & MARK_RECORDED)) {
+        if (open->woken_end == 0) open->woken_begin = number;
+        open->woken_end = number + 1;
+    }
     const body_core *core = &world_cores(world)[slot];
+    pose_record *record = frame_record(open, number, dims);
     record->slot = slot | (marks & MARK_RECORDED ? 0 : RECORD_WOKEN) |
                    (core->id == CAROM_NONE ? RECORD_EMPTY : 0);
     vec_to_column(core->flags & BODY_CHILD ? world_extra(world, slot)->pos : core->pos,
@@ -201,7 +214,7 @@ SPECIALISED void world_touch_all(carom_world *world, const uint32_t *slots, size
     for (size_t i = 0; i < count; i++) {
         uint32_t slot = slots[i];
         if (slot == NO_SLOT || marks[slot] & MARK_TOUCHED) continue;
-        if (open) record_pose(world, slot, marks[slot], frame_record(open, number, dims), dims);
+        if (open) record_pose(world, slot, marks[slot], open, number, dims);
         marks[slot] |= MARK_TOUCHED;
         touched[number++] = slot;
         vec_to_column(cores[slot].pos, starts + (size_t)slot * (size_t)dims, dims);

@@ -239,7 +239,7 @@ TEST(random_polygons_keep_their_area_and_tangled_ones_end)
         cut tangled = triangulate(points, count);
         assert_true(tangled.triangles > 0 || carom_polygon_area(points, count) == 0);
         if (!untangle(points, count)) continue;
-        expect_area_kept(points, count, fabs(carom_polygon_area(points, count)));
+        expect_area_kept(points, count, fabsf(carom_polygon_area(points, count)));
         simple++;
     }
     assert_true(simple > 900);

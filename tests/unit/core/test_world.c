@@ -198,9 +198,59 @@ TEST(a_body_scaled_out_of_range_is_unseen_until_it_comes_back)
     game_end(&game);
 }
 
+/* In the grid, fast bodies that fly a short way search together; in the quadtree each does alone.
+ */
+TEST(a_swarm_crosses_the_same_bodies_in_parties_as_one_by_one)
+{
+    enum { SWARM = 600, STILL = 300 };
+    for (int dims = 2; dims <= 3; dims++) {
+        game games[2];
+        for (int i = 0; i < 2; i++) {
+            carom_settings settings = carom_settings_default(dims);
+            settings.index = i ? CAROM_INDEX_QUADTREE : CAROM_INDEX_AUTO;
+            games[i] = game_start(settings, 0, NULL);
+        }
+        rng rng = {5};
+        static carom_body bodies[SWARM + STILL];
+        for (carom_id id = 0; id < SWARM + STILL; id++) {
+            carom_body *body = &bodies[id];
+            *body = disc(id, 0, 0, 0.3f);
+            if (id % 9 == 0) body->shape = random_shape(&rng, dims);
+            body->pos = random_vec(&rng, dims, id % 50 ? 40 : 4000);
+            body->layer = 1 + rng_below(&rng, 3);
+            body->mask = 1 + rng_below(&rng, 3);
+            body->fast = id < SWARM;
+            body->is_static = id >= SWARM && id % 4;
+            for (int i = 0; i < 2; i++) insert(&games[i], *body);
+        }
+        for (int tick = 0; tick < 6; tick++) {
+            carom_tick reports[2];
+            for (carom_id id = 0; id < SWARM; id++) {
+                carom_vec3 step = random_vec(&rng, dims, id % 20 ? 2 : 30);
+                carom_vec3 *pos = &bodies[id].pos;
+                *pos = (carom_vec3){pos->x + step.x, pos->y + step.y, pos->z + step.z};
+                for (int i = 0; i < 2; i++) {
+                    assert_ok(carom_world_update(games[i].context, games[i].world, &bodies[id],
+                                                 CAROM_KEY_POS, 0));
+                }
+            }
+            for (int i = 0; i < 2; i++)
+                assert_ok(carom_world_tick(games[i].context, games[i].world, &reports[i]));
+            size_t count = reports[0].crossed.count;
+            assert_true(count > 5);
+            assert_int_equal(reports[1].crossed.count, count);
+            assert_memory_equal(reports[0].crossed.ids, reports[1].crossed.ids,
+                                2 * count * sizeof(carom_id));
+            assert_memory_equal(reports[0].crossed_t, reports[1].crossed_t, count * sizeof(float));
+        }
+        for (int i = 0; i < 2; i++) game_end(&games[i]);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_swarm_crosses_the_same_bodies_in_parties_as_one_by_one),
         cmocka_unit_test(rays_along_cell_borders_and_box_faces),
         cmocka_unit_test(negative_coordinates),
         cmocka_unit_test(huge_probes_cost_no_more_than_a_scan),
