@@ -11,10 +11,10 @@ from harness import ROOT, run_program
 BALL = {"type": "circle", "radius": 1}
 
 
-@pytest.mark.parametrize("page", ["cli.md", "import.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/cli.md", "docs/import.md"])
 def test_the_manual_shows_what_happens(start_server, page):
     server = start_server()
-    transcript = re.search(r"```console\n(.*?)```", (ROOT / "docs" / page).read_text(), re.S)[1]
+    transcript = "".join(re.findall(r"```console\n(.*?)```", (ROOT / page).read_text(), re.S))
     steps = re.findall(r"\$ carom-cli (.*)\n(.*\n)", transcript)
     assert steps
     for command, output in steps:
