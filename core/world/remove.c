@@ -45,13 +45,13 @@ void remove_doomed(carom_world *world, const doomed *doomed)
 static carom_status doom_ids(carom_context *context, carom_world *world, const carom_id *ids,
                              size_t count, bool skip_missing, doomed *doomed)
 {
+    /* Walking a subtree is paid for by removing it, so no walk comes before a refusal. */
+    for (size_t i = 0; i < count && !skip_missing; i++) {
+        if (world_find(world, ids[i]) == NO_SLOT) return fail_unknown_id(context, ids[i]);
+    }
     for (size_t i = 0; i < count; i++) {
         uint32_t slot = world_find(world, ids[i]);
-        if (slot != NO_SLOT) {
-            TRY(doom_subtree(context, world, slot, doomed));
-        } else if (!skip_missing) {
-            return fail_unknown_id(context, ids[i]);
-        }
+        if (slot != NO_SLOT) TRY(doom_subtree(context, world, slot, doomed));
     }
     return CAROM_OK;
 }

@@ -117,6 +117,21 @@ TEST(a_steady_tick_allocates_nothing)
     game_end(&game);
 }
 
+TEST(a_remove_is_refused_before_it_gathers_any_body)
+{
+    ledger ledger = {0};
+    carom_allocator allocator = ledger_allocator(&ledger);
+    carom_id ids[CROWD];
+    float pos[2 * CROWD];
+    game game = crowd(&allocator, 5, ids, pos);
+    ids[CROWD - 1] = CAROM_NONE - 1;
+    carom_context_trim(game.context, 0);
+    ledger.fail_from = 1;
+    assert_int_equal(carom_world_remove(game.context, game.world, ids, CROWD, 0, NULL),
+                     CAROM_UNKNOWN_ID);
+    game_end(&game);
+}
+
 TEST(history_holds_only_the_bodies_that_moved)
 {
     carom_id ids[CROWD];
@@ -135,6 +150,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_call_that_runs_out_of_memory_changes_nothing),
         cmocka_unit_test(a_steady_tick_allocates_nothing),
+        cmocka_unit_test(a_remove_is_refused_before_it_gathers_any_body),
         cmocka_unit_test(history_holds_only_the_bodies_that_moved),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
