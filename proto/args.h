@@ -190,4 +190,10 @@ typedef struct migrate_args {
     proto_text to;
 } migrate_args;
 
+typedef struct adopt_args {
+    restore_args piece;
+    proto_text owner;
+    uint64_t term, claim, epoch, idle_ms;
+} adopt_args;
+
 #endif

@@ -323,6 +323,20 @@ static const proto_field batch[] = {
 static const proto_field migrate[] = {NEEDED("to", STRING, to, "the name of the node that takes it")};
 #undef ARGS
 
+#define ARGS adopt_args
+static const proto_field adopt[] = {
+    NEEDED("chunk", BYTES, piece.dump, "the next bytes of the dump"),
+    NEEDED("size", INTEGER, piece.size, "the bytes in the whole dump"),
+    NEEDED("owner", STRING, owner, "the id of the node that gives the world up"),
+    NEEDED("term", INTEGER, term, "the revision in etcd of that node's term"),
+    NEEDED("claim", INTEGER, claim, "the revision in etcd of the world's key"),
+    NEEDED("epoch", INTEGER, epoch, "the world's epoch"),
+    KEY("offset", INTEGER, piece.offset, "the bytes sent so far on this connection", .fallback = "0"),
+    KEY("idle_ms", INTEGER, idle_ms, "its idle_ttl in milliseconds; 0 for none", .fallback = "0"),
+    FLAG("durable", piece.durable, false, "keep the world on disk"),
+};
+#undef ARGS
+
 /* ---- Methods ---- */
 
 #define U32(key) {key, PROTO_U32_COLUMN}
@@ -427,11 +441,13 @@ const proto_method proto_methods[METHOD_COUNT] = {
         "Run many methods on one world, with nothing in between", "an [error, result] for each op"},
 
     [METHOD_NODES] = {PROTO_TEXT("nodes"), 0, NO_FIELDS, NULL,
-        "List the live nodes", "an array of {name, address, worlds, load}"},
+        "List the live nodes", "an array of {name, address, worlds, load, draining}"},
     [METHOD_MIGRATE] = {PROTO_TEXT("migrate"), MANAGE, FIELDS(migrate, 1), NULL,
         "Hand a world to another node", "true"},
     [METHOD_DRAIN] = {PROTO_TEXT("drain"), PROTO_WRITES, NO_FIELDS, NULL,
         "Hand every world to other nodes, and take no new ones", "the number of worlds handed over"},
+    [METHOD_ADOPT] = {PROTO_TEXT("adopt"), MAKE, FIELDS(adopt, 6), NULL,
+        "Take over a world; only nodes send this, to each other", "false until the last piece, then true"},
 };
 
 static const char *const type_names[] = {

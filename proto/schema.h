@@ -145,7 +145,8 @@ typedef struct proto_method {
     X(BATCH, batch)                                                                                \
     X(NODES, nodes)                                                                                \
     X(MIGRATE, migrate)                                                                            \
-    X(DRAIN, drain)
+    X(DRAIN, drain)                                                                                \
+    X(ADOPT, adopt)
 
 typedef enum proto_method_id {
 #define X(constant, name) METHOD_##constant,

@@ -26,6 +26,8 @@ typedef struct hosted {
     carom_world *world; /* NULL once it is gone: look the name up again */
     uint64_t epoch;
     struct journal *journal; /* NULL unless it is durable */
+    int64_t claim;           /* in a cluster, the revision of its key in etcd */
+    bool in_transit;         /* a hand-over may or may not have moved it */
 
     /* ---- For any thread ---- */
     _Atomic uint64_t idle_ttl; /* in nanoseconds, or 0 */
@@ -34,6 +36,7 @@ typedef struct hosted {
     _Atomic uint64_t bodies, tick, memory;
     atomic_int dims; /* 0 while it is being made, and once it is gone */
     atomic_bool durable;
+    _Atomic int64_t lease; /* in a cluster, the one on which it is known to be this node's */
 
     /* ---- Private ---- */
     atomic_size_t references;

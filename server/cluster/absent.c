@@ -1,59 +1,29 @@
-/* A build with no etcd client: the server is always alone. */
+/* A build without libcurl. No cluster ever starts, so the rest is there only to be linked. */
+#include <stdlib.h>
+
 #include "server/cluster/cluster.h"
 #include "server/log.h"
-#include "server/methods/handlers.h"
+
+#pragma GCC diagnostic ignored "-Wunused-parameter"
 
 cluster *cluster_start(server *server)
 {
-    (void)server;
     log_line(LOG_ERROR, "--etcd needs a build with libcurl");
     return NULL;
 }
 
-void cluster_stop(cluster *cluster)
-{
-    (void)cluster;
-}
-
-static proto_code alone(call *call)
-{
-    return proto_fail(&call->error, PROTO_BAD_ARGS, "this server runs without --etcd");
-}
-
-proto_code cluster_check(cluster *cluster, call *call)
-{
-    (void)cluster;
-    return alone(call);
-}
-
-proto_code cluster_locate(cluster *cluster, call *call)
-{
-    (void)cluster;
-    return alone(call);
-}
-
-proto_code cluster_claim(cluster *cluster, call *call, hosted *entry, bool durable)
-{
-    (void)cluster, (void)entry, (void)durable;
-    return alone(call);
-}
-
-void cluster_release(cluster *cluster, hosted *hosted)
-{
-    (void)cluster, (void)hosted;
-}
-
-proto_code handle_nodes(call *call)
-{
-    return alone(call);
-}
-
-proto_code handle_migrate(call *call)
-{
-    return alone(call);
-}
-
-proto_code handle_drain(call *call)
-{
-    return alone(call);
-}
+/* clang-format off */
+void cluster_stop(cluster *cluster) { abort(); }
+bool cluster_is_serving(const cluster *cluster) { abort(); }
+bool cluster_is_draining(const cluster *cluster) { abort(); }
+proto_code cluster_check(cluster *cluster, call *call) { abort(); }
+proto_code cluster_locate(cluster *cluster, call *call) { abort(); }
+proto_code cluster_admit(cluster *cluster, call *call, bool durable) { abort(); }
+proto_code cluster_claim(cluster *cluster, call *call, hosted *entry, bool durable) { abort(); }
+void cluster_release(cluster *cluster, hosted *hosted) { abort(); }
+proto_code cluster_fetch(cluster *cluster, call *call, proto_text name, carom_world **copy) { abort(); }
+proto_code cluster_nodes(cluster *cluster, call *call) { abort(); }
+proto_code cluster_migrate(cluster *cluster, call *call, proto_text to) { abort(); }
+proto_code cluster_drain(cluster *cluster, call *call, uint64_t *moved) { abort(); }
+proto_code cluster_adopt(cluster *cluster, call *call, const adopt_args *args, proto_text dump) { abort(); }
+/* clang-format on */

@@ -1,1 +1,15 @@
-target_sources(carom_server PRIVATE cluster/absent.c)
+# 7.80 is the first libcurl that can be kept from sending a request twice.
+pkg_check_modules(CLUSTER_LIBRARIES QUIET IMPORTED_TARGET GLOBAL libcurl>=7.80 jansson>=2.11)
+option(CAROM_CLUSTER "Build the server with --etcd" ${CLUSTER_LIBRARIES_FOUND})
+
+if(NOT CAROM_CLUSTER)
+    message(STATUS "carom-server is built without --etcd (CAROM_CLUSTER)")
+    target_sources(carom_server PRIVATE cluster/absent.c cluster/handlers.c)
+elseif(CLUSTER_LIBRARIES_FOUND)
+    file(GLOB cluster_sources CONFIGURE_DEPENDS cluster/*.c)
+    list(FILTER cluster_sources EXCLUDE REGEX "/absent\\.c$")
+    target_sources(carom_server PRIVATE ${cluster_sources})
+    target_link_libraries(carom_server PRIVATE PkgConfig::CLUSTER_LIBRARIES)
+else()
+    message(FATAL_ERROR "CAROM_CLUSTER needs libcurl 7.80 and Jansson 2.11, or later")
+endif()

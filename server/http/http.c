@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "server/cluster/cluster.h"
 #include "server/http/guard.h"
 #include "server/http/routes.h"
 #include "server/http/seats.h"
@@ -33,8 +34,13 @@ static void route_health(exchange *exchange)
 
 static void route_ready(exchange *exchange)
 {
+    const cluster *cluster = exchange->server->cluster;
     if (atomic_load(&exchange->server->stopping)) {
         exchange_refuse(exchange, MHD_HTTP_SERVICE_UNAVAILABLE, "stopping");
+    } else if (cluster && !cluster_is_serving(cluster)) {
+        exchange_refuse(exchange, MHD_HTTP_SERVICE_UNAVAILABLE, "no lease in etcd");
+    } else if (cluster && cluster_is_draining(cluster)) {
+        exchange_refuse(exchange, MHD_HTTP_SERVICE_UNAVAILABLE, "draining");
     } else {
         exchange_print(exchange, "ok\n");
     }

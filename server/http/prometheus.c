@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "server/clock.h"
+#include "server/cluster/cluster.h"
 #include "server/http/routes.h"
 
 static void print_head(exchange *exchange, const char *name, const char *type, const char *help)
@@ -158,10 +159,21 @@ static void print_process(exchange *exchange)
     }
 }
 
+static void print_cluster(exchange *exchange)
+{
+    const cluster *cluster = exchange->server->cluster;
+    if (!cluster) return;
+    print_gauge(exchange, "carom_cluster_serving", "1 while this node's lease in etcd is good.",
+                cluster_is_serving(cluster));
+    print_gauge(exchange, "carom_cluster_draining", "1 once this node was told to drain.",
+                cluster_is_draining(cluster));
+}
+
 void route_metrics(exchange *exchange)
 {
     exchange->type = "text/plain; version=0.0.4; charset=utf-8";
     print_traffic(exchange);
     print_worlds(exchange);
+    print_cluster(exchange);
     print_process(exchange);
 }

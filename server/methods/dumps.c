@@ -1,7 +1,10 @@
 /* Worlds as bytes: whole in one message, or in chunks that a connection holds on to meanwhile. */
+#include "server/methods/dumps.h"
+
 #include <carom/dump.h>
 #include <inttypes.h>
 
+#include "server/cluster/cluster.h"
 #include "server/methods/handlers.h"
 #include "server/methods/worlds.h"
 
@@ -138,7 +141,6 @@ static proto_code place_chunk(call *call, const restore_args *args)
         return proto_fail(&call->error, PROTO_BAD_ARGS, "chunk goes past size");
     }
     if (args->offset == 0) {
-        PROTO_TRY(worlds_check_new(call, args->durable));
         PROTO_TRY(begin_transfer(call, true));
         call->session->transfer->size = args->size;
         call->session->transfer->bytes.limit = args->size;
@@ -150,20 +152,39 @@ static proto_code place_chunk(call *call, const restore_args *args)
                       transfer->bytes.size, transfer->size);
 }
 
+proto_code dumps_gather(call *call, const restore_args *args, proto_text *whole)
+{
+    *whole = (proto_text){NULL, 0};
+    PROTO_TRY(place_chunk(call, args));
+    proto_buffer *bytes = &call->session->transfer->bytes;
+    if (!proto_buffer_append(bytes, args->dump.data, args->dump.size)) {
+        session_end(call->server, call->session);
+        return out_of_memory(call);
+    }
+    if (bytes->size == args->size) {
+        *whole = (proto_text){bytes->size ? (const char *)bytes->data : "", bytes->size};
+    }
+    return PROTO_OK;
+}
+
 proto_code handle_restore_chunk(call *call)
 {
     restore_args args = {0};
     uint32_t given;
     PROTO_TRY(call_decode(call, &args, &given));
-    PROTO_TRY(place_chunk(call, &args));
-    proto_buffer *bytes = &call->session->transfer->bytes;
-    const bool kept = proto_buffer_append(bytes, args.dump.data, args.dump.size);
-    if (kept && bytes->size < args.size) {
+    if (args.offset == 0) {
+        /* A client can follow `moved` only before the first chunk is taken. */
+        PROTO_TRY(worlds_check_new(call, args.durable));
+        cluster *cluster = call->server->cluster;
+        if (cluster) PROTO_TRY(cluster_admit(cluster, call, args.durable));
+    }
+    proto_text dump;
+    PROTO_TRY(dumps_gather(call, &args, &dump));
+    if (!dump.data) {
         proto_put_bool(call->out, false);
         return PROTO_OK;
     }
-    const proto_code code =
-        kept ? restore(call, bytes->data, bytes->size, args.durable) : out_of_memory(call);
+    const proto_code code = restore(call, dump.data, dump.size, args.durable);
     session_end(call->server, call->session);
     return code;
 }

@@ -144,18 +144,21 @@ static proto_code clone_of(call *call, const creation *creation, const carom_wor
                                                &call->server->memory.worlds, world));
 }
 
-/* A copy is made where its source is, so in a cluster the client is sent there. */
-static proto_code miss_source(call *call, proto_text from)
+/* In a cluster the source may be another node's, so that copies of one level can spread out. */
+static proto_code copy_from_afar(call *call, const creation *creation, carom_world **world)
 {
-    if (call->server->cluster && proto_is_world_name(from)) {
-        const proto_text name = call->name;
-        call->name = from;
-        const proto_code code = cluster_locate(call->server->cluster, call);
-        call->name = name;
-        if (code != PROTO_UNKNOWN_WORLD) return code;
+    cluster *cluster = call->server->cluster;
+    const proto_text from = creation->args.from;
+    carom_world *source = NULL;
+    proto_code code = PROTO_UNKNOWN_WORLD;
+    if (cluster) PROTO_TRY(cluster_admit(cluster, call, creation->args.durable));
+    if (cluster && proto_is_world_name(from)) code = cluster_fetch(cluster, call, from, &source);
+    if (code == PROTO_UNKNOWN_WORLD) {
+        return proto_fail(&call->error, code, "from: there is no world %s", proto_quote(from).text);
     }
-    return proto_fail(&call->error, PROTO_UNKNOWN_WORLD, "from: there is no world %s",
-                      proto_quote(from).text);
+    if (code == PROTO_OK) code = clone_of(call, creation, source, world);
+    carom_world_destroy(source);
+    return code;
 }
 
 /* The source is let go before the new name is taken, so no thread waits while it holds a world. */
@@ -163,7 +166,7 @@ static proto_code make_copy(call *call, const creation *creation, carom_world **
 {
     hosted *source;
     PROTO_TRY(visit(call, creation->args.from, &source));
-    if (!source) return miss_source(call, creation->args.from);
+    if (!source) return copy_from_afar(call, creation, world);
     const proto_code code = clone_of(call, creation, source->world, world);
     registry_leave(source);
     return code;

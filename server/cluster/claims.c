@@ -1,0 +1,168 @@
+/* Taking, finding and giving up the names of worlds. */
+#include "server/cluster/claims.h"
+
+#include "server/cluster/member.h"
+#include "server/cluster/nodes.h"
+#include "server/cluster/settle.h"
+
+bool cluster_is_serving(const cluster *cluster)
+{
+    return member_is_serving(cluster);
+}
+
+bool cluster_is_draining(const cluster *cluster)
+{
+    return cluster->draining;
+}
+
+proto_code claims_check(cluster *cluster, const hosted *hosted, proto_error *error)
+{
+    /* In this order, since a new lease is set before its time is. */
+    if (!member_is_serving(cluster)) {
+        return proto_fail(error, PROTO_UNAVAILABLE, "this node could not renew its lease in etcd");
+    }
+    if (hosted->lease && hosted->lease == cluster->lease) return PROTO_OK;
+    cluster->unsettled = true;
+    return proto_fail(error, PROTO_UNAVAILABLE, "this node is asking etcd whether it owns world %s",
+                      proto_quote(hosted->name).text);
+}
+
+proto_code cluster_check(cluster *cluster, call *call)
+{
+    return claims_check(cluster, call->hosted, &call->error);
+}
+
+static proto_code send_to(call *call, const char *address)
+{
+    snprintf(call->address, sizeof call->address, "%s", address);
+    return PROTO_MOVED;
+}
+
+/* The error for a world whose key names another node. */
+static proto_code refer(cluster *cluster, call *call, proto_text name, const kv_pair *pair)
+{
+    owner_record owner;
+    const proto_quoted world = proto_quote(name);
+    if (!owner_record_read(&pair->value, &owner)) {
+        return proto_fail(&call->error, PROTO_UNAVAILABLE, "the key of world %s in etcd is damaged",
+                          world.text);
+    }
+    const proto_quoted node_name = proto_quote(proto_text_of(owner.node));
+
+    /* The key of any other world would have gone with its node. */
+    node_record node;
+    bool alive = true;
+    if (owner.durable) PROTO_TRY(nodes_find(cluster, owner.node, &node, &alive, &call->error));
+    if (owner.durable && (!alive || strcmp(node.id.text, owner.id.text))) {
+        return proto_fail(&call->error, PROTO_UNAVAILABLE, "world %s is on the disk of node %s, %s",
+                          world.text, node_name.text,
+                          alive ? "which now has another --data-dir" : "which is down");
+    }
+    proto_fail(&call->error, PROTO_MOVED, "world %s is on node %s", world.text, node_name.text);
+    return send_to(call, owner.durable ? node.address : owner.address);
+}
+
+static proto_code locate(cluster *cluster, call *call, proto_text name, bool reserved)
+{
+    kv_txn txn = {0};
+    kv_pair pair;
+    kv_outcome outcome = {.pairs = &pair};
+    kv_get(&txn, world_key(cluster, name));
+    PROTO_TRY(member_run(cluster, &txn, &outcome, &call->error));
+
+    if (owner_is_self(cluster, &pair)) {
+        /* Either it has come since the request did, or it has ended and its key is left over. */
+        if (!reserved && settle_is_held(cluster, name)) {
+            return proto_fail(&call->error, PROTO_UNAVAILABLE, "world %s is just arriving",
+                              proto_quote(name).text);
+        }
+        PROTO_TRY(settle_delete(cluster, world_key(cluster, name), &pair, &call->error));
+    } else if (pair.revision) {
+        return refer(cluster, call, name, &pair);
+    }
+    return proto_fail(&call->error, PROTO_UNKNOWN_WORLD, "there is no world %s",
+                      proto_quote(name).text);
+}
+
+proto_code cluster_locate(cluster *cluster, call *call)
+{
+    return locate(cluster, call, call->name, false);
+}
+
+proto_code claims_locate(cluster *cluster, call *call, proto_text name)
+{
+    return locate(cluster, call, name, false);
+}
+
+static proto_code admit(cluster *cluster, call *call, bool durable, bool reserved)
+{
+    const proto_code code = locate(cluster, call, call->name, reserved);
+    if (code != PROTO_UNKNOWN_WORLD) return code;
+    if (!cluster->draining) return PROTO_OK;
+
+    node_list nodes;
+    PROTO_TRY(nodes_read(cluster, &nodes, &call->error));
+    const node_record *other = nodes_choose(cluster, &nodes, durable);
+    if (other) send_to(call, other->address);
+    proto_fail(&call->error, other ? PROTO_MOVED : PROTO_UNAVAILABLE,
+               "this node is draining, and %s",
+               other ? "takes no new world" : "no other can take it");
+    nodes_free(&nodes);
+    return call->error.code;
+}
+
+proto_code cluster_admit(cluster *cluster, call *call, bool durable)
+{
+    return admit(cluster, call, durable, false);
+}
+
+/* Takes the key if it is at `pair->revision`, and leaves in `pair` how it is afterwards. */
+static proto_code take(cluster *cluster, hosted *entry, bool durable, kv_pair *pair,
+                       proto_error *error)
+{
+    term term;
+    PROTO_TRY(member_term(cluster, &term, error));
+    kv_txn txn = {0};
+    kv_if_revision(&txn, world_key(cluster, entry->name), pair->revision);
+    owner_put(cluster, &txn, term, entry->name, durable);
+    if (durable) kv_delete(&txn, spare_key(cluster, &cluster->id, entry->name));
+    kv_get(&txn, world_key(cluster, entry->name));
+
+    kv_pair pairs[2];
+    kv_outcome outcome = {.pairs = pairs};
+    if (member_commit(cluster, term, &txn, &outcome, error)) {
+        settle_later(cluster, entry->name);
+        return error->code;
+    }
+    if (outcome.held) settle_as_owner(entry, term, outcome.revision);
+    *pair = pairs[0];
+    return PROTO_OK;
+}
+
+proto_code cluster_claim(cluster *cluster, call *call, hosted *entry, bool durable)
+{
+    if (cluster->draining) return admit(cluster, call, durable, true);
+    kv_pair pair = {0};
+    /* The second round is for a key of this node's that was left over, and the third for its
+     * having been cleared away meanwhile. */
+    for (int round = 0; round < 3; round++) {
+        PROTO_TRY(take(cluster, entry, durable, &pair, &call->error));
+        if (entry->lease) return PROTO_OK;
+        if (pair.revision && !owner_is_self(cluster, &pair)) break;
+    }
+    return refer(cluster, call, entry->name, &pair);
+}
+
+/* Any later claim changes the key's revision, so this needs no term. */
+void cluster_release(cluster *cluster, hosted *hosted)
+{
+    const kv_key key = world_key(cluster, hosted->name);
+    kv_txn txn = {0};
+    kv_if_revision(&txn, key, hosted->claim);
+    kv_delete(&txn, key);
+    kv_outcome outcome = {0};
+    proto_error error;
+    if (member_run(cluster, &txn, &outcome, &error) || !outcome.held) {
+        settle_later(cluster, hosted->name);
+    }
+}

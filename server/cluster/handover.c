@@ -1,0 +1,329 @@
+/* The sending side of a hand-over: `migrate` and `drain`.
+ *
+ * The world is locked, which freezes it, and its dump goes to the other node's `adopt`. That node
+ * swaps the key, on the condition that this node's term lasts. So whatever becomes of that request,
+ * this node can end its term, read the key, and know for good which of the two owns the world. */
+#include <carom/dump.h>
+
+#include "server/cluster/claims.h"
+#include "server/cluster/member.h"
+#include "server/cluster/nodes.h"
+#include "server/cluster/peer.h"
+#include "server/cluster/settle.h"
+#include "server/log.h"
+
+enum {
+    MAX_CHUNK = 256 << 10,
+    SLOWEST_BYTES_PER_MS = 5000, /* of restoring a dump and storing it */
+};
+
+/* Such a request holds a blocking thread here and needs one there. If they could take all, two
+ * nodes that send to each other would both stall. */
+enum { MAX_ERRANDS = 8 };
+
+static proto_code start_errand(cluster *cluster, proto_error *error)
+{
+    if (++cluster->errands <= MAX_ERRANDS) return PROTO_OK;
+    cluster->errands--;
+    return proto_fail(error, PROTO_UNAVAILABLE, "this node is already moving %d worlds",
+                      MAX_ERRANDS);
+}
+
+/* ---- One world ---- */
+
+typedef struct shipment {
+    cluster *cluster;
+    hosted *hosted;
+    peer *peer;
+    term term;
+    uint64_t size, sent;
+    proto_buffer chunk;
+    bool offered; /* the last chunk may have arrived */
+    proto_code code;
+    proto_error *error;
+} shipment;
+
+static proto_code send_chunk(shipment *shipment)
+{
+    const hosted *hosted = shipment->hosted;
+    proto_buffer *out = peer_begin(shipment->peer, METHOD_ADOPT, hosted->name);
+    proto_put_map(out, 9);
+    proto_put_string(out, "chunk");
+    proto_put_bin(out, shipment->chunk.data, shipment->chunk.size);
+    proto_put_uint_key(out, "size", shipment->size);
+    proto_put_uint_key(out, "offset", shipment->sent);
+    proto_put_string_key(out, "owner", shipment->cluster->id.text);
+    proto_put_uint_key(out, "term", (uint64_t)shipment->term.revision);
+    proto_put_uint_key(out, "claim", (uint64_t)hosted->claim);
+    proto_put_uint_key(out, "epoch", hosted->epoch);
+    proto_put_uint_key(out, "idle_ms", (hosted->idle_ttl + MILLISECOND - 1) / MILLISECOND);
+    proto_put_string(out, "durable");
+    proto_put_bool(out, hosted->journal != NULL);
+
+    shipment->sent += shipment->chunk.size;
+    shipment->chunk.size = 0;
+    shipment->offered = shipment->sent == shipment->size;
+    const uint64_t work_ms = shipment->offered ? shipment->size / SLOWEST_BYTES_PER_MS : 0;
+    proto_cursor result;
+    PROTO_TRY(peer_ask(shipment->peer, PEER_PATIENCE_MS + work_ms, &result, shipment->error));
+    if (*result == (shipment->offered ? TAG_TRUE : TAG_FALSE)) return PROTO_OK;
+    return proto_fail(shipment->error, PROTO_UNAVAILABLE, "the node at %s gave a wrong answer",
+                      shipment->peer->address);
+}
+
+static bool measure(void *user, const void *bytes, size_t size)
+{
+    (void)bytes;
+    ((shipment *)user)->size += size;
+    return true;
+}
+
+static bool ship(void *user, const void *bytes, size_t size)
+{
+    shipment *shipment = user;
+    proto_buffer *chunk = &shipment->chunk;
+    for (const uint8_t *next = bytes; size && !shipment->code;) {
+        const size_t piece = size < proto_buffer_room(chunk) ? size : proto_buffer_room(chunk);
+        if (!proto_buffer_append(chunk, next, piece)) return false;
+        next += piece;
+        size -= piece;
+        if (!proto_buffer_room(chunk) || shipment->sent + chunk->size == shipment->size) {
+            shipment->code = send_chunk(shipment);
+        }
+    }
+    return !shipment->code;
+}
+
+/* Dumping twice costs little, and spares a node that may be short of memory a copy of the world. */
+static proto_code send_world(call *call, shipment *shipment)
+{
+    const carom_world *world = shipment->hosted->world;
+    const uint64_t half_message = call->server->options.max_message / 2;
+    shipment->chunk = proto_buffer_make(&call->server->memory.vital);
+    shipment->chunk.limit = half_message < MAX_CHUNK ? half_message : MAX_CHUNK;
+
+    memory_set_freeing(true);
+    carom_status status = carom_world_dump(call->context, world, (carom_sink){measure, shipment});
+    if (!status) status = carom_world_dump(call->context, world, (carom_sink){ship, shipment});
+    memory_set_freeing(false);
+    proto_buffer_free(&shipment->chunk);
+    return shipment->code ? shipment->code : call_status(call, status);
+}
+
+/* The world is locked. After a failure it may be gone even so. */
+static proto_code hand_over(cluster *cluster, call *call, hosted *hosted, peer *peer)
+{
+    shipment shipment = {cluster, hosted, peer, .error = &call->error};
+    PROTO_TRY(claims_check(cluster, hosted, &call->error));
+    PROTO_TRY(member_term(cluster, &shipment.term, &call->error));
+    const proto_code code = send_world(call, &shipment);
+    if (code == PROTO_OK) {
+        settle_as_spare(cluster, hosted);
+    } else if (shipment.offered && code == PROTO_UNAVAILABLE) {
+        /* With any other error, `adopt` has not tried to swap the key. */
+        settle_transit(cluster, hosted, shipment.term);
+    }
+    return code;
+}
+
+/* ---- migrate ---- */
+
+static proto_code find_target(cluster *cluster, call *call, proto_text name, node_record *node)
+{
+    char text[NODE_MAX_NAME + 1];
+    bool alive = false;
+    if (is_node_name(name)) {
+        snprintf(text, sizeof text, "%.*s", (int)name.size, name.data);
+        PROTO_TRY(nodes_find(cluster, text, node, &alive, &call->error));
+    }
+    const char *fault = NULL;
+    if (!alive) {
+        fault = "is no live node";
+    } else if (node->draining) {
+        fault = "is draining";
+    } else if (call->hosted->durable && !node->has_disk) {
+        fault = "has no --data-dir for a durable world";
+    }
+    if (!fault) return PROTO_OK;
+    return proto_fail(&call->error, PROTO_BAD_ARGS, "to: %s %s", proto_quote(name).text, fault);
+}
+
+proto_code cluster_migrate(cluster *cluster, call *call, proto_text to)
+{
+    PROTO_TRY(start_errand(cluster, &call->error));
+
+    /* The match goes on until the other node is known to be listening. */
+    hosted *hosted = call->hosted;
+    node_record node;
+    peer peer;
+    hosted_unlock(hosted);
+    const proto_code found = find_target(cluster, call, to, &node);
+    proto_code code = found ? found : peer_open(&peer, call->server, node.address, &call->error);
+    hosted_lock(hosted);
+
+    if (code == PROTO_OK) {
+        code = hosted->world ? hand_over(cluster, call, hosted, &peer)
+                             : claims_locate(cluster, call, hosted->name);
+    }
+    call->world = hosted->world;
+    if (found == PROTO_OK) peer_close(&peer);
+    cluster->errands--;
+    return code;
+}
+
+/* ---- drain ---- */
+
+typedef struct exodus {
+    cluster *cluster;
+    call *call;
+    node_list nodes;
+    peer *peers; /* by node; one with no address has not been opened */
+    uint64_t moved;
+} exodus;
+
+static proto_code offer(exodus *exodus, hosted *hosted, const node_record *node)
+{
+    call *call = exodus->call;
+    peer *peer = &exodus->peers[node - exodus->nodes.items];
+    if (!*peer->address) PROTO_TRY(peer_open(peer, call->server, node->address, &call->error));
+
+    proto_code code = PROTO_OK;
+    hosted_lock(hosted);
+    if (hosted->world) {
+        code = hand_over(exodus->cluster, call, hosted, peer);
+        if (!hosted->world) exodus->moved++;
+    }
+    hosted_unlock(hosted);
+    return code;
+}
+
+/* Tries the nodes from the least loaded on. One that fails is out for the rest of this round. */
+static void place(exodus *exodus, hosted *hosted)
+{
+    proto_error ignored;
+    for (node_record *node;
+         !claims_check(exodus->cluster, hosted, &ignored) &&
+         (node = nodes_choose(exodus->cluster, &exodus->nodes, hosted->durable));) {
+        if (offer(exodus, hosted, node) == PROTO_OK) return;
+        node->draining = true;
+    }
+}
+
+static proto_code drain_round(exodus *exodus)
+{
+    server *server = exodus->call->server;
+    proto_error *error = &exodus->call->error;
+    PROTO_TRY(nodes_read(exodus->cluster, &exodus->nodes, error));
+    const size_t peers_size = (exodus->nodes.count + 1) * sizeof(peer);
+    exodus->peers = memory_take(&server->memory.vital, peers_size);
+
+    world_list worlds;
+    const bool listed = exodus->peers && registry_list(&server->registry, &worlds);
+    if (listed) {
+        for (size_t i = 0; i < worlds.count && !server->stopping; i++)
+            place(exodus, worlds.items[i]);
+        registry_list_free(&server->registry, &worlds);
+    }
+    for (size_t i = 0; exodus->peers && i < exodus->nodes.count; i++) {
+        if (*exodus->peers[i].address) peer_close(&exodus->peers[i]);
+    }
+    if (exodus->peers) memory_give(&server->memory.vital, exodus->peers, peers_size);
+    nodes_free(&exodus->nodes);
+    return listed ? PROTO_OK : proto_fail(error, PROTO_OUT_OF_MEMORY, "cannot list the worlds");
+}
+
+/* Later rounds are for worlds that were still being made, and for passing faults. */
+static proto_code drain_all(exodus *exodus)
+{
+    enum { MAX_IDLE_ROUNDS = 5 };
+    server *server = exodus->call->server;
+    proto_error *error = &exodus->call->error;
+    proto_fail(error, PROTO_UNAVAILABLE, "no other node can take them just now");
+
+    for (unsigned idle = 0; idle < MAX_IDLE_ROUNDS && !server->stopping;) {
+        const uint64_t before = exodus->moved;
+        uv_sleep(idle * 100);
+        (void)drain_round(exodus);
+        if (registry_count(&server->registry) == 0) return PROTO_OK;
+        idle = exodus->moved > before ? 0 : idle + 1;
+    }
+    error->code = PROTO_UNAVAILABLE;
+    return proto_fail_within(error, "%llu worlds were handed over and %zu remain: ",
+                             (unsigned long long)exodus->moved, registry_count(&server->registry));
+}
+
+static proto_code require_successor(cluster *cluster, proto_error *error)
+{
+    node_list nodes;
+    PROTO_TRY(nodes_read(cluster, &nodes, error));
+    const bool found = nodes_choose(cluster, &nodes, false) != NULL;
+    nodes_free(&nodes);
+    if (found || registry_count(&cluster->server->registry) == 0) return PROTO_OK;
+    return proto_fail(error, PROTO_UNAVAILABLE, "no other node can take this one's worlds");
+}
+
+proto_code cluster_drain(cluster *cluster, call *call, uint64_t *moved)
+{
+    PROTO_TRY(require_successor(cluster, &call->error));
+    PROTO_TRY(start_errand(cluster, &call->error));
+    cluster->draining = true;
+    member_publish(cluster);
+
+    exodus exodus = {cluster, call, .moved = 0};
+    const proto_code code = drain_all(&exodus);
+    cluster->errands--;
+    member_publish(cluster);
+    log_line(code ? LOG_WARNING : LOG_INFO, "drained %llu worlds, and %zu remain",
+             (unsigned long long)exodus.moved, registry_count(&call->server->registry));
+    *moved = exodus.moved;
+    return code;
+}
+
+/* ---- Copying another node's world ---- */
+
+static proto_code fetch_dump(peer *peer, proto_text name, proto_buffer *dump, proto_error *error)
+{
+    for (int64_t size = 1; (int64_t)dump->size < size;) {
+        proto_buffer *out = peer_begin(peer, METHOD_DUMP_CHUNK, name);
+        proto_put_map(out, 1);
+        proto_put_uint_key(out, "offset", dump->size);
+        proto_cursor result;
+        PROTO_TRY(peer_ask(peer, PEER_PATIENCE_MS, &result, error));
+
+        proto_cursor size_at = peer_field(result, "size");
+        proto_cursor chunk_at = peer_field(result, "chunk");
+        proto_text chunk;
+        if (!size_at || !chunk_at || !proto_read_integer(&size_at, 1, 0x1p53, &size) ||
+            !proto_read_text(&chunk_at, &chunk) || !chunk.size) {
+            return proto_fail(error, PROTO_UNAVAILABLE, "the node at %s gave no dump",
+                              peer->address);
+        }
+        if (!proto_buffer_append(dump, chunk.data, chunk.size)) {
+            return proto_fail(error, PROTO_OUT_OF_MEMORY, "there is no room for a copy of world %s",
+                              proto_quote(name).text);
+        }
+    }
+    return PROTO_OK;
+}
+
+proto_code cluster_fetch(cluster *cluster, call *call, proto_text name, carom_world **copy)
+{
+    proto_code code = claims_locate(cluster, call, name);
+    if (code != PROTO_MOVED) return code;
+    PROTO_TRY(start_errand(cluster, &call->error));
+
+    server *server = call->server;
+    proto_buffer dump = proto_buffer_make(&server->memory.buffers);
+    peer peer;
+    code = peer_open(&peer, server, call->address, &call->error);
+    if (code == PROTO_OK) code = fetch_dump(&peer, name, &dump, &call->error);
+    peer_close(&peer);
+    cluster->errands--;
+    if (code == PROTO_OK) {
+        code = call_status(call,
+                           carom_world_restore(call->context, dump.data, dump.size,
+                                               server->options.simd, &server->memory.worlds, copy));
+    }
+    proto_buffer_free(&dump);
+    return code;
+}

@@ -1,0 +1,273 @@
+#include "server/cluster/settle.h"
+
+#include <stdlib.h>
+
+#include "server/cluster/folder.h"
+#include "server/cluster/member.h"
+#include "server/cluster/records.h"
+#include "server/log.h"
+#include "server/store/store.h"
+
+/* Worlds to a transaction. Each takes two of its 128 operations. */
+enum { BATCH = 32 };
+
+enum { OWNER_PAIR, SPARE_PAIR, WORLD_PAIRS };
+
+static void get_keys_of(cluster *cluster, kv_txn *txn, proto_text name)
+{
+    kv_get(txn, world_key(cluster, name));
+    kv_get(txn, spare_key(cluster, &cluster->id, name));
+}
+
+/* ---- Worlds that this node holds ---- */
+
+static void put_in_doubt(cluster *cluster, hosted *hosted)
+{
+    hosted->lease = 0;
+    hosted->in_transit = true;
+    cluster->unsettled = true;
+}
+
+void settle_as_spare(cluster *cluster, hosted *hosted)
+{
+    proto_error error;
+    const bool durable = hosted->journal != NULL;
+    if (durable && store_remove(cluster->server->store, hosted, &error)) {
+        log_line(LOG_ERROR, "cannot delete the spare copy of world %s: %s",
+                 proto_quote(hosted->name).text, error.message);
+        put_in_doubt(cluster, hosted);
+        return;
+    }
+    registry_remove(&cluster->server->registry, hosted);
+    if (durable) settle_later(cluster, hosted->name);
+}
+
+static bool may_take_up(cluster *cluster, const hosted *hosted, const kv_pair pairs[WORLD_PAIRS])
+{
+    if (hosted->journal && pairs[SPARE_PAIR].revision) return false;
+    if (pairs[OWNER_PAIR].revision) return owner_is_self(cluster, &pairs[OWNER_PAIR]);
+    /* With no spare key to tell, the other side may have served it and then dropped it. */
+    return hosted->journal || !hosted->in_transit;
+}
+
+static void give_up(cluster *cluster, hosted *hosted, const kv_pair pairs[WORLD_PAIRS])
+{
+    /* Two worlds of one name, as after etcd has lost its data. Nothing else holds this one. */
+    if (hosted->journal && !pairs[SPARE_PAIR].revision) {
+        if (!folder_set_aside(cluster->server, hosted)) {
+            put_in_doubt(cluster, hosted);
+            return;
+        }
+    } else {
+        log_line(hosted->in_transit || hosted->journal ? LOG_INFO : LOG_WARNING,
+                 "dropping this node's copy of world %s, which has passed to another",
+                 proto_quote(hosted->name).text);
+    }
+    settle_as_spare(cluster, hosted);
+}
+
+/* The worlds are locked. False unless each is now served or gone. */
+static bool settle(cluster *cluster, hosted **worlds, size_t count)
+{
+    term term;
+    proto_error error;
+    if (member_term(cluster, &term, &error)) return false;
+
+    kv_txn txn = {0};
+    kv_pair pairs[BATCH * WORLD_PAIRS];
+    kv_outcome outcome = {.pairs = pairs};
+    for (size_t i = 0; i < count; i++) get_keys_of(cluster, &txn, worlds[i]->name);
+    if (member_run(cluster, &txn, &outcome, &error)) return false;
+
+    hosted *kept[BATCH];
+    size_t kept_count = 0;
+    bool all_gone = true;
+    for (size_t i = 0; i < count; i++) {
+        hosted *world = worlds[i];
+        const kv_pair *found = &pairs[i * WORLD_PAIRS];
+        if (may_take_up(cluster, world, found)) {
+            kv_if_revision(&txn, world_key(cluster, world->name), found[OWNER_PAIR].revision);
+            owner_put(cluster, &txn, term, world->name, world->journal != NULL);
+            kept[kept_count++] = world;
+        } else {
+            give_up(cluster, world, found);
+            all_gone &= !world->world;
+        }
+    }
+    if (kept_count == 0) return all_gone;
+    if (member_commit(cluster, term, &txn, &outcome, &error) || !outcome.held) return false;
+    for (size_t i = 0; i < kept_count; i++) settle_as_owner(kept[i], term, outcome.revision);
+    return all_gone;
+}
+
+void settle_transit(cluster *cluster, hosted *hosted, term term)
+{
+    member_give_up(cluster, term);
+    put_in_doubt(cluster, hosted);
+    (void)settle(cluster, &hosted, 1);
+}
+
+/* Passes over a world that is busy, rather than wait with others locked. */
+static bool settle_worlds(cluster *cluster)
+{
+    registry *registry = &cluster->server->registry;
+    world_list list;
+    if (!registry_list(registry, &list)) return false;
+
+    /* One that is being made is not listed, and may have been claimed on the old lease. */
+    bool done = list.count == registry_count(registry);
+    for (size_t next = 0; next < list.count && !cluster->closing;) {
+        hosted *batch[BATCH];
+        size_t count = 0;
+        for (; next < list.count && count < BATCH; next++) {
+            hosted *world = list.items[next];
+            if (world->lease == cluster->lease) continue;
+            if (!hosted_try_lock(world, NULL)) {
+                done = false;
+            } else if (world->world && world->lease != cluster->lease) {
+                batch[count++] = world;
+            } else {
+                hosted_unlock(world);
+            }
+        }
+        if (count && !settle(cluster, batch, count)) done = false;
+        for (size_t i = 0; i < count; i++) hosted_unlock(batch[i]);
+    }
+    registry_list_free(registry, &list);
+    return done;
+}
+
+/* ---- Keys of worlds that it does not ---- */
+
+typedef struct leftover {
+    struct leftover *next;
+    int waits; /* for the name to leave the registry */
+    char name[HOSTED_MAX_NAME + 1];
+} leftover;
+
+static void push_leftover(cluster *cluster, leftover *item)
+{
+    uv_mutex_lock(&cluster->mutex);
+    item->next = cluster->leftovers;
+    cluster->leftovers = item;
+    uv_mutex_unlock(&cluster->mutex);
+}
+
+/* One that is missed harms nothing: the first request for the name clears it, or the next start. */
+void settle_later(cluster *cluster, proto_text name)
+{
+    leftover *item = calloc(1, sizeof *item);
+    if (!item) return;
+    snprintf(item->name, sizeof item->name, "%.*s", (int)name.size, name.data);
+    push_leftover(cluster, item);
+}
+
+bool settle_is_held(cluster *cluster, proto_text name)
+{
+    hosted *held = registry_find(&cluster->server->registry, name);
+    if (held) hosted_release(held);
+    return held != NULL;
+}
+
+proto_code settle_delete(cluster *cluster, kv_key key, const kv_pair *pair, proto_error *error)
+{
+    kv_txn txn = {0};
+    kv_outcome outcome = {0};
+    kv_if_revision(&txn, key, pair->revision);
+    kv_delete(&txn, key);
+    return member_run(cluster, &txn, &outcome, error);
+}
+
+/* Returns whether it is dealt with. */
+static bool clear_leftover(cluster *cluster, leftover *item)
+{
+    enum { MAX_WAITS = 20 }; /* after which the name is in use again */
+    const proto_text name = proto_text_of(item->name);
+    if (settle_is_held(cluster, name)) return ++item->waits > MAX_WAITS;
+
+    term term;
+    proto_error error;
+    if (member_term(cluster, &term, &error)) return false;
+    kv_txn txn = {0};
+    kv_pair pairs[WORLD_PAIRS];
+    kv_outcome outcome = {.pairs = pairs};
+    get_keys_of(cluster, &txn, name);
+    if (member_run(cluster, &txn, &outcome, &error) || settle_is_held(cluster, name)) return false;
+
+    if (owner_is_self(cluster, &pairs[OWNER_PAIR]) &&
+        settle_delete(cluster, world_key(cluster, name), &pairs[OWNER_PAIR], &error)) {
+        return false;
+    }
+    const kv_key spare = spare_key(cluster, &cluster->id, name);
+    return !pairs[SPARE_PAIR].revision ||
+           !settle_delete(cluster, spare, &pairs[SPARE_PAIR], &error);
+}
+
+static void clear_leftovers(cluster *cluster)
+{
+    enum { MAX_TRIED = 64 }; /* so that a world waiting to be served is not kept long */
+    uv_mutex_lock(&cluster->mutex);
+    leftover *next = cluster->leftovers;
+    cluster->leftovers = NULL;
+    uv_mutex_unlock(&cluster->mutex);
+    for (size_t tried = 0; next; tried++) {
+        leftover *item = next;
+        next = item->next;
+        if (tried < MAX_TRIED && clear_leftover(cluster, item)) {
+            free(item);
+        } else {
+            push_leftover(cluster, item);
+        }
+    }
+}
+
+static bool note_spare(void *user, const char *name, const kv_pair *pair)
+{
+    (void)pair;
+    cluster *cluster = user;
+    if (!settle_is_held(cluster, proto_text_of(name))) settle_later(cluster, proto_text_of(name));
+    return !cluster->closing;
+}
+
+static bool note_owned(void *user, const char *name, const kv_pair *pair)
+{
+    cluster *cluster = user;
+    return owner_is_self(cluster, pair) ? note_spare(user, name, pair) : !cluster->closing;
+}
+
+/* Finds what an earlier run left, having been killed between its disk and etcd. */
+static bool survey(cluster *cluster)
+{
+    const proto_text all = PROTO_TEXT("");
+    etcd_failure failure;
+    return kv_list(cluster->etcd, spare_key(cluster, &cluster->id, all), note_spare, cluster,
+                   &failure) &&
+           kv_list(cluster->etcd, world_key(cluster, all), note_owned, cluster, &failure);
+}
+
+void settle_held(cluster *cluster)
+{
+    if (atomic_exchange(&cluster->unsettled, false) && !settle_worlds(cluster)) {
+        cluster->unsettled = true;
+    }
+}
+
+void settle_all(cluster *cluster)
+{
+    proto_error error;
+    if (member_require(cluster, &error)) return;
+    settle_held(cluster);
+    if (!cluster->surveyed) cluster->surveyed = !cluster->server->store || survey(cluster);
+    clear_leftovers(cluster);
+}
+
+void settle_finish(cluster *cluster)
+{
+    const uint64_t deadline = clock_now() + 5 * SECOND;
+    while (cluster->leftovers) {
+        leftover *item = cluster->leftovers;
+        cluster->leftovers = item->next;
+        if (clock_now() < deadline) (void)clear_leftover(cluster, item);
+        free(item);
+    }
+}
