@@ -46,6 +46,7 @@ typedef struct shipment {
 static proto_code send_chunk(shipment *shipment)
 {
     const hosted *hosted = shipment->hosted;
+    const uint64_t idle_ms = hosted->idle_ttl / MILLISECOND;
     proto_buffer *out = peer_begin(shipment->peer, METHOD_ADOPT, hosted->name);
     proto_put_map(out, 9);
     proto_put_string(out, "chunk");
@@ -56,7 +57,7 @@ static proto_code send_chunk(shipment *shipment)
     proto_put_uint_key(out, "term", (uint64_t)shipment->term.revision);
     proto_put_uint_key(out, "claim", (uint64_t)hosted->claim);
     proto_put_uint_key(out, "epoch", hosted->epoch);
-    proto_put_uint_key(out, "idle_ms", (hosted->idle_ttl + MILLISECOND - 1) / MILLISECOND);
+    proto_put_uint_key(out, "idle_ms", idle_ms ? idle_ms : hosted->idle_ttl > 0);
     proto_put_string(out, "durable");
     proto_put_bool(out, hosted->journal != NULL);
 

@@ -5,8 +5,9 @@ import itertools
 
 import pytest
 
-pytest.register_assert_rewrite("harness")
+pytest.register_assert_rewrite("harness", "clustering")
 
+from clustering import Cluster, Etcd  # noqa: E402
 from harness import Client, RpcError, Server, pick_free_port  # noqa: E402
 
 world_numbers = itertools.count(1)
@@ -66,3 +67,17 @@ def start_server():
 @pytest.fixture
 def free_port():
     return pick_free_port()
+
+
+@pytest.fixture(scope="session")
+def etcd(tmp_path_factory):
+    """One etcd, shared by all tests. Do not stop it."""
+    with Etcd(tmp_path_factory.mktemp("etcd")) as shared:
+        yield shared
+
+
+@pytest.fixture
+def cluster(etcd, tmp_path):
+    """A cluster with no nodes yet, as in a, b, c = cluster.start(3)."""
+    with Cluster(etcd, tmp_path) as nodes:
+        yield nodes
