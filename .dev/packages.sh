@@ -27,6 +27,7 @@ probe() {
     pkg-config:*) pkg-config --exists "$name" ;;
     python:*) "$python" -c "import importlib.util as u; exit(not u.find_spec('$name'))" ;;
     header:*) printf '#if !__has_include(<%s>)\n#error\n#endif\n' "$name" | cc -E - ;;
+    clang:*) [[ -e $(clang -print-file-name="$name") ]] ;;
     file:*) [[ -e $name ]] ;;
     *) return 1 ;;
     esac >/dev/null 2>&1
