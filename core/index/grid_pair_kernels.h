@@ -45,7 +45,8 @@ SPECIALISED size_t list_reachers(const grid_level *level, const block *block, ui
         for (int axis = 0; axis < dims; axis++) {
             floats min = floats_at(block->rows[2 * axis], lane) * level->rate + GRID_ROUNDER;
             floats max = floats_at(block->rows[2 * axis + 1], lane) * level->rate + GRID_ROUNDER;
-            axes |= (min < max) & 1 << (PLACE_TAG_SHIFT + axis);
+            const int32_t tag = 1 << (PLACE_TAG_SHIFT + axis);
+            axes |= (min < max) & tag;
         }
         truths places = *(const truths *)(lane_numbers + lane) + (int32_t)(number * LANES);
         count += truths_gather(axes != 0, places | axes, reachers + count);
