@@ -113,4 +113,5 @@ def test_worlds_larger_than_a_message(connect, start_server):
     with pytest.raises(carom.TooLarge) as caught:
         client.world("a").remove_many(range(10_000))
     assert not caught.value.outcome_unknown
+    assert client.world("a").remove(0) == 1
     assert client.worlds() == ["a", "a2", "b", "b2"]

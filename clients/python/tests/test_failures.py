@@ -119,6 +119,20 @@ def test_a_dump_starts_over_on_a_new_connection(connect, start_node):
     assert [args["offset"] for _, _, args in node.seen] == [0, 2, 0, 2]
 
 
+def test_a_dump_waits_for_an_earlier_call_that_is_repeated(connect, start_node):
+    node = start_node(in_turn(HANG_UP, 1, {"size": 2, "chunk": b"ab"}))
+    calls = [lambda c: c.world("w").stats(), lambda c: c.world("w").dump()]
+    assert connect(node.address).together(*calls) == [1, b"ab"]
+
+
+def test_an_error_with_no_id_belongs_to_the_oldest_call(connect, start_node):
+    notice = Raw(msgpack.packb([2, "error", [Refusal("too_large")]]))
+    world = connect(start_node(in_turn(notice)).address).world("w")
+    with pytest.raises(carom.TooLarge):
+        world.remove(1)
+    assert world.remove(1) == 1
+
+
 def test_cancelling_and_closing(start_node):
     node = start_node(in_turn(1, 2, SILENCE))
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from functools import partial
 from typing import Literal
 
 from . import _transfer
@@ -86,9 +85,7 @@ class WorldMethods(BodyMethods, QueryMethods, FrameMethods):
     @method
     def restore(self, dump: bytes, *, durable: bool = False) -> Plan[bool]:
         """Makes the world, which must not exist, from a dump of any size."""
-        return Plan(
-            as_is, True, script=partial(_transfer.restore, bytes(memoryview(dump)), durable)
-        )
+        return Plan(as_is, True, script=_transfer.Restore(dump, durable))
 
     @method
     def migrate(self, to: str) -> Plan[bool]:

@@ -72,13 +72,14 @@ class Link:
         self._last_number = 0
         self.reset()
 
-    def reset(self) -> None:
+    def reset(self, keep_unsent: bool = False) -> None:
         self.opening_until = math.inf
         self.greeting = b""  # all that is sent until it has been answered
         self.ready = False
         self.replies: Any = None
-        self.unsent.clear()
         self.sent.clear()
+        if not keep_unsent:
+            self.unsent.clear()
 
     def begin(self, greeting: bytes, deadline: float) -> None:
         self.greeting = greeting

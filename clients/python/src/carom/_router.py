@@ -17,7 +17,7 @@ from typing import Any
 
 from ._cluster import Cluster
 from ._errors import BadReply, Disconnected, Error, Moved, Timeout, Unauthorized, Unavailable
-from ._errors import Unreachable, from_wire
+from ._errors import TooLarge, Unreachable, from_wire
 from ._link import Call, Finish, Link
 from ._results import as_is
 from ._wire import Message, Request, pack
@@ -205,6 +205,8 @@ class Router:
             if self._transfer and self._transfer is not call:
                 if call.request.script or self._transfer.world == lane.world:
                     return
+            if call.request.script and lane.under_way:
+                return
             if not call.placed and not self._place(lane, call):
                 return
             if call.request.script and not call.script:
@@ -300,6 +302,11 @@ class Router:
         lane = self._lanes[call.world]
         lane.under_way -= 1
         error = None if wire_error is None else from_wire(wire_error)
+        if isinstance(error, TooLarge) and not link.sent and self._transfer in (None, call):
+            # The server may be closing it, which would leave the next write in doubt.
+            link.reset(keep_unsent=True)
+            self._hang_up(link)
+            self.stirred[link] = None
         if error and self._redirect(call, link, error):
             self._take_back(lane, call, error)
         else:

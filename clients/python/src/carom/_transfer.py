@@ -29,13 +29,20 @@ def _restore_in_chunks(data: bytes, durable: bool, length: int) -> Script:
     return made
 
 
-def restore(data: bytes, durable: bool) -> Script:
-    length = min(len(data), LARGEST_CHUNK) or 1
-    # The server's limit on a message is not known until a piece is past it.
-    while True:
-        try:
-            return (yield from _restore_in_chunks(data, durable, length))
-        except TooLarge:
-            if length <= SMALLEST_CHUNK:
-                raise
-            length //= 4
+class Restore:
+    """The server's limit on a message is not known until a piece is past it, and that costs the
+    connection. So the length that was learnt outlives each start of the script."""
+
+    def __init__(self, data: bytes, durable: bool) -> None:
+        self._data = data if isinstance(data, bytes) else bytes(memoryview(data))
+        self._durable = durable
+        self._length = min(len(self._data), LARGEST_CHUNK) or 1
+
+    def __call__(self) -> Script:
+        while True:
+            try:
+                return (yield from _restore_in_chunks(self._data, self._durable, self._length))
+            except TooLarge:
+                if self._length <= SMALLEST_CHUNK:
+                    raise
+                self._length //= 4
