@@ -67,6 +67,7 @@ if(CAROM_BUILD_PROGRAMS)
     add_subdirectory(server)
     add_subdirectory(clients/c)
     add_subdirectory(clients/cli)
+    add_subdirectory(clients/bench)
 endif()
 
 foreach(program IN ITEMS carom-server carom-cli carom-bench)
