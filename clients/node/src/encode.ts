@@ -1,6 +1,6 @@
 // From arguments to bytes. All is encoded when the call is made, so the caller may reuse its arrays
 // at once. A column is copied once, straight into the message.
-import { Encoder } from "@msgpack/msgpack";
+import { Encoder, ExtensionCodec } from "@msgpack/msgpack";
 import { METHODS, type Method } from "./methods.js";
 
 type Fields = Record<string, unknown>;
@@ -30,7 +30,18 @@ const ONE_FOLLOWS = Uint8Array.of(FIXARRAY + 1);
 const TWO_FOLLOW = Uint8Array.of(FIXARRAY + 2);
 const LARGEST_KEPT_BUFFER = 1 << 20;
 
-const newEncoder = () => new Encoder({ ignoreUndefined: true });
+// Left to itself, the encoder writes a Map or a Set as an empty map.
+const extensionCodec = new ExtensionCodec();
+extensionCodec.register({
+  type: 0,
+  encode(value) {
+    if (!(value instanceof Map || value instanceof Set)) return null;
+    throw new TypeError("a Map or a Set cannot be sent; give a plain object or an array");
+  },
+  decode: () => undefined,
+});
+
+const newEncoder = () => new Encoder({ ignoreUndefined: true, extensionCodec });
 let encoder = newEncoder();
 
 /** The bytes last only until the next call. */

@@ -169,6 +169,7 @@ test("arguments are read during the call", async (t) => {
 test("what cannot be encoded fails only its call", async (t) => {
   const world = await scene(t);
   await assert.rejects(world.insert({ id: 9, data: () => 1 }), { name: "TypeError" });
+  await assert.rejects(world.insert({ id: 9, data: { tags: new Set([1]) } }), /a Map or a Set/);
   const keys = Object.fromEntries(Array.from({ length: 20 }, (_, i) => [`key${i}`, i]));
   await assert.rejects(world.getMany(u32(1), keys), { code: "bad_args", message: /key0/ });
   assert.equal((await world.stats()).bodies, 3);

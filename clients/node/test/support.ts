@@ -14,9 +14,21 @@ export const PACKAGE = fileURLToPath(new URL("../..", import.meta.url));
 export const CHECKOUT = join(PACKAGE, "../..");
 const BIN = process.env.CAROM_BIN ?? join(CHECKOUT, "build/bin");
 
+const cleanups = new WeakMap<TestContext, (() => unknown)[]>();
+
+/** Unlike `t.after`, undoes things in reverse: a client before its server, and that before its folder. */
+export function atEnd(t: TestContext, cleanup: () => unknown): void {
+  const list = cleanups.get(t) ?? [];
+  if (list.unshift(cleanup) > 1) return;
+  cleanups.set(t, list);
+  t.after(async () => {
+    for (const undo of list) await undo();
+  });
+}
+
 export function folder(t: TestContext): string {
   const path = mkdtempSync(join(tmpdir(), "carom-node-"));
-  t.after(() => rmSync(path, { recursive: true }));
+  atEnd(t, () => rmSync(path, { recursive: true }));
   return path;
 }
 
@@ -27,7 +39,7 @@ export async function serve(t: TestContext, ...flags: string[]) {
     server.kill();
     await exited;
   };
-  t.after(stop);
+  atEnd(t, stop);
   let log = "";
   const port = await new Promise<string>((resolve, reject) => {
     server.stderr.on("data", (text: Buffer) => {
@@ -45,7 +57,7 @@ export async function open(
   options?: ConnectOptions,
 ): Promise<Client> {
   const client = await connect(address, { timeout: 60_000, ...options });
-  t.after(() => client.close());
+  atEnd(t, () => client.close());
   return client;
 }
 
@@ -96,7 +108,7 @@ export async function mock(t: TestContext, script: (asked: Asked) => unknown) {
     server.close();
     for (const socket of sockets) socket.destroy();
   };
-  t.after(stop);
+  atEnd(t, stop);
   await once(server.listen(0, "127.0.0.1"), "listening");
   return { address: `127.0.0.1:${(server.address() as AddressInfo).port}`, asked, sockets, stop };
 }
