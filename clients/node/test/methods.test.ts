@@ -20,13 +20,17 @@ async function scene(t: TestContext) {
 
 test("each method and key of the schema has its name in the client", async (t) => {
   const client = await served(t);
-  const schema = readFileSync(join(CHECKOUT, "proto/schema.c"), "utf8");
+  // Only nodes send `adopt`, to each other.
+  const schema = readFileSync(join(CHECKOUT, "proto/schema.c"), "utf8")
+    .replace(/#define ARGS adopt_args[^]*?#undef/, "")
+    .replace('PROTO_TEXT("adopt")', "");
   const source = (name: string) => readFileSync(join(CHECKOUT, "clients/node/src", name), "utf8");
   const camel = (name: string) => name.replace(/_(.)/g, (_, next: string) => next.toUpperCase());
   const methods = Array.from(schema.matchAll(/= \{PROTO_TEXT\("(\w+)"/g), (match) => match[1]);
   const keys = Array.from(schema.matchAll(/(?:KEY|FLAG|NEEDED)\("(\w+)"/g), (match) => match[1]);
   assert.ok(methods.length > 40 && keys.length > 100);
-  for (const name of methods) assert.ok(camel(name) in client || camel(name) in client.world("w"));
+  for (const name of methods.map(camel))
+    assert.ok(name in client || name in client.world("w"), name);
   const typed = ["types.ts", "operations.ts", "world.ts", "client.ts"].map(source).join();
   for (const key of keys.filter((name) => name !== "ops")) {
     assert.match(typed, new RegExp(`\\b${camel(key)}\\??:`), key);
