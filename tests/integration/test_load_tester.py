@@ -147,9 +147,9 @@ def test_moved_is_followed_under_load(server):
 
 
 @contextlib.contextmanager
-def running(server, *flags):
+def running(*flags):
     """A long run, in the background."""
-    words = [BIN / "carom-bench", "--port", server.port, "--scenario", "match", "--json", *flags]
+    words = [BIN / "carom-bench", "--scenario", "match", "--json", *flags]
     command = [*map(str, words), "--seconds", str(DEADLINE)]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     with subprocess.Popen(command, env=environment(), **pipes) as process:
@@ -160,7 +160,7 @@ def running(server, *flags):
 
 
 def test_an_interrupt_reports_and_drops_the_worlds(server, client):
-    with running(server, "--connections", 2) as process:
+    with running("--port", server.port, "--connections", 2) as process:
         assert "requests/s" in process.stderr.readline()
         process.send_signal(signal.SIGINT)
         report = json.loads(process.communicate(timeout=DEADLINE)[0])
@@ -171,11 +171,29 @@ def test_an_interrupt_reports_and_drops_the_worlds(server, client):
 def test_a_server_that_stops_answering_ends_the_run(start_server):
     server = start_server()
     watcher = server.connect()
-    with running(server, "--timeout", 0.5) as process:
+    with running("--port", server.port, "--timeout", 0.5) as process:
         wait_for(lambda: watcher.call("info")["connections"] == 3 or process.poll())
         server.pause()
         report = json.loads(process.communicate(timeout=DEADLINE)[0])
     assert process.returncode == 1 and "timeout" in report["first_error"]
+
+
+def test_a_cluster_shares_the_worlds_and_may_be_drained_meanwhile(cluster):
+    nodes = cluster.start(3, disk=False)
+    flags = ["--nodes", ",".join(cluster.addresses), "--token-file", cluster.folder / "token"]
+    with running(*flags, "--connections", 6, "--timeout", DEADLINE) as process:
+        assert "requests/s" in process.stderr.readline()
+        held = [node.ask("worlds") for node in nodes]
+        assert sum(map(bool, held)) > 1
+        busiest, names = max(zip(nodes, held), key=lambda pair: len(pair[1]))
+        assert busiest.insist("drain") == len(names)
+        owner = cluster.owner(names[0])
+        moved_at = owner.ask("stats", names[0])["tick"]
+        wait_for(lambda: owner.ask("stats", names[0])["tick"] > moved_at + 10)
+        process.terminate()
+        report = json.loads(process.communicate(timeout=DEADLINE)[0])
+    assert report["errors"] == 0, report
+    assert [node.ask("worlds") for node in nodes] == [[], [], []]
 
 
 def test_a_search_ends_where_the_server_is_full(start_server):

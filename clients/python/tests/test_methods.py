@@ -25,7 +25,7 @@ def test_the_schema_has_no_method_that_the_client_lacks():
     schema = (ROOT / "proto" / "schema.c").read_text()
     names = set(re.findall(r'\[METHOD_\w+\] = {PROTO_TEXT\("(\w+)"', schema))
     offered = {*dir(carom.Client), *dir(carom.World), "dump_chunk", "restore_chunk"}
-    assert len(names) > 30 and names <= offered
+    assert len(names) > 30 and names - offered == {"adopt"}  # which is between nodes
 
 
 def test_server_methods(connect, server, world, name):

@@ -215,7 +215,7 @@ def main(address, bodies, seconds, seed, index):
             last_won = size
         else:
             print(f"  Shapely wins at none of these sizes: Carom is ahead down to {last_won}")
-    return ratio < BOUND
+    return 0 if ratio >= BOUND else 1
 
 
 if __name__ == "__main__":

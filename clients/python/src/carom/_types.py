@@ -147,3 +147,4 @@ class Node(TypedDict):
     address: str
     worlds: int
     load: float
+    draining: bool
