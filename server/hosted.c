@@ -21,7 +21,7 @@ hosted *hosted_create(const carom_allocator *allocator, proto_text name)
     memcpy(hosted->name_bytes, name.data, name.size);
     hosted->name = (proto_text){hosted->name_bytes, name.size};
     hosted->allocator = allocator;
-    hosted->locked = true;
+    hosted->lock.held = true;
     hosted->references = 1;
     hosted_touch(hosted, clock_roughly());
     return hosted;
@@ -40,18 +40,44 @@ void hosted_release(hosted *hosted)
     memory_give(hosted->allocator, hosted, size_with_name(hosted->name));
 }
 
-bool hosted_try_lock(hosted *hosted, hosted_waiter *waiter)
+static bool take_or_queue(hosted *hosted, hosted_queue *queue, hosted_waiter *waiter)
 {
     uv_mutex_lock(&hosted->mutex);
-    const bool taken = !hosted->locked;
-    hosted->locked = true;
+    const bool taken = !queue->held;
+    queue->held = true;
     if (!taken && waiter) {
         waiter->next = NULL;
-        *(hosted->first_waiter ? &hosted->last_waiter->next : &hosted->first_waiter) = waiter;
-        hosted->last_waiter = waiter;
+        *(queue->first ? &queue->last->next : &queue->first) = waiter;
+        queue->last = waiter;
     }
     uv_mutex_unlock(&hosted->mutex);
     return taken;
+}
+
+/* Straight to the first waiter, so that a busy client cannot take it back first. */
+static void pass_on(hosted *hosted, hosted_queue *queue)
+{
+    uv_mutex_lock(&hosted->mutex);
+    hosted_waiter *next = queue->first;
+    if (next) queue->first = next->next;
+    queue->held = next != NULL;
+    uv_mutex_unlock(&hosted->mutex);
+    if (next) next->granted(next);
+}
+
+bool hosted_try_gate(hosted *hosted, hosted_waiter *waiter)
+{
+    return take_or_queue(hosted, &hosted->gate, waiter);
+}
+
+void hosted_leave_gate(hosted *hosted)
+{
+    pass_on(hosted, &hosted->gate);
+}
+
+bool hosted_try_lock(hosted *hosted, hosted_waiter *waiter)
+{
+    return take_or_queue(hosted, &hosted->lock, waiter);
 }
 
 typedef struct sleeper {
@@ -84,16 +110,10 @@ static void publish(hosted *hosted)
     atomic_store_explicit(&hosted->dims, dims, memory_order_release);
 }
 
-/* The lock passes straight to the first waiter, so that a busy client cannot take it back first. */
 void hosted_unlock(hosted *hosted)
 {
     publish(hosted);
-    uv_mutex_lock(&hosted->mutex);
-    hosted_waiter *next = hosted->first_waiter;
-    if (next) hosted->first_waiter = next->next;
-    hosted->locked = next != NULL;
-    uv_mutex_unlock(&hosted->mutex);
-    if (next) next->granted(next);
+    pass_on(hosted, &hosted->lock);
 }
 
 bool hosted_is_idle(const hosted *hosted, uint64_t now)

@@ -15,9 +15,15 @@ enum { HOSTED_MAX_NAME = 128 };
 
 typedef struct hosted_waiter {
     struct hosted_waiter *next;
-    /* The waiter now has the lock. This runs on the thread that gave it up. */
+    /* The waiter now has what it asked for. This runs on the thread that gave it up. */
     void (*granted)(struct hosted_waiter *waiter);
 } hosted_waiter;
+
+/* Held by one at a time, and passed on in the order of asking. */
+typedef struct hosted_queue {
+    bool held;
+    hosted_waiter *first, *last;
+} hosted_queue;
 
 typedef struct hosted {
     proto_text name; /* never changes; `data` is also a C string */
@@ -43,8 +49,7 @@ typedef struct hosted {
     const carom_allocator *allocator;
     struct hosted *next_in_bucket;
     uv_mutex_t mutex;
-    bool locked;
-    hosted_waiter *first_waiter, *last_waiter;
+    hosted_queue lock, gate;
     char name_bytes[];
 } hosted;
 
@@ -61,6 +66,11 @@ bool hosted_try_lock(hosted *hosted, hosted_waiter *waiter);
 void hosted_lock(hosted *hosted);
 
 void hosted_unlock(hosted *hosted);
+
+/* A request passes the gate before it goes to the pool to wait for the lock, so that a busy world
+ * ties up one of those threads at most. The gate guards no data. */
+bool hosted_try_gate(hosted *hosted, hosted_waiter *waiter);
+void hosted_leave_gate(hosted *hosted);
 
 /* Notes a request, at a time from clock_roughly. */
 static inline void hosted_touch(hosted *hosted, uint64_t now)

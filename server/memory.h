@@ -29,6 +29,11 @@ static inline bool memory_is_tight(const memory *memory)
     return memory_used(memory) > memory->world_limit - memory->world_limit / 4;
 }
 
+static inline bool memory_has_room(const memory *memory, size_t size)
+{
+    return memory_used(memory) + size <= memory->limit;
+}
+
 /* Sets up the C library's heap for a long life. Call it before any thread starts. */
 void memory_tune_process(size_t threads);
 

@@ -31,6 +31,12 @@ proto_text exchange_parameter(const exchange *exchange, const char *name)
     return value;
 }
 
+bool exchange_has_parameter(const exchange *exchange, const char *name)
+{
+    return MHD_lookup_connection_value_n(exchange->connection, MHD_GET_ARGUMENT_KIND, name,
+                                         strlen(name), NULL, NULL) == MHD_YES;
+}
+
 void exchange_print(exchange *exchange, const char *format, ...)
 {
     char text[512];

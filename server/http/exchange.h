@@ -26,6 +26,9 @@ const char *exchange_header(const exchange *exchange, const char *name);
 /* A parameter of the address. Its `data` is NULL if it is absent, and otherwise a C string too. */
 proto_text exchange_parameter(const exchange *exchange, const char *name);
 
+/* With a value or without. */
+bool exchange_has_parameter(const exchange *exchange, const char *name);
+
 /* Appends a line or two to the body. */
 __attribute__((format(printf, 2, 3))) void exchange_print(exchange *exchange, const char *format,
                                                           ...);

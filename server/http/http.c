@@ -27,12 +27,7 @@ struct http {
 
 /* ---- Routes ---- */
 
-static void route_health(exchange *exchange)
-{
-    exchange_print(exchange, "ok\n");
-}
-
-static void route_ready(exchange *exchange)
+static void report_readiness(exchange *exchange)
 {
     const cluster *cluster = exchange->server->cluster;
     if (atomic_load(&exchange->server->stopping)) {
@@ -41,6 +36,16 @@ static void route_ready(exchange *exchange)
         exchange_refuse(exchange, MHD_HTTP_SERVICE_UNAVAILABLE, "no lease in etcd");
     } else if (cluster && cluster_is_draining(cluster)) {
         exchange_refuse(exchange, MHD_HTTP_SERVICE_UNAVAILABLE, "draining");
+    } else {
+        exchange_print(exchange, "ok\n");
+    }
+}
+
+/* Both probes share the one path that needs no token. */
+static void route_health(exchange *exchange)
+{
+    if (exchange_has_parameter(exchange, "ready")) {
+        report_readiness(exchange);
     } else {
         exchange_print(exchange, "ok\n");
     }
@@ -60,7 +65,6 @@ typedef struct route_entry {
 
 static const route_entry routes[] = {
     {"/healthz", route_health, ROUTE_OPEN},
-    {"/readyz", route_ready, ROUTE_OPEN},
     {"/metrics", route_metrics, ROUTE_GUARDED},
     {"/viewer/worlds", route_worlds, ROUTE_VIEWING},
     {"/viewer/extent", route_extent, ROUTE_VIEWING},

@@ -13,7 +13,6 @@
 /* What a client's requests leave for its later ones. */
 typedef struct session {
     access_level access;
-    bool watching;             /* its requests do not keep a world with an idle_ttl alive */
     struct transfer *transfer; /* a dump on its way out or in, or NULL */
 } session;
 

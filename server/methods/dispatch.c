@@ -54,6 +54,28 @@ bool dispatch_may_block(const proto_method *method)
     }
 }
 
+/* Bad arguments name none here, and are reported when the request runs. */
+static proto_text source_of_copy(call *call, const request *request)
+{
+    if (request->method != &proto_methods[METHOD_CREATE] || !request->args) return (proto_text){0};
+    create_args args = {0};
+    uint32_t given;
+    proto_decoder decoder = {0, &call->arena, &call->error};
+    proto_cursor at = request->args;
+    const proto_code code = proto_decode(&decoder, &at, &request->method->fields, &args, &given);
+    proto_arena_reset(&call->arena);
+    return code == PROTO_OK ? args.from : (proto_text){0};
+}
+
+hosted *dispatch_awaited_world(call *call, const request *request)
+{
+    if (!request->name.data) return NULL;
+    hosted *named = registry_find(&call->server->registry, request->name);
+    if (named) return named;
+    const proto_text source = source_of_copy(call, request);
+    return source.data ? registry_find(&call->server->registry, source) : NULL;
+}
+
 static proto_code check_name(call *call, const request *request)
 {
     if (proto_is_world_name(request->name)) return PROTO_OK;
@@ -151,7 +173,7 @@ static outcome find_world_and_answer(call *call, const request *request)
     }
     call_set_world(call, hosted);
     const outcome outcome = dispatch_answer(call, request);
-    if (!call->session->watching) hosted_touch(hosted, clock_roughly());
+    hosted_touch(hosted, clock_roughly());
     registry_leave(hosted);
     return outcome;
 }

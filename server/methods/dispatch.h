@@ -25,6 +25,9 @@ proto_code dispatch_read(call *call, proto_cursor message, request *request);
 /* Whether the method may wait for the disk or the network, or take long over a whole world. */
 bool dispatch_may_block(const proto_method *method);
 
+/* The world that such a request will wait for, with a reference for the caller; or NULL. */
+hosted *dispatch_awaited_world(call *call, const request *request);
+
 /* Fails with the error for a world that is not here. In a cluster it blocks. */
 proto_code dispatch_miss(call *call, const request *request);
 

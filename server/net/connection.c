@@ -1,10 +1,15 @@
 #include "server/net/connection.h"
 
+#include <sys/ioctl.h>
 #include <unistd.h>
+
+#include "server/log.h"
 
 enum {
     HIGH_MARK = 4 << 20, /* of unsent replies */
-    LINGER_MS = 2000,
+    LINGER_MS = 2000,    /* for a client that is still sending to notice the end */
+    STOP_LINGER_MS = 100,
+    READ_AHEAD_MS = 100, /* without a reply being taken */
     UNUSED_MS = 1000,
     MAX_KEEPALIVE = 32767, /* what Linux takes */
 };
@@ -17,7 +22,14 @@ typedef struct backlog {
 
 static uint64_t now_ms(const connection *connection)
 {
-    return uv_now(&connection->worker->loop);
+    return worker_now(connection->worker);
+}
+
+/* Little is held for a stranger, or for anyone when memory is short. */
+static bool is_rationed(const connection *connection)
+{
+    return connection_is_stranger(connection) ||
+           memory_is_tight(&connection->worker->server->memory);
 }
 
 static void on_closed(uv_handle_t *handle)
@@ -57,9 +69,14 @@ static void on_room_wanted(uv_handle_t *handle, size_t suggested, uv_buf_t *room
     (void)suggested;
     connection *connection = handle->data;
     worker *worker = connection->worker;
-    *room = connection->state == CONNECTION_ENDING ? uv_buf_init(worker->bin, sizeof worker->bin)
-                                                   : inbox_room(&connection->inbox);
+    switch (connection->state) {
+    case CONNECTION_ENDING: *room = uv_buf_init(worker->bin, sizeof worker->bin); break;
+    case CONNECTION_BACKED_UP: *room = inbox_spare(&connection->inbox); break;
+    default: *room = inbox_room(&connection->inbox, connection_is_stranger(connection));
+    }
 }
+
+static void read_ahead(connection *connection);
 
 static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *room)
 {
@@ -80,7 +97,11 @@ static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *room)
         metrics_add(&connection->worker->metrics->bytes_in, (uint64_t)size);
         connection->last_input = now_ms(connection);
     }
-    connection_take_turn(connection);
+    if (connection->state == CONNECTION_BACKED_UP) {
+        read_ahead(connection);
+    } else {
+        connection_take_turn(connection);
+    }
 }
 
 static void set_reading(connection *connection, bool reading)
@@ -94,11 +115,21 @@ static void set_reading(connection *connection, bool reading)
     if (status != 0) connection->broken = true;
 }
 
+/* A client may read nothing until it has sent all of a long pipeline. Each side would then wait for
+ * the other, so as much of it is taken in as one message may hold. */
+static void read_ahead(connection *connection)
+{
+    const size_t max_bytes = connection->worker->server->options.max_message;
+    set_reading(connection, !connection->input_ended && !is_rationed(connection) &&
+                                inbox_extend(&connection->inbox, max_bytes));
+    if (connection->broken) abandon(connection);
+}
+
 /* ---- Output ---- */
 
 bool connection_is_backed_up(const connection *connection)
 {
-    return connection->unsent > HIGH_MARK;
+    return connection->unsent > HIGH_MARK || (connection->unsent && is_rationed(connection));
 }
 
 static void free_backlog(connection *connection, backlog *backlog)
@@ -183,9 +214,8 @@ void connection_enter(connection *connection, connection_state state)
 void connection_throw_out(connection *connection, const proto_error *error)
 {
     worker *worker = connection->worker;
-    const proto_request request = inbox_peek(&connection->inbox);
-    proto_put_failure(&worker->out, &request, error, NULL);
-    if (worker->out.failure) connection->broken = true;
+    worker->call.error = *error;
+    (void)dispatch_refuse(&worker->call, &(request){.message = inbox_peek(&connection->inbox)});
     connection_send(connection, &worker->out);
     connection_enter(connection, CONNECTION_ENDING);
     metrics_count(&worker->metrics->methods[METRICS_OTHER], error->code, 0);
@@ -243,52 +273,96 @@ void connection_open(worker *worker, arrival arrival)
     }
 }
 
+/* ---- Timeouts ---- */
+
+static bool has_passed(const connection *connection, uint64_t since, double milliseconds)
+{
+    return (double)now_ms(connection) - (double)since >= milliseconds;
+}
+
+/* What the system holds counts too. It would be lost to a reset, and it shows a slow reader's
+ * progress long before the system has room for more. */
+static void note_deliveries(connection *connection)
+{
+    size_t undelivered = uv_stream_get_write_queue_size(&connection->socket.stream);
+    int descriptor;
+    int with_system;
+    if ((undelivered || connection->shut_down) && connection->socket.handle.type == UV_TCP &&
+        uv_fileno(&connection->socket.handle, &descriptor) == 0 &&
+        ioctl(descriptor, TIOCOUTQ, &with_system) == 0) {
+        undelivered += (size_t)with_system;
+    }
+    if (undelivered < connection->undelivered) connection->last_output = now_ms(connection);
+    connection->undelivered = undelivered;
+}
+
+static bool has_lingered(const connection *connection, double milliseconds)
+{
+    return connection->shut_down && !connection->undelivered &&
+           has_passed(connection, connection->last_output, milliseconds);
+}
+
 void connection_stop(connection *connection, bool at_once)
 {
-    if (at_once) {
+    note_deliveries(connection);
+    if (at_once || has_lingered(connection, STOP_LINGER_MS)) {
         abandon(connection);
     } else if (connection->state == CONNECTION_READING) {
         connection_enter(connection, CONNECTION_READY);
     }
 }
 
-static bool has_passed(const connection *connection, uint64_t since, double seconds)
+static void check_output(connection *connection)
 {
-    return (double)(now_ms(connection) - since) >= 1000 * seconds;
-}
-
-static bool output_is_stalled(connection *connection)
-{
-    const size_t unsent = uv_stream_get_write_queue_size(&connection->socket.stream);
-    if (unsent < connection->last_unsent) connection->last_output = now_ms(connection);
-    connection->last_unsent = unsent;
-    if (connection->shut_down) return now_ms(connection) - connection->last_output >= LINGER_MS;
-    return unsent && has_passed(connection, connection->last_output,
-                                connection->worker->server->options.stall_timeout);
-}
-
-void connection_check(connection *connection)
-{
-    const options *options = &connection->worker->server->options;
-    if (connection->state == CONNECTION_CLOSING) return;
-    if (output_is_stalled(connection)) {
+    const double timeout = connection->worker->server->options.stall_timeout;
+    note_deliveries(connection);
+    if (has_lingered(connection, LINGER_MS)) {
         abandon(connection);
-        return;
+    } else if (connection->undelivered &&
+               has_passed(connection, connection->last_output, 1000 * timeout)) {
+        log_line(LOG_WARNING, "closing a client that read none of its replies in %g seconds",
+                 timeout);
+        abandon(connection);
+    } else if (connection->state == CONNECTION_BACKED_UP &&
+               has_passed(connection, connection->last_output, READ_AHEAD_MS)) {
+        read_ahead(connection);
     }
-    const bool reading = connection->state == CONNECTION_READING;
+}
+
+static void check_login(connection *connection)
+{
+    const double timeout = connection->worker->server->options.login_timeout;
+    if (!has_passed(connection, connection->opened, 1000 * timeout)) return;
     proto_error error;
-    if (connection->session.access == ACCESS_NONE &&
-        (reading || connection->state == CONNECTION_BACKED_UP) &&
-        has_passed(connection, connection->opened, options->login_timeout)) {
-        proto_fail(&error, PROTO_UNAUTHORIZED, "no valid token came within %g seconds",
-                   options->login_timeout);
-        connection_throw_out(connection, &error);
-    } else if (reading && !inbox_is_empty(&connection->inbox) &&
-               has_passed(connection, connection->last_input, options->stall_timeout)) {
-        proto_fail(&error, PROTO_BAD_REQUEST, "the rest of a message did not come in %g seconds",
-                   options->stall_timeout);
-        connection_throw_out(connection, &error);
-    } else if (reading && now_ms(connection) - connection->last_input >= UNUSED_MS) {
+    proto_fail(&error, PROTO_UNAUTHORIZED, "no valid token came within %g seconds", timeout);
+    connection_throw_out(connection, &error);
+}
+
+static void check_input(connection *connection)
+{
+    server *server = connection->worker->server;
+    const double timeout = server->options.stall_timeout;
+    if (has_passed(connection, connection->last_input, UNUSED_MS)) {
         inbox_trim(&connection->inbox, 0);
     }
+    if (!has_passed(connection, connection->last_input, 1000 * timeout)) return;
+    if (!inbox_is_empty(&connection->inbox)) {
+        proto_error error;
+        proto_fail(&error, PROTO_BAD_REQUEST, "the rest of a message did not come in %g seconds",
+                   timeout);
+        connection_throw_out(connection, &error);
+    } else if (!connection->unsent &&
+               has_passed(connection, connection->last_output, 1000 * timeout)) {
+        session_end(server, &connection->session); /* a dump left half way is a world's size */
+    }
+}
+
+/* Each step may end the connection. */
+void connection_check(connection *connection)
+{
+    if (!connection->broken) check_output(connection);
+    const bool waits_for_client =
+        connection->state == CONNECTION_READING || connection->state == CONNECTION_BACKED_UP;
+    if (waits_for_client && connection_is_stranger(connection)) check_login(connection);
+    if (connection->state == CONNECTION_READING) check_input(connection);
 }

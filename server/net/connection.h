@@ -8,7 +8,7 @@
 typedef enum connection_state {
     CONNECTION_READING,   /* has no whole request */
     CONNECTION_READY,     /* has had its turn, and is in line for another */
-    CONNECTION_PARKED,    /* waits for a world */
+    CONNECTION_PARKED,    /* waits for a world's lock, or at its gate */
     CONNECTION_AWAY,      /* its request runs on a thread that may block */
     CONNECTION_BACKED_UP, /* waits for the client to read its replies */
     CONNECTION_ENDING,    /* runs nothing more, and waits for the client to see its last reply */
@@ -30,20 +30,27 @@ typedef struct connection {
 
     session session;
     inbox inbox;
-    size_t unsent;      /* bytes of replies that are held for the client */
-    size_t last_unsent; /* as libuv counted them at the last check */
+    size_t unsent;      /* bytes of memory that hold replies for the client */
+    size_t undelivered; /* bytes that the client had yet to take at the last check */
     uv_shutdown_t shutdown;
 
     /* The world of the last request, which is mostly that of the next. It stays locked from one
      * request to the next within a turn. */
     hosted *hosted;
     bool has_lock;
+    hosted *gate; /* the world at whose gate its request waits, or which it has passed */
     hosted_waiter waiter;
 
-    /* By the loop's clock, in milliseconds. */
-    uint64_t opened, last_input, last_output, last_turn;
-    uint64_t turn_ends; /* by clock_roughly */
+    uint64_t opened, last_input, last_output; /* by worker_now */
+    uint64_t last_turn;                       /* by the loop's clock */
+    uint64_t turn_ends;                       /* by clock_roughly */
 } connection;
+
+/* It has not given a token that is needed. */
+static inline bool connection_is_stranger(const connection *connection)
+{
+    return connection->session.access == ACCESS_NONE;
+}
 
 /* Takes over the descriptor. One that is not admitted is told so, and closed. */
 void connection_open(worker *worker, arrival arrival);
@@ -63,7 +70,8 @@ void connection_throw_out(connection *connection, const proto_error *error);
 /* Applies the timeouts, and frees what has lain unused. */
 void connection_check(connection *connection);
 
-/* The server is stopping: answers what has arrived, and ends. With `at_once`, just closes. */
+/* The server is stopping: answers what has arrived, and ends. With `at_once`, just closes.
+ * It is called again and again until the connection has gone. */
 void connection_stop(connection *connection, bool at_once);
 
 /* Runs requests until there are none, one has to wait, or it is another connection's turn. */

@@ -3,6 +3,7 @@
 enum {
     FIRST_CAPACITY = 2 << 10,
     LEAST_ROOM = 512,
+    SKIPPING_CAPACITY = 64 << 10,
     PIPELINE_CAPACITY = 256 << 10, /* many small messages gain nothing from longer reads */
 };
 
@@ -14,12 +15,12 @@ static void move_to_front(inbox *inbox)
     inbox->start = 0;
 }
 
-static size_t wanted_capacity(const inbox *inbox)
+static size_t wanted_capacity(const inbox *inbox, bool frugal)
 {
     const size_t size = inbox->bytes.size;
     const size_t capacity = inbox->bytes.capacity;
     if (capacity == 0) return FIRST_CAPACITY;
-    if (inbox->filled && capacity < PIPELINE_CAPACITY) return 4 * capacity;
+    if (inbox->filled && !frugal && capacity < PIPELINE_CAPACITY) return 4 * capacity;
     if (capacity - size >= LEAST_ROOM) return capacity;
     const size_t announced = inbox->scan.size + PIPELINE_CAPACITY;
     const size_t least = size + size / 4 + LEAST_ROOM;
@@ -38,19 +39,41 @@ static void skip_scanned(inbox *inbox)
     inbox->skipped += dropped;
     inbox->start = dropped;
     move_to_front(inbox);
+    if (inbox->bytes.capacity > SKIPPING_CAPACITY) {
+        (void)proto_buffer_resize(&inbox->bytes, SKIPPING_CAPACITY);
+    }
 }
 
-uv_buf_t inbox_room(inbox *inbox)
+/* Near the limit on memory, less than is wanted may do. */
+static bool make_room(inbox *inbox, bool frugal)
 {
     proto_buffer *bytes = &inbox->bytes;
+    return proto_buffer_resize(bytes, wanted_capacity(inbox, frugal)) ||
+           bytes->size < bytes->capacity ||
+           proto_buffer_resize(bytes, bytes->size + bytes->size / 4 + LEAST_ROOM);
+}
+
+uv_buf_t inbox_room(inbox *inbox, bool frugal)
+{
     move_to_front(inbox);
-    if (inbox->skipping) {
-        skip_scanned(inbox);
-    } else if (!proto_buffer_resize(bytes, wanted_capacity(inbox)) && bytes->size &&
-               bytes->size == bytes->capacity &&
-               !proto_buffer_resize(bytes, bytes->size + bytes->size / 4)) {
-        skip_scanned(inbox);
-    }
+    if (inbox->skipping || (!make_room(inbox, frugal) && inbox->bytes.size)) skip_scanned(inbox);
+    return inbox_spare(inbox);
+}
+
+bool inbox_extend(inbox *inbox, size_t max_bytes)
+{
+    proto_buffer *bytes = &inbox->bytes;
+    if (inbox->skipping) return false;
+    if (bytes->size == bytes->capacity) move_to_front(inbox);
+    if (bytes->size < bytes->capacity) return true;
+    const size_t roomy = 2 * bytes->capacity + FIRST_CAPACITY;
+    return bytes->capacity < max_bytes &&
+           proto_buffer_resize(bytes, roomy < max_bytes ? roomy : max_bytes);
+}
+
+uv_buf_t inbox_spare(const inbox *inbox)
+{
+    const proto_buffer *bytes = &inbox->bytes;
     if (!bytes->data) return (uv_buf_t){0};
     return (uv_buf_t){.base = (char *)bytes->data + bytes->size,
                       .len = bytes->capacity - bytes->size};

@@ -31,8 +31,14 @@ static inline bool inbox_is_empty(const inbox *inbox)
     return inbox->start == inbox->bytes.size;
 }
 
-/* Where to read to, once no whole message is left. Of length 0 when out of memory. */
-uv_buf_t inbox_room(inbox *inbox);
+/* Where to read to, once no whole message is left. Of length 0 when out of memory. With
+ * `frugal` the buffer grows only to hold a message, and not to take many in one read. */
+uv_buf_t inbox_room(inbox *inbox, bool frugal);
+
+/* Makes room to read on while whole messages wait, with a buffer of up to `max_bytes`. False if
+ * there is none; otherwise inbox_spare has it. */
+bool inbox_extend(inbox *inbox, size_t max_bytes);
+uv_buf_t inbox_spare(const inbox *inbox);
 
 static inline void inbox_received(inbox *inbox, size_t size)
 {

@@ -9,6 +9,8 @@
 
 enum {
     TURN_OUTPUT = 256 << 10,
+    SMALL_TURN_OUTPUT =
+        1 << 10,             /* with a small reply more, it fits a buffer that is never refused */
     LOGIN_MESSAGE = 4 << 10, /* the most that a stranger may send at once */
 };
 
@@ -83,6 +85,23 @@ static bool lock_world(connection *connection, proto_text name)
 
 /* ---- Requests that may block ---- */
 
+/* False if the connection must wait. */
+static bool pass_gate(connection *connection, const request *request)
+{
+    if (connection->gate) return true;
+    connection->gate = dispatch_awaited_world(&connection->worker->call, request);
+    connection->waiter.granted = on_granted;
+    return !connection->gate || hosted_try_gate(connection->gate, &connection->waiter);
+}
+
+static void leave_gate(connection *connection)
+{
+    if (!connection->gate) return;
+    hosted_leave_gate(connection->gate);
+    hosted_release(connection->gate);
+    connection->gate = NULL;
+}
+
 /* The connection neither reads nor runs meanwhile, so its message and session are the errand's. */
 typedef struct errand {
     uv_work_t work;
@@ -106,6 +125,7 @@ static void on_errand_done(uv_work_t *work, int status)
     (void)status;
     errand *errand = (struct errand *)work;
     connection *connection = errand->connection;
+    leave_gate(connection);
     const connection_state next = finish_request(connection, &errand->request, errand->outcome,
                                                  clock_now() - errand->started);
     connection_send(connection, &errand->reply);
@@ -142,6 +162,7 @@ static connection_state answer(connection *connection, request *request, outcome
     }
 
     bool blocks = !code && dispatch_may_block(request->method);
+    if (blocks && !pass_gate(connection, request)) return CONNECTION_PARKED;
     hosted *hosted = NULL;
     if (!code && !blocks && request->name.data) {
         if (!lock_world(connection, request->name)) return CONNECTION_PARKED;
@@ -151,6 +172,7 @@ static connection_state answer(connection *connection, request *request, outcome
     }
     if (blocks) {
         if (send_on_errand(connection, request)) return CONNECTION_AWAY;
+        leave_gate(connection);
         code = proto_fail(&call->error, PROTO_OUT_OF_MEMORY, "out of memory");
     }
     call_set_world(call, hosted);
@@ -161,8 +183,7 @@ static connection_state answer(connection *connection, request *request, outcome
 static size_t message_limit(const connection *connection)
 {
     const size_t limit = connection->worker->server->options.max_message;
-    const bool stranger = connection->session.access == ACCESS_NONE;
-    return stranger && limit > LOGIN_MESSAGE ? LOGIN_MESSAGE : limit;
+    return connection_is_stranger(connection) && limit > LOGIN_MESSAGE ? LOGIN_MESSAGE : limit;
 }
 
 static void describe_fault(const connection *connection, proto_scan_result scan, proto_error *error)
@@ -174,7 +195,7 @@ static void describe_fault(const connection *connection, proto_scan_result scan,
     case PROTO_SCAN_TOO_LONG:
         proto_fail(error, PROTO_TOO_LARGE, "the request is larger than the %zu bytes allowed %s",
                    message_limit(connection),
-                   connection->session.access == ACCESS_NONE ? "before a token" : "by max-message");
+                   connection_is_stranger(connection) ? "before a token" : "by max-message");
         break;
     case PROTO_SCAN_TOO_MANY:
         proto_fail(error, PROTO_TOO_LARGE, "the request has more than %d values; send columns",
@@ -198,6 +219,16 @@ static connection_state run_dry(connection *connection, proto_scan_result scan, 
     return CONNECTION_ENDING;
 }
 
+/* At the limit on memory replies leave a few at a time, so that none is refused for want of room
+ * behind the others. */
+static bool has_written_enough(const connection *connection)
+{
+    const size_t size = connection->worker->out.size;
+    return size >= SMALL_TURN_OUTPUT &&
+           (size >= TURN_OUTPUT || connection_is_stranger(connection) ||
+            !memory_has_room(&connection->worker->server->memory, 4 * size));
+}
+
 static connection_state run_requests(connection *connection, proto_error *fault)
 {
     worker *worker = connection->worker;
@@ -213,7 +244,7 @@ static connection_state run_requests(connection *connection, proto_error *fault)
     for (;;) {
         const proto_scan_result scan = inbox_scan(&connection->inbox, message_limit(connection));
         if (scan != PROTO_SCAN_DONE) return run_dry(connection, scan, fault);
-        if (started >= connection->turn_ends || worker->out.size >= TURN_OUTPUT) {
+        if (started >= connection->turn_ends || has_written_enough(connection)) {
             return CONNECTION_READY;
         }
         request request;
@@ -230,13 +261,14 @@ static connection_state run_requests(connection *connection, proto_error *fault)
 void connection_take_turn(connection *connection)
 {
     worker *worker = connection->worker;
-    if (connection->state == CONNECTION_PARKED) connection->has_lock = true;
+    if (connection->state == CONNECTION_PARKED && !connection->gate) connection->has_lock = true;
     worker->call.session = &connection->session;
 
     proto_error fault;
     fault.code = PROTO_OK;
     const connection_state next = run_requests(connection, &fault);
     unlock_world(connection);
+    if (next != CONNECTION_PARKED && next != CONNECTION_AWAY) leave_gate(connection);
     const size_t scale = connection->inbox.bytes.size + worker->out.size +
                          (connection->hosted ? connection->hosted->memory : 0);
     if (fault.code != PROTO_OK) {

@@ -72,14 +72,11 @@ void worker_end_turn(worker *worker, size_t scale)
 
 /* ---- Timeouts and stopping ---- */
 
-/* Replies that the system has taken reach the client without us, unless unread input resets the
- * connection; a short wait lets a client that is still sending notice the end. */
 static void continue_stop(worker *worker)
 {
-    const uint64_t now = uv_now(&worker->loop);
+    const bool at_once = uv_now(&worker->loop) >= worker->stop_deadline;
     for (connection *each = worker->connections; each; each = each->next) {
-        const bool quiet = each->shut_down && now - each->last_output >= 5 * STOP_CHECK_MS;
-        connection_stop(each, quiet || now >= worker->stop_deadline);
+        connection_stop(each, at_once);
     }
     if (worker->connections) return;
     uv_close((uv_handle_t *)&worker->line_runner, NULL);
@@ -94,6 +91,9 @@ static void on_check_due(uv_timer_t *timer)
         continue_stop(worker);
         return;
     }
+    const uint64_t now = uv_now(&worker->loop);
+    if (now > worker->next_check) worker->held_up += now - worker->next_check;
+    worker->next_check = now + CHECK_MS;
     for (connection *each = worker->connections; each; each = each->next) connection_check(each);
     if (!worker->buffers_used) trim(worker, KEEP_UNUSED);
     worker->buffers_used = false;
@@ -207,6 +207,7 @@ int worker_start(worker *worker, server *server, metrics *metrics)
     uv_idle_init(&worker->loop, &worker->line_runner);
     uv_timer_init(&worker->loop, &worker->checker);
     uv_timer_start(&worker->checker, on_check_due, CHECK_MS, CHECK_MS);
+    worker->next_check = uv_now(&worker->loop) + CHECK_MS;
     status = uv_async_init(&worker->loop, &worker->bell, on_bell);
     worker->line_runner.data = worker->checker.data = worker->bell.data = worker;
     if (!call_init(&worker->call, server)) status = UV_ENOMEM;

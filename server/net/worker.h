@@ -37,8 +37,9 @@ typedef struct worker {
     connection_line line; /* for another turn */
     uv_idle_t line_runner;
     uv_timer_t checker;
-    uint64_t stop_deadline; /* by the loop's clock */
-    size_t last_trim;       /* the memory in use after it */
+    uint64_t next_check, stop_deadline; /* by the loop's clock */
+    uint64_t held_up;                   /* milliseconds by which all checks so far were late */
+    size_t last_trim;                   /* the memory in use after it */
     bool stopping;
     bool buffers_used; /* the large ones, since the last check */
 
@@ -67,6 +68,13 @@ void worker_stop(worker *worker);
 void worker_join(worker *worker);
 
 /* ---- From its own ---- */
+
+/* Milliseconds, less those for which the loop was held up: clients could not be heard then, so
+ * that time counts toward no timeout. It steps back when a check finds that it was late. */
+static inline uint64_t worker_now(const worker *worker)
+{
+    return uv_now(&worker->loop) - worker->held_up;
+}
 
 void worker_line_up(worker *worker, struct connection *connection);
 

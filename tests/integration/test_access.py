@@ -85,7 +85,7 @@ def test_tls_through_haproxy(start_server, token_flags, tmp_path, free_port):
     manual = (ROOT / "docs" / "operations.md").read_text()
     config = re.search(r"```haproxy\n(.*?)```", manual, re.S)[1]
     config = config.replace("127.0.0.1:7733", server.address)
-    config = config.replace("bind :7734", f"bind 127.0.0.1:{free_port}")
+    config = config.replace("bind :7735", f"bind 127.0.0.1:{free_port}")
     (tmp_path / "haproxy.cfg").write_text(config.replace("/etc/haproxy/carom.pem", str(pem)))
 
     def connect():

@@ -216,7 +216,7 @@ def test_worlds_outlast_an_outage_of_etcd(tmp_path):
         etcd.kill()
 
         a.await_outcome("unavailable", "stats", "match")
-        assert (status_of(a, "/healthz"), status_of(a, "/readyz")) == (200, 503)
+        assert (status_of(a, "/healthz"), status_of(a, "/healthz?ready")) == (200, 503)
         assert a.outcome("create", "match", {"if_missing": True}) == "unavailable"
         assert a.outcome("drop", "town") == a.outcome("stats", "town") == "unavailable"
         assert b.outcome("create", "match") == b.outcome("nodes") == "unavailable"
@@ -228,7 +228,7 @@ def test_worlds_outlast_an_outage_of_etcd(tmp_path):
         assert {name: a.insist("dump", name) for name in dumps} == dumps
         b.await_outcome("moved", "create", "match")
         b.await_outcome("ok", "create", "ended")
-        wait_for(lambda: status_of(a, "/readyz") == 200)
+        wait_for(lambda: status_of(a, "/healthz?ready") == 200)
 
 
 def test_a_silent_etcd_holds_up_no_owned_world(tmp_path):

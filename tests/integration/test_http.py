@@ -10,7 +10,7 @@ import pytest
 from harness import DEADLINE, ROOT, Server, fails, run_program, wait_for
 from web import connect, fetch
 
-GUARDED = ["/", "/metrics", "/viewer/main.js", "/viewer/worlds", "/viewer/frame", "/nothing"]
+GUARDED = ["/", "/metrics", "/viewer/main.js", "/viewer/worlds", "/viewer/frame", "/readyz"]
 
 
 @pytest.fixture(scope="module")
@@ -56,7 +56,7 @@ def test_a_busy_port_is_named(plain):
     assert f"{plain.http_port}: address already in use" in done.stderr
 
 
-@pytest.mark.parametrize("path", ["/healthz", "/readyz"])
+@pytest.mark.parametrize("path", ["/healthz", "/healthz?ready"])
 def test_probes_need_no_token_and_no_known_host(plain, locked, path):
     for server in plain, locked:
         response = fetch(server, path, {"Host": "carom.example"})

@@ -35,7 +35,7 @@ static size_t pass_stream(uint64_t seed, size_t fail_from)
     size_t next = 0;
     size_t skipped = 0;
     for (size_t sent = 0; sent < stream.size;) {
-        const uv_buf_t room = inbox_room(&inbox);
+        const uv_buf_t room = inbox_room(&inbox, false);
         assert_true(room.len > 0);
         size_t size = 1 + rng_below(&rng, rng_below(&rng, 2) ? 7 : 20000);
         if (size > room.len) size = room.len;
