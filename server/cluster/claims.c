@@ -153,11 +153,13 @@ proto_code cluster_claim(cluster *cluster, call *call, hosted *entry, bool durab
     return refer(cluster, call, entry->name, &pair);
 }
 
-/* Any later claim changes the key's revision, so this needs no term. */
+/* Any later claim changes the key's revision, so this needs no term. The lease is there because
+ * revisions start again in an etcd that has lost its data. */
 void cluster_release(cluster *cluster, hosted *hosted)
 {
     const kv_key key = world_key(cluster, hosted->name);
     kv_txn txn = {0};
+    kv_if_lease(&txn, term_key(cluster, &cluster->id), hosted->lease);
     kv_if_revision(&txn, key, hosted->claim);
     kv_delete(&txn, key);
     kv_outcome outcome = {0};

@@ -10,6 +10,10 @@ elseif(CLUSTER_LIBRARIES_FOUND)
     list(FILTER cluster_sources EXCLUDE REGEX "/absent\\.c$")
     target_sources(carom_server PRIVATE ${cluster_sources})
     target_link_libraries(carom_server PRIVATE PkgConfig::CLUSTER_LIBRARIES)
+
+    # Linked into nothing, but compiled and linted, so that it keeps step with cluster.h.
+    add_library(carom_absent_cluster OBJECT cluster/absent.c)
+    target_link_libraries(carom_absent_cluster PRIVATE carom_server carom_options)
 else()
     message(FATAL_ERROR "CAROM_CLUSTER needs libcurl 7.80 and Jansson 2.11, or later")
 endif()

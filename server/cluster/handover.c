@@ -198,15 +198,18 @@ static proto_code offer(exodus *exodus, hosted *hosted, const node_record *node)
     return code;
 }
 
-/* Tries the nodes from the least loaded on. One that fails is out for the rest of this round. */
+/* Tries the nodes from the least loaded on. One that is unavailable is out for the rest of this
+ * round; one that refuses this world may still take another. */
 static void place(exodus *exodus, hosted *hosted)
 {
-    proto_error ignored;
-    for (node_record *node;
-         !claims_check(exodus->cluster, hosted, &ignored) &&
-         (node = nodes_choose(exodus->cluster, &exodus->nodes, hosted->durable));) {
-        if (offer(exodus, hosted, node) == PROTO_OK) return;
-        node->draining = true;
+    node_list *nodes = &exodus->nodes;
+    for (size_t i = 0; i < nodes->count; i++) nodes->items[i].passed_over = false;
+    while (claims_check(exodus->cluster, hosted, &(proto_error){0}) == PROTO_OK) {
+        node_record *node = nodes_choose(exodus->cluster, nodes, hosted->durable);
+        const proto_code code = node ? offer(exodus, hosted, node) : PROTO_OK;
+        if (code == PROTO_OK) return;
+        node->passed_over = true;
+        node->draining = code == PROTO_UNAVAILABLE;
     }
 }
 

@@ -232,6 +232,7 @@ proto_code member_commit(cluster *cluster, term term, kv_txn *txn, kv_outcome *o
                          proto_error *error)
 {
     const size_t last = json_array_size(txn->reads);
+    kv_if_lease(txn, term_key(cluster, &cluster->id), term.lease);
     kv_if_revision(txn, term_key(cluster, &cluster->id), term.revision);
     kv_get(txn, term_key(cluster, &cluster->id));
     proto_code code = member_run(cluster, txn, outcome, error);

@@ -63,7 +63,7 @@ node_record *nodes_choose(const cluster *cluster, node_list *nodes, bool durable
     unsigned best_step = 0;
     for (size_t i = 0; i < nodes->count; i++) {
         node_record *node = &nodes->items[i];
-        if (node->draining || (durable && !node->has_disk)) continue;
+        if (node->draining || node->passed_over || (durable && !node->has_disk)) continue;
         if (strcmp(node->name, cluster->name) == 0) continue;
         const unsigned step = (unsigned)(node->load_percent + world_load * node->added) / LOAD_STEP;
         if (!best || step < best_step ||

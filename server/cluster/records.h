@@ -19,7 +19,10 @@ typedef struct node_record {
     uint64_t worlds;
     unsigned load_percent;
     bool draining, has_disk;
-    unsigned added; /* worlds that nodes_choose has given it since */
+
+    /* For nodes_choose. */
+    unsigned added; /* worlds that it has given this node */
+    bool passed_over;
 } node_record;
 
 node_record node_record_of_self(cluster *cluster);

@@ -28,6 +28,12 @@ static void put_in_doubt(cluster *cluster, hosted *hosted)
     cluster->unsettled = true;
 }
 
+static void retry_disk_later(cluster *cluster, hosted *hosted)
+{
+    cluster->disk_rests_until = clock_now() + 5 * SECOND;
+    put_in_doubt(cluster, hosted);
+}
+
 void settle_as_spare(cluster *cluster, hosted *hosted)
 {
     proto_error error;
@@ -35,7 +41,7 @@ void settle_as_spare(cluster *cluster, hosted *hosted)
     if (durable && store_remove(cluster->server->store, hosted, &error)) {
         log_line(LOG_ERROR, "cannot delete the spare copy of world %s: %s",
                  proto_quote(hosted->name).text, error.message);
-        put_in_doubt(cluster, hosted);
+        retry_disk_later(cluster, hosted);
         return;
     }
     registry_remove(&cluster->server->registry, hosted);
@@ -52,15 +58,17 @@ static bool may_take_up(cluster *cluster, const hosted *hosted, const kv_pair pa
 
 static void give_up(cluster *cluster, hosted *hosted, const kv_pair pairs[WORLD_PAIRS])
 {
+    if (hosted->journal && clock_now() < cluster->disk_rests_until) return;
+
     /* Two worlds of one name, as after etcd has lost its data. Nothing else holds this one. */
     if (hosted->journal && !pairs[SPARE_PAIR].revision) {
         if (!folder_set_aside(cluster->server, hosted)) {
-            put_in_doubt(cluster, hosted);
+            retry_disk_later(cluster, hosted);
             return;
         }
     } else {
         log_line(hosted->in_transit || hosted->journal ? LOG_INFO : LOG_WARNING,
-                 "dropping this node's copy of world %s, which has passed to another",
+                 "dropping this node's copy of world %s, which it no longer owns",
                  proto_quote(hosted->name).text);
     }
     settle_as_spare(cluster, hosted);

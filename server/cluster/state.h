@@ -56,6 +56,8 @@ struct cluster {
     atomic_int errands;            /* requests that wait for another node */
     _Atomic unsigned load_percent; /* of its threads' time */
 
+    _Atomic uint64_t disk_rests_until; /* after it failed to let go of a world */
+
     uv_mutex_t term_mutex;
     term term;
 

@@ -199,11 +199,13 @@ class Node(Server):
             return client.call(method, *params)
 
     def outcome(self, method, *params):
-        """The code of the error, or "ok"."""
+        """The code of the error, "ok", or "closed" as when the lease ends meanwhile."""
         try:
             self.ask(method, *params)
         except RpcError as error:
             return error.code
+        except ConnectionError:
+            return "closed"
         return "ok"
 
     def insist(self, method, *params):
@@ -223,7 +225,7 @@ class Node(Server):
 
 
 class Cluster(contextlib.ExitStack):
-    """Nodes with a token, under a prefix of their own. A lease is long unless a test waits for it."""
+    """Nodes with a token and a prefix of their own. A lease is long unless a test waits for it."""
 
     def __init__(self, etcd, folder):
         super().__init__()

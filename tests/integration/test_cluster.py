@@ -133,7 +133,7 @@ def test_a_restart_waits_out_its_own_lease(cluster):
 
 
 class Writer(threading.Thread):
-    """Writes to a world on one node, and notes when each acknowledged write was sent and answered."""
+    """Writes to a world on one node, and notes when each good write was sent and answered."""
 
     def __init__(self, node, world):
         super().__init__(daemon=True)
@@ -229,6 +229,18 @@ def test_worlds_outlast_an_outage_of_etcd(tmp_path):
         b.await_outcome("moved", "create", "match")
         b.await_outcome("ok", "create", "ended")
         wait_for(lambda: status_of(a, "/healthz?ready") == 200)
+
+
+def test_nodes_claim_their_worlds_again_in_an_empty_etcd(tmp_path):
+    with Etcd(tmp_path / "etcd") as etcd, Cluster(etcd, tmp_path) as cluster:
+        a, b = cluster.start(2)
+        dumps = {"match": fill(a, "match"), "town": fill(a, "town", durable=True)}
+        etcd.kill()
+        shutil.rmtree(tmp_path / "etcd" / "data")
+        etcd.start()
+        for name, dump in dumps.items():
+            b.await_outcome("moved", "stats", name)
+            assert a.insist("migrate", name, {"to": "b"}) and b.ask("dump", name) == dump
 
 
 def test_a_silent_etcd_holds_up_no_owned_world(tmp_path):

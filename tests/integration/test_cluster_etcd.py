@@ -69,7 +69,12 @@ def make_certificate(folder, name, issuer=None):
     command += ["-nodes", "-days", "2", "-subj", f"/O={name}", "-out", certificate, "-keyout", key]
     if issuer:
         command += ["-CA", issuer[0], "-CAkey", issuer[1]]
-        command += ["-addext", "subjectAltName=IP:127.0.0.1", "-addext", "basicConstraints=CA:FALSE"]
+        command += [
+            "-addext",
+            "subjectAltName=IP:127.0.0.1",
+            "-addext",
+            "basicConstraints=CA:FALSE",
+        ]
     else:
         command += ["-addext", "keyUsage=keyCertSign"]
     subprocess.run(command, check=True, capture_output=True)

@@ -234,6 +234,15 @@ def test_a_drained_node_takes_no_new_world(cluster):
     assert_tidy(cluster, copies=1)
 
 
+def test_a_world_that_fits_nowhere_does_not_hold_back_a_drain(cluster):
+    a, b = cluster.add(), cluster.add("--max-memory", "4M")
+    fill(a, "large", 30000)
+    fill(a, "small")
+    with fails("unavailable", "1 remain", "memory"):
+        a.ask("drain")
+    assert cluster.owner("large") is a and cluster.owner("small") is b
+
+
 class Match:
     """Game code at 60 Hz: each frame adds a body, ticks, and looks two ticks back."""
 

@@ -214,9 +214,14 @@ Stage::Stage(Connection &connection, Scene scene) : connection(connection), scen
 
 void Stage::add(const std::string &world, Map settings)
 {
-    load(connection, world, scene, std::move(settings));
+    add(connection, world, std::move(settings));
+}
+
+void Stage::add(Connection &server, const std::string &world, Map settings)
+{
+    load(server, world, scene, std::move(settings));
     Answers *answers = &last_answers.emplace_back();
-    race.contenders.push_back({world, [this, world, answers](size_t step) {
-                                   play(connection, world, scene, frames[step], *answers);
+    race.contenders.push_back({world, [this, &server, world, answers](size_t step) {
+                                   play(server, world, scene, frames[step], *answers);
                                }});
 }

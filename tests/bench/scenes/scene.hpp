@@ -107,6 +107,7 @@ class Stage
 
     // Loads a world, which becomes the race's next contender under that name.
     void add(const std::string &world, Map settings);
+    void add(Connection &server, const std::string &world, Map settings);
 
     Connection &connection;
     Scene scene;
