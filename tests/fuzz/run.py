@@ -3,6 +3,7 @@
 import argparse
 import json
 import os
+import random
 import shutil
 import struct
 import subprocess
@@ -15,6 +16,7 @@ HERE = Path(__file__).resolve().parent
 FIXTURES = HERE.parent / "fixtures" / "storage"
 TARGETS = sorted(path.stem.removeprefix("fuzz_") for path in HERE.glob("fuzz_*.c"))
 BRIEF_RUNS = 5000
+EXTREMES = [1e9, -1e9, 999999936.0, 1e-45, 1e-30, 1e-9, -0.0, 0, 1e5, 64, 4294967294]
 
 
 def binary(value):
@@ -27,18 +29,34 @@ def binary(value):
     return value
 
 
-def seeds_of(target):
-    """A .jsonl file gives a seed for each request, and one for all of them."""
+def stretched(value, dice):
+    """With some numbers at the ends of their range, which changing bytes seldom comes upon."""
+    if isinstance(value, dict):
+        return {k: v if k in ("id", "$I") else stretched(v, dice) for k, v in value.items()}
+    if isinstance(value, list):
+        return [stretched(item, dice) for item in value]
+    return dice.choice(EXTREMES) if type(value) in (int, float) and dice.random() < 0.3 else value
+
+
+def packed(call):
+    method, *params = json.loads(json.dumps(call), object_hook=binary)
+    return msgpack.packb([0, 1, method, params])
+
+
+def seeds_of(target, variations):
+    """A .jsonl file gives a seed for each request, one for all of them, and variations on that."""
     pattern = {"dump": "*.dump", "journal": "*.world"}.get(target)
     paths = [*HERE.glob(f"seeds/{target}/*"), *(FIXTURES.glob(pattern) if pattern else [])]
     for path in sorted(paths):
         if path.suffix != ".jsonl":
             yield path.read_bytes()
             continue
-        calls = [json.loads(line, object_hook=binary) for line in path.read_text().splitlines()]
-        requests = [msgpack.packb([0, 1, method, params]) for method, *params in calls]
-        yield from requests
-        yield b"".join(requests)
+        calls = [json.loads(line) for line in path.read_text().splitlines()]
+        yield from map(packed, calls)
+        yield b"".join(map(packed, calls))
+        dice = random.Random(1)
+        for _ in range(variations):
+            yield b"".join(packed(stretched(call, dice)) for call in calls if call[0] != "clear")
 
 
 def fuzz(target, programs, seconds):
@@ -47,7 +65,7 @@ def fuzz(target, programs, seconds):
     seeds = folder / "seeds"
     shutil.rmtree(seeds, ignore_errors=True)
     seeds.mkdir(parents=True)
-    for number, seed in enumerate(seeds_of(target)):
+    for number, seed in enumerate(seeds_of(target, 100 if seconds is None else 1000)):
         (seeds / str(number)).write_bytes(seed)
 
     command = [programs / f"fuzz_{target}", f"-artifact_prefix={folder}/", "-timeout=60"]
