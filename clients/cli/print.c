@@ -28,7 +28,7 @@ static void put(FILE *out, const char *text)
 /* With the fewest digits that read back as the same number. JSON has no NaN. */
 static void print_real(FILE *out, double number, bool single)
 {
-    char digits[32] = "null";
+    char digits[40] = "null";
     for (int count = single ? 6 : 15; isfinite(number) && count <= 17; count++) {
         (void)snprintf(digits, sizeof digits, "%.*g", count, number);
         if ((single ? strtof(digits, NULL) : strtod(digits, NULL)) == number) break;
