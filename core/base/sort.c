@@ -59,22 +59,11 @@ static void scatter(uint64_t *keys, uint64_t *spare, size_t count)
     }
 }
 
-/* Maps the halves of keys onto a number of bits, in order. */
-typedef struct gauge {
-    uint32_t least;
-    int shift;
-} gauge;
-
-static gauge gauge_between(uint32_t least, uint32_t most, int bits)
+/* Where the top `bits` begin of those in which some values differ. */
+static int top_shift(uint32_t differing, int bits)
 {
-    int range_bits = bit_length((most - least) | 1);
-    return (gauge){least, range_bits > bits ? range_bits - bits : 0};
-}
-
-static inline uint32_t digit_of(uint64_t key, const gauge gauges[3], int pass)
-{
-    uint32_t half = (uint32_t)(pass == 0 ? key : key >> 32);
-    return ((half - gauges[pass].least) >> gauges[pass].shift) % (1u << MAX_DIGIT_BITS);
+    int length = bit_length(differing | 1);
+    return length > bits ? length - bits : 0;
 }
 
 /* Many pairs share their high half, and sorting each such run by itself is slow. Three stable
@@ -82,22 +71,15 @@ static inline uint32_t digit_of(uint64_t key, const gauge gauges[3], int pass)
 static void presort_pairs(uint64_t *keys, uint64_t *spare, size_t count)
 {
     enum { DIGITS = 1 << MAX_DIGIT_BITS };
-    uint32_t least[2] = {UINT32_MAX, UINT32_MAX};
-    uint32_t most[2] = {0, 0};
-    for (size_t i = 0; i < count; i++) {
-        for (int half = 0; half < 2; half++) {
-            uint32_t value = (uint32_t)(keys[i] >> 32 * half);
-            least[half] = value < least[half] ? value : least[half];
-            most[half] = value > most[half] ? value : most[half];
-        }
-    }
-    gauge low = gauge_between(least[0], most[0], MAX_DIGIT_BITS);
-    gauge high = gauge_between(least[1], most[1], 2 * MAX_DIGIT_BITS);
-    const gauge gauges[] = {low, high, {high.least, high.shift + MAX_DIGIT_BITS}};
+    uint64_t differing = 0;
+    for (size_t i = 0; i < count; i++) differing |= keys[i] ^ keys[0];
+    int high = 32 + top_shift((uint32_t)(differing >> 32), 2 * MAX_DIGIT_BITS);
+    const int shifts[] = {top_shift((uint32_t)differing, MAX_DIGIT_BITS), high,
+                          high + MAX_DIGIT_BITS};
 
     uint32_t starts[3][DIGITS] = {{0}};
     for (size_t i = 0; i < count; i++) {
-        for (int pass = 0; pass < 3; pass++) starts[pass][digit_of(keys[i], gauges, pass)]++;
+        for (int pass = 0; pass < 3; pass++) starts[pass][(keys[i] >> shifts[pass]) % DIGITS]++;
     }
 #pragma GCC unroll 3
     for (int pass = 0; pass < 3; pass++) {
@@ -110,7 +92,7 @@ static void presort_pairs(uint64_t *keys, uint64_t *spare, size_t count)
         const uint64_t *from = pass == 1 ? spare : keys;
         uint64_t *to = pass == 1 ? keys : spare;
         for (size_t i = 0; i < count; i++)
-            to[starts[pass][digit_of(from[i], gauges, pass)]++] = from[i];
+            to[starts[pass][(from[i] >> shifts[pass]) % DIGITS]++] = from[i];
     }
     memcpy(keys, spare, count * sizeof *keys);
 }

@@ -86,6 +86,12 @@ SPECIALISED void block_set(block *block, uint32_t lane, const bounds *box, int d
     }
 }
 
+/* Whether its blocks are likely to be out of the cache, so that asking for them ahead pays. */
+static inline bool pool_is_large(const pool *pool)
+{
+    return pool->used > 4096;
+}
+
 SPECIALISED void block_prefetch(const block *block, int dims)
 {
     __builtin_prefetch(block);

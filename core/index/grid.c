@@ -136,6 +136,22 @@ void grid_refile(grid *grid, uint32_t handle, corner min, corner max)
     grid_insert(grid, handle, &box);
 }
 
+SPECIALISED void insert_all(grid *grid, const pool *pool, int dims)
+{
+    grid_filing filings[GRID_BATCH];
+    size_t count = 0;
+    for (uint32_t number = 0; number < pool->used; number++) {
+        const block *block = pool_block(pool, number, dims);
+        for (uint32_t lane = 0; lane < block->count; lane++) {
+            filings[count++] = (grid_filing){block->handles[lane], block_get(block, lane, dims)};
+        }
+        if (count + LANES <= GRID_BATCH) continue;
+        grid_insert_many(grid, filings, count);
+        count = 0;
+    }
+    grid_insert_many(grid, filings, count);
+}
+
 static void rebuild(heap *heap, grid *old)
 {
     grid new = *old;
@@ -144,14 +160,10 @@ static void rebuild(heap *heap, grid *old)
     if (!grid_choose_layout(heap, old, &new)) return;
     if (!grid_reserve(heap, &new, old->pool.room, old->pool.handle_count)) return;
 
-    int dims = old->pool.dims;
-    for (uint32_t number = 0; number < old->pool.used; number++) {
-        const block *block = pool_block(&old->pool, number, dims);
-        grid_filing filings[LANES];
-        for (uint32_t lane = 0; lane < block->count; lane++) {
-            filings[lane] = (grid_filing){block->handles[lane], block_get(block, lane, dims)};
-        }
-        grid_insert_many(&new, filings, block->count);
+    if (old->pool.dims == 2) {
+        insert_all(&new, &old->pool, 2);
+    } else {
+        insert_all(&new, &old->pool, 3);
     }
     buffer_free(heap, &old->pool.blocks);
     *old = new;

@@ -102,6 +102,21 @@ SPECIALISED bool find_in_range(const pool *pool, const grid_level *level, const 
     return true;
 }
 
+/* Asks for the first heads of an unshared range together, rather than wait for each in turn. */
+SPECIALISED void prefetch_range(const pool *pool, const grid_level *level, const cell_range *range,
+                                int dims)
+{
+    enum { MOST = 8 };
+    uint32_t row = grid_bucket(level, range->low, dims);
+    for (uint32_t y = 0; y < range->sides[1] && y < MOST; y++) {
+        for (uint32_t x = 0; x < range->sides[0] && x < MOST; x++) {
+            block_prefetch(pool_block(pool, level->first + bucket_after(level, row, x), dims),
+                           dims);
+        }
+        row = bucket_after(level, row, level->strides[1]);
+    }
+}
+
 SPECIALISED bool find_on_level(const pool *pool, const grid_level *level, finding *finding,
                                int dims)
 {
@@ -115,6 +130,7 @@ SPECIALISED bool find_on_level(const pool *pool, const grid_level *level, findin
         }
         if (!any) return true;
         if (LIKELY(range_is_unshared(&range, level, dims))) {
+            if (pool_is_large(pool)) prefetch_range(pool, level, &range, dims);
             return find_in_range(pool, level, &range, true, finding, dims);
         }
         if (range_cells(&range) < level->buckets / 2) {

@@ -4,7 +4,7 @@
 #include <string.h>
 
 enum {
-    FEW_BOXES = 32,       /* this many are quicker to scan than to look up */
+    FEW_BOXES = 64,       /* this many are quicker to scan than to look up */
     EXAMINED_BLOCKS = 128 /* enough to tell the boxes to a cell within a tenth */
 };
 
@@ -73,7 +73,7 @@ bool grid_is_outgrown(grid *grid)
 
     grid_health now = grid_examine(grid);
     if (now.misfits > 2 * then->misfits + FEW_BOXES) return true;
-    if (count < 4 * FEW_BOXES) return false;
+    if (count < 2 * FEW_BOXES) return false;
     return fabsf(now.overflow - then->overflow) > 0.04f ||
            now.companions > then->companions * 1.7f || now.companions < then->companions / 1.5f;
 }
@@ -97,7 +97,7 @@ typedef struct sample {
 /* Large enough for about a hundred of its pairs to share a cell of the right size. */
 static uint32_t sample_size(uint32_t population)
 {
-    return (uint32_t)sqrt(50.0 * population) + 2 * FEW_BOXES;
+    return (uint32_t)sqrt(50.0 * population) + FEW_BOXES;
 }
 
 typedef struct census {
@@ -106,26 +106,34 @@ typedef struct census {
 } census;
 
 /* Counts the boxes with a size above `floor` and up to `ceiling`; draws from them if asked. */
-static census survey(const pool *pool, float floor, float ceiling, sample *drawn)
+SPECIALISED census survey_in(const pool *pool, float floor, float ceiling, sample *drawn, int dims)
 {
     census census = {.corners = bounds_empty()};
     double share = drawn ? 0.8 * sample_size(drawn->population) / drawn->population : 0;
     uint32_t luck = (uint32_t)(lesser(share, 1) * UINT32_MAX);
     for (uint32_t number = 0; number < pool->used; number++) {
-        const block *block = pool_block(pool, number, pool->dims);
+        const block *block = pool_block(pool, number, dims);
         for (uint32_t lane = 0; lane < block->count; lane++) {
-            bounds box = block_get(block, lane, pool->dims);
-            float size = bounds_size(&box, 3);
+            bounds box = block_get(block, lane, dims);
+            float size = bounds_size(&box, dims);
             if (size <= floor || size > ceiling) continue;
-            if (drawn && mix(block->handles[lane]) <= luck && drawn->count < drawn->capacity) {
-                drawn->boxes[drawn->count++] = box;
+            if (drawn && UNLIKELY(mix(block->handles[lane]) <= luck) &&
+                drawn->count < drawn->capacity) {
+                drawn->boxes[drawn->count++] = block_get(block, lane, dims);
             }
-            memcpy(box.max, box.min, sizeof box.max);
-            bounds_grow(&census.corners, &box, 3);
+            for (int axis = 0; axis < dims; axis++) box.max[axis] = box.min[axis];
+            bounds_grow(&census.corners, &box, dims);
             census.count++;
         }
     }
+    if (dims == 2) census.corners.min[2] = census.corners.max[2] = 0;
     return census;
+}
+
+static census survey(const pool *pool, float floor, float ceiling, sample *drawn)
+{
+    return pool->dims == 2 ? survey_in(pool, floor, ceiling, drawn, 2)
+                           : survey_in(pool, floor, ceiling, drawn, 3);
 }
 
 /* How many others an average box shares its cell with, or its bucket if the level has any yet. */

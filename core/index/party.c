@@ -9,25 +9,30 @@ enum {
 
 /* ---- Together ---- */
 
-SPECIALISED void set_nearby(outing *outing, size_t at, uint32_t handle, const bounds *box, int dims)
+SPECIALISED void set_nearby(outing *outing, size_t at, const bounds *box, int dims)
 {
-    outing->nearby[at] = handle;
     for (int axis = 0; axis < dims; axis++) {
         outing->rows[2 * axis][at] = box->min[axis];
         outing->rows[2 * axis + 1][at] = box->max[axis];
     }
 }
 
-SPECIALISED void add_nearby(outing *outing, const uint32_t *handles, size_t count, int dims)
+SPECIALISED void fetch_boxes_in(outing *outing, const pool *pool, size_t begin, size_t end,
+                                int dims)
 {
-    const pool pool = *outing->searched;
-    size_t first = outing->nearby_count;
-    for (size_t i = 0; i < count; i++) {
-        uint32_t handle = handles[i] & ~FOUND_SURELY;
-        bounds box = pool_get_in(&pool, handle, dims);
-        set_nearby(outing, first + i, handle, &box, dims);
+    for (size_t at = begin; at < end; at++) {
+        bounds box = pool_get_in(pool, outing->nearby[at], dims);
+        set_nearby(outing, at, &box, dims);
     }
-    outing->nearby_count += (uint32_t)count;
+}
+
+static void fetch_boxes(outing *outing, const pool *pool, size_t begin, size_t end)
+{
+    if (pool->dims == 2) {
+        fetch_boxes_in(outing, pool, begin, end, 2);
+    } else {
+        fetch_boxes_in(outing, pool, begin, end, 3);
+    }
 }
 
 static bool take_nearby(void *user, uint32_t *handles, size_t count)
@@ -37,11 +42,9 @@ static bool take_nearby(void *user, uint32_t *handles, size_t count)
     if (pairer->screen)
         count = pairer->screen(pairer->user, outing->members, outing->count, handles, count);
     if (outing->nearby_count + count > PARTY_NEARBY) return false;
-    if (outing->searched->dims == 2) {
-        add_nearby(outing, handles, count, 2);
-    } else {
-        add_nearby(outing, handles, count, 3);
-    }
+    uint32_t *nearby = outing->nearby + outing->nearby_count;
+    for (size_t i = 0; i < count; i++) nearby[i] = handles[i] & ~FOUND_SURELY;
+    outing->nearby_count += (uint32_t)count;
     return true;
 }
 
@@ -71,24 +74,24 @@ static double cells_under(const venue *venue, const bounds *region)
     return cells;
 }
 
-/* False if the region is too wide or too crowded for one search to pay. */
+/* False if the region is too crowded for one search to pay. */
 static bool look_around(outing *outing, const venue *venue, const bounds *region)
 {
     finder finder;
     finder_init(&finder, take_nearby, outing, outing->pairer->work);
     finder.region = *region;
     outing->nearby_count = 0;
-    if (venue->grid) {
-        if (cells_under(venue, region) > outing->count * CELLS_A_MEMBER) return false;
-        outing->searched = &venue->grid->pool;
-        if (!search_grid(venue, &finder)) return false;
-    }
-    if (venue->tree) {
-        outing->searched = &venue->tree->pool;
-        if (!search_tree(venue, &finder)) return false;
-    }
+    if (venue->grid && !search_grid(venue, &finder)) return false;
+    size_t in_grid = outing->nearby_count;
+    if (venue->tree && !search_tree(venue, &finder)) return false;
+
+    if (venue->grid) fetch_boxes(outing, &venue->grid->pool, 0, in_grid);
+    if (venue->tree) fetch_boxes(outing, &venue->tree->pool, in_grid, outing->nearby_count);
     const bounds nothing = bounds_empty();
-    for (size_t at = outing->nearby_count; at % LANES; at++) set_nearby(outing, at, 0, &nothing, 3);
+    for (size_t at = outing->nearby_count; at % LANES; at++) {
+        outing->nearby[at] = 0;
+        set_nearby(outing, at, &nothing, 3);
+    }
     return true;
 }
 
@@ -150,11 +153,15 @@ static bool send_out(party *party, outing *outing, uint32_t begin, uint32_t end)
         outing->members = party->members + begin;
         outing->boxes = party->boxes + begin;
         outing->count = end - begin;
-        if (look_around(outing, venue, &around)) {
+        bool is_close =
+            !venue->grid || cells_under(venue, &around) <= outing->count * CELLS_A_MEMBER;
+        if (is_close && look_around(outing, venue, &around)) {
             return (venue->grid ? venue->grid->kernels : venue->tree->kernels)
                 ->outing_pairs(outing);
         }
-        uint32_t middle = halve(party, begin, end, &around);
+        /* In a crowd on the grid a search costs mostly for what it finds, and company saves little.
+         */
+        uint32_t middle = is_close && venue->grid ? begin : halve(party, begin, end, &around);
         if (begin < middle && middle < end) {
             return send_out(party, outing, begin, middle) && send_out(party, outing, middle, end);
         }
@@ -180,6 +187,7 @@ SPECIALISED bool join_chain_in(party *party, const pool *pool, uint32_t number, 
 {
     while (number != NO_BLOCK) {
         const block *block = pool_block(pool, number, dims);
+        if (block->next != NO_BLOCK) block_prefetch(pool_block(pool, block->next, dims), dims);
         for (uint32_t lane = 0; lane < block->count; lane++) {
             if (!party_join(party, block->handles[lane], block_get(block, lane, dims)))
                 return false;
@@ -214,8 +222,12 @@ static bool join_subtree(party *party, const quadtree *tree, uint32_t number)
     const quadtree_node *node = &quadtree_nodes(tree)[number];
     if (!join_chain(party, &tree->pool, node->head)) return false;
     if (node->children == NO_NODE) return true;
+    const int dims = tree->pool.dims;
+    for (uint32_t child = node->children; child < node->children + (1u << dims); child++) {
+        block_prefetch(pool_block(&tree->pool, quadtree_nodes(tree)[child].head, dims), dims);
+    }
     if (!party_set_out(party)) return false;
-    for (uint32_t child = 0; child < 1u << tree->pool.dims; child++) {
+    for (uint32_t child = 0; child < 1u << dims; child++) {
         if (!join_subtree(party, tree, node->children + child)) return false;
     }
     return party_set_out(party);

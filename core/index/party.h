@@ -75,7 +75,7 @@ typedef struct outing {
     const uint32_t *members;
     const bounds *boxes;
     uint32_t count;
-    const pool *searched;
+
     uint32_t nearby_count;
     _Alignas(64) uint32_t nearby[PARTY_NEARBY];
     _Alignas(64) float rows[6][PARTY_NEARBY];

@@ -30,7 +30,11 @@ SPECIALISED bool find_in_quadtree(const pool *pool, finder *finder, int dims)
     for (size_t height = 1; height;) {
         uint32_t number = stack[--height];
         const block *head = pool_block(pool, number, dims);
-        height += push_children(pool, head, &finding.region, stack + height, dims);
+        size_t pushed = push_children(pool, head, &finding.region, stack + height, dims);
+        for (size_t i = 0; pool_is_large(pool) && i < pushed; i++) {
+            block_prefetch(pool_block(pool, stack[height + i], dims), dims);
+        }
+        height += pushed;
         finding.blocks++;
         if (head->count && !find_in_chain(pool, number, &finding, dims)) return false;
     }
@@ -74,6 +78,7 @@ SPECIALISED bool cast_in_quadtree(const pool *pool, cast *cast, int dims)
             stack[height].head = children->handles[child];
             stack[height].entry = entries[child / WIDTH][child % WIDTH];
             height += crossed >> child & 1;
+            __builtin_prefetch(pool_block(pool, children->handles[child], dims));
         }
     }
     return casting_end(&casting);

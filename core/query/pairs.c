@@ -58,6 +58,13 @@ OUT_OF_LINE static bool figures_touch(const carom_world *world, uint32_t a, uint
     return world->narrow->touches(&first, &second, margin, work);
 }
 
+/* For bodies with BODY_ROUND. */
+SPECIALISED bool cores_touch(const body_core *a, const body_core *b, double margin)
+{
+    double reach = (double)a->radius + b->radius;
+    return balls_touch(dvec_of(a->pos), dvec_of(b->pos), reach + margin);
+}
+
 /* The closed forms that the narrow phase would pick, without making figures first. */
 SPECIALISED bool touch(const carom_world *world, uint32_t a, uint32_t b, double margin, work *work)
 {
@@ -67,11 +74,9 @@ SPECIALISED bool touch(const carom_world *world, uint32_t a, uint32_t b, double 
     uint32_t other = a_is_ball ? b : a;
     if (!(ball->flags & BODY_ROUND)) return figures_touch(world, a, b, margin, work);
 
+    if (cores[other].flags & BODY_ROUND) return cores_touch(ball, &cores[other], margin);
+
     dvec centre = dvec_of(ball->pos);
-    if (cores[other].flags & BODY_ROUND) {
-        return balls_touch(centre, dvec_of(cores[other].pos),
-                           (double)ball->radius + cores[other].radius + margin);
-    }
     if (cores[other].flags & BODY_TURNED) {
         turned_box box = world_turned_box(world, other);
         return turned_box_touches_ball(&box, dvec2_drop(centre), ball->radius + margin);
@@ -103,6 +108,49 @@ typedef struct pair_search {
     uint32_t asking; /* the touched body whose partners are being found */
 } pair_search;
 
+/* Whether nothing but being static can keep any two bodies from pairing. */
+static bool all_may_meet(const carom_world *world)
+{
+    const likeness *likeness = &world->likeness;
+    return ~(likeness->unshared_layers | likeness->unshared_masks) && !likeness->has_scenery &&
+           !(likeness->flags & (BODY_GROUPED | BODY_CHILD)) && world->timer_count == 0;
+}
+
+SPECIALISED void prefetch_pair(const body_core *cores, const body_form *forms, handle_pair pair)
+{
+    __builtin_prefetch(&cores[pair.a]);
+    __builtin_prefetch(&cores[pair.b]);
+    if (forms) __builtin_prefetch(&forms[pair.a]);
+}
+
+/* Writes the keys of those that pair, and returns how many. */
+SPECIALISED size_t keep_pairs(const carom_world *world, const handle_pair *pairs, size_t count,
+                              bool all_meet, work *work, uint64_t *restrict keys)
+{
+    enum { LOOK_AHEAD = 16 };
+    const body_core *cores = world_cores(world);
+    const body_form *forms = world->forms.data;
+    const uint8_t *marks = world_marks(world);
+    for (size_t i = 0; i < count && i < LOOK_AHEAD; i++) prefetch_pair(cores, forms, pairs[i]);
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (i + LOOK_AHEAD < count) prefetch_pair(cores, forms, pairs[i + LOOK_AHEAD]);
+        uint32_t a = pairs[i].a;
+        uint32_t b = pairs[i].b;
+        uint32_t shared = cores[a].flags & cores[b].flags;
+        if (shared & BODY_STATIC || !(all_meet || may_meet(world, a, b))) continue;
+        if (!all_meet && world->timer_count && (marks[a] | marks[b]) & MARK_DOOMED) continue;
+        keys[kept] = pair_key(cores[a].id, cores[b].id);
+        if (shared & BODY_ROUND) {
+            kept += cores_touch(&cores[a], &cores[b], 0);
+        } else {
+            /* Two aligned boxes are their bounds, which the index has found to meet. */
+            kept += shared & BODY_ALIGNED || touch(world, a, b, 0, work);
+        }
+    }
+    return kept;
+}
+
 static bool take_pairs(void *user, const handle_pair *pairs, size_t count)
 {
     pair_search *search = user;
@@ -113,25 +161,10 @@ static bool take_pairs(void *user, const handle_pair *pairs, size_t count)
         search->status = context_out_of_memory(context);
         return false;
     }
-    const body_core *cores = world_cores(world);
-    const uint8_t *marks = world_marks(world);
-    for (size_t i = 0; i < count; i++) {
-        __builtin_prefetch(&cores[pairs[i].a]);
-        __builtin_prefetch(&cores[pairs[i].b]);
-        if (world->forms.data)
-            __builtin_prefetch((const body_form *)world->forms.data + pairs[i].a);
-    }
     size_t kept = search->count;
-    for (size_t i = 0; i < count; i++) {
-        uint32_t a = pairs[i].a;
-        uint32_t b = pairs[i].b;
-        if (!may_pair(world, a, b) || (world->timer_count && (marks[a] | marks[b]) & MARK_DOOMED))
-            continue;
-        /* Two aligned boxes are their bounds, which the index has found to meet. */
-        keys[kept] = pair_key(cores[a].id, cores[b].id);
-        kept +=
-            cores[a].flags & cores[b].flags & BODY_ALIGNED || touch(world, a, b, 0, &context->work);
-    }
+    kept += all_may_meet(world)
+                ? keep_pairs(world, pairs, count, true, &context->work, keys + kept)
+                : keep_pairs(world, pairs, count, false, &context->work, keys + kept);
     search->count = kept;
     if (kept > context->max_pairs) search->status = fail_too_many_pairs(context);
     return search->status == CAROM_OK;

@@ -9,7 +9,9 @@
 /* Keys sort as a pair column does. */
 static inline uint64_t pair_key(carom_id a, carom_id b)
 {
-    return a < b ? (uint64_t)a << 32 | b : (uint64_t)b << 32 | a;
+    /* Written so as to compile without a branch, which would be a toss-up. */
+    carom_id lower = a < b ? a : b;
+    return (uint64_t)lower << 32 | (a ^ b ^ lower);
 }
 
 static inline void pair_key_to_column(uint64_t key, carom_id *ids)

@@ -84,6 +84,7 @@ static inline bool cast_at_body(const ray_search *search, uint32_t slot, const b
 static double take_closest(void *user, uint32_t *slots, size_t count)
 {
     ray_search *search = user;
+    world_prefetch(search->selector.view->world, slots, count);
     for (size_t i = 0; i < count; i++) {
         body_core spare;
         const body_core *core = selector_core(&search->selector, slots[i], &spare);

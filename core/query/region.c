@@ -43,13 +43,14 @@ OUT_OF_LINE static bool looks_closer(gathering *gathering, uint32_t handle, cons
 }
 
 /* What the narrow phase would say of a box and a body of now that is not surely in it. */
-static inline bool touches_corner(gathering *gathering, uint32_t slot, const body_core *core)
+SPECIALISED bool touches_corner(gathering *gathering, uint32_t slot, const body_core *core)
 {
     carom_aabb3 region = bounds_to_aabb(gathering->finder.region);
     if (core->flags & BODY_ROUND)
         return ball_touches_box(dvec_of(core->pos), core->radius, &region);
     if (core->flags & BODY_ALIGNED) return true;
     if (!(core->flags & BODY_TURNED)) return looks_closer(gathering, slot, core);
+
     make_figure(gathering);
     turned_box box = flat_turned_box(&gathering->probe.figure);
     turned_box wall = world_turned_box(gathering->probe.selector.view->world, slot);
@@ -78,6 +79,7 @@ SPECIALISED size_t gather_for_box(gathering *gathering, const uint32_t *handles,
         kept += taken & sure;
         doubts += taken & (sure ^ 1);
     }
+    world_prefetch(selector->view->world, doubtful, doubts);
     for (size_t i = 0; i < doubts; i++) {
         ids[kept] = cores[doubtful[i]].id;
         kept += touches_corner(gathering, doubtful[i], &cores[doubtful[i]]);
@@ -116,7 +118,7 @@ static size_t gather_ids(gathering *gathering, uint32_t *handles, size_t count, 
         return gather_for_any(gathering, handles, count, ids);
     }
     const likeness *likeness = &selector->view->world->likeness;
-    if (likeness->has_meshes) doubt_meshes(selector->view->world, handles, count);
+    if (likeness->has_scenery) doubt_meshes(selector->view->world, handles, count);
     if (selector->mask & ~likeness->unshared_layers &&
         !(selector->refused_flags & likeness->flags)) {
         return gather_for_box(gathering, handles, count, true, ids);

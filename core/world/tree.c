@@ -85,7 +85,7 @@ static void enter_index(carom_world *world, uint32_t slot, const bounds *box)
     likeness->unshared_layers |= ~core->layer;
     likeness->unshared_masks |= ~core->mask;
     likeness->flags |= core->flags;
-    likeness->has_meshes |= body_type(core) == CAROM_SHAPE_MESH;
+    likeness->has_scenery |= body_type(core) >= CAROM_SHAPE_PLANE;
 
     broadphase *index = &world->index;
     if (index->tree_is_static ? core->flags & BODY_STATIC

@@ -50,7 +50,7 @@ typedef struct contact {
 typedef struct likeness {
     uint32_t unshared_layers, unshared_masks; /* the bits that some body lacked */
     uint32_t flags;                           /* the bits that some body had */
-    bool has_meshes;
+    bool has_scenery;                         /* planes or meshes */
 } likeness;
 
 struct carom_world {
@@ -148,6 +148,16 @@ static inline turned_box world_turned_box(const carom_world *world, uint32_t slo
     dvec2 heading = {form->turn.parts[1], form->turn.parts[2]};
     return (turned_box){
         {core->pos.x, core->pos.y}, heading, {-heading.y, heading.x}, {form->size.x, form->size.y}};
+}
+
+/* Asks ahead for what the narrow phase reads of these bodies, in a world too large for the cache.
+ */
+SPECIALISED void world_prefetch(const carom_world *world, const uint32_t *slots, size_t count)
+{
+    for (size_t i = 0; world->slot_count > 32768 && i < count; i++) {
+        __builtin_prefetch(&world_cores(world)[slots[i]]);
+        if (world->forms.data) __builtin_prefetch((const body_form *)world->forms.data + slots[i]);
+    }
 }
 
 /* Of a body that is in the index. */
