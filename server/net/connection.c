@@ -241,6 +241,23 @@ static int adopt(connection *connection, arrival arrival)
     return 0;
 }
 
+static proto_error crowded_error(void)
+{
+    proto_error error;
+    proto_fail(&error, PROTO_TOO_LARGE, "there are as many clients as max-connections allows");
+    return error;
+}
+
+void connection_turn_away(server *server, int descriptor)
+{
+    const proto_error error = crowded_error();
+    proto_buffer out = proto_buffer_make(&server->memory.vital);
+    proto_put_failure(&out, &(proto_request){0}, &error, NULL);
+    if (!out.failure) (void)send(descriptor, out.data, out.size, MSG_DONTWAIT);
+    proto_buffer_free(&out);
+    close(descriptor);
+}
+
 void connection_open(worker *worker, arrival arrival)
 {
     server *server = worker->server;
@@ -267,8 +284,7 @@ void connection_open(worker *worker, arrival arrival)
     } else if (arrival.admitted) {
         connection_enter(connection, CONNECTION_READING);
     } else {
-        proto_error error;
-        proto_fail(&error, PROTO_TOO_LARGE, "there are as many clients as max-connections allows");
+        const proto_error error = crowded_error();
         connection_throw_out(connection, &error);
     }
 }

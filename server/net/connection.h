@@ -7,6 +7,7 @@
 
 typedef enum connection_state {
     CONNECTION_READING,   /* has no whole request */
+    CONNECTION_RUNNING,   /* never entered: a step of a turn says so when the turn goes on */
     CONNECTION_READY,     /* has had its turn, and is in line for another */
     CONNECTION_PARKED,    /* waits for a world's lock, or at its gate */
     CONNECTION_AWAY,      /* its request runs on a thread that may block */
@@ -54,6 +55,10 @@ static inline bool connection_is_stranger(const connection *connection)
 
 /* Takes over the descriptor. One that is not admitted is told so, and closed. */
 void connection_open(worker *worker, arrival arrival);
+
+/* For when too many are being refused already: writes the error, and closes the descriptor without
+ * waiting for the client to see it. Any thread may call it. */
+void connection_turn_away(server *server, int descriptor);
 
 /* Sends the bytes, and leaves the buffer empty. */
 void connection_send(connection *connection, proto_buffer *out);

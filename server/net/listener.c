@@ -10,10 +10,11 @@
 #include <unistd.h>
 
 #include "server/log.h"
+#include "server/net/connection.h"
 
 enum {
     BACKLOG = 4096,
-    MAX_REFUSALS = 64,       /* that are being told at once; further clients are just closed */
+    MAX_REFUSALS = 64,       /* that linger at once; further clients are told and closed */
     SPARE_DESCRIPTORS = 448, /* for those, and for files, HTTP and other nodes */
 };
 
@@ -37,7 +38,7 @@ static void hand_over(listener *listener, int descriptor, bool is_tcp)
     if (admitted || refusals < MAX_REFUSALS) {
         worker_adopt(chosen, (arrival){descriptor, is_tcp, admitted});
     } else {
-        close(descriptor);
+        connection_turn_away(server, descriptor);
     }
 }
 

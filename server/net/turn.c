@@ -14,9 +14,6 @@ enum {
     LOGIN_MESSAGE = 4 << 10, /* the most that a stranger may send at once */
 };
 
-/* In place of a state to enter: the turn goes on. No turn ends in this one. */
-#define GO_ON CONNECTION_CLOSING
-
 /* Only /metrics needs the exact clock, which would be a fifth of the cost of a small request. */
 static uint64_t read_clock(const server *server)
 {
@@ -37,7 +34,7 @@ static connection_state finish_request(connection *connection, const request *re
     metrics_count(&worker->metrics->methods[outcome.method], outcome.code, took);
     if (took >= worker->slow_request && request->method) log_slow(request, took);
     inbox_advance(&connection->inbox);
-    return outcome.hang_up ? CONNECTION_ENDING : GO_ON;
+    return outcome.hang_up ? CONNECTION_ENDING : CONNECTION_RUNNING;
 }
 
 /* ---- Worlds ---- */
@@ -102,7 +99,8 @@ static void leave_gate(connection *connection)
     connection->gate = NULL;
 }
 
-/* The connection neither reads nor runs meanwhile, so its message and session are the errand's. */
+/* The connection neither reads nor runs meanwhile, so its message, session and gate are the
+ * errand's. */
 typedef struct errand {
     uv_work_t work;
     connection *connection;
@@ -118,6 +116,7 @@ static void run_errand(uv_work_t *work)
     connection *connection = errand->connection;
     errand->outcome = dispatch_blocking(connection->worker->server, &connection->session,
                                         inbox_message(&connection->inbox), &errand->reply);
+    leave_gate(connection);
 }
 
 static void on_errand_done(uv_work_t *work, int status)
@@ -125,13 +124,12 @@ static void on_errand_done(uv_work_t *work, int status)
     (void)status;
     errand *errand = (struct errand *)work;
     connection *connection = errand->connection;
-    leave_gate(connection);
     const connection_state next = finish_request(connection, &errand->request, errand->outcome,
                                                  clock_now() - errand->started);
     connection_send(connection, &errand->reply);
     proto_buffer_free(&errand->reply);
     memory_give(&connection->worker->server->memory.vital, errand, sizeof *errand);
-    connection_enter(connection, next == GO_ON ? CONNECTION_READY : next);
+    connection_enter(connection, next == CONNECTION_RUNNING ? CONNECTION_READY : next);
 }
 
 static bool send_on_errand(connection *connection, const request *request)
@@ -177,7 +175,7 @@ static connection_state answer(connection *connection, request *request, outcome
     }
     call_set_world(call, hosted);
     *outcome = code ? dispatch_refuse(call, request) : dispatch_answer(call, request);
-    return GO_ON;
+    return CONNECTION_RUNNING;
 }
 
 static size_t message_limit(const connection *connection)
@@ -250,10 +248,10 @@ static connection_state run_requests(connection *connection, proto_error *fault)
         request request;
         outcome outcome;
         connection_state next = answer(connection, &request, &outcome);
-        if (next != GO_ON) return next;
+        if (next != CONNECTION_RUNNING) return next;
         const uint64_t ended = read_clock(worker->server);
         next = finish_request(connection, &request, outcome, ended - started);
-        if (next != GO_ON) return next;
+        if (next != CONNECTION_RUNNING) return next;
         started = ended;
     }
 }

@@ -91,6 +91,13 @@ def test_max_connections(start_server):
     assert server.connect().call("ping") == "pong"
 
 
+def test_each_of_a_crowd_past_max_connections_is_told(start_server):
+    server = start_server("--max-connections", 1)
+    server.connect().call("ping")
+    crowd = [server.connect() for _ in range(200)]
+    assert [last_words(client) for client in crowd] == [["too_large"]] * 200
+
+
 def test_few_descriptors_lower_max_connections(start_server):
     server = start_server(preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (80, 80)))
     assert "--max-connections to 40" in server.log
