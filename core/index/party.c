@@ -161,7 +161,7 @@ static bool send_out(party *party, outing *outing, uint32_t begin, uint32_t end)
         }
         /* In a crowd on the grid a search costs mostly for what it finds, and company saves little.
          */
-        uint32_t middle = is_close && venue->grid ? begin : halve(party, begin, end, &around);
+        uint32_t middle = is_close && !venue->tree ? begin : halve(party, begin, end, &around);
         if (begin < middle && middle < end) {
             return send_out(party, outing, begin, middle) && send_out(party, outing, middle, end);
         }

@@ -152,8 +152,8 @@ static bounds bounds_of_flight(bounds box, dvec way, int dims)
     double size = dvec_magnitude(dvec_of(bounds_to_aabb(box).min)) + bounds_size(&box, 3);
     double padding = 16 * RELATIVE_EPS * (size + dvec_magnitude(way)) + 1e-18;
     for (int axis = 0; axis < (dims == 2 ? 2 : 3); axis++) {
-        box.min[axis] = (float)(box.min[axis] - greater(ways[axis], 0) - padding);
-        box.max[axis] = (float)(box.max[axis] - lesser(ways[axis], 0) + padding);
+        box.min[axis] = (float)(box.min[axis] - (ways[axis] + fabs(ways[axis])) / 2 - padding);
+        box.max[axis] = (float)(box.max[axis] - (ways[axis] - fabs(ways[axis])) / 2 + padding);
     }
     return box;
 }

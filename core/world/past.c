@@ -294,6 +294,17 @@ static bool cover_slots(past *past, uint32_t slot_count)
     return true;
 }
 
+static bool covers_grid(const carom_world *world, const past *past)
+{
+    if (past->entry_count < world->index.grid.pool.count) return false;
+    const past_entry *entries = past->entries.data;
+    uint32_t covered = 0;
+    for (uint32_t i = 0; i < past->entry_count; i++) {
+        covered += (world_cores(world)[entries[i].slot & RECORD_SLOT].flags & BODY_IN_GRID) != 0;
+    }
+    return covered == world->index.grid.pool.count;
+}
+
 static carom_status catch_up(carom_context *context, const carom_world *world, past *past)
 {
     uint32_t known_entries = past->entry_count;
@@ -306,6 +317,8 @@ static carom_status catch_up(carom_context *context, const carom_world *world, p
     if (past->former_count > known_ids) {
         TRY(sort_keys(context, past->former_ids.data, past->former_count));
     }
+    if (known_entries == 0)
+        past->covers_grid = past->entry_count == world->slot_count || covers_grid(world, past);
     work_spend(&context->work, 4 * (uint64_t)(past->entry_count - known_entries));
     return index_entries(world, past, known_entries) ? CAROM_OK : context_out_of_memory(context);
 }

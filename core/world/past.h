@@ -34,6 +34,7 @@ typedef struct past {
     buffer former_ids; /* sorted keys, id over slot, of the entries that have `keys` */
     uint32_t former_count;
     grid grid;
+    bool covers_grid; /* every body in the world's grid has changed since; that can only stay so */
 
     /* How far it has read the history. */
     uint64_t read_tick;

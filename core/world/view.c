@@ -74,9 +74,15 @@ static size_t drop_changed(const past *past, uint32_t *handles, size_t count)
     return kept;
 }
 
-static bool has_unchanged_bodies(const carom_view *view)
+static bool tree_has_unchanged(const carom_view *view)
 {
     return view->past->entry_count < view->world->slot_count;
+}
+
+static bool grid_has_unchanged(const carom_view *view)
+{
+    return tree_has_unchanged(view) && !view->past->covers_grid &&
+           view->world->index.grid.pool.count;
 }
 
 typedef struct relay {
@@ -107,7 +113,10 @@ bool view_search_past(const carom_view *view, finder *finder)
     finder->take = relay_changed;
     bool going = grid_find(&view->past->grid, finder) && finder_flush(finder);
     finder->take = relay_unchanged;
-    going = going && (!has_unchanged_bodies(view) || broadphase_find(&view->world->index, finder));
+    const broadphase *index = &view->world->index;
+    going = going && (!grid_has_unchanged(view) || grid_find(&index->grid, finder)) &&
+            (!tree_has_unchanged(view) || quadtree_find(&index->tree, finder)) &&
+            finder_flush(finder);
     finder->take = relay.take_found;
     finder->user = relay.user;
     return going;
@@ -124,7 +133,9 @@ bool view_cast_past(const carom_view *view, cast *cast)
     relay relay = {.past = view->past, .take_crossed = cast->take, .user = cast->user};
     cast->take = relay_crossed;
     cast->user = &relay;
-    bool going = !has_unchanged_bodies(view) || broadphase_cast(&view->world->index, cast);
+    const broadphase *index = &view->world->index;
+    bool going = (!tree_has_unchanged(view) || quadtree_cast(&index->tree, cast)) &&
+                 (!grid_has_unchanged(view) || grid_cast(&index->grid, cast));
     cast->take = relay.take_crossed;
     cast->user = relay.user;
     return going && grid_cast(&view->past->grid, cast);

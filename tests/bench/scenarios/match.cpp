@@ -70,10 +70,10 @@ class Match
             }
             shots[i] = {shots[i].x + shot_steps[i].x, shots[i].y + shot_steps[i].y};
         }
-        ops = {List{"slide_many",
-                    Map{{"ids", characters}, {"deltas", steps}, {"mask", WALL | CHARACTER}}},
-               List{"move_many", Map{{"ids", fired}, {"pos", muzzles}, {"teleport", true}}},
-               List{"move_many", Map{{"ids", projectiles}, {"pos", shots}}}};
+        List ops = {List{"slide_many",
+                         Map{{"ids", characters}, {"deltas", steps}, {"mask", WALL | CHARACTER}}},
+                    List{"move_many", Map{{"ids", fired}, {"pos", muzzles}, {"teleport", true}}},
+                    List{"move_many", Map{{"ids", projectiles}, {"pos", shots}}}};
         for (uint32_t i = 0; i < CHARACTERS; i++)
             ops.push_back(List{"raycast", Map{{"origin", vec(places[i])},
                                               {"dir", vec(heading(random, 1))},
@@ -81,11 +81,12 @@ class Match
                                               {"exclude", List{i}},
                                               {"at", tick - double(random.real(0, HISTORY - 1))}}});
         ops.push_back(List{"tick", Map{}});
+        batch = Map{{"ops", std::move(ops)}};
     }
 
     void play()
     {
-        Reply reply = connection.batch("match", std::move(ops));
+        Reply reply = connection.call("batch", "match", batch);
         reply.op(0)["pos"].read(places);
         for (size_t op = 1; op + 1 < reply.size(); op++)
             require(!reply.op(op).is_nil(), "a ray left a closed level");
@@ -110,7 +111,7 @@ class Match
     std::vector<Point> places, steps, shots, shot_steps, muzzles;
     std::vector<uint64_t> began, ended;
     std::set<uint64_t> contacts;
-    List ops;
+    Value batch = Map{}; // outlives `play`, which times its encoding but not its taking apart
 
     static Map wall(uint32_t tile)
     {
