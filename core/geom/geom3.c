@@ -139,9 +139,10 @@ carom_vec3 carom_segment3_closest_point(carom_segment3 segment, carom_vec3 point
 
 static bool plane_through(dvec normal, carom_vec3 point, carom_plane *plane)
 {
-    if (dvec_is_zero(normal) || !isfinite(dvec_length(normal))) return false;
     carom_vec3 unit = dvec_round(dvec_unit(normal));
-    *plane = (carom_plane){unit, (float)dvec_dot(dvec_of(unit), dvec_of(point))};
+    float d = (float)dvec_dot(dvec_of(unit), dvec_of(point));
+    if (dvec_is_zero(normal) || !isfinite(d)) return false;
+    *plane = (carom_plane){unit, d};
     return true;
 }
 

@@ -55,11 +55,17 @@ static void destroy(catalogue *catalogue)
     heap_free(&heap, catalogue, sizeof *catalogue);
 }
 
+static void *room_of(const catalogue *catalogue, carom_handle handle)
+{
+    return (char *)catalogue->items.data + handle * catalogue->item_size;
+}
+
+/* NULL if the handle is not live. */
 static void *item_at(const catalogue *catalogue, carom_handle handle)
 {
     bool live =
         handle < catalogue->handle_count && ((uint32_t *)catalogue->links.data)[handle] == LIVE;
-    return live ? (char *)catalogue->items.data + handle * catalogue->item_size : NULL;
+    return live ? room_of(catalogue, handle) : NULL;
 }
 
 static bool reserve(catalogue *catalogue)
@@ -80,16 +86,19 @@ static carom_status insert(catalogue *catalogue, const void *item, carom_aabb2 g
     bounds box;
     if (!read_box(given, &box) || (catalogue->item_size && !item)) return CAROM_BAD_ARGS;
     if (catalogue->count == MAX_HANDLES) return CAROM_TOO_LARGE;
+
+    /* The item may be one of those stored, which making room can move. */
+    uintptr_t offset = (uintptr_t)item - (uintptr_t)catalogue->items.data;
+    bool is_stored = offset < catalogue->items.capacity;
     if (!reserve(catalogue)) return CAROM_OUT_OF_MEMORY;
+    if (is_stored) item = (char *)catalogue->items.data + offset;
 
     uint32_t *links = catalogue->links.data;
     carom_handle handle =
         catalogue->free == NO_HANDLE ? catalogue->handle_count++ : catalogue->free;
     if (handle == catalogue->free) catalogue->free = links[handle];
     links[handle] = LIVE;
-    if (item)
-        memcpy((char *)catalogue->items.data + handle * catalogue->item_size, item,
-               catalogue->item_size);
+    if (item) memmove(room_of(catalogue, handle), item, catalogue->item_size);
     catalogue->count++;
     if (inserted) *inserted = handle;
 

@@ -8,7 +8,11 @@
 
 #define CAROM_VERSION "0.1.0"
 
+#ifdef __GNUC__
 #define CAROM_API __attribute__((visibility("default")))
+#else
+#define CAROM_API
+#endif
 
 #ifdef __cplusplus
 #define CAROM_BEGIN_DECLS extern "C" {
@@ -20,7 +24,7 @@
 
 CAROM_BEGIN_DECLS
 
-/* A call that returns anything but CAROM_OK has changed nothing. */
+/* A call that returns anything but CAROM_OK has changed nothing, unless it says otherwise. */
 typedef enum carom_status {
     CAROM_OK,
     CAROM_BAD_ARGS,      /* a value is out of range, or unfit for the call */

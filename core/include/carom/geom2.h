@@ -39,7 +39,7 @@ CAROM_API carom_vec2 carom_aabb2_half(carom_aabb2 box);
 /* The smallest box that holds both. */
 CAROM_API carom_aabb2 carom_aabb2_merge(carom_aabb2 a, carom_aabb2 b);
 
-/* Grown by `margin` on every side. */
+/* Grown by `margin` on every side. A negative one must not take min past max. */
 CAROM_API carom_aabb2 carom_aabb2_expand(carom_aabb2 box, float margin);
 
 CAROM_API bool carom_aabb2_contains(carom_aabb2 box, carom_vec2 point);

@@ -24,7 +24,7 @@ CAROM_API carom_vec3 carom_aabb3_half(carom_aabb3 box);
 /* The smallest box that holds both. */
 CAROM_API carom_aabb3 carom_aabb3_merge(carom_aabb3 a, carom_aabb3 b);
 
-/* Grown by `margin` on every side. */
+/* Grown by `margin` on every side. A negative one must not take min past max. */
 CAROM_API carom_aabb3 carom_aabb3_expand(carom_aabb3 box, float margin);
 
 CAROM_API bool carom_aabb3_contains(carom_aabb3 box, carom_vec3 point);
@@ -66,7 +66,8 @@ typedef struct carom_plane {
     float d;
 } carom_plane;
 
-/* Through `point`. `normal` may have any length; CAROM_BAD_ARGS if it is zero or not finite. */
+/* Through `point`. `normal` may have any length. CAROM_BAD_ARGS if it is zero, or if either is not
+ * finite. */
 CAROM_API carom_status carom_plane_make(carom_vec3 normal, carom_vec3 point, carom_plane *plane);
 
 /* With the front of the triangle a, b, c. False if they lie on one line. */
@@ -106,7 +107,7 @@ typedef struct carom_ray3 {
 typedef struct carom_hit3 {
     float t; /* in units of the ray's `dir` */
     carom_vec3 point;
-    carom_vec3 normal; /* of unit length, facing the ray */
+    carom_vec3 normal; /* of unit length, facing the ray; zero from inside */
 } carom_hit3;
 
 CAROM_API carom_ray3 carom_ray3_make(carom_vec3 origin, carom_vec3 dir);

@@ -31,7 +31,8 @@ CAROM_API carom_status carom_grid_create(float cell_size, size_t item_size,
                                          const carom_allocator *allocator, carom_grid **grid);
 CAROM_API void carom_grid_destroy(carom_grid *grid);
 
-/* `handle` may be NULL. */
+/* `item` may be one that carom_grid_get gave. `handle` may be NULL, and so may an item of size 0.
+ */
 CAROM_API carom_status carom_grid_insert(carom_grid *grid, const void *item, carom_aabb2 box,
                                          carom_handle *handle);
 CAROM_API carom_status carom_grid_move(carom_grid *grid, carom_handle handle, carom_aabb2 box);

@@ -78,8 +78,7 @@ enum {
     /* An existing body takes the new fields, but keeps its children, contacts and place in the
      * order. It counts as teleported. */
     CAROM_REPLACE = 1 << 0,
-    /* The body and its descendants jumped: `fast` does not sweep it and rewind does not blend it.
-     */
+    /* The body and its descendants jumped: `fast` does not sweep them, nor rewind blend them. */
     CAROM_TELEPORT = 1 << 1,
     /* Unknown ids are passed over. */
     CAROM_SKIP_MISSING = 1 << 2,

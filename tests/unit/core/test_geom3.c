@@ -81,6 +81,8 @@ TEST(a_plane_has_a_unit_normal_or_is_refused)
     assert_int_equal(carom_plane_make(V(0, 3e-30f, 4e-30f), V(7, 0, 2.5f), &slope), CAROM_OK);
     assert_int_equal(carom_plane_make(zero, zero, &slope), CAROM_BAD_ARGS);
     assert_int_equal(carom_plane_make(V(NAN, 1, 0), zero, &slope), CAROM_BAD_ARGS);
+    assert_int_equal(carom_plane_make(V(INFINITY, 1, 0), zero, &slope), CAROM_BAD_ARGS);
+    assert_int_equal(carom_plane_make(V(0, 1, 0), V(NAN, 0, 0), &slope), CAROM_BAD_ARGS);
     assert_false(carom_plane_from_points(zero, V(1, 2, 3), V(3, 6, 9), &slope));
     assert_vec3(slope.normal, 0, 0.6, 0.8);
     assert_near(carom_plane_distance(slope, V(1, 3, 4)), 3, 1e-6);

@@ -177,6 +177,20 @@ TEST(bad_settings_and_boxes_are_refused)
     carom_grid_destroy(grid);
 }
 
+TEST(a_stored_item_can_be_inserted_again)
+{
+    carom_grid *grid;
+    const int64_t item = 42;
+    assert_int_equal(carom_grid_create(1, sizeof item, NULL, &grid), CAROM_OK);
+    assert_int_equal(carom_grid_insert(grid, &item, box(0, 0, 1, 1), NULL), CAROM_OK);
+    for (carom_handle handle = 0; handle < 1000; handle++) {
+        const void *stored = carom_grid_get(grid, 0);
+        assert_int_equal(carom_grid_insert(grid, stored, box(0, 0, 1, 1), NULL), CAROM_OK);
+        assert_memory_equal(carom_grid_get(grid, handle + 1), &item, sizeof item);
+    }
+    carom_grid_destroy(grid);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -185,6 +199,7 @@ int main(void)
         cmocka_unit_test(a_quadtree_item_is_inserted_moved_and_removed),
         cmocka_unit_test(items_on_split_lines_and_outside_are_found_once_and_the_tree_merges_back),
         cmocka_unit_test(bad_settings_and_boxes_are_refused),
+        cmocka_unit_test(a_stored_item_can_be_inserted_again),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
