@@ -93,7 +93,7 @@ void solid_of_plane(solid *solid, dvec point, dvec unit_normal)
 
 void solid_shift(solid *solid, dvec shift)
 {
-    int count = solid->core == SOLID_TRIANGLE ? 3 : solid->core == SOLID_SEGMENT ? 2 : 1;
+    int count = solid_point_count(solid);
     for (int i = 0; i < count; i++) add_corner(solid, i, dvec_add(solid->points[i], shift));
     solid->upright = false;
 }

@@ -32,6 +32,12 @@ void solid_of_upright_box(solid *solid, carom_aabb3 box);
 void solid_of_turned_box(solid *solid, dvec centre, const dvec unit_axes[3], dvec half);
 void solid_of_plane(solid *solid, dvec point, dvec unit_normal);
 
+/* How many of `points` are in use. */
+static inline int solid_point_count(const solid *solid)
+{
+    return solid->core == SOLID_TRIANGLE ? 3 : solid->core == SOLID_SEGMENT ? 2 : 1;
+}
+
 void solid_shift(solid *solid, dvec shift);
 
 typedef struct span {

@@ -34,7 +34,7 @@ static inline dvec furthest_point(const solid *solid, dvec dir)
         }
         return point;
     }
-    for (int i = 1; i <= (int)solid->core - SOLID_POINT; i++) {
+    for (int i = 1; i < solid_point_count(solid); i++) {
         if (dvec_dot(dvec_sub(solid->points[i], point), dir) > 0) point = solid->points[i];
     }
     return point;

@@ -43,9 +43,14 @@ static bool report_overlap(solid_hit *hit)
     return true;
 }
 
+/* `deep_t` is when the mover would be more than the allowance deep. Arriving is no hit, so that
+ * must come before the end of the way, unless it touches from the start. */
 static bool report(const motion *move, solid_hit touch, double deep_t, solid_hit *hit)
 {
-    if (touch.t <= move->instant) touch.t = 0;
+    /* Only a gap that rounding the mover's place can leave is a touch. With all of eps, a small
+     * mover would come to rest well above a wide floor. */
+    double rounding = lesser(move->allowance, move->a->magnitude * RELATIVE_EPS);
+    if (touch.t * move->length <= rounding) touch.t = 0;
     if (touch.t > move->max_t || (deep_t >= 1 && touch.t > 0)) return false;
     *hit = touch;
     return true;
@@ -123,7 +128,7 @@ static bool sweep_round(motion *move, solid_hit *hit)
         if (!(speed > 0) || left >= speed * (move->horizon - t)) return false;
         earliest_touch = greater(earliest_touch, t + (gap.distance - radii) / speed);
         if (earliest_touch > move->max_t + move->instant) return false;
-        if (left <= move->allowance * (RELATIVE_HAIR / RELATIVE_EPS)) break;
+        if (left <= move->allowance * HAIR_PER_EPS) break;
         t += left / speed;
         gap = gap_at(move, t);
     }
@@ -206,7 +211,7 @@ static bool sweep_through_slabs(const motion *move, const course *way, solid_hit
  * The mover stops a little short, so that rounding its place cannot put it on the far side. */
 static bool sweep_across(const motion *move, slab sheet, double speed, solid_hit *hit)
 {
-    double hair = move->eps * (RELATIVE_HAIR / RELATIVE_EPS);
+    double hair = move->eps * HAIR_PER_EPS;
     double middle = (sheet.low + sheet.high) / 2;
     bool runs_along = speed <= greater(move->eps, move->length * ROUNDING_SINE) &&
                       speed * CORNER_SPEED_RATIO < move->length;
@@ -224,6 +229,7 @@ static bool sweep_across(const motion *move, slab sheet, double speed, solid_hit
     return true;
 }
 
+/* A plane has just one slab, so this way is exact for it whatever the other's radius. */
 static bool sweep_sharp(motion *move, bool has_plane, solid_hit *hit)
 {
     course way;
@@ -249,7 +255,8 @@ static bool sweep_sharp(motion *move, bool has_plane, solid_hit *hit)
 bool solid_sweep(const solid *a, const solid *b, dvec delta, double max_t, double eps,
                  solid_hit *hit)
 {
-    motion move = {a, b, delta, dvec_length(delta), max_t, eps, 0, 0, 0};
+    motion move = {
+        .a = a, .b = b, .delta = delta, .length = dvec_length(delta), .max_t = max_t, .eps = eps};
     bool has_plane = a->core == SOLID_PLANE || b->core == SOLID_PLANE;
     if (!has_plane && a->radius + b->radius > eps / 8) return sweep_round(&move, hit);
     return sweep_sharp(&move, has_plane, hit);

@@ -57,7 +57,7 @@ static bool near_corners(dvec point, const dvec corners[3], double hair)
     dvec low = dvec_lesser(corners[0], dvec_lesser(corners[1], corners[2]));
     dvec high = dvec_greater(corners[0], dvec_greater(corners[1], corners[2]));
     dvec outside = dvec_sub(point, dvec_lesser(dvec_greater(point, low), high));
-    return dvec_magnitude(outside) <= hair / (RELATIVE_HAIR / RELATIVE_EPS);
+    return dvec_magnitude(outside) <= hair / HAIR_PER_EPS;
 }
 
 double ray_meets_triangle(dvec dir, double max_t, const dvec corners[3], double hair)

@@ -8,6 +8,7 @@
 /* As a share of the coordinates: well above what double arithmetic loses and well below what float
  * can tell. Tests allow this much, so that rounding never undoes an exact touch. */
 #define RELATIVE_HAIR 0x1p-32
+#define HAIR_PER_EPS (RELATIVE_HAIR / RELATIVE_EPS)
 
 /* The point nearest the origin, and the share that each corner has in it. */
 typedef struct foot {

@@ -114,7 +114,8 @@ SPECIALISED unsigned test_along(const bvh_walk *walk, const bvh_node *node, floa
     for (unsigned axis = 0; axis < 3; axis++) {
         unsigned facing = walk->facing_side[axis];
         float4 before = node->sides[facing] - walk->front[axis];
-        float4 beyond = node->sides[2 * axis + 3 - facing] - walk->back[axis];
+        unsigned opposite = 2 * axis + 3 - facing; /* the two are `axis` and `axis + 3` */
+        float4 beyond = node->sides[opposite] - walk->back[axis];
         enter = float4_greater(before * walk->slowness[axis], enter);
         leave = float4_lesser(beyond * walk->slowness[axis], leave);
     }

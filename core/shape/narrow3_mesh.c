@@ -2,6 +2,8 @@
  * gives the same answer as it would as a body by itself. */
 #include "shape/narrow3_mesh.h"
 
+#include <float.h>
+
 #include <carom/geom3.h>
 
 #include "shape/mesh.h"
@@ -9,9 +11,9 @@
 typedef struct placed_mesh {
     const mesh *mesh;
     const affine *place;
-    bool shifted_only;
-    double shrink;    /* 1 / scale */
-    double magnitude; /* its largest coordinate in the world */
+    bool shifted_only; /* neither turned nor scaled */
+    double shrink;     /* 1 / scale */
+    double magnitude;  /* its largest coordinate in the world */
 } placed_mesh;
 
 typedef struct local_box {
@@ -148,7 +150,7 @@ bool mesh_sweep(const figure *mesh, const solid *mover, const narrow_sweep *swee
 {
     placed_mesh placed = placed_mesh_of(mesh);
     double eps = eps_between(&placed, mover);
-    double instant = eps / greater(dvec_length(sweep->delta), eps + 0x1p-500);
+    double instant = eps / greater(dvec_length(sweep->delta), eps + DBL_MIN);
     local_box box = local_box_of(&placed, mover, mover->radius + eps);
     bvh_walk walk;
     bvh_walk_along(&walk, &placed.mesh->tree, box.centre, box.half,
@@ -178,6 +180,15 @@ bool mesh_sweep(const figure *mesh, const solid *mover, const narrow_sweep *swee
     return earliest <= sweep->max_t;
 }
 
+/* Whether `other` reaches through the triangle, and more than `eps` out on both sides. Its depth
+ * would not tell, since a segment is never deep near an edge. */
+static bool pierces(const solid *other, const solid *triangle, double eps)
+{
+    if (!triangle->face_count) return false;
+    slab across = solid_slab(other, triangle, triangle->faces[0]);
+    return lesser(-across.low, across.high) > eps && solids_touch(other, triangle, 0);
+}
+
 /* Whether the push only takes `other` off the edge of one triangle and leaves it in the next. */
 static bool crosses_seam(const placed_mesh *placed, const solid *other, const solid *from,
                          solid_push push, work *work)
@@ -187,13 +198,13 @@ static bool crosses_seam(const placed_mesh *placed, const solid *other, const so
     solid_shift(&pushed, dvec_scale(push.normal, push.depth));
     solid contact;
     solid_of_ball(&contact, solid_contact(&pushed, (dvec){0, 0, 0}, from, push.normal), 0);
+    /* A little further, it is clear of the edge, and of all that ends there. */
+    solid_shift(&pushed, dvec_scale(push.normal, eps));
     bvh_walk walk;
     walk_near(&walk, placed, &contact);
     solid next;
     while (next_near(&walk, placed, eps, work, &next)) {
-        if (solids_touch(&contact, &next, eps) && solid_separation(&pushed, &next).depth > eps) {
-            return true;
-        }
+        if (solids_touch(&contact, &next, eps) && pierces(&pushed, &next, eps)) return true;
     }
     return false;
 }

@@ -26,6 +26,7 @@ typedef struct journey {
     dvec wish;        /* the delta, less its downward part once on the ground */
     dvec rest;        /* of the move, as it stood on arriving here */
     dvec last_normal; /* of what it slid along to get here, or zero */
+    dvec floor;       /* the normal of the last ground that it met, or zero */
 
     plane planes[MAX_PLANES];
     int plane_count;
@@ -67,6 +68,14 @@ static bool climbs(const journey *journey, dvec delta)
     return leaves(journey, dvec_along(delta, journey->up, -allowed), journey->up);
 }
 
+/* A bank is a face that leans back, but is too steep to stand on. */
+static bool walks_into_bank(const journey *journey, const plane *plane)
+{
+    dvec normal = plane->surface.normal;
+    return plane->footing == FOOTING_NONE && !journey->rising &&
+           dvec_dot(normal, journey->up) > RELATIVE_EPS && dvec_dot(normal, journey->rest) < 0;
+}
+
 static dvec along_plane(const journey *journey, const plane *plane)
 {
     dvec normal = plane->surface.normal;
@@ -74,6 +83,12 @@ static dvec along_plane(const journey *journey, const plane *plane)
     if (plane->footing != FOOTING_GROUND && climbs(journey, delta)) {
         dvec as_wall = dvec_unit(level_part(normal, journey->up));
         delta = without_part_into(without_part_into(journey->rest, as_wall), normal);
+    }
+    /* Where the ground falls away, going level would carry it out onto a bank, only to slip back.
+     * So it keeps to the bank's foot. */
+    if (walks_into_bank(journey, plane) && leaves(journey, delta, journey->floor)) {
+        delta = along_crease(journey->rest, normal, journey->floor);
+        return climbs(journey, delta) ? (dvec){0, 0, 0} : delta;
     }
     /* Running up the far side of a gutter, against the wish, is what would make it jitter. */
     dvec last = journey->last_normal;
@@ -92,9 +107,18 @@ static dvec along_planes(const journey *journey, const plane *first, const plane
     return on_ground || !climbs(journey, delta) ? delta : (dvec){0, 0, 0};
 }
 
+/* After a few turns, the rest can point against the wish. Going that way would only be undone by
+ * the next move, and so make the mover jitter. A fall may take any way down. */
+static bool gains_ground(const journey *journey, dvec delta)
+{
+    dvec down = dvec_scale(journey->up, -1);
+    return dvec_dot(delta, journey->wish) > 0 ||
+           (leaves(journey, journey->wish, down) && leaves(journey, delta, down));
+}
+
 static bool is_open(const journey *journey, way way)
 {
-    if (journey->tried >> way.planes & 1) return false;
+    if (journey->tried >> way.planes & 1 || !gains_ground(journey, way.delta)) return false;
     for (int i = 0; i < journey->plane_count; i++) {
         const surface *surface = &journey->planes[i].surface;
         if (!surface->at_corner && leaves(journey, dvec_scale(way.delta, -1), surface->normal)) {
@@ -133,6 +157,7 @@ static void add_plane(journey *journey, const plane *found)
     if (journey->plane_count == MAX_PLANES) return;
     int index = journey->plane_count++;
     journey->planes[index] = *found;
+    if (found->footing == FOOTING_GROUND) journey->floor = found->surface.normal;
 
     dvec down = dvec_scale(journey->up, -1);
     if (found->footing != FOOTING_NONE && leaves(journey, journey->rest, down)) {

@@ -389,7 +389,7 @@ TEST(a_match_in_2d)
 
 TEST(a_match_in_3d)
 {
-    assert_hash(3, 0x5C820D09A0264123u);
+    assert_hash(3, 0xE90934FFCAB4F4ACu);
 }
 
 int main(void)

@@ -162,6 +162,12 @@ TEST(a_mesh_never_pushes_across_a_seam)
     assert_push(pushed(capsule_between(V(1, -2, 1.1), V(1, 1, 1.1), 0.25f), mesh), V(0, -1, 0),
                 1.25);
     assert_push(pushed(box_between(V(7.75, -2, 0), V(9, 3, 1)), mesh), V(1, 0, 0), 0.25);
+    /* A segment through a face, an inner edge and an inner corner, and then near the rim. */
+    const dvec feet[] = {V(0.75, -1, 0.5), V(0.5, -1, 0.5), V(1, -1, 1), V(7.875, -1, 0.5)};
+    for (int i = 0; i < 4; i++) {
+        figure rod = moved(cornered(CAROM_SHAPE_SEGMENT, ORIGIN, V(0, 3, 0), ORIGIN, 0), feet[i]);
+        assert_push(pushed(rod, mesh), i < 3 ? UP : V(1, 0, 0), i < 3 ? 1 : 0.125);
+    }
     release_mesh(&heap, &mesh);
 }
 
