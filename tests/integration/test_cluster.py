@@ -238,6 +238,7 @@ def test_nodes_claim_their_worlds_again_in_an_empty_etcd(tmp_path):
         etcd.kill()
         shutil.rmtree(tmp_path / "etcd" / "data")
         etcd.start()
+        wait_for(lambda: len(a.insist("nodes")) == 2, "both nodes to join again")
         for name, dump in dumps.items():
             b.await_outcome("moved", "stats", name)
             assert a.insist("migrate", name, {"to": "b"}) and b.ask("dump", name) == dump
