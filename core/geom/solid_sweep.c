@@ -162,7 +162,9 @@ static solid_hit touch_of_slabs(const motion *move, const course *way, int last,
         chosen = i;
         at_corner |= dvec_dot(way->slabs[i].axis, way->slabs[last].axis) < NEARLY_PARALLEL;
     }
-    return (solid_hit){t, dvec_scale(way->slabs[chosen].axis, -1), at_corner};
+    /* The slabs of b's faces come first; any other is met at their rim. */
+    bool at_rim = move->b->face_count && chosen >= move->b->face_count;
+    return (solid_hit){t, dvec_scale(way->slabs[chosen].axis, -1), at_corner || at_rim};
 }
 
 /* Thin solids can cut well into each other without ever being deep. Seen along the way, they then

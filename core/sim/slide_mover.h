@@ -78,6 +78,7 @@ footing mover_footing(mover *mover, const surface *touched, dvec *normal);
 
 /* What it stands on, with the normal of the ground. */
 bool mover_find_ground(mover *mover, surface *ground);
+bool mover_starts_on_ground(mover *mover);
 
 /* Pushes it out of what it overlaps. Returns false, with it where it was, if that fails. */
 bool mover_push_out(mover *mover);

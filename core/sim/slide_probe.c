@@ -194,9 +194,9 @@ static bool try_piece_as_ground(void *user, const figure *piece)
 }
 
 /* It sweeps rather than measures, since the top of a wall tile that it only grazes is no ground. */
-bool mover_find_ground(mover *mover, surface *ground)
+static bool find_ground(mover *mover, int reach_in_eps, surface *ground)
 {
-    double reach = GROUND_REACH * figure_eps(&mover->figure);
+    double reach = reach_in_eps * figure_eps(&mover->figure);
     ground_search search = {.mover = mover, .down = dvec_scale(mover->gait.up, -reach)};
     if (dvec_is_zero(search.down)) return false;
     carom_aabb3 region = box_near(mover, search.down, reach);
@@ -220,6 +220,18 @@ bool mover_find_ground(mover *mover, surface *ground)
             *ground = search.best;
     }
     return search.rank > RANK_NONE;
+}
+
+bool mover_find_ground(mover *mover, surface *ground)
+{
+    return find_ground(mover, GROUND_REACH, ground);
+}
+
+/* It looks further, since rounding may have lifted it after its last move found the ground. */
+bool mover_starts_on_ground(mover *mover)
+{
+    surface ground;
+    return find_ground(mover, GROUND_REACH + 1, &ground);
 }
 
 /* ---- Pushing out ---- */

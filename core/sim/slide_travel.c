@@ -347,9 +347,9 @@ void mover_slide(mover *mover, dvec delta, carom_slide *result)
     if (!result->stuck) {
         journey journey = {.mover = mover, .up = gait->up, .wish = delta, .rest = delta};
         journey.rising = dvec_dot(delta, gait->up) > RELATIVE_EPS * dvec_magnitude(delta);
-        surface ground;
-        bool snaps = gait->snap > 0 && !journey.rising && mover_find_ground(mover, &ground);
+        bool snaps = gait->snap > 0 && !journey.rising && mover_starts_on_ground(mover);
         travel(&journey);
+        surface ground;
         if (mover_find_ground(mover, &ground) || (snaps && snap_to_ground(mover, &ground))) {
             result->ground = (carom_slide_hit){ground.id, dvec_round(ground.normal)};
         }

@@ -34,6 +34,48 @@ TEST(it_lands_right_on_a_wide_floor)
     }
 }
 
+/* As the box's lowest corner crosses a seam, its edges pass within a few eps of the triangles'. */
+TEST(the_ground_under_a_box_is_the_face_of_a_tilted_mesh)
+{
+    static const carom_vec3 corners[] = {{-8, -1, -8}, {8, 0, -8}, {8, 1, 8}, {-8, 0, 8}};
+    static const uint32_t indices[] = {0, 1, 2, 0, 2, 3, 0, 2, 3, 0, 1, 2};
+    for (int order = 0; order < 2; order++) {
+        walker walker = walker_open(carom_settings_default(3));
+        walker.options.up = up;
+        carom_body ramp =
+            body_with((carom_shape){CAROM_SHAPE_MESH, .vertices = corners, .vertex_count = 4,
+                                    .indices = indices + (order ? 6 : 0), .index_count = 6});
+        ramp.pos.x = 1000;
+        walker_add(&walker, ramp);
+        walker_stand(&walker, BUILD_BOX, 999.8, 1, 0.5f);
+        walker_go(&walker, 0, -2, 0);
+        for (int i = 0; i < 200; i++) {
+            walker_go(&walker, 0.002, -0.1, 0);
+            assert_near(walker.last.ground.normal.x, -1 / sqrt(258), 1e-6);
+            assert_near(walker.last.ground.normal.z, -1 / sqrt(258), 1e-6);
+        }
+        walker_close(&walker);
+    }
+}
+
+/* Some pace leaves it so nearly out of the ground's reach that rounding its place decides. */
+TEST(snap_holds_it_on_a_slope_at_any_pace)
+{
+    walker walker = walker_open(carom_settings_default(3));
+    walker.options.up = up;
+    walker.options.snap = 0.25f;
+    walker_add(&walker, plane_through((carom_vec3){0.01f, 1, 0}, (carom_vec3){100, 100, 0}));
+    for (int i = 0; i < 400; i++) {
+        walker_stand(&walker, (build)(i % BUILD_COUNT), 100, 101, 0.5f);
+        walker_go(&walker, 0, -2, 0);
+        for (int move = 0; move < 4; move++) {
+            walker_go(&walker, 0.037 + i * 1e-5, -0.1, 0);
+            assert_int_equal(walker.last.ground.id, 1);
+        }
+    }
+    walker_close(&walker);
+}
+
 /* With the same move again and again, it must never lose what it has gained along that move. */
 static void assert_never_goes_back(walker *walker, carom_vec3 move, carom_vec3 forward)
 {
@@ -98,6 +140,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(it_lands_right_on_a_wide_floor),
+        cmocka_unit_test(the_ground_under_a_box_is_the_face_of_a_tilted_mesh),
+        cmocka_unit_test(snap_holds_it_on_a_slope_at_any_pace),
         cmocka_unit_test(it_does_not_jitter_in_a_skew_corner),
         cmocka_unit_test(it_keeps_to_the_ground_along_a_steep_bank),
     };
