@@ -111,15 +111,35 @@ SPECIALISED bool find_in_chain(const pool *pool, uint32_t number, finding *findi
 
 /* ---- Casts ---- */
 
-/* Which lanes the cast meets, and how far along it enters them. */
-SPECIALISED truths lanes_crossed(const block *block, int lane, const cast *cast, floats *entry,
-                                 int dims)
+/* A cast's slab test, in every lane. */
+typedef struct wide_cast {
+    size_t near_row[3], far_row[3];
+    floats near[3], far[3], near_rate[3], far_rate[3];
+} wide_cast;
+
+SPECIALISED wide_cast widen_cast(const cast *cast, int dims)
+{
+    wide_cast wide = {.near_row = {0}};
+    for (int axis = 0; axis < dims; axis++) {
+        wide.near_row[axis] = (size_t)cast->near_row[axis];
+        wide.far_row[axis] = (size_t)cast->near_row[axis] ^ 1;
+        wide.near[axis] = floats_of(cast->near[axis]);
+        wide.far[axis] = floats_of(cast->far[axis]);
+        wide.near_rate[axis] = floats_of(cast->near_rate[axis]);
+        wide.far_rate[axis] = floats_of(cast->far_rate[axis]);
+    }
+    return wide;
+}
+
+/* Which lanes the cast meets within `length`, and how far along it enters them. */
+SPECIALISED truths lanes_crossed(const block *block, int lane, const wide_cast *cast, float length,
+                                 floats *entry, int dims)
 {
     floats enter = floats_of(0);
-    floats leave = floats_of(cast->length);
+    floats leave = floats_of(length);
     for (int axis = 0; axis < dims; axis++) {
         floats near = floats_at(block->rows[cast->near_row[axis]], lane);
-        floats far = floats_at(block->rows[cast->near_row[axis] ^ 1], lane);
+        floats far = floats_at(block->rows[cast->far_row[axis]], lane);
         enter = floats_max(enter, (near - cast->near[axis]) * cast->near_rate[axis]);
         leave = floats_min(leave, (far - cast->far[axis]) * cast->far_rate[axis]);
     }
@@ -132,6 +152,7 @@ typedef struct casting {
     size_t count;
     uint64_t blocks;
     uint32_t *handles; /* room for CAST_BATCH + LANES */
+    wide_cast wide;
 } casting;
 
 /* Small, because each batch may shorten the cast. */
@@ -158,7 +179,8 @@ SPECIALISED bool cast_at_chain(const pool *pool, uint32_t number, casting *casti
         const block *block = pool_block(pool, number, dims);
         for (int lane = 0; lane < LANES; lane += WIDTH) {
             floats entry;
-            truths crossed = lanes_crossed(block, lane, casting->cast, &entry, dims);
+            truths crossed =
+                lanes_crossed(block, lane, &casting->wide, casting->cast->length, &entry, dims);
             casting->count +=
                 truths_gather(crossed, handles_at(block, lane), casting->handles + casting->count);
         }

@@ -243,7 +243,9 @@ SPECIALISED bool walk_level(const pool *pool, const grid_level *level, casting *
             int32_t low = nearest_cell(walk.low[i] + lesser(walk.way[i] * from, walk.way[i] * to));
             int32_t high =
                 nearest_cell(walk.high[i] + greater(walk.way[i] * from, walk.way[i] * to));
-            if (walk.way[i] >= 0 ? low > level->high[axis] : high < level->low[axis]) return true;
+            bool has_left = ((walk.way[i] >= 0) & (low > level->high[axis])) |
+                            ((walk.way[i] < 0) & (high < level->low[axis]));
+            if (has_left) return true;
             cell[axis] = low > level->low[axis] ? low : level->low[axis];
             sides[i] = (high < level->high[axis] ? high : level->high[axis]) - cell[axis] + 1;
         }
@@ -269,7 +271,7 @@ SPECIALISED bool walk_level(const pool *pool, const grid_level *level, casting *
 SPECIALISED bool cast_in_grid(const grid *grid, cast *cast, int dims)
 {
     uint32_t handles[CAST_BATCH + LANES];
-    casting casting = {.cast = cast, .handles = handles};
+    casting casting = {.cast = cast, .handles = handles, .wide = widen_cast(cast, dims)};
 
     /* Large boxes first: they are the likeliest to cut the cast short. */
     for (uint32_t number = grid->level_count; number--;) {

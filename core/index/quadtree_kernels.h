@@ -44,7 +44,7 @@ SPECIALISED bool find_in_quadtree(const pool *pool, finder *finder, int dims)
 SPECIALISED bool cast_in_quadtree(const pool *pool, cast *cast, int dims)
 {
     uint32_t handles[CAST_BATCH + LANES];
-    casting casting = {.cast = cast, .handles = handles};
+    casting casting = {.cast = cast, .handles = handles, .wide = widen_cast(cast, dims)};
     int nearest_child = 0;
     for (int axis = 0; axis < dims; axis++) nearest_child |= (cast->near_row[axis] & 1) << axis;
 
@@ -69,9 +69,9 @@ SPECIALISED bool cast_in_quadtree(const pool *pool, cast *cast, int dims)
         floats entries[LANES / WIDTH];
         uint32_t crossed = 0;
         for (int lane = 0; lane < 1 << dims; lane += WIDTH) {
-            crossed |=
-                truths_bits(lanes_crossed(children, lane, cast, &entries[lane / WIDTH], dims))
-                << lane;
+            crossed |= truths_bits(lanes_crossed(children, lane, &casting.wide, cast->length,
+                                                 &entries[lane / WIDTH], dims))
+                       << lane;
         }
         for (int turn = 1 << dims; turn--;) {
             int child = turn ^ nearest_child;

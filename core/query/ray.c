@@ -68,8 +68,8 @@ static narrow_ray_hit hit_on_ball(const narrow_ray *ray, const body_core *ball, 
 }
 
 /* `core` is NULL for a body that the selector refused. For a ball it sets only the hit's t. */
-static inline bool cast_at_body(const ray_search *search, uint32_t slot, const body_core *core,
-                                narrow_ray_hit *hit)
+SPECIALISED bool cast_at_body(const ray_search *search, uint32_t slot, const body_core *core,
+                              narrow_ray_hit *hit)
 {
     if (!core || slot == search->spared) return false;
     if (!(core->flags & BODY_ROUND)) {

@@ -376,8 +376,9 @@ static uint64_t play(int dims, carom_index_kind index, bool simd)
 
 static void assert_hash(int dims, uint64_t pinned)
 {
+    bool has_simd = strcmp(carom_simd_name(true), carom_simd_name(false)) != 0;
     for (carom_index_kind index = CAROM_INDEX_AUTO; index <= CAROM_INDEX_QUADTREE; index++) {
-        assert_int_equal(play(dims, index, true), pinned);
+        if (has_simd) assert_int_equal(play(dims, index, true), pinned);
         assert_int_equal(play(dims, index, false), pinned);
     }
 }
