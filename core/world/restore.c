@@ -97,7 +97,9 @@ static carom_status link_bodies(carom_context *context, carom_world *world, size
         uint32_t parent;
         TRY(world_require(context, world, links[i].parent, &parent));
         TRY(world_reserve(context, world, &(needs){.movers = 1, .forms = true, .extras = 2}));
-        tree_set_parent(world, world_find(world, links[i].child), parent);
+        uint32_t child = world_find(world, links[i].child);
+        world_unindex(world, child);
+        tree_set_parent(world, child, parent);
     }
     for (size_t i = 0; i < count; i++) TRY(check_depth(context, world, links[i].child));
     for (uint32_t slot = 0; count && slot < world->slot_count; slot++) {
