@@ -2,9 +2,10 @@
 #include "sim/slide_mover.h"
 #include "world/move.h"
 
-/* A slope this many radians too steep is still ground: rounding its corners can tilt it that much.
- */
-#define SLOPE_SLACK 0x1p-14
+/* Rounding its corners tilts a slope, so one that is slightly too steep is still ground. These
+ * bound the allowance, in radians. */
+#define LEAST_SLOPE_SLACK 0x1p-14
+#define MOST_SLOPE_SLACK 0x1p-6
 
 #define QUARTER_TURN 1.5707963267948966
 
@@ -23,16 +24,23 @@ static carom_status make_gait(carom_context *context, const carom_slide_options 
     TRY(check_not_negative(context, "max_slope", options->max_slope));
     TRY(check_not_negative(context, "step_height", options->step_height));
     TRY(check_not_negative(context, "snap", options->snap));
-    *gait =
-        (struct gait){.up = dvec_unit(dvec_of(vec_in_dims(options->up, dims))), .least_level = 1};
+    *gait = (struct gait){.up = dvec_unit(dvec_of(vec_in_dims(options->up, dims)))};
     if (dvec_is_zero(gait->up)) return CAROM_OK;
-
-    /* However steep a slope is allowed, a wall is never ground. */
-    double steepest = lesser(options->max_slope + SLOPE_SLACK, QUARTER_TURN - SLOPE_SLACK);
-    gait->least_level = direction_of_angle(steepest).x;
+    gait->max_slope = options->max_slope;
     gait->step_height = options->step_height;
     gait->snap = options->snap;
     return CAROM_OK;
+}
+
+/* The tilt grows with the distance from the origin, and is reckoned for a face as long as the mover
+ * is. However steep a slope is allowed, a wall is never ground. */
+static double least_level_for(const gait *gait, const figure *mover)
+{
+    if (dvec_is_zero(gait->up)) return 1;
+    double size = dvec_magnitude(dvec_sub(dvec_of(mover->box.max), dvec_of(mover->box.min)));
+    double tilt = size > 0 ? figure_eps(mover) / (4 * size) : 0;
+    double slack = lesser(greater(tilt, LEAST_SLOPE_SLACK), MOST_SLOPE_SLACK);
+    return direction_of_angle(lesser(gait->max_slope + slack, QUARTER_TURN - slack)).x;
 }
 
 static carom_status find_mover(carom_context *context, const carom_world *world, carom_id id,
@@ -70,13 +78,13 @@ static void begin_mover(procession *call, uint32_t slot, dvec delta)
     const figure *figure = &mover->figure;
     view_figure(&call->world->now, slot, mover->work, &mover->figure);
     mover->pos = figure->place.origin;
-    mover->radius = figure->world_radius;
-    if (figure->stretched) {
-        mover->radius =
-            figure->radius * lesser(dvec_length(figure->place.x), dvec_length(figure->place.y));
-    }
+    mover->radius = 0;
     double reach = dvec_length(delta) + greater(mover->gait.step_height, mover->gait.snap);
     scene_begin(&call->scene, slot, &figure->box, reach + 16 * figure_eps(figure));
+    mover_thicken(mover, delta);
+    mover->radius =
+        figure->stretched ? figure->radius * least_scale(&figure->place) : figure->world_radius;
+    mover->gait.least_level = least_level_for(&mover->gait, figure);
 }
 
 static size_t result_size(size_t count, size_t hit_count)

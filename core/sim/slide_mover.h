@@ -14,9 +14,9 @@ enum { MAX_SLIDE_HITS = 48 };
 
 /* The options of one call, made ready. */
 typedef struct gait {
-    dvec up;            /* unit, or zero */
-    double least_level; /* the lowest dot product with `up` that a ground's normal may have */
-    double step_height, snap;
+    dvec up; /* unit, or zero */
+    double max_slope, step_height, snap;
+    double least_level; /* for this mover, the lowest dot product of `up` and a ground's normal */
 } gait;
 
 typedef struct mover {
@@ -64,6 +64,12 @@ static inline double figure_eps(const figure *figure)
                                   dvec_magnitude(dvec_of(figure->box.max)));
 }
 
+/* Of a place with no shear, as a body with no parent has. */
+static inline double least_scale(const affine *place)
+{
+    return sqrt(lesser(dvec_dot(place->x, place->x), dvec_dot(place->y, place->y)));
+}
+
 /* ---- slide_probe.c ---- */
 
 /* The first surface on the way by `delta`, if there is one. The mover stays where it is. */
@@ -79,6 +85,10 @@ footing mover_footing(mover *mover, const surface *touched, dvec *normal);
 /* What it stands on, with the normal of the ground. */
 bool mover_find_ground(mover *mover, surface *ground);
 bool mover_starts_on_ground(mover *mover);
+
+/* A sweep lets a graze pass, so a mover with no thickness would slip out where two walls meet. This
+ * makes such a one a few eps thick, going by what it touches and what it would meet first. */
+void mover_thicken(mover *mover, dvec delta);
 
 /* Pushes it out of what it overlaps. Returns false, with it where it was, if that fails. */
 bool mover_push_out(mover *mover);

@@ -77,6 +77,47 @@ bool mover_cast(mover *mover, dvec delta, surface *first)
     return true;
 }
 
+/* ---- Movers with no thickness ---- */
+
+#define LEAST_HALF_THICKNESS 2.5 /* in eps */
+
+static double eps_on_the_way(mover *mover, dvec delta)
+{
+    surface met;
+    double eps = mover_cast(mover, delta, &met) ? met.eps : figure_eps(&mover->figure);
+    carom_aabb3 region = box_near(mover, (dvec){0, 0, 0}, GROUND_REACH * eps);
+    blockers near = scene_near(mover->scene, &region);
+    for (size_t i = 0; i < near.count; i++) {
+        const figure *other = &near.list[i].figure;
+        if (boxes_meet(&other->box, &region)) eps = greater(eps, figure_eps(other));
+    }
+    return eps;
+}
+
+static double least_half_thickness(const figure *figure)
+{
+    if (figure->type != CAROM_SHAPE_BOX) return figure->radius;
+    carom_vec3 half = figure->points[0];
+    return lesser(lesser(half.x, half.y), figure->dims == 3 ? half.z : half.x);
+}
+
+void mover_thicken(mover *mover, dvec delta)
+{
+    figure *figure = &mover->figure;
+    double scale = least_scale(&figure->place);
+    if (LIKELY(least_half_thickness(figure) * scale > figure_eps(figure))) return;
+
+    double least =
+        lesser(LEAST_HALF_THICKNESS * eps_on_the_way(mover, delta) / scale, CAROM_MAX_REAL);
+    if (figure->type == CAROM_SHAPE_BOX) {
+        dvec half = dvec_greater(dvec_of(figure->points[0]), (dvec){least, least, least});
+        figure->points[0] = vec_in_dims(dvec_round(half), figure->dims);
+    } else {
+        figure->radius = (float)least;
+    }
+    mover_put(mover, mover->pos);
+}
+
 /* ---- Seams under a round mover ---- */
 
 typedef struct face_search {
@@ -152,6 +193,8 @@ footing mover_footing(mover *mover, const surface *touched, dvec *normal)
     if (level < gait->least_level) {
         if (level <= 0 || mover->radius == 0 || gait->step_height == 0) return FOOTING_NONE;
         if (mover->radius * (1 - level) > gait->step_height + touched->eps) return FOOTING_NONE;
+        /* A rim that it overhangs by no more than eps may be a seam in a wall. */
+        if (mover->radius * (1 - sqrt(1 - level * level)) <= touched->eps) return FOOTING_NONE;
         blocker ledge;
         scene_load(mover->scene, touched->slot, &ledge);
         if (!is_rim_of_ledge(mover, &ledge.figure, touched, &top)) return FOOTING_NONE;

@@ -297,6 +297,28 @@ static bool steps_over(journey *journey, const plane *obstacle, way *way)
 
 /* ---- The whole move ---- */
 
+/* A box that is all but over a seam on a slope only grazes the tile that it is leaving, and would
+ * sink past the next one's corner before it met that tile's side. So a wall that is as good as
+ * touched, but met further along, may be such a side. */
+static bool may_sink_into_seam(const mover *mover, dvec delta, const surface *met, double gap)
+{
+    if (mover->radius > 0 || gap <= 0 || gap > 2 * figure_eps(&mover->figure)) return false;
+    if (dvec_dot(met->normal, mover->gait.up) >= mover->gait.least_level) return false;
+    return !dvec_is_zero(level_part(delta, met->normal));
+}
+
+/* At a seam in the steepest ground, a round mover meets a corner that is a hair too steep. */
+static void prefer_ground(mover *mover, plane *met)
+{
+    if (mover->radius == 0 || met->footing == FOOTING_GROUND) return;
+    double tilt_squared = met->surface.eps / mover->radius;
+    double shortfall = mover->gait.least_level - dvec_dot(met->surface.normal, mover->gait.up);
+    surface ground;
+    if (shortfall * shortfall > tilt_squared || !mover_find_ground(mover, &ground)) return;
+    dvec tilt = dvec_sub(ground.normal, met->surface.normal);
+    if (dvec_dot(tilt, tilt) <= tilt_squared) *met = (plane){ground, FOOTING_GROUND};
+}
+
 static void travel(journey *journey)
 {
     mover *mover = journey->mover;
@@ -314,7 +336,9 @@ static void travel(journey *journey)
             break;
         }
         double gap = met.surface.t * -dvec_dot(met.surface.normal, way.delta);
-        if (gap > figure_eps(&mover->figure) || (sweeps == 0 && gap > 0)) {
+        if (may_sink_into_seam(mover, way.delta, &met.surface, gap)) {
+            met.surface.at_corner = true;
+        } else if (gap > figure_eps(&mover->figure) || (sweeps == 0 && gap > 0)) {
             mover_put(mover, dvec_along(mover->pos, way.delta, met.surface.t));
             leave_planes(journey, way.planes);
             journey->rest = dvec_scale(way.delta, 1 - met.surface.t);
@@ -322,6 +346,7 @@ static void travel(journey *journey)
         }
         mover_prefer_face(mover, way.delta, &met.surface);
         met.footing = mover_footing(mover, &met.surface, NULL);
+        prefer_ground(mover, &met);
         if (steps_over(journey, &met, &way)) continue;
         journey->tried |= (uint64_t)1 << way.planes;
         add_plane(journey, &met);
