@@ -32,8 +32,8 @@ static bool take_ring(void *user, uint32_t *handles, size_t count)
     for (size_t i = 0; found && i < count; i++) {
         uint32_t slot = handles[i] & ~FOUND_SURELY;
         body_core spare;
-        const body_core *core = view_core(view, slot, &spare);
-        if (!selector_takes(&ring->selector, slot, core)) continue;
+        const body_core *core = selector_core(&ring->selector, slot, &spare);
+        if (!core) continue;
         figure figure;
         view_figure(view, slot, work, &figure);
         dvec point = view->world->narrow->closest(&figure, ring->centre, work);

@@ -21,9 +21,8 @@ static bool take_overlaps(void *user, uint32_t *handles, size_t count)
     for (size_t i = 0; found && i < count; i++) {
         uint32_t slot = handles[i] & ~FOUND_SURELY;
         body_core spare;
-        const body_core *core = view_core(view, slot, &spare);
-        if (!selector_takes(&probe->selector, slot, core)) continue;
-        if (!probe_touches(probe, handles[i], core)) continue;
+        const body_core *core = selector_core(&probe->selector, slot, &spare);
+        if (!core || !probe_touches(probe, handles[i], core)) continue;
         figure body;
         view_figure(view, slot, probe->work, &body);
         narrow_push push = view->world->narrow->push(&probe->figure, &body, probe->work);

@@ -4,16 +4,18 @@
 #include "geom/ball.h"
 #include "world/view.h"
 
-static bool is_ancestor(const carom_world *world, uint32_t ancestor, uint32_t slot)
+static bool is_ancestor(const carom_world *world, uint32_t ancestor, uint32_t slot, work *work)
 {
     const body_core *cores = world_cores(world);
     if (!(cores[ancestor].flags & BODY_PARENT)) return false;
-    while (slot != ancestor && cores[slot].flags & BODY_CHILD)
+    while (slot != ancestor && cores[slot].flags & BODY_CHILD) {
         slot = world_extra(world, slot)->parent;
+        work_spend(work, 1);
+    }
     return slot == ancestor;
 }
 
-bool pair_rules_allow(const carom_world *world, uint32_t a, uint32_t b)
+bool pair_rules_allow(const carom_world *world, uint32_t a, uint32_t b, work *work)
 {
     const body_core *first = &world_cores(world)[a];
     const body_core *second = &world_cores(world)[b];
@@ -23,7 +25,7 @@ bool pair_rules_allow(const carom_world *world, uint32_t a, uint32_t b)
         world_extra(world, a)->group == world_extra(world, b)->group) {
         return false;
     }
-    return !is_ancestor(world, a, b) && !is_ancestor(world, b, a);
+    return !is_ancestor(world, a, b, work) && !is_ancestor(world, b, a, work);
 }
 
 size_t screen_by_layers(const carom_world *world, const uint32_t *members, size_t member_count,
@@ -138,7 +140,7 @@ SPECIALISED size_t keep_pairs(const carom_world *world, const handle_pair *pairs
         uint32_t a = pairs[i].a;
         uint32_t b = pairs[i].b;
         uint32_t shared = cores[a].flags & cores[b].flags;
-        if (shared & BODY_STATIC || !(all_meet || may_meet(world, a, b))) continue;
+        if (shared & BODY_STATIC || !(all_meet || may_meet(world, a, b, work))) continue;
         if (!all_meet && world->timer_count && (marks[a] | marks[b]) & MARK_DOOMED) continue;
         keys[kept] = pair_key(cores[a].id, cores[b].id);
         if (shared & BODY_ROUND) {

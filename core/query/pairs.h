@@ -21,10 +21,10 @@ static inline void pair_key_to_column(uint64_t key, carom_id *ids)
 }
 
 /* The rules that few bodies bring into play: groups, ancestors, planes and meshes. */
-bool pair_rules_allow(const carom_world *world, uint32_t a, uint32_t b);
+bool pair_rules_allow(const carom_world *world, uint32_t a, uint32_t b, work *work);
 
 /* Whether two different bodies in the index may pair, leaving aside whether both are static. */
-static inline bool may_meet(const carom_world *world, uint32_t a, uint32_t b)
+static inline bool may_meet(const carom_world *world, uint32_t a, uint32_t b, work *work)
 {
     const body_core *first = &world_cores(world)[a];
     const body_core *second = &world_cores(world)[b];
@@ -32,13 +32,13 @@ static inline bool may_meet(const carom_world *world, uint32_t a, uint32_t b)
     bool is_plain = !((first->flags | second->flags) & BODY_PARENT) &&
                     !(first->flags & second->flags & BODY_GROUPED) &&
                     body_type(first) < CAROM_SHAPE_PLANE;
-    return LIKELY(is_plain) || pair_rules_allow(world, a, b);
+    return LIKELY(is_plain) || pair_rules_allow(world, a, b, work);
 }
 
-static inline bool may_pair(const carom_world *world, uint32_t a, uint32_t b)
+static inline bool may_pair(const carom_world *world, uint32_t a, uint32_t b, work *work)
 {
     const body_core *cores = world_cores(world);
-    return !(cores[a].flags & cores[b].flags & BODY_STATIC) && may_meet(world, a, b);
+    return !(cores[a].flags & cores[b].flags & BODY_STATIC) && may_meet(world, a, b, work);
 }
 
 /* A pairer's `screen`, by layers and masks. */

@@ -37,7 +37,6 @@ OUT_OF_LINE static bool looks_closer(gathering *gathering, uint32_t handle, cons
 {
     probe *probe = &gathering->probe;
     uint32_t slot = handle & ~FOUND_SURELY;
-    if (!selector_takes(&probe->selector, slot, core)) return false;
     make_figure(gathering);
     return gathering->within ? is_within(probe, slot) : probe_touches(probe, handle, core);
 }
@@ -103,7 +102,8 @@ static size_t gather_for_any(gathering *gathering, const uint32_t *handles, size
     for (size_t i = 0; i < count; i++) {
         body_core spare;
         const body_core *core =
-            view_core(gathering->probe.selector.view, handles[i] & ~FOUND_SURELY, &spare);
+            selector_core(&gathering->probe.selector, handles[i] & ~FOUND_SURELY, &spare);
+        if (!core) continue;
         ids[kept] = core->id;
         kept += looks_closer(gathering, handles[i], core);
     }
@@ -181,6 +181,7 @@ carom_status carom_view_query(carom_context *context, const carom_view *view,
 
     carom_id *ids = context->scratch[SCRATCH_RESULT].data;
     size_t count = gathering.count;
+    if (options.has_limit) work_spend(&context->work, 2 * count); /* no reply's size bounds them */
     if (options.sort || options.has_limit) TRY(sort_ids(context, ids, count));
     if (options.has_limit && count > options.limit) count = options.limit;
     *result = (carom_ids){ids, count};

@@ -12,6 +12,7 @@ carom_status selector_init(carom_context *context, selector *selector, const car
 {
     carom_filter given = filter ? *filter : carom_filter_default();
     *selector = (struct selector){.view = view,
+                                  .work = &context->work,
                                   .mask = given.mask,
                                   .refused_flags = given.sensors ? 0 : BODY_SENSOR,
                                   .skip = CAROM_NONE};
@@ -27,14 +28,13 @@ carom_status selector_init(carom_context *context, selector *selector, const car
 
 bool selector_excludes(const selector *selector, uint32_t slot, const body_core *core)
 {
-    body ancestor;
     for (;;) {
         size_t at = keys_lower_bound(selector->excluded, selector->excluded_count, core->id);
         if (at < selector->excluded_count && selector->excluded[at] == core->id) return true;
         if (core->id == selector->skip) return true;
         if (!(core->flags & BODY_CHILD)) return false;
         slot = view_extra(selector->view, slot)->parent;
-        ancestor = view_local_body(selector->view, slot);
-        core = &ancestor.core;
+        core = view_keyed_core(selector->view, slot);
+        work_spend(selector->work, 4);
     }
 }

@@ -8,6 +8,7 @@
 
 typedef struct selector {
     const carom_view *view;
+    work *work;
     uint32_t mask;
     uint32_t refused_flags;
     const uint64_t *excluded; /* sorted, in SCRATCH_EXCLUDED */
@@ -39,10 +40,9 @@ static inline const body_core *selector_core(const selector *selector, uint32_t 
                                              body_core *spare)
 {
     const carom_view *view = selector->view;
-    const body_core *core = LIKELY(!view->past) ? &world_cores(view->world)[slot]
-                                                : past_keys(view->world, view->past, slot);
+    const body_core *core = view_keyed_core(view, slot);
     if (!selector_takes(selector, slot, core)) return NULL;
-    return LIKELY(!view->past) ? core : view_past_core(view, slot, spare);
+    return LIKELY(!view->past) ? core : view_past_core(view, slot, selector->work, spare);
 }
 
 #endif

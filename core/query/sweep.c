@@ -24,8 +24,8 @@ static double take_first(void *user, uint32_t *slots, size_t count)
     const carom_view *view = probe->selector.view;
     for (size_t i = 0; i < count; i++) {
         body_core spare;
-        const body_core *core = view_core(view, slots[i], &spare);
-        if (!selector_takes(&probe->selector, slots[i], core)) continue;
+        const body_core *core = selector_core(&probe->selector, slots[i], &spare);
+        if (!core) continue;
         figure obstacle;
         view_figure(view, slots[i], probe->work, &obstacle);
         search->sweep.one_way = dvec_of(view_extra(view, slots[i])->one_way);

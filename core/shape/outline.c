@@ -3,18 +3,19 @@
 #include <string.h>
 
 #include "geom/edge2.h"
+#include "geom/polygon.h"
 
-enum { LEAF_EDGES = 8, MAX_LEVELS = 16, EDGE_WORK = 2 };
+enum {
+    LEAF_EDGES = 8,
+    MAX_LEVELS = 16,
+    EDGE_WORK = 2,
+    MOST_WITHOUT_HULL = 16, /* points */
+};
 
 _Static_assert(CAROM_MAX_POINTS / LEAF_EDGES < 1 << (MAX_LEVELS - 1),
                "the search's stack is fixed");
 
 /* ---- Making one ---- */
-
-static bool same_point(carom_vec2 a, carom_vec2 b)
-{
-    return a.x == b.x && a.y == b.y;
-}
 
 static bool comes_before(carom_vec2 a, carom_vec2 b)
 {
@@ -163,18 +164,38 @@ static void find_longest_edge(outline *outline)
     }
 }
 
+/* Returns false when out of memory. */
+static bool find_hull(heap *heap, outline *outline)
+{
+    if (outline->point_count <= MOST_WITHOUT_HULL) return true;
+    const carom_vec2 *points = outline->points;
+    uint32_t *hull = outline->hull;
+    size_t count;
+    if (carom_polygon_convex_hull(points, outline->point_count, &heap->allocator, hull, &count) !=
+        CAROM_OK) {
+        return false;
+    }
+    uint32_t last = 0;
+    while (last + 1 < count && comes_before(points[hull[last]], points[hull[last + 1]])) last++;
+    outline->hull_count = (uint32_t)count;
+    outline->hull_rightmost = last;
+    return true;
+}
+
 outline *outline_create(heap *heap, const carom_shape *given)
 {
     size_t box_count = (size_t)2 * leaves_for(given->point_count);
-    size_t size =
-        sizeof(outline) + box_count * sizeof(carom_aabb2) + given->point_count * sizeof(carom_vec2);
+    size_t hull_room = given->point_count > MOST_WITHOUT_HULL ? given->point_count : 0;
+    size_t size = sizeof(outline) + box_count * sizeof(carom_aabb2) +
+                  given->point_count * sizeof(carom_vec2) + hull_room * sizeof(uint32_t);
     outline *made = heap_alloc(heap, size);
     if (!made) return NULL;
     *made = (outline){.solid = given->type == CAROM_SHAPE_POLYGON, .size = size};
     made->boxes = (carom_aabb2 *)(made + 1);
     made->points = (carom_vec2 *)(made->boxes + box_count);
+    made->hull = (uint32_t *)(made->points + given->point_count);
     copy_without_repeats(made, given);
-    if (made->solid && !reduce_if_convex(heap, made)) {
+    if ((made->solid && !reduce_if_convex(heap, made)) || !find_hull(heap, made)) {
         outline_destroy(heap, made);
         return NULL;
     }
@@ -247,39 +268,51 @@ void outline_run(const outline *outline, const affine *place, outline_search *se
     }
 }
 
-typedef struct bounds_search {
-    outline_search search;
-    dbox2 bounds;
-} bounds_search;
+/* ---- Bounds ---- */
 
-/* Minus how far the box sticks out of the bounds so far. */
-static double rank_sticking_out(const outline_search *search, dbox2 box)
+/* `number` may be one past the last corner, which means the first. */
+static dvec2 hull_corner(const outline *outline, uint32_t number)
 {
-    dbox2 bounds = ((const bounds_search *)search)->bounds;
-    return lesser(lesser(box.min.x - bounds.min.x, bounds.max.x - box.max.x),
-                  lesser(box.min.y - bounds.min.y, bounds.max.y - box.max.y));
+    return dvec2_of(outline->points[outline->hull[number < outline->hull_count ? number : 0]]);
 }
 
-static void widen_bounds(outline_search *search, const outline_edge *edge)
+/* The point that is furthest along a local direction. On the half of the hull that faces that way,
+ * the edges gain ground up to it and lose ground after it. */
+static dvec2 furthest_point(const outline *outline, dvec2 direction)
 {
-    dbox2 *bounds = &((bounds_search *)search)->bounds;
-    *bounds = dbox2_with(*bounds, edge->b);
+    bool on_top = direction.y > 0;
+    uint32_t low = on_top ? outline->hull_rightmost : 0;
+    uint32_t high = on_top ? outline->hull_count : outline->hull_rightmost;
+    while (low < high) {
+        uint32_t middle = (low + high) / 2;
+        dvec2 edge = dvec2_sub(hull_corner(outline, middle + 1), hull_corner(outline, middle));
+        if (dvec2_dot(edge, direction) >= 0) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return hull_corner(outline, low);
 }
 
 dbox2 outline_bounds(const outline *outline, const affine *place)
 {
     if (place->x.y == 0 && place->y.x == 0) return place_box(place, outline->boxes[1]);
 
-    /* Points from all round make a first guess, inside which most boxes then fall. */
     dvec2 first = outline_point(outline, place, 0);
-    dbox2 guess = {first, first};
-    uint32_t stride = 1 + outline->point_count / 64;
-    for (uint32_t i = stride; i < outline->point_count; i += stride) {
-        guess = dbox2_with(guess, outline_point(outline, place, i));
+    dbox2 box = {first, first};
+    if (outline->hull_count == 0) {
+        for (uint32_t i = 1; i < outline->point_count; i++) {
+            box = dbox2_with(box, outline_point(outline, place, i));
+        }
+        return box;
     }
-    if (stride == 1) return guess;
-
-    bounds_search found = {{rank_sticking_out, widen_bounds, 0}, guess};
-    outline_run(outline, place, &found.search, &(work){INT64_MAX});
-    return found.bounds;
+    const dvec2 rows[] = {{place->x.x, place->y.x}, {place->x.y, place->y.y}};
+    for (int axis = 0; axis < 2; axis++) {
+        dvec2 highest = furthest_point(outline, rows[axis]);
+        dvec2 lowest = furthest_point(outline, dvec2_negate(rows[axis]));
+        box = dbox2_with(box, affine_point2(place, highest));
+        box = dbox2_with(box, affine_point2(place, lowest));
+    }
+    return box;
 }

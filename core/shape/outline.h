@@ -17,6 +17,12 @@ typedef struct outline {
     bool solid; /* a polygon */
     bool convex;
 
+    /* Indices of the convex hull's corners, counter-clockwise from the leftmost. An outline of few
+     * points has none. */
+    uint32_t *hull;
+    uint32_t hull_count;
+    uint32_t hull_rightmost; /* where in `hull` the bottom ends and the top begins */
+
     carom_aabb2 *boxes;  /* the root is box 1, and the halves of box i are 2i and 2i + 1 */
     uint32_t first_leaf; /* a power of two */
     size_t size;         /* of the one block that holds all of this */
@@ -51,7 +57,8 @@ typedef struct outline_search {
 
 void outline_run(const outline *outline, const affine *place, outline_search *search, work *work);
 
-/* The tight box around the placed outline. */
+/* The tight box around the placed outline. It takes a few dozen steps however many points there
+ * are, so it needs no work allowance. */
 dbox2 outline_bounds(const outline *outline, const affine *place);
 
 #endif

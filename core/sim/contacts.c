@@ -31,7 +31,7 @@ static bool lasts(const merge *merge, const contact *contact)
     const body_core *cores = world_cores(world);
     double margin = greater(world_extra(world, a)->margin, world_extra(world, b)->margin);
     return margin > 0 && cores[a].flags & BODY_INDEXED && cores[b].flags & BODY_INDEXED &&
-           may_pair(world, a, b) && bodies_touch(world, a, b, margin, merge->work);
+           may_pair(world, a, b, merge->work) && bodies_touch(world, a, b, margin, merge->work);
 }
 
 static void merge_contacts(merge *merge, pair_keys now)

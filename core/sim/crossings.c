@@ -97,8 +97,8 @@ static inline bool try_crossing(flights *flights, uint32_t slot, uint32_t other)
         balls_cannot_cross(&cores[slot], way_of(world, slot), &cores[other])) {
         return true;
     }
-    if (other == slot || world_marks(world)[other] & MARK_DOOMED || !may_pair(world, slot, other))
-        return true;
+    if (other == slot || world_marks(world)[other] & MARK_DOOMED) return true;
+    if (!may_pair(world, slot, other, &flights->context->work)) return true;
     flights->status = sweep_at(flights, slot, other);
     return flights->status == CAROM_OK && !work_is_spent(&flights->context->work);
 }

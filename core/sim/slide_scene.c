@@ -23,7 +23,7 @@ static bool blocks(const scene *scene, uint32_t slot)
     const body_core *cores = world_cores(world);
     return slot != scene->mover_slot && cores[scene->mover_slot].flags & BODY_ACTIVE &&
            selector_takes(&scene->selector, slot, &cores[slot]) &&
-           may_meet(world, scene->mover_slot, slot) &&
+           may_meet(world, scene->mover_slot, slot, &scene->context->work) &&
            (!scene->drop || dvec_is_zero(dvec_of(world_extra(world, slot)->one_way)));
 }
 

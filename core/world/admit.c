@@ -156,7 +156,7 @@ static carom_status admit_descendants(carom_context *context, const plan *plan, 
     for (uint32_t slot = root; (slot = tree_next(world, root, slot)) != NO_SLOT;) {
         if (has_parent) TRY(check_ancestry(context, plan, world_cores(world)[slot].id));
         needs->touches++;
-        if (!work_spend(&context->work, 16)) break;
+        if (!work_spend(&context->work, REFRESH_WORK)) break;
     }
     return context_check_work(context);
 }

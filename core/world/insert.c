@@ -107,6 +107,20 @@ static void assign(carom_world *world, uint32_t slot, const carom_body *body, ui
     }
 }
 
+/* A refresh takes in all descendants, so a body whose parent was put too needs none of its own. */
+static void refresh_all(carom_world *world, const belongings *owned, size_t count, unsigned options)
+{
+    uint8_t *marks = world_marks(world);
+    for (size_t i = 0; i < count; i++) marks[owned[i].slot] |= MARK_PUT;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t parent = world_extra(world, owned[i].slot)->parent;
+        if (parent != NO_SLOT && marks[parent] & MARK_PUT) continue;
+        world_refresh(world, owned[i].slot);
+        if (options & CAROM_TELEPORT) tree_teleport(world, owned[i].slot);
+    }
+    for (size_t i = 0; i < count; i++) marks[owned[i].slot] &= (uint8_t)~MARK_PUT;
+}
+
 /* The bodies' values have been checked. */
 static carom_status put(carom_context *context, carom_world *world, const carom_body *bodies,
                         size_t count, uint32_t keys, unsigned options)
@@ -129,12 +143,8 @@ static carom_status put(carom_context *context, carom_world *world, const carom_
         assign(world, owned[i].slot, &bodies[i], keys, &owned[i]);
     }
 
-    /* Only the finished tree is known not to be too deep. A new body's descendants are all listed,
-     * so refreshing it with theirs repeats work at most once for each level. */
-    for (size_t i = 0; i < count; i++) {
-        world_refresh(world, owned[i].slot);
-        if (options & CAROM_TELEPORT) tree_teleport(world, owned[i].slot);
-    }
+    /* Only the finished tree is known not to be too deep. */
+    refresh_all(world, owned, count, options);
     world_settle(world);
     return CAROM_OK;
 }

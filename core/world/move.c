@@ -79,7 +79,7 @@ static carom_status count_relatives(carom_context *context, const carom_world *w
         if (slots[i] == NO_SLOT) continue;
         size_t descendants = tree_size(world, slots[i]) - 1;
         needs->touches += descendants;
-        work_spend(&context->work, 16 * descendants);
+        work_spend(&context->work, REFRESH_WORK * descendants);
         for (uint32_t above = slots[i]; (above = world_extra(world, above)->parent) != NO_SLOT;) {
             work_spend(&context->work, 4);
         }
@@ -222,10 +222,7 @@ static carom_status check_moves(carom_context *context, carom_moves moves, int d
 static void teleport_all(carom_world *world, const uint32_t *slots, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
-        if (slots[i] == NO_SLOT) continue;
-        if (world_cores(world)[slots[i]].flags & BODY_PARENT) world_refresh(world, slots[i]);
-        world_touch(world, slots[i], world->dims);
-        tree_teleport(world, slots[i]);
+        if (slots[i] != NO_SLOT) tree_teleport(world, slots[i]);
     }
 }
 

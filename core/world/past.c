@@ -165,10 +165,12 @@ SPECIALISED bool plain_ball_bounds(const carom_world *world, const past_entry *e
     return true;
 }
 
-static bool any_body_bounds(const carom_world *world, const past *past, uint32_t slot, bounds *box)
+static bool any_body_bounds(const carom_world *world, const past *past, uint32_t slot, work *work,
+                            bounds *box)
 {
     const carom_view start = {world, past, 0};
     const carom_view end = {world, past, 1};
+    if (!work_spend(work, (past->blends ? 4 : 2) * view_placing_work(&start, slot))) return false;
     if (!bounds_in_view(&start, slot, box)) return false;
     if (!past->blends) return true;
 
@@ -187,7 +189,8 @@ static bool any_body_bounds(const carom_world *world, const past *past, uint32_t
     return true;
 }
 
-SPECIALISED void insert_entries(const carom_world *world, past *past, uint32_t first, int dims)
+SPECIALISED void insert_entries(const carom_world *world, past *past, uint32_t first, work *work,
+                                int dims)
 {
     const past_entry *entries = past->entries.data;
     grid_filing filings[GRID_BATCH];
@@ -197,7 +200,7 @@ SPECIALISED void insert_entries(const carom_world *world, past *past, uint32_t f
         grid_filing *filing = &filings[count];
         filing->handle = entry->slot & RECORD_SLOT;
         count += plain_ball_bounds(world, entry, &filing->box, dims) ||
-                 any_body_bounds(world, past, filing->handle, &filing->box);
+                 any_body_bounds(world, past, filing->handle, work, &filing->box);
         if (count < GRID_BATCH) continue;
         grid_insert_many(&past->grid, filings, count);
         count = 0;
@@ -205,14 +208,14 @@ SPECIALISED void insert_entries(const carom_world *world, past *past, uint32_t f
     grid_insert_many(&past->grid, filings, count);
 }
 
-static bool index_entries(const carom_world *world, past *past, uint32_t first)
+static bool index_entries(const carom_world *world, past *past, uint32_t first, work *work)
 {
     if (first == past->entry_count) return true;
     if (!grid_reserve(&past->heap, &past->grid, past->entry_count, past->slot_count)) return false;
     if (world->dims == 2) {
-        insert_entries(world, past, first, 2);
+        insert_entries(world, past, first, work, 2);
     } else {
-        insert_entries(world, past, first, 3);
+        insert_entries(world, past, first, work, 3);
     }
     grid_settle(&past->heap, &past->grid);
     return true;
@@ -315,12 +318,15 @@ static carom_status catch_up(carom_context *context, const carom_world *world, p
         if (past->read_tick > world->tick) break;
     }
     if (past->former_count > known_ids) {
+        work_spend(&context->work, 2 * (uint64_t)past->former_count);
         TRY(sort_keys(context, past->former_ids.data, past->former_count));
     }
     if (known_entries == 0)
         past->covers_grid = past->entry_count == world->slot_count || covers_grid(world, past);
     work_spend(&context->work, 4 * (uint64_t)(past->entry_count - known_entries));
-    return index_entries(world, past, known_entries) ? CAROM_OK : context_out_of_memory(context);
+    if (!index_entries(world, past, known_entries, &context->work))
+        return context_out_of_memory(context);
+    return context_check_work(context);
 }
 
 /* ---- Keeping pasts ---- */

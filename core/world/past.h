@@ -58,13 +58,13 @@ body past_body(const carom_world *world, const past_entry *entry, double share);
 bool past_plain_ball(const carom_world *world, const past_entry *entry, double share,
                      body_core *ball);
 
-/* A core with the body's id, layer and keyed flags, whose pose may be of any time. */
-static inline const body_core *past_keys(const carom_world *world, const past *past, uint32_t slot)
+/* The keys that the slot's body had, or NULL if they are still those of now. */
+static inline const body_copy *past_copy(const carom_world *world, const past *past, uint32_t slot)
 {
     const past_entry *entry = past_find(past, slot);
-    if (!entry || entry->keys.frame == NO_FRAME) return &world_cores(world)[slot];
+    if (!entry || entry->keys.frame == NO_FRAME) return NULL;
     const body_copy *copies = world->history.frames[entry->keys.frame].copies.data;
-    return &copies[entry->keys.number].core;
+    return &copies[entry->keys.number];
 }
 
 /* The slot that the id had, or NO_SLOT. */

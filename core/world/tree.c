@@ -63,6 +63,7 @@ void tree_set_parent(carom_world *world, uint32_t slot, uint32_t parent)
 void tree_teleport(carom_world *world, uint32_t root)
 {
     for (uint32_t slot = root; slot != NO_SLOT; slot = tree_next(world, root, slot)) {
+        world_touch(world, slot, world->dims);
         world_marks(world)[slot] |= MARK_JUMPED;
         vec_to_column(world_cores(world)[slot].pos, world_start(world, slot, world->dims),
                       world->dims);

@@ -1,5 +1,7 @@
 #include "world/view.h"
 
+enum { FIGURE_WORK = 8, LEVEL_WORK = 8, PAST_LEVEL_WORK = 16 };
+
 const carom_view *carom_world_now(const carom_world *world)
 {
     return &world->now;
@@ -25,20 +27,28 @@ body view_body(const carom_view *view, uint32_t slot, affine *place)
     return body;
 }
 
-const body_core *view_past_core(const carom_view *view, uint32_t slot, body_core *spare)
+uint64_t view_placing_work(const carom_view *view, uint32_t slot)
+{
+    uint64_t levels = 1;
+    while ((slot = view_extra(view, slot)->parent) != NO_SLOT) levels++;
+    return levels * (view->past ? PAST_LEVEL_WORK : LEVEL_WORK);
+}
+
+const body_core *view_past_core(const carom_view *view, uint32_t slot, work *work, body_core *spare)
 {
     const past_entry *entry = past_find(view->past, slot);
     if (!entry) return &world_cores(view->world)[slot];
     if (!past_plain_ball(view->world, entry, view->share, spare)) {
         affine place;
         *spare = view_body(view, slot, &place).core;
+        work_spend(work, view_placing_work(view, slot));
     }
     return spare;
 }
 
 void view_figure(const carom_view *view, uint32_t slot, work *work, figure *figure)
 {
-    work_spend(work, 8);
+    work_spend(work, FIGURE_WORK);
     const carom_world *world = view->world;
     const body_core *core = &world_cores(world)[slot];
     if (!view->past && core->flags & BODY_ROUND) {
@@ -53,14 +63,11 @@ void view_figure(const carom_view *view, uint32_t slot, work *work, figure *figu
         affine place;
         body body = view_body(view, slot, &place);
         body_figure(&body, &place, world->dims, figure);
-        for (; body.core.flags & BODY_CHILD; body = view_local_body(view, body.extra->parent)) {
-            work_spend(work, 8);
-        }
+        work_spend(work, view_placing_work(view, slot));
     }
 }
 
-/* ---- Searching the past: its own grid, and the world's index for bodies that have not changed
- * ---- */
+/* ---- Searching the past: its own grid, and the world's index for unchanged bodies ---- */
 
 /* Keeps the handles of the bodies that are still as they were. */
 static size_t drop_changed(const past *past, uint32_t *handles, size_t count)

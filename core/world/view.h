@@ -24,19 +24,26 @@ affine view_place(const carom_view *view, const body *body, bool *under_active);
 /* The whole body, and its place in the world. */
 body view_body(const carom_view *view, uint32_t slot, affine *place);
 
-const body_core *view_past_core(const carom_view *view, uint32_t slot, body_core *spare);
+/* The whole core of a body in a past view, which may be made in `spare`. */
+const body_core *view_past_core(const carom_view *view, uint32_t slot, work *work,
+                                body_core *spare);
 
-/* The core, which may be made in `spare`. */
-static inline const body_core *view_core(const carom_view *view, uint32_t slot, body_core *spare)
+/* A core with the body's id, layer and keyed flags, whose pose may be of any time. */
+static inline const body_core *view_keyed_core(const carom_view *view, uint32_t slot)
 {
-    return LIKELY(!view->past) ? &world_cores(view->world)[slot]
-                               : view_past_core(view, slot, spare);
+    const body_copy *copy = LIKELY(!view->past) ? NULL : past_copy(view->world, view->past, slot);
+    return copy ? &copy->core : &world_cores(view->world)[slot];
 }
 
+/* Its `pos` too may be of any time. */
 static inline const body_extra *view_extra(const carom_view *view, uint32_t slot)
 {
-    return view->past ? view_local_body(view, slot).extra : world_extra(view->world, slot);
+    const body_copy *copy = LIKELY(!view->past) ? NULL : past_copy(view->world, view->past, slot);
+    return copy ? &copy->extra : world_extra(view->world, slot);
 }
+
+/* The work of view_body, which places the body and each of its ancestors. */
+uint64_t view_placing_work(const carom_view *view, uint32_t slot);
 
 /* Of a body that has a shape. Charges for making the figure, and for one test on it. */
 void view_figure(const carom_view *view, uint32_t slot, work *work, figure *figure);

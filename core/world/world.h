@@ -32,6 +32,7 @@ enum mark {
     MARK_REMOVED = 1 << 3,  /* the body that its contacts were with is gone */
     MARK_RECORDED = 1 << 4, /* the last closed frame has a record of it */
     MARK_DOOMED = 1 << 5,   /* only within a call: about to be removed */
+    MARK_PUT = 1 << 6,      /* only within a call: its keys are set, and it awaits a refresh */
 };
 
 typedef struct timer {

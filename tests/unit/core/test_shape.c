@@ -124,6 +124,44 @@ TEST(only_a_convex_ring_is_taken_for_one)
     }
 }
 
+static void check_turned_bounds(rng *rng, const carom_vec2 *points, size_t count)
+{
+    heap heap = heap_make(NULL);
+    const carom_shape chain = {CAROM_SHAPE_CHAIN, .points = points, .point_count = count};
+    outline *made = outline_create(&heap, &chain);
+    for (int i = 0; i < 24; i++) {
+        dvec heading = i % 4 ? direction_of_angle(rng_real(rng, -4, 4)) : (dvec){0, 1, 0};
+        affine place = affine_2d((dvec){3, -5, 0}, heading, rng_real(rng, -2, 2), i % 3 ? 1 : -3);
+        dbox2 want = {{INFINITY, INFINITY}, {-INFINITY, -INFINITY}};
+        for (size_t at = 0; at < count; at++) {
+            want = dbox2_with(want, affine_point2(&place, dvec2_of(points[at])));
+        }
+        dbox2 got = outline_bounds(made, &place);
+        assert_near(dvec2_magnitude(dvec2_sub(got.min, want.min)), 0, 1e-13);
+        assert_near(dvec2_magnitude(dvec2_sub(got.max, want.max)), 0, 1e-13);
+    }
+    outline_destroy(&heap, made);
+}
+
+TEST(the_hull_gives_the_tight_box_of_a_turned_outline)
+{
+    static carom_vec2 points[CAROM_MAX_POINTS];
+    const size_t counts[] = {16, 17, 100, CAROM_MAX_POINTS};
+    rng rng = {3};
+    for (int kind = 0; kind < 4 * 5; kind++) {
+        size_t count = counts[kind % 4];
+        for (size_t i = 0; i < count; i++) {
+            float a = (float)rng_below(&rng, 9);
+            float b = (float)rng_below(&rng, 9);
+            dvec round = direction_of_angle(6.28 * (double)i / (double)count);
+            const carom_vec2 kinds[] = {
+                {a, b}, {a, 1}, {1, a}, {a, a}, {(float)round.x, (float)round.y}};
+            points[i] = kinds[kind / 4];
+        }
+        check_turned_bounds(&rng, points, count);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -132,6 +170,7 @@ int main(void)
         CASE(a_2d_figure_has_no_z),
         CASE(boxes_of_balls_and_upright_boxes_are_exact),
         CASE(only_a_convex_ring_is_taken_for_one),
+        CASE(the_hull_gives_the_tight_box_of_a_turned_outline),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
