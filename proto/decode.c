@@ -165,6 +165,9 @@ static proto_code decode_column(proto_decoder *decoder, proto_cursor *at, proto_
     if (proto_read_text(at, &bytes)) return decode_packed_column(decoder, bytes, values, count);
     if (!proto_read_array(at, count)) return mistyped(decoder, *at, "a bin or an array of numbers");
 
+    if (*count && proto_peek(*at) == KIND_ARRAY) {
+        return mistyped(decoder, *at, "flat, as in [x0, y0, x1, y1], with each item a number");
+    }
     void *column = proto_arena_take(decoder->arena, *count * 4);
     if (!column) return no_room(decoder);
     for (size_t i = 0; i < *count; i++) {

@@ -106,7 +106,8 @@ int run_method(session *session, const command *command)
     const proto_method *method = proto_method_find(proto_text_of(words[0]));
     bool on_world = method ? method->flags & PROTO_ON_WORLD : count > 1 && words[1][0] != '{';
     size_t args_at = on_world ? 2 : 1;
-    if (count < args_at || count > args_at + 1) {
+    bool world_left_out = on_world && count == 2 && strncmp(words[1], "{\"", 2) == 0;
+    if (count < args_at || count > args_at + 1 || world_left_out) {
         complain("usage: %s%s [JSON]%s", words[0], on_world ? " WORLD" : "",
                  count > args_at ? ", with the JSON quoted as one word" : "");
         return EXIT_USAGE;

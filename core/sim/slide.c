@@ -22,6 +22,10 @@ static carom_status make_gait(carom_context *context, const carom_slide_options 
 {
     TRY(check_vec(context, "up", options->up, dims));
     TRY(check_not_negative(context, "max_slope", options->max_slope));
+    if (options->max_slope > (float)(2 * QUARTER_TURN)) {
+        return context_fail(context, CAROM_BAD_ARGS, "max_slope must be radians up to pi, got %g",
+                            (double)options->max_slope);
+    }
     TRY(check_not_negative(context, "step_height", options->step_height));
     TRY(check_not_negative(context, "snap", options->snap));
     *gait = (struct gait){.up = dvec_unit(dvec_of(vec_in_dims(options->up, dims)))};

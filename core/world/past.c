@@ -427,8 +427,8 @@ static carom_status check_moment(carom_context *context, const carom_world *worl
                             newest);
     }
     if (oldest == 0) {
-        return context_fail(context, CAROM_EXPIRED, "at is %.15g, but the history holds no tick",
-                            *at);
+        return context_fail(context, CAROM_EXPIRED, "at is %.15g, but the history holds no tick%s",
+                            *at, world->settings.history ? "" : "; create the world with history");
     }
     if (*at >= oldest) return CAROM_OK;
     return context_fail(context, CAROM_EXPIRED, "at is %.15g, but the oldest tick held is %.0f",

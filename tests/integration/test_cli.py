@@ -146,3 +146,9 @@ def test_a_failed_dump_or_restore_changes_nothing(server, world, world_name, tmp
     file.write_bytes(good[:-1] + bytes([good[-1] ^ 1]))
     assert f"{file}: bad_args" in refusal(server, "restore", absent, file)
     assert absent not in world.client.call("worlds")
+
+
+def test_json_is_not_taken_for_a_forgotten_world_name(server, client):
+    done = run(server, "create", {"dims": 3})
+    assert done.returncode == 2 and "create WORLD" in done.stderr
+    assert not any("dims" in name for name in client.call("worlds"))
