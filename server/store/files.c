@@ -33,7 +33,8 @@ int file_name_make(proto_text world, file_name *name)
 file_name file_name_of_draft(const char *name)
 {
     file_name draft;
-    const int stem = (int)(strlen(name) - strlen(WORLD_SUFFIX));
+    const char *dot = strrchr(name, '.');
+    const int stem = (int)(dot ? (size_t)(dot - name) : strlen(name));
     snprintf(draft.text, sizeof draft.text, "%.*s" DRAFT_SUFFIX, stem, name);
     return draft;
 }

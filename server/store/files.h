@@ -15,7 +15,7 @@ typedef struct file_name {
 /* A new name, which starts with what is plain of the world's own. */
 int file_name_make(proto_text world, file_name *name);
 
-/* Where the next version of a world's file is written. */
+/* Where the next version of a file is written. */
 file_name file_name_of_draft(const char *name);
 
 bool file_name_ends_with(const char *name, const char *suffix);

@@ -144,6 +144,7 @@ static proto_code read_journal(carom_context *context, const uint8_t *file, size
         carom_status status =
             carom_world_replay(context, stored->world, records, (size_t)head.records_size);
         if (status != CAROM_OK) return refused(context, status, "journal", at, error);
+        stored->unsealed = head.records_size > 0;
         at = next;
     }
 }

@@ -21,7 +21,8 @@ typedef struct stored_world {
     proto_text name; /* points into the file */
     carom_world *world;
     size_t journal_start;
-    size_t size; /* what lies beyond is a torn tail */
+    size_t size;   /* what lies beyond is a torn tail */
+    bool unsealed; /* its last frame has records */
 } stored_world;
 
 /* Makes the world that a file holds. Damage is PROTO_STORAGE, with a message that says where. */

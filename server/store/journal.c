@@ -185,7 +185,7 @@ static int append(journal *journal, uint8_t *frame, size_t frame_size)
     if (failure) return failure;
 
     journal->size = end;
-    journal->appended = true;
+    journal->unsealed = true;
     journal->unsynced = true;
     if (start < journal->compact_at && end >= journal->compact_at) call_compactor(store);
     return 0;
@@ -209,5 +209,5 @@ proto_code journal_commit(journal *journal, proto_error *error)
 void journal_seal(journal *journal)
 {
     uint8_t frame[FRAME_HEAD_SIZE];
-    if (journal->appended && !journal->failure) (void)append(journal, frame, sizeof frame);
+    if (journal->unsealed && !journal->failure) (void)append(journal, frame, sizeof frame);
 }

@@ -37,7 +37,7 @@ struct journal {
     /* ---- For whoever has the world's lock ---- */
     proto_buffer frame; /* of the request that is running; empty if it has changed nothing */
     int file;           /* or -1 */
-    bool appended;      /* since the server started */
+    bool unsealed;      /* the file may end with a frame that has records */
 
     /* ---- For any thread ---- */
     _Atomic uint64_t size;       /* of the file, up to the end of its last whole frame */

@@ -64,6 +64,7 @@ static proto_code host(loading *loading)
         journal_attach(journal, loading->stored.journal_start, loading->stored.size);
         /* A server that was killed may have left its last writes in the system's cache. */
         journal->unsynced = true;
+        journal->unsealed = loading->stored.unsealed;
         const int failure = drop_torn_tail(loading);
         if (failure) journal_fail(journal, failure);
     } else {
@@ -98,13 +99,28 @@ static bool load_file(store *store, const char *name)
     return loaded;
 }
 
+/* Another's file may have the same ending. Ours start as a world's file or a dump does, unless the
+ * crash came before any of it was on the disk. */
+static void delete_draft(const store *store, const char *name)
+{
+    static const char ours[] = "CAROM", blank[sizeof ours] = "";
+    char start[sizeof ours] = "";
+    int file;
+    if (file_open(store->folder, name, O_RDONLY | O_NONBLOCK, &file)) return;
+    const bool readable = pread(file, start, sizeof start - 1, 0) >= 0;
+    file_close(&file);
+    if (readable && (!memcmp(start, ours, sizeof start) || !memcmp(start, blank, sizeof start))) {
+        unlinkat(store->folder, name, 0);
+    }
+}
+
 static bool load_entries(store *store, DIR *entries, size_t *count)
 {
     bool loaded = true;
     const struct dirent *entry;
     while (errno = 0, (entry = readdir(entries))) {
         if (file_name_ends_with(entry->d_name, DRAFT_SUFFIX)) {
-            unlinkat(store->folder, entry->d_name, 0);
+            delete_draft(store, entry->d_name);
         } else if (file_name_ends_with(entry->d_name, WORLD_SUFFIX)) {
             loaded = load_file(store, entry->d_name) && loaded;
             ++*count;

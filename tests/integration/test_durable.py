@@ -121,14 +121,17 @@ def test_files_of_the_first_release_load(start_server, data):
     data.mkdir(parents=True)
     for path in FIXTURES.glob("*.world"):
         shutil.copy(path, data)
-    (data / "left.draft").write_bytes(b"half")
+    (data / "left.draft").write_bytes(b"CAROMWLD")
+    (data / "empty.draft").touch()
+    (data / "novel.draft").write_text("Call me")
     (data / "notes.txt").write_text("not ours")
     client = start_server("--data-dir", data).connect()
     assert client.call("worlds") == ["kept/2d", "kept/3d"]
     for name in "kept/2d", "kept/3d":
         (body,) = client.world(name).list()
         assert (body["id"], body["data"], client.world(name).stats()["tick"]) == (1, "gate", 2)
-    assert not (data / "left.draft").exists() and (data / "notes.txt").exists()
+    assert [path.name for path in data.glob("*.draft")] == ["novel.draft"]
+    assert (data / "notes.txt").exists()
 
 
 def test_a_second_server_is_kept_out(stored, data):
@@ -170,6 +173,20 @@ def test_damage_is_reported_and_left_for_repair(stored, data, frame):
     os.truncate(path, offset)
     stored.start()
     assert ids_of(stored.connect().world("w")) == [1, 2][:frame]
+
+
+def test_a_clean_stop_guards_the_last_write_of_a_killed_run(stored, data):
+    three_writes(stored)
+    crash(stored)
+    stored.restart()
+    stored.stop()
+    path = only_file(data)
+    content = bytearray(path.read_bytes())
+    offsets = frames_of(content)
+    assert len(offsets) == 4
+    content[offsets[2] + 20] ^= 1
+    path.write_bytes(content)
+    assert f"the journal is damaged at offset {offsets[2]}:" in refusal(data)
 
 
 def test_two_files_of_one_world_are_named(stored, data):
