@@ -58,8 +58,14 @@ static proto_code refer(cluster *cluster, call *call, proto_text name, const kv_
                           world.text, node_name.text,
                           alive ? "which now has another --data-dir" : "which is down");
     }
+    const char *address = owner.durable ? node.address : owner.address;
+    if (strcmp(address, cluster->address) == 0) {
+        return proto_fail(&call->error, PROTO_UNAVAILABLE,
+                          "world %s belongs to node %s, which had this node's address", world.text,
+                          node_name.text);
+    }
     proto_fail(&call->error, PROTO_MOVED, "world %s is on node %s", world.text, node_name.text);
-    return send_to(call, owner.durable ? node.address : owner.address);
+    return send_to(call, address);
 }
 
 static proto_code locate(cluster *cluster, call *call, proto_text name, bool reserved)
@@ -86,12 +92,18 @@ static proto_code locate(cluster *cluster, call *call, proto_text name, bool res
 
 proto_code cluster_locate(cluster *cluster, call *call)
 {
-    return locate(cluster, call, call->name, false);
+    return claims_locate(cluster, call, call->name);
 }
 
 proto_code claims_locate(cluster *cluster, call *call, proto_text name)
 {
-    return locate(cluster, call, name, false);
+    const bool in_doubt = clock_now() < cluster->doubts_until;
+    const proto_code code = locate(cluster, call, name, false);
+    if (code != PROTO_UNKNOWN_WORLD || !in_doubt) return code;
+    return proto_fail(
+        &call->error, PROTO_UNAVAILABLE,
+        "this node has only just rejoined, and the owner of world %s may not have yet",
+        proto_quote(name).text);
 }
 
 static proto_code admit(cluster *cluster, call *call, bool durable, bool reserved)

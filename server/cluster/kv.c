@@ -81,11 +81,6 @@ void kv_if_lease(kv_txn *txn, kv_key key, int64_t lease)
     require(txn, key, "LEASE", "lease", etcd_integer_of(lease));
 }
 
-void kv_if_value(kv_txn *txn, kv_key key, const char *value)
-{
-    require(txn, key, "VALUE", "value", encode(value));
-}
-
 void kv_put(kv_txn *txn, kv_key key, const char *value, int64_t lease)
 {
     append(txn, &txn->operations,

@@ -27,10 +27,9 @@ typedef struct kv_txn {
     bool broken;   /* an allocation failed */
 } kv_txn;
 
-/* A key that is not there has revision 0 and lease 0, and no value at all. */
+/* A key that is not there has revision 0 and lease 0. */
 void kv_if_revision(kv_txn *txn, kv_key key, int64_t revision);
 void kv_if_lease(kv_txn *txn, kv_key key, int64_t lease);
-void kv_if_value(kv_txn *txn, kv_key key, const char *value);
 
 /* With a `lease` of 0 the key stays until it is deleted. */
 void kv_put(kv_txn *txn, kv_key key, const char *value, int64_t lease);

@@ -7,6 +7,10 @@
  * rates, and for a request that is already running. */
 #define SERVING_SHARE 0.9
 
+/* An outage that cost this node its lease may have cost the others theirs. They get this long to
+ * put their worlds' keys back, before it tells a client that there is no such world. */
+#define TIME_TO_RECLAIM (2 * SECOND)
+
 /* A silent endpoint must leave time to try the others before the lease ends. */
 static long patience_ms(const cluster *cluster)
 {
@@ -52,7 +56,10 @@ static int64_t extend_lease(cluster *cluster)
     json_t *reply = cluster->granted
                         ? call_lease(cluster, "lease/keepalive", "ID", cluster->granted)
                         : call_lease(cluster, "lease/grant", "TTL", wanted);
-    if (!reply) return 0;
+    if (!reply) {
+        cluster->missed_renewals++;
+        return 0;
+    }
     const int64_t seconds = etcd_integer(reply, "TTL");
     cluster->granted = etcd_integer(reply, "ID");
     json_decref(reply);
@@ -98,6 +105,10 @@ static bool join(cluster *cluster)
     uv_mutex_lock(&cluster->publish_mutex);
     cluster->published = pairs[NODE_PAIR].value;
     uv_mutex_unlock(&cluster->publish_mutex);
+    if (cluster->has_joined && cluster->missed_renewals > 1) {
+        cluster->doubts_until = clock_now() + TIME_TO_RECLAIM;
+    }
+    cluster->has_joined = true;
     set_term(cluster, (term){cluster->granted, pairs[TERM_PAIR].revision});
     cluster->unsettled = true;
     return true;
@@ -148,6 +159,7 @@ void member_renew(cluster *cluster)
     const int64_t seconds = extend_lease(cluster);
     if (seconds && (cluster->lease ? confirm(cluster) : join(cluster))) {
         cluster->serve_until = sent + clock_span(SERVING_SHARE * (double)seconds);
+        cluster->missed_renewals = 0;
         cluster->next_renewal = sent + (seconds < 4 ? SECOND / 2 : SECOND);
         cluster->last_failure = (etcd_failure){.reason = "etcd answers too slowly"};
         sample_load(cluster);

@@ -88,7 +88,7 @@ bool node_record_read(const char *name, const kv_value *value, node_record *node
 
 /* Written by hand so that it cannot fail. Of the three strings only the name may need escaping, and
  * it has no control characters. */
-kv_value owner_value(const cluster *cluster, bool durable)
+static kv_value owner_value(const cluster *cluster, bool durable)
 {
     char name[2 * NODE_MAX_NAME + 1];
     size_t size = 0;

@@ -40,9 +40,6 @@ typedef struct owner_record {
     bool durable;
 } owner_record;
 
-/* Names this node. The same text every time, so that a transaction can compare it. */
-kv_value owner_value(const cluster *cluster, bool durable);
-
 /* Makes this node the owner. */
 void owner_put(const cluster *cluster, kv_txn *txn, term term, proto_text name, bool durable);
 

@@ -183,7 +183,9 @@ proto_code settle_delete(cluster *cluster, kv_key key, const kv_pair *pair, prot
     kv_outcome outcome = {0};
     kv_if_revision(&txn, key, pair->revision);
     kv_delete(&txn, key);
-    return member_run(cluster, &txn, &outcome, error);
+    PROTO_TRY(member_run(cluster, &txn, &outcome, error));
+    if (outcome.held) return PROTO_OK;
+    return proto_fail(error, PROTO_UNAVAILABLE, "the world's key in etcd has just changed");
 }
 
 /* Returns whether it is dealt with. */

@@ -37,7 +37,7 @@ void settle_finish(cluster *cluster);
  * this gave false is a leftover. */
 bool settle_is_held(cluster *cluster, proto_text name);
 
-/* Deletes a key unless it has changed since `pair` was read. */
+/* Deletes a key, or fails if it has changed since `pair` was read. */
 proto_code settle_delete(cluster *cluster, kv_key key, const kv_pair *pair, proto_error *error);
 
 #endif

@@ -57,6 +57,7 @@ struct cluster {
     _Atomic unsigned load_percent; /* of its threads' time */
 
     _Atomic uint64_t disk_rests_until; /* after it failed to let go of a world */
+    _Atomic uint64_t doubts_until;     /* that a name with no key is no world's */
 
     uv_mutex_t term_mutex;
     term term;
@@ -71,7 +72,8 @@ struct cluster {
     /* ---- For the routine that renews ---- */
     int64_t granted; /* a lease, perhaps with no keys yet */
     uint64_t next_renewal, sampled_at, sampled_cpu;
-    bool was_serving;
+    unsigned missed_renewals; /* in a row; a pause of this process costs one at most */
+    bool was_serving, has_joined;
     etcd_failure last_failure;
 
     /* ---- For the routine that settles ---- */

@@ -58,8 +58,8 @@ static proto_code check_write(call *call, proto_method_id id)
     if (call->session->access != ACCESS_WRITE) {
         return proto_fail(&call->error, PROTO_UNAUTHORIZED, "this token may only read");
     }
-    /* Dropping is how a full disk is relieved. */
-    if (!call->hosted || !call->hosted->journal || id == METHOD_DROP) return PROTO_OK;
+    const bool relieves_disk = id == METHOD_DROP || id == METHOD_MIGRATE;
+    if (!call->hosted || !call->hosted->journal || relieves_disk) return PROTO_OK;
     return journal_check(call->hosted->journal, &call->error);
 }
 

@@ -118,6 +118,20 @@ outcome dispatch_refuse(call *call, const request *request)
     return outcome;
 }
 
+/* Why this node could not make a world does not matter if another node owns the name. */
+static proto_code prefer_referral(call *call, const request *request, proto_code code)
+{
+    const bool makes = (request->method->flags & PROTO_MAKES_WORLD) &&
+                       request->method != &proto_methods[METHOD_ADOPT];
+    const bool local =
+        code == PROTO_BAD_ARGS || code == PROTO_TOO_LARGE || code == PROTO_OUT_OF_MEMORY;
+    if (!call->server->cluster || !makes || !local) return code;
+    const proto_error objection = call->error;
+    if (cluster_locate(call->server->cluster, call) == PROTO_MOVED) return PROTO_MOVED;
+    call->error = objection;
+    return code;
+}
+
 static proto_code run(call *call, const request *request)
 {
     const options *options = &call->server->options;
@@ -136,7 +150,7 @@ static proto_code run(call *call, const request *request)
     if (call->hosted && call->hosted->journal) {
         PROTO_TRY(journal_commit(call->hosted->journal, &call->error));
     }
-    return code;
+    return code == PROTO_OK ? code : prefer_referral(call, request, code);
 }
 
 outcome dispatch_answer(call *call, const request *request)

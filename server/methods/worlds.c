@@ -34,8 +34,11 @@ proto_code worlds_check_new(call *call, bool durable)
 }
 
 /* An entry in the way may be one that another client then fails to make. */
-static proto_code reserve(call *call, hosted **entry)
+static proto_code reserve(call *call, bool durable, hosted **entry)
 {
+    /* A drain would count the entry as a world that is left. */
+    cluster *cluster = call->server->cluster;
+    if (cluster && cluster_is_draining(cluster)) PROTO_TRY(cluster_admit(cluster, call, durable));
     for (;;) {
         const proto_code code =
             registry_reserve(&call->server->registry, call->name, entry, &call->error);
@@ -57,7 +60,7 @@ static proto_code claim_and_store(call *call, hosted *entry, bool durable)
 proto_code worlds_add(call *call, carom_world *world, bool durable, uint64_t idle_ttl)
 {
     hosted *entry;
-    proto_code code = reserve(call, &entry);
+    proto_code code = reserve(call, durable, &entry);
     if (code != PROTO_OK) {
         carom_world_destroy(world);
         return code;

@@ -115,6 +115,7 @@ class Trap:
         self.opened = threading.Event()
         self.passed = threading.Event()
         self.answer_is_lost = False
+        self.answer_trap = None if before else self
 
     def wait(self):
         assert self.caught.wait(DEADLINE), "the request never came"
@@ -129,14 +130,29 @@ class Trap:
         self.opened.set()
         assert self.passed.wait(DEADLINE)
 
+    def open_but_hold_answer(self):
+        """Lets a held request through to etcd, and returns the trap that holds its answer."""
+        self.answer_trap = Trap(self.matches, before=False)
+        self.opened.set()
+        self.answer_trap.wait()
+        return self.answer_trap
+
+
+def having(kind, key_part):
+    """Matches a transaction with such an operation on a key that has `key_part` in it."""
+    return lambda body: any(
+        key_part in decode(operation[kind]["key"])
+        for operation in body.get("success", [])
+        if kind in operation
+    )
+
 
 def puts(key_part):
-    """Matches a transaction that puts a key with this in it."""
-    return lambda body: any(
-        key_part in decode(operation["request_put"]["key"])
-        for operation in body.get("success", [])
-        if "request_put" in operation
-    )
+    return having("request_put", key_part)
+
+
+def reads(key_part):
+    return having("request_range", key_part)
 
 
 class Gate(http.server.ThreadingHTTPServer):
@@ -154,6 +170,7 @@ class Gate(http.server.ThreadingHTTPServer):
         self.etcd = etcd
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.shut = False
+        self.turned_away = 0
         self._traps = []
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
 
@@ -167,6 +184,7 @@ class Gate(http.server.ThreadingHTTPServer):
 
     def relay(self, handler, body):
         if self.shut:
+            self.turned_away += 1
             return
         trap = next((trap for trap in self._traps if trap.matches(json.loads(body))), None)
         if trap:
@@ -174,7 +192,8 @@ class Gate(http.server.ThreadingHTTPServer):
         if trap and trap.before:
             trap.hold()
         status, reply = self.etcd.post(handler.path, body)
-        if trap and not trap.before:
+        if trap and trap.answer_trap:
+            trap = trap.answer_trap
             trap.hold()
         if trap:
             trap.passed.set()

@@ -73,6 +73,31 @@ def test_other_nodes_refer_to_the_owner(cluster, name):
     assert cluster.owner(name) is b
 
 
+def test_a_node_that_could_not_make_a_world_still_refers_to_its_owner(cluster):
+    a, b = cluster.add(), cluster.add("--max-worlds", 1, disk=False)
+    dump = fill(a, "town", durable=True)
+    b.insist("create", "own")
+    for method, args, objection in [
+        ("create", {"if_missing": True}, "too_large"),
+        ("create", {"if_missing": True, "durable": True}, "bad_args"),
+        ("restore", {"dump": dump}, "too_large"),
+        ("restore", {"dump": b"none"}, "bad_args"),
+    ]:
+        assert b.outcome(method, "town", args) == "moved"
+        assert b.outcome(method, "free", args) == objection
+
+
+def test_a_node_never_refers_to_its_own_address(cluster):
+    a = cluster.add(disk=False)
+    fill(a, "w")
+    a.kill()
+    heir = cluster.add("--port", a.port)
+    with fails("unavailable", "this node's address"):
+        heir.ask("stats", "w")
+    cluster.expire(a)
+    heir.await_outcome("unknown_world", "stats", "w")
+
+
 def test_100_races_to_create_one_name_give_one_owner_each(cluster):
     nodes = cluster.start(3)
     clients = [node.connect(TOKEN) for node in nodes for _ in range(2)]
@@ -198,6 +223,23 @@ def test_an_owner_cut_off_from_etcd_stops_before_another_starts(cluster):
     assert_never_together(old, new)
 
 
+def test_the_first_node_back_does_not_disown_the_worlds_of_the_others(cluster):
+    a, b = cluster.start(2, gated=True)
+    dump = fill(a, "w")
+    a.gate.shut = b.gate.shut = True
+    for record in cluster.keys("nodes").values():
+        cluster.etcd.call("lease/revoke", ID=record["lease"])
+    wait_for(lambda: b.gate.turned_away > 3)
+
+    opened = time.monotonic()
+    b.gate.shut = False
+    wait_for(lambda: "b" in cluster.keys("nodes") and b.outcome("nodes") == "ok")
+    assert b.outcome("stats", "w") == "unavailable" or time.monotonic() > opened + 2
+    a.gate.shut = False
+    b.await_outcome("moved", "stats", "w")
+    assert a.insist("dump", "w") == dump
+
+
 def status_of(node, path):
     opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     try:
@@ -313,15 +355,17 @@ def test_durable_worlds_follow_their_folder_and_not_the_nodes_name(cluster):
     assert cluster.owner("town") is c and c.insist("dump", "town") == dump
 
 
-def test_a_second_node_with_one_name_or_one_folder_is_refused(cluster, start_server):
+def test_a_second_node_with_one_name_or_one_folder_waits_until_stopped(cluster, start_server):
     a = cluster.add()
     fill(a, "town", durable=True)
     shutil.copytree(cluster.folder / "a", cluster.folder / "copy")
-    flags = cluster.flags(lease=1)
+    flags = cluster.flags()
     twin = start_server(*flags, "--node-name", "a", wait=False)
     clone = start_server(*flags, "--data-dir", cluster.folder / "copy", wait=False)
-    assert twin.wait() == 1 and "--node-name" in twin.log
-    assert clone.wait() == 1 and "--data-dir" in clone.log
+    for waiting, cause in [(twin, "--node-name"), (clone, "--data-dir")]:
+        waiting.wait_for_log(f"waiting to join .*{cause}")
+        waiting.stop()
+        assert "serving" not in waiting.log
     assert cluster.owner("town") is a
 
 

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 from clustering import Cluster, Etcd, encode, fill
-from harness import pick_free_port, run_program
+from harness import Server, pick_free_port, run_program
 
 
 def refusal(*flags):
@@ -37,6 +37,16 @@ def test_wrong_settings_are_named(etcd, tmp_path, flags, cause):
     flags = [flag.format(**values) for flag in flags]
     said = refusal(*flags) if "--etcd" in flags else refusal("--etcd", etcd.url, *flags)
     assert cause in said and "secret" not in said
+
+
+@pytest.fixture(scope="module", autouse=True)
+def twin(etcd, tmp_path_factory):
+    """A node whose name is taken. It waits for six seconds, while the other tests run."""
+    with Cluster(etcd, tmp_path_factory.mktemp("twin")) as cluster:
+        cluster.add()
+        with Server(*cluster.flags(lease=1), "--node-name", "a", wait=False) as waiting:
+            yield waiting
+            waiting.kill()
 
 
 def test_nodes_go_on_while_any_one_member_is_down(tmp_path):
@@ -127,3 +137,8 @@ def test_a_user_whose_role_covers_only_the_prefix(tmp_path):
         etcd.token = "forgotten.1"
         etcd.start()  # which ends every token
         assert b.insist("migrate", "w", {"to": "a"}) and a.ask("dump", "w") == dump
+
+
+def test_a_node_gives_up_waiting_to_join(twin):
+    assert twin.wait() == 1
+    assert "cannot join the cluster through etcd: a node with this --node-name" in twin.log

@@ -1,12 +1,13 @@
 """migrate and drain, with either side killed or cut off at each step."""
 
+import resource
 import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from clustering import TOKEN, fill, puts
+from clustering import TOKEN, fill, puts, reads
 from harness import ROOT, fails, wait_for
 
 sys.path.insert(0, str(ROOT / "clients" / "python" / "src"))
@@ -232,6 +233,44 @@ def test_a_drained_node_takes_no_new_world(cluster):
     assert caught.value.error["address"] == c.address
     a.stop()
     assert_tidy(cluster, copies=1)
+
+
+def test_a_create_that_is_being_referred_does_not_hold_back_a_drain(cluster):
+    a, _ = cluster.add(gated=True), cluster.add()
+    assert a.insist("drain") == 0
+    trap = a.gate.trap(reads("/worlds/"), before=True)
+    client = a.connect(TOKEN)
+    asked = client.send("create", "new")
+    trap.wait()
+    assert a.ask("drain") == 0
+    trap.open()
+    assert client.response(asked)[0]["code"] in ("moved", "unavailable")
+
+
+def test_a_world_can_leave_a_full_disk(cluster):
+    a, b = cluster.start(2)
+    fill(a, "w", 2000, durable=True)
+    (path,) = files_of(cluster, a)
+    resource.prlimit(a.pid, resource.RLIMIT_FSIZE, (4096, 4096))
+    assert path.stat().st_size > 4096 and a.outcome("tick", "w") == "storage"
+    dump = a.ask("dump", "w")
+    assert a.insist("migrate", "w", {"to": "b"}) is True
+    assert b.ask("dump", "w") == dump and b.outcome("tick", "w") == "ok"
+    assert_tidy(cluster, copies=1)
+
+
+def test_a_world_that_comes_and_goes_during_a_look_up_is_not_called_unknown(cluster):
+    a, b = cluster.add(), cluster.add(gated=True)
+    fill(a, "w")
+    question = b.gate.trap(reads("/worlds/w"), before=True)
+    client = b.connect(TOKEN)
+    asked = client.send("stats", "w")
+    question.wait()
+    a.insist("migrate", "w", {"to": "b"})
+    answer = question.open_but_hold_answer()
+    b.insist("migrate", "w", {"to": "a"})
+    answer.open()
+    assert client.response(asked)[0]["code"] in ("moved", "unavailable")
 
 
 def test_a_world_that_fits_nowhere_does_not_hold_back_a_drain(cluster):
