@@ -79,7 +79,7 @@ TEST(the_server_describes_itself)
     assert_true(info.worlds == 1 && info.connections && info.requests && info.memory && *info.simd);
     carom_nodes nodes;
     OK(carom_client_nodes(client, &nodes));
-    assert_true(nodes.count == 1 && nodes.nodes->worlds == 1);
+    assert_true(nodes.count == 1 && nodes.nodes->worlds == 1 && !nodes.nodes->draining);
     assert_string_equal(nodes.nodes->name, "alone");
 }
 
@@ -87,7 +87,7 @@ TEST(a_world_is_copied_and_cleared)
 {
     carom_remote *copy = carom_remote_open(client, "copy", (int)dims);
     carom_create_options options = {
-        .from = "typed", .index = CAROM_INDEX_QUADTREE, .cell = 4, .idle_ttl = 600};
+        .from = "typed", .index = CAROM_INDEX_QUADTREE, .cell = 4, .idle_ttl = 600, .history = 5};
     options.has_bounds = options.if_missing = true;
     options.bounds = (carom_aabb3){{-9, -9, -9}, {9, 9, 9}};
     options.max_depth = options.capacity = 3;
@@ -101,6 +101,7 @@ TEST(a_world_is_copied_and_cleared)
     OK(carom_remote_stats(copy, &summary));
     assert_true(summary.bodies == 3 && summary.memory && summary.index == CAROM_INDEX_QUADTREE);
     SAME(summary.dims, dims);
+    assert_true(summary.history == 5 && summary.oldest_tick == 0 && !summary.durable);
     size_t removed;
     OK(carom_remote_clear(copy, &removed));
     SAME(removed, 3);

@@ -93,6 +93,7 @@ carom_writer *carom_client_begin(carom_client *client, const char *method, const
         .world = world ? world_key_of(world, strlen(world)) : NO_WORLD,
         .writes = (flags & PROTO_WRITES) || schema == &proto_methods[METHOD_BATCH],
         .makes_world = flags & PROTO_MAKES_WORLD,
+        .drains = schema == &proto_methods[METHOD_DRAIN],
     };
     writer_start_request(output, client->oldest_id + (uint32_t)carom_client_pending(client),
                          method);
@@ -120,6 +121,10 @@ static carom_code queue_draft(carom_client *client)
     request *draft = &client->draft;
     if (client->output.failed || !bytes_reserve(&client->queue, sizeof *draft)) {
         return error_out_of_memory(&client->error);
+    }
+    if (draft->drains && client->cluster.named > 1) {
+        return error_set(&client->error, CAROM_CODE_MISUSE,
+                         "drain acts on one node: connect to that node's address alone");
     }
     draft->size = draft_size(client);
     char *message = output_at(client, draft->offset);

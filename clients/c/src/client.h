@@ -25,6 +25,7 @@ typedef struct request {
     request_state state;
     bool writes;
     bool makes_world;
+    bool drains;
     bool may_have_run; /* for REQUEST_FAILED */
 } request;
 

@@ -172,10 +172,12 @@ void decode_info(decoding *decoding, const carom_value *value, void *result)
 
 static void decode_node(decoding *decoding, const carom_value *value, void *result)
 {
-    *(carom_node *)result = (carom_node){.name = text_at(decoding, value, "name"),
-                                         .address = text_at(decoding, value, "address"),
-                                         .worlds = int_at(value, "worlds"),
-                                         .load = carom_value_real(carom_value_get(value, "load"))};
+    *(carom_node *)result =
+        (carom_node){.name = text_at(decoding, value, "name"),
+                     .address = text_at(decoding, value, "address"),
+                     .worlds = int_at(value, "worlds"),
+                     .load = carom_value_real(carom_value_get(value, "load")),
+                     .draining = carom_value_bool(carom_value_get(value, "draining"))};
 }
 
 LIST_DECODER(decode_nodes, carom_nodes, nodes, decode_node)
@@ -188,7 +190,11 @@ PLAIN_DECODER(decode_summary)
         .epoch = int_at(value, "epoch"),
         .memory = int_at(value, "memory"),
         .dims = (int)int_at(value, "dims"),
-        .index = (carom_index_kind)choice_at(value, "index", proto_index_names)};
+        .index = (carom_index_kind)choice_at(value, "index", proto_index_names),
+        .contacts = int_at(value, "contacts"),
+        .oldest_tick = int_at(value, "oldest_tick"),
+        .history = (uint32_t)int_at(value, "history"),
+        .durable = carom_value_bool(carom_value_get(value, "durable"))};
 }
 
 /* ---- Bodies ---- */

@@ -211,12 +211,13 @@ static bool follow_refusal(carom_client *client, const request *refused)
 static progress ask_again(carom_client *client, outcome *outcome)
 {
     const request *refused = oldest(client);
-    bool overtaken = false;
+    bool overtaken = false, would_write = refused->writes;
     for (size_t i = client->oldest + 1; i < queue_end(client); i++) {
         const request *later = &queue_items(client)[i];
         if (later->world != refused->world) continue;
         if (later->state == REQUEST_SENT) return listen_to(client, later->node, outcome);
-        if (later->state == REQUEST_ANSWERED) overtaken |= later->writes || refused->writes;
+        if (later->state == REQUEST_REFUSED) would_write |= later->writes;
+        if (later->state == REQUEST_ANSWERED) overtaken |= later->writes || would_write;
         if (later->state == REQUEST_FAILED) overtaken |= later->may_have_run;
     }
     if (!follow_refusal(client, refused) || overtaken) return deliver_stash(client, outcome);

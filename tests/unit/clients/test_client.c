@@ -245,6 +245,18 @@ TEST(a_read_is_asked_again_with_the_token_and_a_write_is_not)
     finish("hello query hello query hello query tick hello move ", "", "");
 }
 
+TEST(a_read_is_not_asked_again_behind_a_later_write_to_its_world)
+{
+    begin("ssco", NULL, NULL);
+    ask("get", "w");
+    ask("stats", "other");
+    ask("remove", "w");
+    expect_failure(CAROM_CODE_DISCONNECTED, false);
+    expect_answer("other");
+    expect_failure(CAROM_CODE_DISCONNECTED, true);
+    finish("get stats remove stats ", "", "");
+}
+
 TEST(unknown_methods_and_raw_batches_count_as_writes)
 {
     begin("c", NULL, NULL);
@@ -339,6 +351,26 @@ TEST(a_write_is_not_run_after_one_that_overtook_it)
     finish("move tick ", "", "");
 }
 
+TEST(a_write_behind_a_refused_read_is_not_run_after_a_read_that_overtook_it)
+{
+    begin("uuo", NULL, NULL);
+    ask("stats", "w");
+    ask("move", "w");
+    ask("get", "w");
+    expect_failure(CAROM_CODE_UNAVAILABLE, false);
+    expect_failure(CAROM_CODE_UNAVAILABLE, false);
+    expect_answer("w");
+    finish("stats move get ", "", "");
+}
+
+TEST(drain_is_refused_where_it_could_reach_any_of_several_nodes)
+{
+    begin_with_list("o", "o", "o");
+    assert_int_equal(carom_client_drain(client, NULL), CAROM_CODE_MISUSE);
+    call("tick", "w");
+    finish("tick ", "", "");
+}
+
 TEST(unavailable_is_retried_with_growing_pauses_until_the_timeout)
 {
     begin("uuuou", NULL, NULL);
@@ -409,6 +441,7 @@ int main(void)
         cmocka_unit_test(a_peer_that_breaks_the_protocol_is_dropped),
         cmocka_unit_test(a_timeout_fails_all_that_were_in_flight),
         cmocka_unit_test(a_read_is_asked_again_with_the_token_and_a_write_is_not),
+        cmocka_unit_test(a_read_is_not_asked_again_behind_a_later_write_to_its_world),
         cmocka_unit_test(unknown_methods_and_raw_batches_count_as_writes),
         cmocka_unit_test(a_typed_batch_is_asked_again_only_if_it_just_reads),
         cmocka_unit_test(a_connection_that_closed_while_idle_leaves_no_write_in_doubt),
@@ -417,6 +450,8 @@ int main(void)
         cmocka_unit_test(moved_is_followed_and_remembered_for_each_world),
         cmocka_unit_test(a_pipeline_that_is_moved_keeps_its_order),
         cmocka_unit_test(a_write_is_not_run_after_one_that_overtook_it),
+        cmocka_unit_test(a_write_behind_a_refused_read_is_not_run_after_a_read_that_overtook_it),
+        cmocka_unit_test(drain_is_refused_where_it_could_reach_any_of_several_nodes),
         cmocka_unit_test(unavailable_is_retried_with_growing_pauses_until_the_timeout),
         cmocka_unit_test(nodes_that_point_at_each_other_do_not_spin),
         cmocka_unit_test(a_dead_node_in_the_list_is_passed_over),

@@ -40,6 +40,7 @@ typedef struct carom_node {
     const char *address;
     uint64_t worlds;
     double load;
+    bool draining;
 } carom_node;
 
 typedef struct carom_nodes {
@@ -52,6 +53,8 @@ CAROM_API carom_code carom_client_hello(carom_client *client, carom_greeting *re
 CAROM_API carom_code carom_client_worlds(carom_client *client, carom_names *result);
 CAROM_API carom_code carom_client_info(carom_client *client, carom_server_info *result);
 CAROM_API carom_code carom_client_nodes(carom_client *client, carom_nodes *result);
+
+/* Only for a client that was given one address. */
 CAROM_API carom_code carom_client_drain(carom_client *client, size_t *handed_over);
 
 /* ---- Worlds ---- */
@@ -82,6 +85,10 @@ typedef struct carom_remote_summary {
     uint64_t bodies, tick, epoch, memory;
     int dims;
     carom_index_kind index;
+    uint64_t contacts;
+    uint64_t oldest_tick; /* the earliest that can be rewound to, or 0 */
+    uint32_t history;
+    bool durable;
 } carom_remote_summary;
 
 /* Of these, only carom_remote_stats may be in a batch. `options` may be NULL. */
