@@ -106,7 +106,7 @@ export class Batch<V extends Vec = Vec2> extends Operations<V, "batch"> {
     this.#ops.forEach((op, index) => {
       if (index >= results.length && errors.length > 0) {
         op.outcome = skipped ??= new CaromError(
-          "skipped",
+          "not_run",
           "an earlier op failed, ending the batch",
         );
         return;

@@ -3,7 +3,7 @@ import { DEFAULT_ADDRESS, normalAddress } from "./address.js";
 import { Cluster } from "./cluster.js";
 import { METHODS, type Method } from "./methods.js";
 import { Router } from "./router.js";
-import type { CreateOptions, Hello, Info, NodeInfo, Vec, Vec2, Vec3 } from "./types.js";
+import type { CreateOptions, Greeting, Info, NodeInfo, Vec, Vec2, Vec3 } from "./types.js";
 import { World } from "./world.js";
 
 const DEFAULT_TIMEOUT_MS = 10_000;
@@ -72,7 +72,7 @@ export class Client {
   }
 
   /** Which server this is. The token was given on connecting. */
-  hello(node?: string): Promise<Hello> {
+  hello(node?: string): Promise<Greeting> {
     return this.#ask(METHODS.hello, node);
   }
 

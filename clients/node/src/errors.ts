@@ -26,7 +26,7 @@ export type ClientErrorCode =
   /** The call came after `close`. */
   | "closed"
   /** The op has no result, because `stopOnError` ended its batch earlier. */
-  | "skipped";
+  | "not_run";
 
 export type ErrorCode = ServerErrorCode | ClientErrorCode;
 

@@ -77,7 +77,7 @@ export abstract class Operations<V extends T.Vec, In extends keyof Outcome<unkno
   }
 
   /** The bodies that each of many boxes or circles touches. */
-  queryMany(args: T.QueryManyArgs): Outcome<T.QueryManyResult>[In] {
+  queryMany(args: T.QueryManyArgs): Outcome<T.Matches>[In] {
     return this.ask(METHODS.queryMany, args);
   }
 
@@ -90,12 +90,12 @@ export abstract class Operations<V extends T.Vec, In extends keyof Outcome<unkno
   }
 
   /** The closest hit of each of many rays. */
-  raycastMany(args: T.RaycastManyArgs): Outcome<T.RaycastManyResult>[In] {
+  raycastMany(args: T.RaycastManyArgs): Outcome<T.RayHits>[In] {
     return this.ask(METHODS.raycastMany, args);
   }
 
   /** The `k` bodies nearest to a point (1 unless given), nearest first. */
-  nearest(args: T.NearestArgs<V>): Outcome<T.Neighbor<V>[]>[In] {
+  nearest(args: T.NearestArgs<V>): Outcome<T.Neighbour<V>[]>[In] {
     return this.ask(METHODS.nearest, args);
   }
 
@@ -128,17 +128,17 @@ export abstract class Operations<V extends T.Vec, In extends keyof Outcome<unkno
   }
 
   /** Moves a body as a character moves, sliding along what blocks it. */
-  slide(id: number, args: T.SlideArgs<V>): Outcome<T.SlideResult<V>>[In] {
+  slide(id: number, args: T.SlideArgs<V>): Outcome<T.Slide<V>>[In] {
     return this.ask(METHODS.slide, { id, ...args });
   }
 
   /** Slides many bodies in turn. */
-  slideMany(ids: T.U32Column, args: T.SlideManyArgs<V>): Outcome<T.SlideManyResult>[In] {
+  slideMany(ids: T.U32Column, args: T.SlideManyArgs<V>): Outcome<T.Slides>[In] {
     return this.ask(METHODS.slideMany, { ids, ...args });
   }
 
   /** Closes a frame, and reports the contacts that began and ended. */
-  tick(): Outcome<T.TickResult>[In] {
+  tick(): Outcome<T.Tick>[In] {
     return this.ask(METHODS.tick);
   }
 
@@ -148,7 +148,7 @@ export abstract class Operations<V extends T.Vec, In extends keyof Outcome<unkno
   }
 
   /** What the ticks after `since` reported. */
-  events(since: number): Outcome<T.TickResult[]>[In] {
+  events(since: number): Outcome<T.Tick[]>[In] {
     return this.ask(METHODS.events, { since });
   }
 }

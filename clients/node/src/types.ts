@@ -27,7 +27,7 @@ type OneOf<
 
 // ---- The server and its worlds ----
 
-export interface Hello {
+export interface Greeting {
   server: string;
   version: string;
   protocol: number;
@@ -35,6 +35,8 @@ export interface Hello {
 }
 
 export interface Info {
+  version: string;
+  node: string;
   uptime: number;
   /** In bytes. */
   memory: number;
@@ -42,6 +44,9 @@ export interface Info {
   connections: number;
   worlds: number;
   requests: number;
+  threads: number;
+  maxMemory: number;
+  maxMessage: number;
   [more: string]: unknown;
 }
 
@@ -50,7 +55,7 @@ export interface NodeInfo {
   address: string;
   worlds: number;
   load: number;
-  draining?: boolean;
+  draining: boolean;
 }
 
 export type IndexKind = "auto" | "grid" | "quadtree";
@@ -77,12 +82,20 @@ export interface CreateOptions<V extends Vec = Vec2> {
 
 export interface Stats {
   bodies: number;
+  contacts: number;
   tick: number;
+  /** The earliest that `at` can reach, or 0. */
+  oldestTick: number;
   /** Changes with each `create`, `clear` and `restore`. */
   epoch: number;
   memory: number;
+  historyMemory: number;
+  rewindMemory: number;
   dims: 2 | 3;
   index: IndexKind;
+  history: number;
+  durable: boolean;
+  idleTtl?: number;
   [more: string]: unknown;
 }
 
@@ -231,7 +244,7 @@ export type QueryArgs<V extends Vec = Vec2> = OverlapsArgs<V> & {
 /** The min and then the max of each box, or the centre and then the radius of each circle. */
 export type QueryManyArgs = OneOf<{ boxes: F32Column } | { circles: F32Column }> & Filter & Moment;
 
-export interface QueryManyResult {
+export interface Matches {
   /** How many of `ids` belong to each probe in turn. */
   counts: Uint32Array;
   ids: Uint32Array;
@@ -263,7 +276,7 @@ export interface RaycastManyArgs extends Filter, Moment {
   skip?: U32Column;
 }
 
-export interface RaycastManyResult {
+export interface RayHits {
   /** `NONE` for a miss. */
   ids: Uint32Array;
   t: Float32Array;
@@ -278,7 +291,7 @@ export interface NearestArgs<V extends Vec = Vec2> extends Filter, Moment {
   sight?: number;
 }
 
-export interface Neighbor<V extends Vec = Vec2> {
+export interface Neighbour<V extends Vec = Vec2> {
   id: number;
   distance: number;
   point: V;
@@ -349,14 +362,14 @@ export type SlideArgs<V extends Vec = Vec2> = SlideOptions<V> & { delta: VecLike
 export type SlideManyArgs<V extends Vec = Vec2> = SlideOptions<V> &
   SkipMissing & { deltas: F32Column };
 
-export interface SlideResult<V extends Vec = Vec2> {
+export interface Slide<V extends Vec = Vec2> {
   pos: V;
   hits: { id: number; normal: V }[];
   ground?: { id: number; normal: V };
   stuck: boolean;
 }
 
-export interface SlideManyResult {
+export interface Slides {
   /** NaN for a body that was skipped. */
   pos: Float32Array;
   /** What each body stands on, or `NONE`. */
@@ -366,7 +379,7 @@ export interface SlideManyResult {
   normals: Float32Array;
 }
 
-export interface TickResult {
+export interface Tick {
   tick: number;
   /** The pairs whose contact began. */
   begin: Uint32Array;

@@ -49,6 +49,8 @@ test("the server and its worlds", async (t) => {
   const copy = await client.create("copy", { from: world.name });
   const { bodies, index } = await copy.stats();
   assert.deepEqual([bodies, index], [1, "quadtree"]);
+  const { oldestTick, idleTtl } = await world.stats();
+  assert.deepEqual([oldestTick, idleTtl], [0, 600]);
   assert.deepEqual(await client.worlds(), ["copy", "wörld"]);
   assert.equal((await client.info()).worlds, 2);
   assert.equal((await client.nodes())[0].name, "north");
@@ -200,7 +202,7 @@ test("a batch stops on an error, or runs only at its tick", async (t) => {
   stopping.remove(9);
   const skipped = stopping.tick();
   assert.equal((await stopping.runSettled()).length, 1);
-  assert.equal(skipped.error?.code, "skipped");
+  assert.equal(skipped.error?.code, "not_run");
 
   const guarded = world.batch({ ifTick: 0 });
   const tick = guarded.tick();

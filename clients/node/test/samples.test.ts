@@ -57,16 +57,11 @@ test("the packed package installs elsewhere, and runs the samples of the docs", 
 
   const manual = samplesOf(join(CHECKOUT, "docs/client-node.md"), "ts", address);
   writeFileSync(join(project, "manual.ts"), manual.code);
+  // Reading the DOM's types, for the console alone, would double the compiler's time.
+  writeFileSync(join(project, "console.d.ts"), "declare var console: {log(...a: unknown[]): void}");
   const tsc = join(PACKAGE, "node_modules/typescript/bin/tsc");
-  await node(
-    project,
-    tsc,
-    "--strict",
-    "--skipDefaultLibCheck",
-    "--module",
-    "nodenext",
-    "manual.ts",
-  );
+  const flags = "--strict --skipDefaultLibCheck --lib es2022 --module nodenext".split(" ");
+  await node(project, tsc, ...flags, "manual.ts", "console.d.ts");
   assert.equal(await node(project, "manual.js"), manual.printed);
 });
 

@@ -5,8 +5,8 @@ import re
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
-import pytest
 from harness import DEADLINE, ROOT
 
 PACKAGE = ROOT / "clients" / "python"
@@ -49,8 +49,7 @@ def test_numpy_is_not_imported(tmp_path):
     run(sys.executable, "-c", code, cwd=tmp_path, library=PACKAGE / "src")
 
 
-@pytest.mark.parametrize("source", ["wheel", "git"])
-def test_installing_and_running_the_readme(source, server, tmp_path):
+def install_from(source, tmp_path):
     checkout, site = tmp_path / "checkout", tmp_path / "site"
     leftovers = shutil.ignore_patterns("build", "*.egg-info", "__pycache__", ".*_cache")
     shutil.copytree(PACKAGE, checkout / "clients" / "python", ignore=leftovers)
@@ -64,5 +63,12 @@ def test_installing_and_running_the_readme(source, server, tmp_path):
             run(*git, *command, cwd=checkout)
         wanted = f"git+{checkout.as_uri()}#subdirectory=clients/python"
     run(*PIP, "install", *OFFLINE, "--no-compile", "--target", site, wanted, cwd=tmp_path)
-    assert (site / "carom" / "py.typed").exists()
-    check_samples(PACKAGE / "README.md", server, tmp_path, site)
+    return site
+
+
+def test_installing_and_running_the_readme(server, tmp_path):
+    with ThreadPoolExecutor() as pool:
+        sites = [pool.submit(install_from, way, tmp_path / way) for way in ("wheel", "git")]
+    for site in sites:
+        assert (site.result() / "carom" / "py.typed").exists()
+        check_samples(PACKAGE / "README.md", server, tmp_path, site.result())

@@ -33,9 +33,9 @@ def test_server_methods(connect, server, world, name):
     assert client.ping() == "pong"
     assert client.hello()["protocol"] == 1
     assert name in client.worlds()
-    assert client.info().keys() >= carom.Info.__required_keys__
-    assert client.nodes()[0].keys() >= carom.Node.__required_keys__
-    assert world.stats().keys() >= carom.Stats.__required_keys__
+    assert client.info().keys() == carom.Info.__required_keys__
+    assert client.nodes()[0].keys() == carom.NodeInfo.__required_keys__
+    assert world.stats().keys() == carom.Stats.__required_keys__
     with pytest.raises(carom.ServerError):
         world.migrate("nowhere")
 
@@ -138,6 +138,7 @@ def test_every_shape(connect, server, world, name):
         (array("I", [2, 3]), array("d", [1, 2, 3, 4])),
         (b"\2\0\0\0\3\0\0\0", memoryview(array("f", [1, 2, 3, 4]))),
         (range(2, 4), [np.array([1, 2]), (3, 4)]),
+        ([2, 3], memoryview(np.array([[1.0, 2], [3, 4]]))),
     ],
 )
 def test_forms_of_columns(scene, ids, pos):

@@ -10,7 +10,7 @@ from ._frames import FrameMethods
 from ._method import Plan, method, reading, writing
 from ._queries import QueryMethods
 from ._results import as_is
-from ._types import Greeting, Index, Info, Node, Vecs
+from ._types import Greeting, IndexKind, Info, NodeInfo, Vecs
 
 
 class ServerMethods:
@@ -37,7 +37,7 @@ class ServerMethods:
         return reading()
 
     @method
-    def nodes(self) -> Plan[list[Node]]:
+    def nodes(self) -> Plan[list[NodeInfo]]:
         """The live nodes."""
         return reading()
 
@@ -53,7 +53,7 @@ class WorldMethods(BodyMethods, QueryMethods, FrameMethods):
         self,
         *,
         dims: Literal[2, 3] | None = None,
-        index: Index | None = None,
+        index: IndexKind | None = None,
         cell: float | None = None,
         bounds: Vecs | None = None,
         max_depth: int | None = None,

@@ -72,8 +72,7 @@ class Client(ServerMethods, Blocking):
 
     def close(self) -> None:
         with self._lock:
-            self._router.closed = True
-            self._router.abandon("the client is closed")
+            self._router.close()
 
     def __enter__(self) -> Client:
         return self

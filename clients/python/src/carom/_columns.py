@@ -64,7 +64,7 @@ def write_reals(values: Any) -> bytes:
     if hasattr(values, "__array__"):
         return bytes(values.__array__().astype("<f4", casting="same_kind", copy=False).tobytes())
     if not isinstance(values, (array, list, tuple)):
-        values = list(values)
+        values = values.tolist() if isinstance(values, memoryview) else list(values)
     while len(values) and hasattr(values[0], "__len__") and not isinstance(values[0], str):
         if len(set(map(len, values))) > 1:
             raise ValueError("the rows of a column must be of one length")

@@ -89,9 +89,15 @@ class Unreachable(Error, ConnectionError):
 
 
 class Disconnected(Error, ConnectionError):
-    """The connection was lost, or the client closed, before the answer."""
+    """The connection was lost before the answer."""
 
     code = "disconnected"
+
+
+class Closed(Error):
+    """The client was closed before the answer."""
+
+    code = "closed"
 
 
 class Timeout(Error, TimeoutError):

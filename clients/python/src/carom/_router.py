@@ -17,7 +17,7 @@ from typing import Any
 
 from ._cluster import Cluster
 from ._errors import BadReply, Disconnected, Error, Moved, Timeout, Unauthorized, Unavailable
-from ._errors import TooLarge, Unreachable, from_wire
+from ._errors import Closed, TooLarge, Unreachable, from_wire
 from ._link import Call, Finish, Link
 from ._results import as_is
 from ._wire import Message, Request, pack
@@ -95,7 +95,11 @@ class Router:
             call.tries_left = 0
         self._enter(call)
 
-    def abandon(self, reason: str) -> None:
+    def close(self) -> None:
+        self.closed = True
+        self.abandon(Closed("the client is closed"))
+
+    def abandon(self, error: Error) -> None:
         """Fails every call and closes every connection."""
         lanes, self._lanes = self._lanes, {}
         self._unplaced.clear()
@@ -108,7 +112,7 @@ class Router:
             self._hang_up(link)
         calls += [(call, False) for lane in lanes.values() for call in lane.waiting]
         for call, in_doubt in calls:
-            self._finish(call, _copy_of(Disconnected(reason), in_doubt))
+            self._finish(call, _copy_of(error, in_doubt))
 
     # ---- From the driver ----
 
@@ -186,7 +190,7 @@ class Router:
 
     def _enter(self, call: Call) -> None:
         if self.closed:
-            return self._finish(call, Disconnected("the client is closed"))
+            return self._finish(call, Closed("the client is closed"))
         call.deadline = self._alarm(monotonic() + self._timeout)
         lane = self._lanes.get(call.world)
         if lane is None:

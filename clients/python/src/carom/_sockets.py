@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from time import monotonic
 from typing import Any
 
+from ._errors import Disconnected
 from ._link import Link
 from ._method import Pending
 from ._router import Router
@@ -63,7 +64,7 @@ class Sockets:
                         router.wake()
         except BaseException:
             # An interruption may have fallen in the middle of a message.
-            router.abandon("the call was interrupted")
+            router.abandon(Disconnected("the call was interrupted"))
             raise
 
     def _hang_up(self, link: Link) -> None:

@@ -101,8 +101,7 @@ class Transports:
 
     async def close(self) -> None:
         opening = [connection.opening for connection in self._connections.values()]
-        self.router.closed = True
-        self.router.abandon("the client is closed")
+        self.router.close()
         if self._timer:
             self._timer.cancel()
         await asyncio.gather(*opening, return_exceptions=True)

@@ -22,7 +22,7 @@ Ids: TypeAlias = Iterable[int] | _Array
 Reals: TypeAlias = Iterable[float] | Iterable[Vec] | Iterable[Vecs] | _Array
 """A column of reals, flat or in rows. `bytes` are taken as little-endian f32."""
 
-Index: TypeAlias = Literal["auto", "grid", "quadtree"]
+IndexKind: TypeAlias = Literal["auto", "grid", "quadtree"]
 
 
 class _Typed(TypedDict):
@@ -125,24 +125,39 @@ class Greeting(TypedDict):
 
 
 class Info(TypedDict):
+    version: str
+    node: str
     uptime: float
     memory: int
     simd: str
     connections: int
     worlds: int
     requests: int
+    threads: int
+    max_memory: int
+    max_message: int
 
 
-class Stats(TypedDict):
+class _AlwaysInStats(TypedDict):
     bodies: int
+    contacts: int
     tick: int
+    oldest_tick: int
     epoch: int
     memory: int
+    history_memory: int
+    rewind_memory: int
     dims: int
-    index: Index
+    index: IndexKind
+    history: int
+    durable: bool
 
 
-class Node(TypedDict):
+class Stats(_AlwaysInStats, total=False):
+    idle_ttl: float
+
+
+class NodeInfo(TypedDict):
     name: str
     address: str
     worlds: int

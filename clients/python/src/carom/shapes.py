@@ -2,6 +2,19 @@
 
 from ._types import Ids, Reals, Shape, Vec, Vecs
 
+__all__ = [
+    "box",
+    "capsule",
+    "chain",
+    "circle",
+    "mesh",
+    "plane",
+    "polygon",
+    "segment",
+    "sphere",
+    "triangle",
+]
+
 
 def box(half: Vec) -> Shape:
     """Centred, and reaching `half` each way."""
