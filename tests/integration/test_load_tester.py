@@ -152,6 +152,8 @@ def running(*flags):
     words = [BIN / "carom-bench", "--scenario", "match", "--json", *flags]
     command = [*map(str, words), "--seconds", str(DEADLINE)]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    # The tests themselves may be running under nohup.
+    command = ["env", "--default-signal=HUP", *command]
     with subprocess.Popen(command, env=environment(), **pipes) as process:
         try:
             yield process
@@ -159,12 +161,13 @@ def running(*flags):
             process.kill()
 
 
-def test_an_interrupt_reports_and_drops_the_worlds(server, client):
-    with running("--port", server.port, "--connections", 2) as process:
-        assert "requests/s" in process.stderr.readline()
-        process.send_signal(signal.SIGINT)
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGHUP])
+def test_an_interrupt_reports_and_drops_the_worlds(server, client, number):
+    with running("--port", server.port, "--connections", 2, "--timeout", DEADLINE) as process:
+        wait_for(lambda: any(client.call("stats", name)["tick"] for name in leftovers(client)))
+        process.send_signal(number)
         report = json.loads(process.communicate(timeout=DEADLINE)[0])
-    assert process.returncode == 130 and report["requests"] > 0 == report["errors"]
+    assert process.returncode == 128 + number and report["requests"] > 0 == report["errors"]
     assert leftovers(client) == []
 
 
