@@ -21,6 +21,11 @@ void fail(const std::string &cause)
     throw std::runtime_error(cause);
 }
 
+void skip(const std::string &cause)
+{
+    throw Skipped(cause);
+}
+
 void require(bool holds, const char *cause)
 {
     if (!holds) fail(cause);

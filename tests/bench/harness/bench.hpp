@@ -7,6 +7,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -15,6 +16,12 @@ std::string text(const char *format, ...) __attribute__((format(printf, 1, 2)));
 // Ends the scenario as failed: for a wrong answer, or for something that it cannot do without.
 [[noreturn]] void fail(const std::string &cause);
 void require(bool holds, const char *cause);
+
+// Ends the scenario for want of a tool that ./dev cannot install. It fails only if it was named.
+[[noreturn]] void skip(const std::string &cause);
+struct Skipped : std::runtime_error {
+    using std::runtime_error::runtime_error;
+};
 
 struct Options {
     size_t bodies = 0;  // 0: the scenario's own

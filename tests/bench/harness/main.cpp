@@ -59,19 +59,24 @@ static void set_option(Options &options, const std::string &option, const char *
         refuse("there is no option " + option);
 }
 
-static bool passes(const Scenario &scenario, const Options &options)
+enum class Outcome { passed, skipped, failed };
+
+static Outcome play(const Scenario &scenario, const Options &options, bool named)
 {
     printf("%s: %s\n", scenario.name, scenario.summary);
     Run run;
     run.options = options;
     try {
         scenario.measure(run);
+    } catch (const Skipped &cause) {
+        printf("  %s: %s\n\n", named ? "FAILED" : "SKIPPED", cause.what());
+        return named ? Outcome::failed : Outcome::skipped;
     } catch (const std::exception &error) {
         printf("  FAILED: %s\n\n", error.what());
-        return false;
+        return Outcome::failed;
     }
     printf("\n");
-    return run.missed == 0;
+    return run.missed ? Outcome::failed : Outcome::passed;
 }
 
 int main(int argc, char **argv)
@@ -97,13 +102,19 @@ int main(int argc, char **argv)
         else
             refuse("there is no scenario '" + word + "'; try --list");
     }
-    if (chosen.empty())
+    bool named = !chosen.empty();
+    if (!named)
         for (auto &entry : scenarios()) chosen.push_back(entry.second);
 
-    std::string failed;
-    for (const Scenario *scenario : chosen)
-        if (!passes(*scenario, options)) failed += std::string(" ") + scenario->name;
-    if (failed.empty()) return puts("Every bound holds.") < 0;
+    std::string failed, skipped;
+    for (const Scenario *scenario : chosen) {
+        Outcome outcome = play(*scenario, options, named);
+        if (outcome == Outcome::failed) failed += std::string(" ") + scenario->name;
+        if (outcome == Outcome::skipped) skipped += std::string(" ") + scenario->name;
+    }
+    if (!skipped.empty()) printf("Skipped, for the reason given above:%s\n", skipped.c_str());
+    if (failed.empty())
+        return puts(skipped.empty() ? "Every bound holds." : "Every other bound holds.") < 0;
     printf("Missed or failed:%s\n", failed.c_str());
     return 1;
 }

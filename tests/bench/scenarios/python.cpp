@@ -14,7 +14,7 @@ static std::string python_with_shapely()
                           "shapely>=2", "numpy", "msgpack-python"})
                      .wait();
     if (status == 127) {
-        fail(
+        skip(
             text("this needs Shapely 2: put micromamba on PATH to get it from conda-forge, or make "
                  "%s a Python environment with shapely, numpy and msgpack",
                  ENVIRONMENT));
