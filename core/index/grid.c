@@ -1,5 +1,7 @@
 #include "index/grid.h"
 
+#include <string.h>
+
 #include "index/grid_layout.h"
 #include "index/kernels.h"
 #include "index/party.h"
@@ -136,37 +138,79 @@ void grid_refile(grid *grid, uint32_t handle, corner min, corner max)
     grid_insert(grid, handle, &box);
 }
 
-SPECIALISED void insert_all(grid *grid, const pool *pool, int dims)
+/* A box between two layouts: its min and max on each axis. */
+typedef struct parcel {
+    uint32_t handle;
+    float ends[];
+} parcel;
+
+SPECIALISED size_t parcel_size(int dims)
 {
-    grid_filing filings[GRID_BATCH];
-    size_t count = 0;
-    for (uint32_t number = 0; number < pool->used; number++) {
-        const block *block = pool_block(pool, number, dims);
-        for (uint32_t lane = 0; lane < block->count; lane++) {
-            filings[count++] = (grid_filing){block->handles[lane], block_get(block, lane, dims)};
-        }
-        if (count + LANES <= GRID_BATCH) continue;
-        grid_insert_many(grid, filings, count);
-        count = 0;
-    }
-    grid_insert_many(grid, filings, count);
+    return sizeof(parcel) + 2 * (size_t)dims * sizeof(float);
 }
 
-static void rebuild(heap *heap, grid *old)
+SPECIALISED void pack(const pool *pool, char *parcels, int dims)
 {
-    grid new = *old;
-    new.pool.blocks = (buffer){0};
-    pool_clear(&new.pool);
-    if (!grid_choose_layout(heap, old, &new)) return;
-    if (!grid_reserve(heap, &new, old->pool.room, old->pool.handle_count)) return;
-
-    if (old->pool.dims == 2) {
-        insert_all(&new, &old->pool, 2);
-    } else {
-        insert_all(&new, &old->pool, 3);
+    for (uint32_t number = 0; number < pool->used; number++) {
+        const block *block = pool_block(pool, number, dims);
+        for (uint32_t lane = 0; lane < block->count; lane++, parcels += parcel_size(dims)) {
+            parcel *packed = (parcel *)parcels;
+            packed->handle = block->handles[lane];
+            for (int row = 0; row < 2 * dims; row++) packed->ends[row] = block->rows[row][lane];
+        }
     }
-    buffer_free(heap, &old->pool.blocks);
-    *old = new;
+}
+
+SPECIALISED void unpack(grid *grid, const char *parcels, size_t count, int dims)
+{
+    grid_filing filings[GRID_BATCH] = {{0}};
+    while (count) {
+        size_t batch = count < GRID_BATCH ? count : GRID_BATCH;
+        for (size_t i = 0; i < batch; i++, parcels += parcel_size(dims)) {
+            const parcel *packed = (const parcel *)parcels;
+            filings[i].handle = packed->handle;
+            for (int axis = 0; axis < dims; axis++) {
+                filings[i].box.min[axis] = packed->ends[2 * axis];
+                filings[i].box.max[axis] = packed->ends[2 * axis + 1];
+            }
+        }
+        grid_insert_many(grid, filings, batch);
+        count -= batch;
+    }
+}
+
+SPECIALISED void refile_all(grid *grid, const struct grid *planned, char *parcels, int dims)
+{
+    size_t count = grid->pool.count;
+    pack(&grid->pool, parcels, dims);
+    grid->level_count = planned->level_count;
+    memcpy(grid->levels, planned->levels, sizeof grid->levels);
+    pool_clear(&grid->pool);
+    take_heads(grid);
+    unpack(grid, parcels, count, dims);
+}
+
+/* The blocks are used again, since fresh pages would cost as much as all the rest. */
+static void rebuild(heap *heap, grid *grid)
+{
+    struct grid planned = *grid;
+    if (!grid_choose_layout(heap, grid, &planned)) return;
+    pool *pool = &grid->pool;
+    size_t blocks = (size_t)bucket_count(&planned) + pool->room / LANES;
+    size_t needed = blocks * block_size(pool->dims);
+    if (blocks > MAX_BLOCKS) return;
+    if (needed > pool->blocks.capacity && !buffer_resize(heap, &pool->blocks, needed)) return;
+    size_t bytes = (pool->count + 1) * parcel_size(pool->dims);
+    char *parcels = heap_alloc(heap, bytes);
+    if (!parcels) return;
+
+    if (pool->dims == 2) {
+        refile_all(grid, &planned, parcels, 2);
+    } else {
+        refile_all(grid, &planned, parcels, 3);
+    }
+    heap_free(heap, parcels, bytes);
+    if (needed < pool->blocks.capacity / 2) buffer_resize(heap, &pool->blocks, needed);
 }
 
 void grid_settle(heap *heap, grid *grid)

@@ -102,6 +102,7 @@ static uint32_t sample_size(uint32_t population)
 
 typedef struct census {
     uint32_t count;
+    float largest;
     bounds corners; /* around their min corners */
 } census;
 
@@ -123,6 +124,7 @@ SPECIALISED census survey_in(const pool *pool, float floor, float ceiling, sampl
             }
             for (int axis = 0; axis < dims; axis++) box.max[axis] = box.min[axis];
             bounds_grow(&census.corners, &box, dims);
+            census.largest = size > census.largest ? size : census.largest;
             census.count++;
         }
     }
@@ -288,7 +290,7 @@ static void plan_levels(const grid *current, sample *sample, grid *planned)
                                    : choose_cell(sample, &rest, greater(snug_cell(sample), finest));
         set_cell = 0;
         grid_level level = {.rate = (float)(1 / cell), .limit = (float)cell * GRID_FILL};
-        census taken = survey(pool, floor, level.limit, NULL);
+        census taken = rest.largest <= level.limit ? rest : survey(pool, floor, level.limit, NULL);
         if (taken.count == 0) continue;
 
         choose_buckets(sample, &taken, &level);
