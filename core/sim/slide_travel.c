@@ -282,6 +282,9 @@ static bool steps_over(journey *journey, const plane *obstacle, way *way)
 {
     if (journey->mover->gait.step_height == 0 || journey->rising) return false;
     dvec stride = level_part(way->delta, journey->up);
+    /* A fall that a steep face has turned back is no walk, and the next step would undo this one.
+     */
+    if (dvec_dot(stride, journey->wish) <= 0) return false;
     if (obstacle->footing == FOOTING_GROUND ||
         !leaves(journey, dvec_scale(stride, -1), obstacle->surface.normal)) {
         return false;

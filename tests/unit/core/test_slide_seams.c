@@ -1,4 +1,4 @@
-/* The character mover where rounding decides: within a few eps of a seam or a corner. */
+/* The character mover at seams and in corners, where it could catch, leak or jitter. */
 #include "support/walker.h"
 
 #define EPS 0x1p-20
@@ -89,6 +89,24 @@ TEST(a_ball_that_may_step_does_not_hang_on_a_seam_in_a_wall)
     walker_close(&w);
 }
 
+TEST(a_fall_that_is_turned_back_takes_no_step)
+{
+    walker w = walker_open(carom_settings_default(2));
+    carom_body boulder = body_with((carom_shape){CAROM_SHAPE_BALL, .radius = 1});
+    boulder.pos = (carom_vec3){7.5f, 1, 0};
+    walker_add(&w, boulder);
+    add_polyline(&w, CAROM_SHAPE_POLYGON, (carom_vec2[]){{0.5f, 1}, {4, 1}, {1, 1.5f}}, 3);
+    walker_stand(&w, BUILD_BALL, 3.664, 1.08, 1.5f);
+    w.options.up = up;
+    w.options.step_height = 0.6f;
+    w.options.snap = 0.5f;
+    for (int i = 0; i < 20; i++) walker_go(&w, 9, -19, 0);
+    carom_vec3 rest = w.last.pos;
+    walker_go(&w, 9, -19, 0);
+    assert_near(w.last.pos.x, rest.x, 1e-4);
+    walker_close(&w);
+}
+
 TEST(a_mover_with_no_thickness_stays_in_a_corner)
 {
     const carom_shape thin[] = {{CAROM_SHAPE_BALL, .radius = 0},
@@ -116,6 +134,7 @@ int main(void)
         cmocka_unit_test(a_ball_on_a_seam_in_the_steepest_ground_carries_on),
         cmocka_unit_test(a_box_just_short_of_a_seam_on_a_slope_carries_on),
         cmocka_unit_test(a_ball_that_may_step_does_not_hang_on_a_seam_in_a_wall),
+        cmocka_unit_test(a_fall_that_is_turned_back_takes_no_step),
         cmocka_unit_test(a_mover_with_no_thickness_stays_in_a_corner),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
