@@ -3,8 +3,7 @@
 #include <math.h>
 #include <stdio.h>
 
-/* Each error starts with what is wrong, and on the way out gains the path of keys that led there.
- */
+/* Each error starts with what is wrong, and on the way out gains the path of keys to it. */
 
 #define MAX_INTEGER 9007199254740991.0
 
@@ -240,8 +239,7 @@ static proto_code decode_shape(proto_decoder *decoder, proto_cursor *at, carom_s
     return PROTO_OK;
 }
 
-/* A list can be most of its message, and its user walks it anyway, so the last is not walked here.
- */
+/* A list can be most of its message, and its user walks it anyway, so the last is not skipped. */
 static proto_code decode_list(proto_decoder *decoder, proto_cursor *at, bool is_last,
                               proto_list *list)
 {

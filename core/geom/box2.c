@@ -23,8 +23,7 @@ static bool gets_in(approach axis, double eps)
     return !leaving && axis.speed > lesser(axis.near + eps, middle);
 }
 
-/* How far the line of motion is inside the nearer of the two outermost corners, times its length.
- */
+/* How far the line of motion is inside the nearer of the outermost corners, times its length. */
 static double clearance(approach x, approach y)
 {
     return lesser(x.speed * y.far - y.speed * x.near, y.speed * x.far - x.speed * y.near);

@@ -188,9 +188,7 @@ gap2 convex2_gap(const convex2 *a, dvec2 shift, const convex2 *b, dvec2 *point)
         }
     }
 
-    /* Inside, or squarely in front of a face, the two measures agree. Otherwise a corner is
-     * nearest.
-     */
+    /* Inside, or squarely in front of a face, the two measures agree. Else a corner is nearest. */
     double distance = dvec2_length(nearest);
     if (face.distance == -INFINITY || distance > fabs(face.distance) + 4 * walk.noise) {
         face = (gap2){distance > 0 ? dvec2_unit(dvec2_negate(nearest)) : (dvec2){1, 0}, distance};

@@ -191,8 +191,9 @@ carom_status carom_polygon_convex_hull(const carom_vec2 *points, size_t count,
     polygon_sort(points, order, count);
     size_t distinct = 1;
     for (size_t i = 1; i < count; i++) {
-        if (!same_point(points[order[i]], points[order[distinct - 1]]))
+        if (!same_point(points[order[i]], points[order[distinct - 1]])) {
             order[distinct++] = order[i];
+        }
     }
     indices[0] = order[0];
     *index_count = distinct == 1 ? 1 : wrap(points, order, distinct, indices);

@@ -88,6 +88,14 @@ static float first_radius(const broadphase *index)
     return spacing > 0 ? spacing : BOUNDLESS;
 }
 
+/* The first rings double. Later ones widen ever faster, so that empty space takes few of them. */
+static double widening(int round)
+{
+    enum { DOUBLING_ROUNDS = 6, MOST_DOUBLINGS = 20 };
+    int doublings = round < DOUBLING_ROUNDS ? 1 : 2 + round - DOUBLING_ROUNDS;
+    return 1 << (doublings < MOST_DOUBLINGS ? doublings : MOST_DOUBLINGS);
+}
+
 /* Adds the ring's visible candidates to the result, up to k in all. */
 static carom_status keep_visible(const ring *ring, const carom_nearest *nearest, size_t *count)
 {
@@ -119,7 +127,6 @@ carom_status carom_view_nearest(carom_context *context, const carom_view *view,
                  .outer = -1};
     TRY(selector_init(context, &ring.selector, view, filter));
 
-    /* The rings widen ever faster, so that empty space takes few of them. */
     size_t indexed = world->index.grid.pool.count + world->index.tree.pool.count;
     size_t count = 0;
     double radius = first_radius(&world->index);
@@ -128,7 +135,7 @@ carom_status carom_view_nearest(carom_context *context, const carom_view *view,
         ring.outer = (float)lesser(radius, furthest);
         TRY(search_ring(&ring));
         TRY(keep_visible(&ring, nearest, &count));
-        radius *= round < 6 ? 2 : 1 << (round < 24 ? round - 4 : 20);
+        radius *= widening(round);
         if (!view->past && ring.seen == indexed) radius = BOUNDLESS;
     }
     *result = (carom_neighbours){context->scratch[SCRATCH_RESULT].data, count};

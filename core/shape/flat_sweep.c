@@ -228,8 +228,9 @@ static void sweep_at_edge(outline_search *search, const outline_edge *edge)
     }
     if (!is_overlap(&next.impact)) {
         if (!admits(sweep->rules.one_way, &next.impact)) return;
-        if (sweep->found && !goes_before(&next.impact, &sweep->first.impact, sweep->heading))
+        if (sweep->found && !goes_before(&next.impact, &sweep->first.impact, sweep->heading)) {
             return;
+        }
     }
     sweep->found = true;
     sweep->first = next;
@@ -262,8 +263,9 @@ static dvec2 inner_point(const figure *figure, double eps, work *work)
                          outline_point(outline, &figure->place, outline->longest_edge + 1), 0};
     dvec2 middle = dbox2_centre((dbox2){edge.a, edge.b});
     dvec2 outward;
-    if (!outline->solid || !flat_outline_outward(figure, &edge, middle, work, &outward))
+    if (!outline->solid || !flat_outline_outward(figure, &edge, middle, work, &outward)) {
         return middle;
+    }
     dvec2 inner = dvec2_along(middle, outward, -1.5 * eps);
     return flat_outline_contains(figure, inner, work) ? inner : middle;
 }

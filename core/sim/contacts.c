@@ -41,8 +41,9 @@ static void merge_contacts(merge *merge, pair_keys now)
     size_t next = 0;
     for (size_t i = 0; i < world->contact_count; i++) {
         const contact *old = &contacts[i];
-        while (next < now.count && now.keys[next] < old->key)
+        while (next < now.count && now.keys[next] < old->key) {
             begin_contact(merge, now.keys[next++]);
+        }
         bool pairs = next < now.count && now.keys[next] == old->key;
         if (!contact_is_severed(world, old) && (pairs || lasts(merge, old))) {
             merge->kept[merge->kept_count++] = *old;
@@ -91,8 +92,9 @@ const contact *contact_with_key(const contact *contacts, size_t count, uint64_t 
     if (count == 0) return NULL;
 
     /* It halves without a branch, which no processor could predict. */
-    for (; count > 1; count -= count / 2)
+    for (; count > 1; count -= count / 2) {
         contacts += contacts[count / 2].key <= key ? count / 2 : 0;
+    }
     return contacts->key == key ? contacts : NULL;
 }
 

@@ -181,8 +181,9 @@ static bool fly_level(flights *flights, const grid_level *level)
             const block *block = pool_block(&world->index.grid.pool, number, world->dims);
             for (uint32_t lane = 0; lane < block->count; lane++) {
                 uint32_t slot = block->handles[lane];
-                if (has_flown(world, slot) && !join_or_fly(flights, &party, level, slot))
+                if (has_flown(world, slot) && !join_or_fly(flights, &party, level, slot)) {
                     return false;
+                }
             }
             number = block->next;
         }

@@ -157,8 +157,9 @@ static carom_status slide_all(carom_context *context, procession *call, const fl
         return CAROM_OK;
     }
     while (done-- > 0) {
-        if (call->slots[done] != NO_SLOT)
+        if (call->slots[done] != NO_SLOT) {
             shift_if_moved(world, call->slots[done], call->starts[done]);
+        }
     }
     return status;
 }

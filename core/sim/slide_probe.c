@@ -259,8 +259,9 @@ static bool find_ground(mover *mover, int reach_in_eps, surface *ground)
     *ground = search.best;
     if (search.rank > RANK_RIM) {
         mover_prefer_face(mover, search.down, ground);
-        if (dvec_dot(ground->normal, mover->gait.up) < mover->gait.least_level)
+        if (dvec_dot(ground->normal, mover->gait.up) < mover->gait.least_level) {
             *ground = search.best;
+        }
     }
     return search.rank > RANK_NONE;
 }

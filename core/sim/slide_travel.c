@@ -208,8 +208,7 @@ static void leave_planes(journey *journey, unsigned planes)
     journey->tried = 0;
 }
 
-/* At a dead end the faces count, and the corners too unless the faces alone would have stopped it.
- */
+/* At a dead end the faces count, and so do the corners unless the faces alone would stop it. */
 static void come_to_rest(journey *journey)
 {
     unsigned faces = 0;

@@ -39,8 +39,9 @@ turn turn_of_column(const float *values, int dims)
 
 turn turn_blend(turn from, turn to, double share, int dims)
 {
-    if (dims == 2)
+    if (dims == 2) {
         return turn_of(angle_blend(from.parts[0], to.parts[0], share), (carom_quat){0}, 2);
+    }
     return turn_of(0, quat_blend(turn_rotation(from), turn_rotation(to), share), 3);
 }
 

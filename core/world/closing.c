@@ -51,8 +51,9 @@ static void clear_marks(carom_world *world)
         marks[frame_record(&before, i, dims)->slot & RECORD_SLOT] &= (uint8_t)~MARK_RECORDED;
     }
     for (uint32_t i = 0; i < count; i++) {
-        if (UNLIKELY(marks[touched[i]] & MARK_JUMPED))
+        if (UNLIKELY(marks[touched[i]] & MARK_JUMPED)) {
             frame_record(open, i, dims)->slot |= RECORD_JUMPED;
+        }
         marks[touched[i]] = MARK_RECORDED;
     }
 }

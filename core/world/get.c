@@ -84,8 +84,9 @@ carom_status carom_view_get_poses(carom_context *context, const carom_view *view
         uint32_t slot = view_find(view, ids[i]);
         body body = slot == NO_SLOT ? missing : view_local_body(view, slot);
         vec_to_column(body.pos, pos + i * (size_t)dims, dims);
-        for (size_t part = 0; part < width; part++)
+        for (size_t part = 0; part < width; part++) {
             turns[i * width + part] = body.form.turn.parts[part];
+        }
     }
     *poses = (carom_moves){count, ids, pos, turns};
     return CAROM_OK;

@@ -35,8 +35,7 @@ static uint32_t home_of(const id_table *table, const body_core *cores, uint32_t 
     return (uint32_t)id_hash(table->seed, cores[entry % MAX_HANDLES].id) & table->mask;
 }
 
-/* Later entries shift back into the hole, so removals leave no tombstones to slow the table down.
- */
+/* Later entries shift back into the hole, so that no tombstones slow the table down. */
 void id_table_remove(id_table *table, const body_core *cores, uint32_t slot)
 {
     uint32_t *entries = table->entries.data;

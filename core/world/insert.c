@@ -161,8 +161,9 @@ carom_status carom_world_insert(carom_context *context, carom_world *world,
 {
     for (size_t i = 0; i < count; i++) {
         carom_status status = admit_values(context, &bodies[i], ALL_KEYS, world->dims);
-        if (status != CAROM_OK)
+        if (status != CAROM_OK) {
             return count > 1 ? name_body(context, status, bodies[i].id) : status;
+        }
     }
     return put(context, world, bodies, count, ALL_KEYS, (options & CAROM_REPLACE) | CAROM_TELEPORT);
 }

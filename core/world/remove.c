@@ -34,8 +34,9 @@ void remove_doomed(carom_world *world, const doomed *doomed)
         world_save(world, slot);
         marks[slot] |= MARK_JUMPED | MARK_REMOVED;
         uint32_t parent = world_extra(world, slot)->parent;
-        if (parent != NO_SLOT && !(marks[parent] & MARK_DOOMED))
+        if (parent != NO_SLOT && !(marks[parent] & MARK_DOOMED)) {
             tree_set_parent(world, slot, NO_SLOT);
+        }
     }
     for (size_t i = 0; i < doomed->count; i++) world_drop_slot(world, doomed->slots[i]);
     spare_doomed(world, doomed);

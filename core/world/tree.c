@@ -89,8 +89,9 @@ static void enter_index(carom_world *world, uint32_t slot, const bounds *box)
     likeness->has_scenery |= body_type(core) >= CAROM_SHAPE_PLANE;
 
     broadphase *index = &world->index;
-    if (index->tree_is_static ? core->flags & BODY_STATIC
-                              : world->settings.index == CAROM_INDEX_QUADTREE) {
+    bool goes_in_tree = index->tree_is_static ? core->flags & BODY_STATIC
+                                              : world->settings.index == CAROM_INDEX_QUADTREE;
+    if (goes_in_tree) {
         quadtree_insert(&world->heap, &index->tree, slot, box);
         core->flags |= BODY_IN_TREE;
     } else {
