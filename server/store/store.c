@@ -189,12 +189,16 @@ proto_code store_remove(store *store, hosted *hosted, proto_error *error)
 {
     journal *journal = hosted->journal;
     if (!journal) return PROTO_OK;
+    /* Set first, so that the threads that sync and compact expect the file to be gone. */
+    journal->removed = true;
     if (unlinkat(store->folder, journal->name, 0) != 0 && errno != ENOENT) {
+        journal->removed = false;
         return storage_error(error, "the world's file could not be deleted", errno);
     }
     const int failure = folder_sync(store->folder);
     if (failure) {
         /* The world stays, so it needs its file back. */
+        journal->removed = false;
         journal_fail(journal, failure);
         return storage_error(error, "the drop could not be stored", failure);
     }

@@ -53,10 +53,10 @@ void sync_journals(store *store)
     const bool all_synced = count > MOST_SYNCED_SINGLY && folder_sync_all(store->folder) == 0;
     for (journal *next; unsynced; unsynced = next) {
         next = unsynced->next_due[CHORE_SYNC];
-        /* After a failed sync the system may have thrown the data away, so it is not tried again.
-         */
+        /* A failed sync is not tried again: the system may have thrown the data away. */
         const int failure = all_synced ? 0 : sync_one(unsynced);
-        if (failure && !unsynced->removed) journal_fail(unsynced, failure);
+        const bool dropped = failure == ENOENT && unsynced->removed;
+        if (failure && !dropped) journal_fail(unsynced, failure);
         unsynced->last_synced = clock_now();
         journal_release(unsynced);
     }

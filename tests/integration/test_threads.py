@@ -108,3 +108,4 @@ def test_worlds_and_clients_come_and_go_under_use(threaded):
     clients = [threaded.connect() for _ in range(6)]
     together(churn, clients)
     wait_for(lambda: clients[0].call("info")["connections"] == 6)
+    assert "read-only" not in threaded.log
