@@ -16,7 +16,7 @@ typedef struct server {
     uint64_t started; /* by clock_now */
 
     atomic_size_t connections;
-    _Atomic uint64_t refused_connections;
+    _Atomic uint64_t refused_connections, overflowed_ticks;
     atomic_bool stopping;
     metrics *metrics; /* one for each thread */
 

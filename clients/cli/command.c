@@ -163,6 +163,9 @@ int command_run(session *session, const command *command)
     }
     if (imports)
         return count == 3 ? run_import(session, command) : misused("usage: import WORLD FILE");
+    if (count > 3 && strcmp(words[0], "restore") == 0) {
+        return misused("usage: restore WORLD FILE [--durable]");
+    }
     if (restores) return run_restore(session, words[1], words[2], command->durable);
     if (has_file && strcmp(words[0], "dump") == 0) return run_dump(session, words[1], words[2]);
     return run_method(session, command);

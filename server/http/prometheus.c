@@ -106,6 +106,8 @@ static void print_traffic(exchange *exchange)
                 (double)server->options.max_connections);
     print_counter(exchange, "carom_refused_connections_total", "Connections turned away.",
                   (double)server->refused_connections);
+    print_counter(exchange, "carom_overflowed_ticks_total", "Ticks that closed with no events.",
+                  (double)server->overflowed_ticks);
 }
 
 /* ---- What the server holds ---- */

@@ -97,5 +97,11 @@ proto_code call_run(call *call, const proto_method *method, proto_cursor args)
     call->args = args;
     if (run_handler(call) == PROTO_OK) return PROTO_OK;
     discard_result(call, start);
+    const uint64_t max_memory = call->server->options.max_memory;
+    if (call->error.code == PROTO_OUT_OF_MEMORY && max_memory) {
+        const proto_error cause = call->error;
+        proto_fail(&call->error, cause.code, "%s; max-memory is %" PRIu64 " bytes", cause.message,
+                   max_memory);
+    }
     return proto_fail_within(&call->error, "%s: ", method->name.data);
 }

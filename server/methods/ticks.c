@@ -51,6 +51,7 @@ proto_code handle_tick(call *call)
     reply_guard guard = {call, 1, TICK_OVERHEAD};
     reply_guard_begin(&guard);
     PROTO_TRY(reply_guard_end(&guard, carom_world_tick(call->context, call->world, &tick)));
+    if (tick.overflow) call->server->overflowed_ticks++;
     reply_tick(call, &tick);
     return PROTO_OK;
 }

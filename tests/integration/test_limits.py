@@ -3,6 +3,7 @@
 import contextlib
 import resource
 import struct
+import urllib.request
 
 import msgpack
 import pytest
@@ -117,12 +118,15 @@ def test_max_worlds(start_server):
 
 @pytest.mark.parametrize("flag", ["--max-pairs", "--max-work"])
 def test_a_crowd_overflows_a_tick_and_fails_pairs(start_server, flag):
-    world = start_server(flag, 5000).connect().create("crowd")
+    server = start_server(flag, 5000, "--http-port", 0)
+    world = server.connect().create("crowd")
     world.insert_many(bodies=[{"id": n, "shape": BALL} for n in range(200)])
     with fails("too_large"):
         world.pairs()
     assert world.tick()["overflow"] is True
     assert len(world.query(point=[0, 0])) == 200
+    with urllib.request.urlopen(f"http://127.0.0.1:{server.http_port}/metrics") as page:
+        assert b"\ncarom_overflowed_ticks_total 1\n" in page.read()
 
 
 def test_a_full_server_still_answers_removes_and_drops(start_server):
@@ -163,3 +167,8 @@ def test_buffers_are_given_back_when_they_lie_unused(start_server):
     world, watcher = server.connect().create("w"), server.connect()
     world.query_many(circles=f32([0, 0, 1] * 200_000))
     wait_for(lambda: watcher.call("info")["memory"] < MIB // 4)
+
+
+def test_running_out_of_memory_names_the_limit(start_server):
+    with fails("out_of_memory", "max-memory is 512"):
+        start_server("--max-memory", 512).connect().create("w")
