@@ -144,7 +144,14 @@ bool mesh_raycast(const figure *mesh, const narrow_ray *ray, work *work, narrow_
     return true;
 }
 
-/* A rim that is met less than eps before a face is a seam, so it ranks that much later. */
+/* A rim that is met less than eps before a face is a seam, so it ranks that much later. A face that
+ * is met at its very edge comes between the two. */
+static double lateness(const solid *triangle, solid_hit hit)
+{
+    if (!hit.at_corner) return 0;
+    return solid_match_face(triangle, &hit.normal) ? 0.5 : 1;
+}
+
 bool mesh_sweep(const figure *mesh, const solid *mover, const narrow_sweep *sweep, work *work,
                 solid_hit *hit, solid *triangle)
 {
@@ -168,7 +175,7 @@ bool mesh_sweep(const figure *mesh, const solid *mover, const narrow_sweep *swee
         bool overlaps = dvec_is_zero(found.normal);
         if (!overlaps && !one_way_blocks(sweep->one_way, found.normal)) continue;
         earliest = lesser(earliest, found.t);
-        double rank = found.t + (found.at_corner ? instant : 0);
+        double rank = found.t + instant * lateness(&candidate, found);
         if (rank >= best_rank && !overlaps) continue;
         best_rank = rank;
         limit = lesser(limit, rank);

@@ -51,6 +51,23 @@ typedef enum footing {
     FOOTING_GROUND,
 } footing;
 
+/* Where the mover last stood during a move, on ground or a rim. */
+typedef struct foothold {
+    bool found;
+    dvec pos;
+    dvec point; /* as in a surface */
+} foothold;
+
+static inline dvec level_part(dvec delta, dvec up)
+{
+    return dvec_along(delta, up, -dvec_dot(delta, up));
+}
+
+static inline bool is_rising(const gait *gait, dvec delta)
+{
+    return dvec_dot(delta, gait->up) > RELATIVE_EPS * dvec_magnitude(delta);
+}
+
 static inline void mover_put(mover *mover, dvec pos)
 {
     mover->pos = pos;
@@ -75,6 +92,9 @@ static inline double least_scale(const affine *place)
 /* The first surface on the way by `delta`, if there is one. The mover stays where it is. */
 bool mover_cast(mover *mover, dvec delta, surface *first);
 
+/* Lowers it by up to `depth`, inclusive. Returns false, and leaves it, if nothing is that near. */
+bool mover_lower(mover *mover, double depth);
+
 /* A round mover that is almost over a seam meets the next tile's corner at a slight tilt. Given a
  * surface that it touches while heading along `way`, this puts the face beneath in its place. */
 void mover_prefer_face(mover *mover, dvec way, surface *touched);
@@ -94,6 +114,13 @@ void mover_thicken(mover *mover, dvec delta);
 bool mover_push_out(mover *mover);
 
 /* ---- slide_travel.c ---- */
+
+typedef enum travel_end { UNTIL_DONE, UNTIL_LANDED } travel_end;
+
+/* Goes along `delta`, adding to the mover's hits. */
+foothold mover_travel(mover *mover, dvec delta, travel_end end);
+
+/* ---- slide_settle.c ---- */
 
 /* The whole move. It sets all of `result` but the hits, which are left in the mover. */
 void mover_slide(mover *mover, dvec delta, carom_slide *result);

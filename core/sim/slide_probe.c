@@ -9,6 +9,10 @@ enum {
     PUSH_ROUNDS = 12,
 };
 
+/* As a share of the way. A graze then ends so far short of eps deep that rounding the mover's place
+ * cannot put it inside. */
+#define LEAST_LOOK_AHEAD 0.125
+
 static carom_aabb3 box_near(const mover *mover, dvec delta, double margin)
 {
     return box_of_way(&mover->figure.box, delta, margin, mover->figure.dims);
@@ -31,7 +35,7 @@ static bool sweep_at(const mover *mover, dvec delta, const blocker *blocker, con
                      surface *met)
 {
     double eps = pair_eps(mover, part);
-    double stretch = 1 + LOOK_AHEAD * eps / dvec_magnitude(delta);
+    double stretch = 1 + greater(LOOK_AHEAD * eps / dvec_magnitude(delta), LEAST_LOOK_AHEAD);
     narrow_sweep sweep = {dvec_scale(delta, stretch), 1 / stretch, dvec_of(blocker->one_way),
                           mover->radius > 0 && mover->gait.step_height > 0};
     narrow_impact impact = {.t = 0};
@@ -74,6 +78,15 @@ bool mover_cast(mover *mover, dvec delta, surface *first)
     double lead = (found.face.t - found.corner.t) * -dvec_dot(found.face.normal, delta);
     *first = found.corner.t < found.face.t && lead > found.face.eps ? found.corner : found.face;
     first->t = greater(first->t, 0);
+    return true;
+}
+
+bool mover_lower(mover *mover, double depth)
+{
+    dvec down = dvec_scale(mover->gait.up, -(depth + figure_eps(&mover->figure)));
+    surface met;
+    if (!mover_cast(mover, down, &met)) return false;
+    mover_put(mover, dvec_along(mover->pos, down, met.t));
     return true;
 }
 

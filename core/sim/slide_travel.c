@@ -1,4 +1,4 @@
-/* The mover's way: along its delta, turned aside by each surface, up steps and down to the ground.
+/* The mover's way: along its delta, turned aside by each surface, and up steps.
  *
  * Where it is stopped, it tries the longest way that the surfaces known so far leave open. A way
  * that is blocked at once shows it one more surface. So the hidden side of a seam only ever
@@ -27,6 +27,7 @@ typedef struct journey {
     dvec rest;        /* of the move, as it stood on arriving here */
     dvec last_normal; /* of what it slid along to get here, or zero */
     dvec floor;       /* the normal of the last ground that it met, or zero */
+    foothold foothold;
 
     plane planes[MAX_PLANES];
     int plane_count;
@@ -39,11 +40,6 @@ typedef struct journey {
 static dvec without_part_into(dvec delta, dvec normal)
 {
     return dvec_along(delta, normal, -lesser(dvec_dot(delta, normal), 0));
-}
-
-static dvec level_part(dvec delta, dvec up)
-{
-    return dvec_along(delta, up, -dvec_dot(delta, up));
 }
 
 /* In 2D a crease runs along z, so nothing is left. */
@@ -146,6 +142,11 @@ static way best_way(const journey *journey)
     return best;
 }
 
+static void keep_foothold(journey *journey, const surface *ground)
+{
+    journey->foothold = (foothold){true, journey->mover->pos, ground->point};
+}
+
 static void add_plane(journey *journey, const plane *found)
 {
     for (int i = 0; i < journey->plane_count; i++) {
@@ -158,6 +159,7 @@ static void add_plane(journey *journey, const plane *found)
     int index = journey->plane_count++;
     journey->planes[index] = *found;
     if (found->footing == FOOTING_GROUND) journey->floor = found->surface.normal;
+    if (found->footing != FOOTING_NONE) keep_foothold(journey, &found->surface);
 
     dvec down = dvec_scale(journey->up, -1);
     if (found->footing != FOOTING_NONE && leaves(journey, journey->rest, down)) {
@@ -219,7 +221,7 @@ static void come_to_rest(journey *journey)
     leave_planes(journey, faces && !(journey->tried >> faces & 1) ? faces : all);
 }
 
-/* ---- Steps and the ground ---- */
+/* ---- Steps ---- */
 
 /* Goes straight until something is in the way. Returns the share of `delta` that it went. */
 static double advance(mover *mover, dvec delta)
@@ -230,18 +232,8 @@ static double advance(mover *mover, dvec delta)
     return t;
 }
 
-/* Lowers it by up to `depth`, inclusive. Returns false, and leaves it, if nothing is that near. */
-static bool lower(mover *mover, double depth)
-{
-    dvec down = dvec_scale(mover->gait.up, -(depth + figure_eps(&mover->figure)));
-    surface met;
-    if (!mover_cast(mover, down, &met)) return false;
-    mover_put(mover, dvec_along(mover->pos, down, met.t));
-    return true;
-}
-
 /* A round mover can come down on the rim of a ledge that is higher than it was lifted. */
-static bool is_within_step(const mover *mover, const surface *from, const surface *onto)
+static bool is_within_step(const mover *mover, const foothold *from, const surface *onto)
 {
     double height = dvec_dot(dvec_sub(onto->point, from->point), mover->gait.up);
     return mover->radius == 0 || height <= mover->gait.step_height + 2 * onto->eps;
@@ -249,12 +241,10 @@ static bool is_within_step(const mover *mover, const surface *from, const surfac
 
 /* Up, forward by the level `stride`, and down. Returns the share of the stride that it went, or 0,
  * with the mover where it was. */
-static double step_up(mover *mover, dvec stride)
+static double step_up(mover *mover, const foothold *from, dvec stride)
 {
     const gait *gait = &mover->gait;
     const dvec start = mover->pos;
-    surface from;
-    if (!mover_find_ground(mover, &from)) return 0;
     double lift = gait->step_height * advance(mover, dvec_scale(gait->up, gait->step_height));
     const dvec lifted = mover->pos;
     double share = advance(mover, stride);
@@ -264,16 +254,26 @@ static double step_up(mover *mover, dvec stride)
     for (int tries = 0; !blocked && tries < STEP_TRIES; tries++) {
         dvec above = dvec_along(lifted, stride, share);
         mover_put(mover, above);
-        if (!lower(mover, lift)) {
+        if (!mover_lower(mover, lift)) {
             mover_put(mover, dvec_along(above, gait->up, -lift));
             return share;
         }
         surface onto;
-        if (mover_find_ground(mover, &onto) && is_within_step(mover, &from, &onto)) return share;
+        if (mover_find_ground(mover, &onto) && is_within_step(mover, from, &onto)) return share;
         share /= 2;
     }
     mover_put(mover, start);
     return 0;
+}
+
+/* A round mover leaves a stair's edge on a tangent, so it meets the next just off the ground. */
+static bool can_step_from_here(journey *journey)
+{
+    mover *mover = journey->mover;
+    surface ground;
+    if (mover_find_ground(mover, &ground)) keep_foothold(journey, &ground);
+    return journey->foothold.found &&
+           dvec_length(dvec_sub(mover->pos, journey->foothold.pos)) <= mover->radius;
 }
 
 /* If `obstacle` is a ledge that can be stepped onto, does so and shortens the way. */
@@ -288,7 +288,8 @@ static bool steps_over(journey *journey, const plane *obstacle, way *way)
         !leaves(journey, dvec_scale(stride, -1), obstacle->surface.normal)) {
         return false;
     }
-    double share = step_up(journey->mover, stride);
+    if (!can_step_from_here(journey)) return false;
+    double share = step_up(journey->mover, &journey->foothold, stride);
     if (share == 0) return false;
     leave_planes(journey, way->planes);
     journey->last_normal = (dvec){0, 0, 0};
@@ -321,7 +322,15 @@ static void prefer_ground(mover *mover, plane *met)
     if (dvec_dot(tilt, tilt) <= tilt_squared) *met = (plane){ground, FOOTING_GROUND};
 }
 
-static void travel(journey *journey)
+/* In 3D a bank's foot can run downhill, so the ground must hold a fall even if the bank is met
+ * first. */
+static void add_ground(journey *journey)
+{
+    plane ground = {.footing = FOOTING_GROUND};
+    if (mover_find_ground(journey->mover, &ground.surface)) add_plane(journey, &ground);
+}
+
+static void travel(journey *journey, travel_end end)
 {
     mover *mover = journey->mover;
     way way = {journey->rest, 0};
@@ -351,36 +360,20 @@ static void travel(journey *journey)
         prefer_ground(mover, &met);
         if (steps_over(journey, &met, &way)) continue;
         journey->tried |= (uint64_t)1 << way.planes;
+        bool at_bank = mover->figure.dims == 3 && walks_into_bank(journey, &met);
         add_plane(journey, &met);
+        if (at_bank) add_ground(journey);
+        if (end == UNTIL_LANDED && journey->foothold.found) return;
         if (!dvec_is_zero(met.surface.other_normal)) add_other_face(journey, met.surface);
         way = best_way(journey);
     }
     come_to_rest(journey);
 }
 
-static bool snap_to_ground(mover *mover, surface *ground)
+foothold mover_travel(mover *mover, dvec delta, travel_end end)
 {
-    const dvec start = mover->pos;
-    if (lower(mover, mover->gait.snap) && mover_find_ground(mover, ground)) return true;
-    mover_put(mover, start);
-    return false;
-}
-
-void mover_slide(mover *mover, dvec delta, carom_slide *result)
-{
-    const gait *gait = &mover->gait;
-    *result = (carom_slide){.ground.id = CAROM_NONE, .stuck = !mover_push_out(mover)};
-    mover->hit_count = 0;
-    if (!result->stuck) {
-        journey journey = {.mover = mover, .up = gait->up, .wish = delta, .rest = delta};
-        journey.rising = dvec_dot(delta, gait->up) > RELATIVE_EPS * dvec_magnitude(delta);
-        bool snaps = gait->snap > 0 && !journey.rising && mover_starts_on_ground(mover);
-        travel(&journey);
-        surface ground;
-        if (mover_find_ground(mover, &ground) || (snaps && snap_to_ground(mover, &ground))) {
-            result->ground = (carom_slide_hit){ground.id, dvec_round(ground.normal)};
-        }
-    }
-    result->pos = dvec_round(mover->pos);
-    result->hit_count = mover->hit_count;
+    journey journey = {.mover = mover, .up = mover->gait.up, .wish = delta, .rest = delta};
+    journey.rising = is_rising(&mover->gait, delta);
+    travel(&journey, end);
+    return journey.foothold;
 }

@@ -385,7 +385,7 @@ static void assert_hash(int dims, uint64_t pinned)
 
 TEST(a_match_in_2d)
 {
-    assert_hash(2, 0x2A413E1F542658BAu);
+    assert_hash(2, 0xA9FE7FAFBBAFB5EAu);
 }
 
 TEST(a_match_in_3d)
