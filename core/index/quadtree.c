@@ -312,7 +312,7 @@ void quadtree_move(heap *heap, quadtree *tree, uint32_t handle, const bounds *bo
     }
 }
 
-static bounds measure_extent(const quadtree *tree)
+bounds quadtree_measure_extent(const quadtree *tree)
 {
     bounds extent = bounds_empty();
     for (uint32_t number = 0; number < tree->pool.used; number++) {
@@ -339,7 +339,7 @@ void quadtree_settle(heap *heap, quadtree *tree)
     tree->strays = 0;
 
     quadtree new = *tree;
-    new.settings.extent = measure_extent(tree);
+    new.settings.extent = quadtree_measure_extent(tree);
     new.nodes = (buffer){0};
     new.node_count = 0;
     new.pool.blocks = (buffer){0};

@@ -58,6 +58,9 @@ void quadtree_insert(heap *heap, quadtree *tree, uint32_t handle, const bounds *
 void quadtree_move(heap *heap, quadtree *tree, uint32_t handle, const bounds *box);
 void quadtree_remove(quadtree *tree, uint32_t handle);
 
+/* The square that suits the boxes as they are now. It has no size if all are boundless. */
+bounds quadtree_measure_extent(const quadtree *tree);
+
 /* Chooses the extent anew if it follows the boxes and many have left it. */
 void quadtree_settle(heap *heap, quadtree *tree);
 

@@ -34,6 +34,25 @@ static void list_node(listing *listing, const quadtree *tree, uint32_t number)
     }
 }
 
+/* A tree chooses its extent only once it has cause to split. Until then its one node is shown as
+ * the square that it would choose. */
+static void list_tree(listing *listing, const quadtree *tree)
+{
+    if (tree->pool.count == 0) return;
+    const quadtree_node *root = quadtree_nodes(tree);
+    if (tree->settings.has_extent || root->children != NO_NODE) {
+        list_node(listing, tree, 0);
+        return;
+    }
+    const bounds extent = quadtree_measure_extent(tree);
+    const float side = bounds_size(&extent, listing->dims);
+    if (side == 0) return;
+    float centre[3];
+    for (int axis = 0; axis < 3; axis++) centre[axis] = bounds_centre(&extent, axis);
+    carom_index_cell *cell = add_cell(listing, centre, side, CAROM_INDEX_QUADTREE, 0);
+    if (cell) cell->bodies = root->count;
+}
+
 /* The cells of this bucket were all added from `first` on. */
 static void count_in_cell(listing *listing, size_t first, const grid *grid, uint32_t level_number,
                           const bounds *box)
@@ -74,7 +93,7 @@ size_t carom_world_index_cells(const carom_world *world, carom_aabb3 region,
 {
     listing listing = {bounds_of(region), world->dims, cells, 0, capacity};
     const broadphase *index = &world->index;
-    if (index->tree.pool.count) list_node(&listing, &index->tree, 0);
+    list_tree(&listing, &index->tree);
     for (uint32_t level = 0; level + 1 < index->grid.level_count; level++) {
         list_level(&listing, &index->grid, level);
     }

@@ -142,6 +142,7 @@ class Match:
         self.steps = {walker: self.heading(1.5) for walker in self.walkers}
         self.places: list[complex] = []
         self.bullets: dict[int, tuple[complex, complex]] = {}
+        self.spent: list[int] = []
         for walker in self.walkers[1:]:
             server.call("insert", id=walker, shape=circle(6), pos=self.free_place(), layer=WALKER)
         sight = {"sensor": True, "margin": 10, "layer": SIGHT, "mask": WALKER}
@@ -176,7 +177,8 @@ class Match:
         flight = {"ids": list(self.bullets), "pos": xy([at for at, _ in self.bullets.values()])}
         deltas = xy(list(self.steps.values()))
         started = time.perf_counter()
-        _, _, slid, events = self.server.batch(
+        *_, slid, events = self.server.batch(
+            ("remove_many", {"ids": self.spent}),
             ("insert_many", {"bodies": fired}),
             ("move_many", flight),
             ("slide_many", {"ids": self.walkers, "deltas": deltas, "mask": WALL | WALKER}),
@@ -189,7 +191,15 @@ class Match:
             self.steps[walker] = self.heading(1.5)
         for bullet in unpack(events["expired"], "I"):
             del self.bullets[bullet]
+        self.stop_bullets(unpack(events["begin"] + events["crossed"], "I"))
         return taken, events
+
+    def stop_bullets(self, pairs: list[int]) -> None:
+        """Those that met a wall are removed in the next frame."""
+        met = (pair for pair in zip(pairs[::2], pairs[1::2]) if self.steps.keys().isdisjoint(pair))
+        self.spent = sorted({id for pair in met for id in pair if id in self.bullets})
+        for bullet in self.spent:
+            del self.bullets[bullet]
 
 
 def xy(points: list[complex]) -> list[float]:
@@ -197,7 +207,9 @@ def xy(points: list[complex]) -> list[float]:
 
 
 def play(match: Match, ticks: int) -> None:
-    print(f"\n{ticks} ticks of {WALKERS} walkers and {BULLETS} bullets, one round trip each\n")
+    print(
+        f"\n{ticks} ticks of {WALKERS} walkers and up to {BULLETS} bullets, one round trip each\n"
+    )
     times, events = zip(*(match.tick() for _ in range(ticks)))
     began, ended, crossed = (
         sum(len(tick[key]) // 8 for tick in events) for key in ("begin", "end", "crossed")
@@ -232,7 +244,8 @@ def main() -> None:
         port = ports["listening"]
         server = Connection(port)
         print(f"Started carom-server on 127.0.0.1:{port}")
-        server.call("create", history=2 * RATE)
+        # Small nodes give the viewer a quadtree worth a look, even on so small a level.
+        server.call("create", history=2 * RATE, capacity=4)
         importer = [str(PROGRAMS / "carom-cli"), "--port", str(port), "import", WORLD, str(LEVEL)]
         subprocess.run(importer, check=True, stdout=subprocess.DEVNULL)
         print(f"Imported {LEVEL.name}: {server.call('stats')['bodies']} static bodies")

@@ -137,7 +137,8 @@ static void put_count(proto_buffer *out, const char *key, uint64_t count)
 
 static void put_facts(const frame *frame)
 {
-    static const char *const omissions[OMITTED_COUNT] = {"bodies", "outlines", "contacts", "cells"};
+    static const char *const omissions[OMITTED_COUNT] = {"bodies", "outlines", "contacts", "cells",
+                                                         "small cells"};
     const look *look = frame->look;
     const carom_stats stats = carom_world_stats(look->call.world);
     proto_buffer *out = look->call.out;

@@ -40,6 +40,7 @@ typedef enum omission {
     OMITTED_OUTLINES,
     OMITTED_CONTACTS,
     OMITTED_CELLS,
+    OMITTED_SMALL_CELLS,
     OMITTED_COUNT,
 } omission;
 

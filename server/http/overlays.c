@@ -165,13 +165,19 @@ proto_code frame_draw_cells(frame *frame, bool quadtree, bool grid)
         call->world, look_column(frame->look, frame_patch(frame)), cells, MOST_CELLS_READ);
 
     size_t drawn = 0;
-    frame->omitted[OMITTED_CELLS] = count == MOST_CELLS_READ;
+    /* The quadtree's come first, so they are all there if one of the grid's is. */
+    frame->omitted[OMITTED_CELLS] =
+        count == MOST_CELLS_READ && (grid || cells[count - 1].index != CAROM_INDEX_GRID);
     for (size_t i = 0; i < count; i++) {
         const bool is_grid = cells[i].index == CAROM_INDEX_GRID;
         if (!(is_grid ? grid : quadtree)) continue;
         const patch box = frame_place_box(frame, cells[i].box);
         const spot size = {box.max.u - box.min.u, box.max.v - box.min.v};
-        if (fmax(size.u, size.v) < SMALLEST_CELL || drawn++ >= MOST_CELLS) {
+        if (fmax(size.u, size.v) < SMALLEST_CELL) {
+            frame->omitted[OMITTED_SMALL_CELLS] = true;
+            continue;
+        }
+        if (drawn++ >= MOST_CELLS) {
             frame->omitted[OMITTED_CELLS] = true;
             continue;
         }

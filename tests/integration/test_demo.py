@@ -6,6 +6,7 @@ import subprocess
 import sys
 import urllib.request
 
+import msgpack
 from harness import BIN, DEADLINE, ROOT, environment
 
 DEMO = [sys.executable, ROOT / "docs/examples/demo.py"]
@@ -29,6 +30,9 @@ def test_watch_serves_the_viewer_until_it_is_stopped():
             address = next(filter(None, addresses))[0]
             direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
             assert direct.open(address, timeout=DEADLINE).status == 200
+            extent = direct.open(f"{address}viewer/extent?world=courtyard", timeout=DEADLINE)
+            # No bullet has left the level, so the view opens on just that.
+            assert msgpack.unpackb(extent.read())["box"] == [[0, 0], [640, 480]]
         finally:
             demo.send_signal(signal.SIGTERM)
         assert demo.wait(DEADLINE) == 0

@@ -112,6 +112,19 @@ def test_the_past_has_its_own_bodies_contacts_and_hits(create, ask):
     assert ask("pick", world, at=1, u=22, v=0)["id"] == 2
 
 
+@pytest.mark.parametrize("count", [1, 5, 49, 400])
+def test_a_quadtree_of_any_size_is_drawn_around_its_bodies(create, ask, count):
+    world = create()
+    places = [[10 + n % 20 * 4, 10 + n // 20 * 4] for n in range(count)]
+    world.insert_many(bodies=[ball(n, pos, 3, static=True) for n, pos in enumerate(places)])
+    frame = ask("frame", world, quadtree="true")
+    cells = from_f32(frame["columns"]["cells"])
+    left, top, width, height = cells[:4]
+    assert all(left < 100 + x < left + width and top < 100 + y < top + height for x, y in places)
+    assert (sum(cells[5::6]), frame["omitted"]) == (count, [])
+    assert ask("frame", world, quadtree="true", pixel=100)["omitted"] == ["small cells"]
+
+
 def test_a_click_prefers_what_is_solid(create, ask):
     world = create()
     world.insert_many(bodies=[ball(1, [0, 0]), ball(2, [0, 0], 50, sensor=True, z=5)])

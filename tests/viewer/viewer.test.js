@@ -128,7 +128,19 @@ test("scrubbing shows that a shot which misses now would have hit", async () => 
   await until(() => isPainted(3, -5), "the ball as it was");
   await keep("history");
 
+  const tickBox = page.locator("#tick");
+  for (const [typed, notice, shown] of [
+    ["99", "has not reached tick 99", "5"],
+    ["0", "There is no tick 0", "1"],
+  ]) {
+    await tickBox.fill(typed);
+    await tickBox.press("Enter");
+    await shows("notice", notice);
+    assert.equal(await tickBox.inputValue(), shown);
+  }
+
   await page.getByRole("button", { name: "Live" }).click();
+  await page.locator("#notice").waitFor({ state: "hidden" });
   await shows("ray-title", "a miss");
 });
 

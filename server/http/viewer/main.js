@@ -94,20 +94,37 @@ async function fit() {
   needsFit = box === null;
 }
 
+/**
+ * @param {Frame} frame
+ * @param {number | undefined} asked The moment that was asked for.
+ */
+function noticeOfMoment({ at, oldest, tick }, asked) {
+  if (at === null || asked === undefined) return "";
+  const name = describe(asked);
+  if (asked > tick) return `The world has not reached tick ${name}. This is its latest.`;
+  if (asked < 1) return `There is no tick ${name}. This is the history's oldest.`;
+  return asked < oldest ? `The history no longer holds tick ${name}. This is its oldest.` : "";
+}
+
 /** @param {Frame} frame */
-function showFacts(frame) {
+function noticeOfOmissions({ omitted }) {
+  const many = omitted.filter((what) => what !== "small cells").join(" and ");
+  if (many) return `There are too many ${many} to draw them all. Zooming in may help.`;
+  return omitted.length ? "Some cells are too small to draw. Zoom in to see them." : "";
+}
+
+/**
+ * @param {Frame} frame
+ * @param {number | undefined} asked The moment that was asked for.
+ */
+function showFacts(frame, asked) {
   const bodies = counted(frame.bodies, "body", "bodies");
   setText("summary", `${frame.dims}D · ${bodies} · ${frame.seen.toLocaleString("en")} in view`);
-  timeline.show(frame);
+  timeline.show(frame, asked);
   layers.show(frame.layers);
   showBody(picked, frame.body);
   showRay(stage.ray, frame.hits, frame.hit_count);
-  if (frame.at !== null && timeline.at !== undefined && timeline.at < frame.oldest) {
-    notify(`The history no longer holds tick ${describe(timeline.at)}. This is its oldest.`);
-  } else {
-    const omitted = frame.omitted.join(" and ");
-    notify(omitted && `There are too many ${omitted} to draw them all. Zooming in may help.`);
-  }
+  notify(noticeOfMoment(frame, asked) || noticeOfOmissions(frame));
 }
 
 /**
@@ -128,6 +145,7 @@ async function advance() {
   const [from, to] = stage.ray ?? [];
   const query = {
     ...baseQuery(),
+    at: timeline.at,
     ...area,
     ...{ contacts: isTicked("contacts"), quadtree: isTicked("quadtree"), grid: isTicked("grid") },
     ...{ from_u: from?.[0], from_v: from?.[1], to_u: to?.[0], to_v: to?.[1] },
@@ -142,7 +160,7 @@ async function advance() {
   }
   if (asked !== scene) stage.clear();
   else if (offerViews(frame.dims)) startScene();
-  else if (query.selected === picked?.id) showFacts(frame);
+  else if (query.selected === picked?.id) showFacts(frame, query.at);
   return { cost, pace: isNew ? Pace.moving : Pace.still };
 }
 
