@@ -22,6 +22,13 @@ def blocking(client: carom.Client) -> None:
     world.move(1, place=(0, 0))  # type: ignore[call-arg]
 
 
+def annotated(world: carom.World, pipeline: carom.Pipeline) -> None:
+    batch: carom.Batch = world.batch()
+    assert_type(batch.run(), None)
+    piped: carom.PipelinedBatch = pipeline.world("w").batch()
+    assert_type(piped.run(), carom.Pending[None])
+
+
 async def awaiting() -> None:
     world = (await carom.connect_async()).world("w")
     assert_type(world.tick(), Future[carom.Tick])

@@ -152,3 +152,12 @@ def test_json_is_not_taken_for_a_forgotten_world_name(server, client):
     done = run(server, "create", {"dims": 3})
     assert done.returncode == 2 and "create WORLD" in done.stderr
     assert not any("dims" in name for name in client.call("worlds"))
+
+
+@pytest.mark.parametrize("with_token", [False, True])
+def test_the_http_port_is_named_as_a_cause_of_silence(start_server, tmp_path, with_token):
+    server = start_server("--http-port", 0)
+    (tmp_path / "token").write_text("sesame")
+    flags = ["--token-file", tmp_path / "token"] if with_token else []
+    done = run_program("carom-cli", "--port", server.http_port, "--timeout", 1, *flags, "ping")
+    assert done.returncode != 0 and "not its --http-port" in done.stderr

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <poll.h>
+#include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -86,6 +87,7 @@ static carom_code fill_input(node *node)
     if (got > 0) {
         input->size += (size_t)got;
         node->heard_at = instant_now();
+        node->has_spoken = true;
         return CAROM_CODE_OK;
     }
     if (got == 0) {
@@ -131,6 +133,13 @@ carom_code node_read(node *node, msgpack_zone *zone, reply *reply)
     return code;
 }
 
+/* An HTTP server waits in silence for the end of a line. */
+const char *node_silence_hint(const node *node)
+{
+    if (node->has_spoken || strncmp(node->address, "unix:", strlen("unix:")) == 0) return "";
+    return "; check that this is the server's --port, not its --http-port";
+}
+
 bool node_has_input(const node *node)
 {
     return node->consumed < node->input.size;
@@ -154,8 +163,8 @@ static carom_code exchange(node *node, const bytes *request, msgpack_zone *zone,
         if (code != CAROM_CODE_NOT_READY) return code;
         if (!socket_wait(node->socket, sent < request->size ? POLLIN | POLLOUT : POLLIN,
                          deadline)) {
-            return error_set(&node->failure, CAROM_CODE_TIMEOUT, "%s did not answer in time",
-                             node->address);
+            return error_set(&node->failure, CAROM_CODE_TIMEOUT, "%s did not answer in time%s",
+                             node->address, node_silence_hint(node));
         }
     }
 }

@@ -15,6 +15,7 @@ typedef struct node {
     carom_error failure; /* why it last could not be opened, read or written */
     instant shunned_until;
     instant heard_at;
+    bool has_spoken; /* on any connection so far */
 
     size_t in_flight;
     uint64_t rest_offset; /* where in the queue the rest of a half-sent request is */
@@ -52,6 +53,9 @@ size_t node_write(node *node, const char *data, size_t size);
 
 /* The next reply, or CAROM_CODE_NOT_READY. It lasts until the next read. */
 carom_code node_read(node *node, msgpack_zone *zone, reply *reply);
+
+/* Words to end a timeout's message with: a likely cause, or none. */
+const char *node_silence_hint(const node *node);
 
 /* Whether node_read has bytes to look at even if the socket has none. */
 bool node_has_input(const node *node);

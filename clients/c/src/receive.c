@@ -170,8 +170,8 @@ static progress listen_to(carom_client *client, node *node, outcome *outcome)
     if (code != CAROM_CODE_NOT_READY) return lose(client, node);
     if (instant_now() < client->attempt.deadline) return MUST_WAIT;
 
-    error_set(&node->failure, CAROM_CODE_TIMEOUT, "%s did not answer within %d ms", node->address,
-              client->timeout_ms);
+    error_set(&node->failure, CAROM_CODE_TIMEOUT, "%s did not answer within %d ms%s", node->address,
+              client->timeout_ms, node_silence_hint(node));
     if (oldest(client)->state == REQUEST_QUEUED) oldest(client)->state = REQUEST_FAILED;
     return lose(client, node);
 }

@@ -1,5 +1,6 @@
+import { joinArguments } from "./arguments.js";
 import { encodeBatch, encodeOp, type Message } from "./encode.js";
-import { CaromError, errorFromWire } from "./errors.js";
+import { CaromError, errorFromWire, unsendable } from "./errors.js";
 import type { Request } from "./lane.js";
 import type { Method } from "./methods.js";
 import { Operations } from "./operations.js";
@@ -87,9 +88,13 @@ export class Batch<V extends Vec = Vec2> extends Operations<V, "batch"> {
   }
 
   /** @internal */
-  protected ask<Result>(method: Method, args?: object): Op<Result> {
+  protected ask<Result>(method: Method, args?: object, more?: object): Op<Result> {
     this.#checkNotRunning();
-    this.#encoded.push(encodeOp(method, args));
+    try {
+      this.#encoded.push(encodeOp(method, joinArguments(method, args, more)));
+    } catch (cause) {
+      throw unsendable(method.name, cause);
+    }
     const op = new QueuedOp<Result>(method);
     this.#ops.push(op);
     return op;

@@ -34,6 +34,8 @@ const RESPONSE_TAG = 0x94;
 /** Pieces below this size are cheaper to join than to hand to the system one by one. */
 const SMALL_PIECE = 2048;
 const KEEP_ALIVE_MS = 15_000;
+/** An HTTP server waits in silence for the end of a line. */
+const PORT_HINT = "; check that this is the server's --port, not its --http-port";
 
 // Another client may have put any key in a body's data.
 const decoder = new Decoder({ mapKeyConverter: String });
@@ -71,7 +73,8 @@ export class Connection {
     this.#address = address;
     this.#options = options;
     const timer = setTimeout(() => {
-      this.#fail(`no answer within ${options.patience} ms`);
+      const hint = address.startsWith("unix:") ? "" : PORT_HINT;
+      this.#fail(`no answer within ${options.patience} ms${hint}`);
     }, options.patience);
     this.opened = new Promise((resolve) => {
       this.#finishOpening = (failure) => {

@@ -15,6 +15,8 @@ const WIRE_KEYS = new Map(
     ...["max_distance", "pixel_size", "max_slope", "step_height", "stop_on_error", "if_tick"],
   ].map((key) => [key.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase()), key]),
 );
+/** The wire has no infinity. For these, no limit is said by leaving the key out. */
+const LIMIT_KEYS = new Set(["max_t", "max_distance"]);
 const U32_KEYS = new Set(["ids", "exclude", "skip", "indices"]);
 const F32_KEYS = new Set("angles rotations boxes circles origins dirs deltas vertices".split(" "));
 
@@ -79,7 +81,9 @@ function fieldsToWire(method: Method, fields: object): Fields {
   const wire: Fields = {};
   for (const key in fields) {
     const value = (fields as Fields)[key];
-    if (value !== undefined) wire[WIRE_KEYS.get(key) ?? key] = valueToWire(method, key, value);
+    const wireKey = WIRE_KEYS.get(key) ?? key;
+    if (value === undefined || (value === Infinity && LIMIT_KEYS.has(wireKey))) continue;
+    wire[wireKey] = valueToWire(method, key, value);
   }
   return wire;
 }

@@ -67,3 +67,8 @@ export function inDoubt(error: CaromError): CaromError {
 export function messageOf(thrown: unknown): string {
   return thrown instanceof Error ? thrown.message || thrown.name : String(thrown);
 }
+
+/** For arguments that could not be encoded. */
+export function unsendable(method: string, cause: unknown): TypeError {
+  return new TypeError(`${method}: ${messageOf(cause)}`, { cause });
+}

@@ -14,7 +14,7 @@ export interface Outcome<Result> {
  */
 export abstract class Operations<V extends T.Vec, In extends keyof Outcome<unknown>> {
   /** @internal */
-  protected abstract ask<Result>(method: Method, args?: object): Outcome<Result>[In];
+  protected abstract ask<Result>(method: Method, args?: object, more?: object): Outcome<Result>[In];
 
   /** The world's size and settings. */
   stats(): Outcome<T.Stats>[In] {
@@ -23,27 +23,27 @@ export abstract class Operations<V extends T.Vec, In extends keyof Outcome<unkno
 
   /** Adds a body. */
   insert(body: T.Body<V>, options?: T.Replace): Outcome<number>[In] {
-    return this.ask(METHODS.insert, options ? { ...body, ...options } : body);
+    return this.ask(METHODS.insert, body, options);
   }
 
   /** Adds all of the bodies or none, and counts them. A parent may be earlier in the list. */
   insertMany(bodies: readonly T.Body<V>[], options?: T.Replace): Outcome<number>[In] {
-    return this.ask(METHODS.insertMany, { bodies, ...options });
+    return this.ask(METHODS.insertMany, options, { bodies });
   }
 
   /** Sets a body's place or turn. */
   move(id: number, args: T.MoveArgs<V>): Outcome<number>[In] {
-    return this.ask(METHODS.move, { id, ...args });
+    return this.ask(METHODS.move, args, { id });
   }
 
   /** Sets the places or turns of many bodies, and counts the entries applied. */
   moveMany(ids: T.U32Column, args: T.MoveManyArgs<V>): Outcome<number>[In] {
-    return this.ask(METHODS.moveMany, { ids, ...args });
+    return this.ask(METHODS.moveMany, args, { ids });
   }
 
   /** Changes any keys of a body. */
   update(id: number, changes: T.BodyUpdate<V>): Outcome<number>[In] {
-    return this.ask(METHODS.update, { ...changes, id });
+    return this.ask(METHODS.update, changes, { id });
   }
 
   /** Removes a body with its descendants, and counts them. */
@@ -53,17 +53,17 @@ export abstract class Operations<V extends T.Vec, In extends keyof Outcome<unkno
 
   /** Removes many bodies with their descendants, and counts them. */
   removeMany(ids: T.U32Column, options?: T.SkipMissing): Outcome<number>[In] {
-    return this.ask(METHODS.removeMany, { ids, ...options });
+    return this.ask(METHODS.removeMany, options, { ids });
   }
 
   /** Reads a body. */
   get(id: number, options?: T.Moment): Outcome<T.StoredBody<V>>[In] {
-    return this.ask(METHODS.get, { id, ...options });
+    return this.ask(METHODS.get, options, { id });
   }
 
   /** Reads the places and turns of many bodies. */
   getMany(ids: T.U32Column, options?: T.Moment): Outcome<T.Places<V>>[In] {
-    return this.ask(METHODS.getMany, { ids, ...options });
+    return this.ask(METHODS.getMany, options, { ids });
   }
 
   /** Reads up to `limit` bodies (1000 unless given), with ids ascending from `from`. */
@@ -110,9 +110,9 @@ export abstract class Operations<V extends T.Vec, In extends keyof Outcome<unkno
   }
 
   /** The topmost body under a point of a 2D world, or null. */
-  hittest(args: T.HittestArgs & { all?: false }): Outcome<T.HittestHit | null>[In];
+  hittest(args: T.HittestArgs & { all?: false }): Outcome<T.PickHit | null>[In];
   /** Every body under a point of a 2D world, topmost first. */
-  hittest(args: T.HittestArgs & { all: true }): Outcome<T.HittestHit[]>[In];
+  hittest(args: T.HittestArgs & { all: true }): Outcome<T.PickHit[]>[In];
   hittest(args: object): unknown {
     return this.ask(METHODS.hittest, args);
   }
@@ -129,12 +129,12 @@ export abstract class Operations<V extends T.Vec, In extends keyof Outcome<unkno
 
   /** Moves a body as a character moves, sliding along what blocks it. */
   slide(id: number, args: T.SlideArgs<V>): Outcome<T.Slide<V>>[In] {
-    return this.ask(METHODS.slide, { id, ...args });
+    return this.ask(METHODS.slide, args, { id });
   }
 
   /** Slides many bodies in turn. */
   slideMany(ids: T.U32Column, args: T.SlideManyArgs<V>): Outcome<T.Slides>[In] {
-    return this.ask(METHODS.slideMany, { ids, ...args });
+    return this.ask(METHODS.slideMany, args, { ids });
   }
 
   /** Closes a frame, and reports the contacts that began and ended. */

@@ -327,7 +327,8 @@ export interface HittestArgs extends Filter {
   tester?: "geometric" | "screen";
 }
 
-export interface HittestHit {
+/** The other clients' `Pick`, a name that TypeScript has a use for. */
+export interface PickHit {
   id: number;
   type: "vertex" | "fill" | "stroke" | "bounds";
   worldPoint: Vec2;
@@ -362,10 +363,15 @@ export type SlideArgs<V extends Vec = Vec2> = SlideOptions<V> & { delta: VecLike
 export type SlideManyArgs<V extends Vec = Vec2> = SlideOptions<V> &
   SkipMissing & { deltas: F32Column };
 
+export interface Surface<V extends Vec = Vec2> {
+  id: number;
+  normal: V;
+}
+
 export interface Slide<V extends Vec = Vec2> {
   pos: V;
-  hits: { id: number; normal: V }[];
-  ground?: { id: number; normal: V };
+  hits: Surface<V>[];
+  ground?: Surface<V>;
   stuck: boolean;
 }
 

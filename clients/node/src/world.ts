@@ -1,6 +1,7 @@
+import { joinArguments } from "./arguments.js";
 import { Batch } from "./batch.js";
-import { encodeName, encodeRequest } from "./encode.js";
-import { messageOf } from "./errors.js";
+import { encodeName, encodeRequest, type Message } from "./encode.js";
+import { unsendable } from "./errors.js";
 import type { Request } from "./lane.js";
 import { METHODS, type Method } from "./methods.js";
 import { Operations } from "./operations.js";
@@ -24,7 +25,7 @@ export class World<V extends Vec = Vec2> extends Operations<V, "world"> {
 
   /** Makes the world. False if `ifMissing` found it there. */
   async create(options: CreateOptions<V> = {}): Promise<boolean> {
-    const message = encodeRequest(METHODS.create, this.#encodedName, options);
+    const message = this.#encode(METHODS.create, options);
     const made = this.#router.toNewWorld(this.name, METHODS.create, message, options.from);
     return (await made) as boolean;
   }
@@ -74,7 +75,7 @@ export class World<V extends Vec = Vec2> extends Operations<V, "world"> {
     offset?: number;
     durable?: boolean;
   }): Promise<boolean> {
-    const message = encodeRequest(METHODS.restoreChunk, this.#encodedName, args);
+    const message = this.#encode(METHODS.restoreChunk, args);
     // Only the last piece changes anything.
     const writes = (args.offset ?? 0) + args.chunk.length >= args.size;
     const request: Request = { ...METHODS.restoreChunk, writes };
@@ -90,12 +91,16 @@ export class World<V extends Vec = Vec2> extends Operations<V, "world"> {
   }
 
   /** @internal */
-  protected ask<Result>(method: Method, args?: object): Promise<Result> {
+  protected ask<Result>(method: Method, args?: object, more?: object): Promise<Result> {
     try {
-      const message = encodeRequest(method, this.#encodedName, args);
+      const message = this.#encode(method, args, more);
       return this.#router.toWorld(this.name, method, message) as Promise<Result>;
     } catch (cause) {
-      return Promise.reject(new TypeError(`${method.name}: ${messageOf(cause)}`, { cause }));
+      return Promise.reject(unsendable(method.name, cause));
     }
+  }
+
+  #encode(method: Method, args?: object, more?: object): Message {
+    return encodeRequest(method, this.#encodedName, joinArguments(method, args, more));
   }
 }

@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { connect, type NodeInfo } from "carom-client";
+import { stopClock } from "./clock.js";
 import { mock, open, Refusal, type Asked } from "./support.js";
 
 const idsOf = (asked: Asked[]) => asked.map(({ args }) => args.id);
@@ -43,8 +44,9 @@ test("unavailable is retried with one call, while other worlds go on", async (t)
 
 test("retries back off, and end at the timeout", async (t) => {
   const server = await mock(t, () => new Refusal("unavailable"));
+  const clock = stopClock(t);
   const world = (await open(t, server.address, { timeout: 1000 })).world("w");
-  await assert.rejects(world.stats(), { code: "unavailable", outcomeUnknown: false });
+  await assert.rejects(clock.skipPauses(world.stats(), 1000), { code: "unavailable", outcomeUnknown: false });
   assert.ok(server.asked.length >= 2 && server.asked.length < 20);
 });
 

@@ -5,7 +5,8 @@ import { Socket } from "node:net";
 import { test } from "node:test";
 import { connect } from "carom-client";
 import { Inbox } from "../src/inbox.js";
-import { HANG_UP, mock, open, Refusal, SILENCE } from "./support.js";
+import { stopClock, until } from "./clock.js";
+import { HANG_UP, mock, open, Refusal, serve, SILENCE } from "./support.js";
 
 test("messages are found wherever the bytes are cut", () => {
   const lengths = [0, 1, 2, 4, 8, 16, 20, 200, 300, 70_000];
@@ -94,10 +95,12 @@ test("writes behind a request that was turned away unread are sent again", async
 
 test("a silent server times out, and the next call gets a new connection", async (t) => {
   const server = await mock(t, ({ method }) => (method === "ping" ? "pong" : SILENCE));
+  const clock = stopClock(t);
   const client = await open(t, server.address, { timeout: 1000 });
   await Promise.all([
     assert.rejects(client.world("w").get(1), { code: "timeout", outcomeUnknown: false }),
     assert.rejects(client.world("w").tick(), { outcomeUnknown: true }),
+    until(() => server.asked.length === 2).then(clock.skip),
   ]);
   assert.equal(await client.ping(), "pong");
   assert.equal(server.sockets.size, 2);
@@ -105,10 +108,17 @@ test("a silent server times out, and the next call gets a new connection", async
 
 test("a write that never left is not in doubt", async (t) => {
   const server = await mock(t, () => HANG_UP);
+  const clock = stopClock(t);
   const client = await open(t, server.address, { timeout: 1000 });
   await assert.rejects(client.world("w").tick(), { outcomeUnknown: true });
   server.stop();
-  await assert.rejects(client.world("w").tick(), { code: "unreachable", outcomeUnknown: false });
+  const unsent = clock.skipPauses(client.world("w").tick(), 1000);
+  await assert.rejects(unsent, { code: "unreachable", outcomeUnknown: false });
+});
+
+test("the HTTP port is named as a cause of silence", async (t) => {
+  const { httpPort } = await serve(t, "--http-port", "0");
+  await assert.rejects(connect(`127.0.0.1:${httpPort}`, { timeout: 200 }), /not its --http-port/);
 });
 
 test("replies that make no sense", async (t) => {

@@ -210,3 +210,28 @@ test("a batch stops on an error, or runs only at its tick", async (t) => {
   await assert.rejects(guarded.runSettled(), { code: "conflict" });
   assert.equal(tick.error?.code, "conflict");
 });
+
+test("what stands in place of an object is told what belongs there", async (t) => {
+  const world = await scene(t);
+  const pair = [1, 2] as never;
+  const message = "move: expected an object such as { pos: [x, y] }, got an array";
+  await assert.rejects(world.move(1, pair), { name: "TypeError", message });
+  assert.throws(() => world.batch().move(1, pair), { name: "TypeError", message });
+  await assert.rejects(world.slide(1, pair), /such as { delta/);
+  await assert.rejects(world.moveMany([1], new Float32Array(2) as never), /such as { pos/);
+  await assert.rejects(world.hittest(pair), /such as { point/);
+  await assert.rejects(world.get(1, 3 as never), /such as { at: tick }, got a number/);
+  await assert.rejects(world.insert({ id: 9 }, true as never), /of options, got a boolean/);
+  await assert.rejects(world.create(3 as never), /such as { dims/);
+});
+
+test("an infinite limit is none", async (t) => {
+  const world = await (await served(t)).create("far");
+  await world.insert({ id: 1, shape: { type: "circle", radius: 1 }, pos: [900, 0] });
+  const ray = { origin: [0, 0], dir: [1, 0] } as const;
+  assert.equal((await world.raycast({ ...ray, maxT: Infinity }))?.id, 1);
+  const hits = await world.raycastMany({ origins: [0, 0], dirs: [1, 0], maxT: Infinity });
+  assert.deepEqual(hits.ids, u32(1));
+  assert.equal((await world.nearest({ point: [0, 0], maxDistance: Infinity })).length, 1);
+  await assert.rejects(world.raycast({ ...ray, maxT: -Infinity }), { code: "bad_args" });
+});

@@ -48,7 +48,7 @@ export async function serve(t: TestContext, ...flags: string[]) {
     });
     exited.then(() => reject(new Error(`carom-server ended: ${log}`)), reject);
   });
-  return { address: `127.0.0.1:${port}`, port, stop };
+  return { address: `127.0.0.1:${port}`, port, httpPort: /http on \S+:(\d+)/.exec(log)?.[1], stop };
 }
 
 export async function open(

@@ -115,3 +115,9 @@ def test_worlds_larger_than_a_message(connect, start_server):
     assert not caught.value.outcome_unknown
     assert client.world("a").remove(0) == 1
     assert client.worlds() == ["a", "a2", "b", "b2"]
+
+
+def test_the_http_port_is_named_as_a_cause_of_silence(connect, start_server):
+    server = start_server("--http-port", 0)
+    with pytest.raises(carom.Error, match="not its --http-port"):
+        connect(f"127.0.0.1:{server.http_port}", timeout=0.2)

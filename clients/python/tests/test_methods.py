@@ -157,3 +157,23 @@ def test_bad_arguments_send_nothing(scene):
     with pytest.raises(TypeError, match="object"):
         scene.update(2, data=object())
     assert scene.stats()["bodies"] == 3
+
+
+def test_the_protocols_spelling_points_to_pythons(scene):
+    with pytest.raises(ValueError, match="call raycast_all"):
+        scene.raycast((0, 0), (1, 0), mode="all")
+    with pytest.raises(TypeError, match="call raycast$"):
+        scene.raycast_all((0, 0), (1, 0), mode="any")
+    with pytest.raises(TypeError, match="call hittest_all"):
+        scene.hittest((0, 0), all=True)
+    with pytest.raises(TypeError, match="from_"):
+        scene.list(**{"from": 2})
+
+
+def test_an_infinite_limit_is_none(scene):
+    assert scene.raycast((0, 900), (0, -1), max_t=math.inf).id == 1
+    assert len(scene.raycast_all((0, 900), (0, -1), max_t=np.float32("inf"))) == 1
+    assert list(scene.raycast_many([0, 900], [0, -1], max_t=math.inf).ids) == [1]
+    assert len(scene.nearest((0, 900), max_distance=math.inf)) == 1
+    with pytest.raises(carom.BadArgs, match="max_t"):
+        scene.raycast((0, 900), (0, -1), max_t=-math.inf)

@@ -2,7 +2,7 @@
 
 from . import shapes
 from ._async import AsyncClient, AsyncWorld, connect_async
-from ._batch import AsyncBatch, Batch
+from ._batch import AsyncBatch, Batch, PipelinedBatch
 from ._blocking import Client, Pipeline, PipelinedWorld, World, connect
 from ._columns import ALL, NONE, rows
 from ._errors import (
@@ -94,6 +94,7 @@ __all__ = [
     "Pending",
     "Pick",
     "Pipeline",
+    "PipelinedBatch",
     "PipelinedWorld",
     "Places",
     "RayHit",

@@ -75,15 +75,21 @@ class _Ops(BodyMethods, QueryMethods, FrameMethods, Deferring, Generic[Ran]):
                 pending._settle(error)
 
 
-class Batch(_Ops[Ran]):
-    """Gathers ops, each of which returns a `Pending`. Leaving the `with` block runs them."""
-
+class _Block(_Ops[Ran]):
     def __enter__(self: Self) -> Self:
         return self
 
     def __exit__(self, kind: object, *_: object) -> None:
         if kind is None and not self._sent:
             self.run()
+
+
+class Batch(_Block[None]):
+    """Gathers ops, each of which returns a `Pending`. Leaving the `with` block runs them."""
+
+
+class PipelinedBatch(_Block[Pending[None]]):
+    """As `Batch`, but leaving the `with` block only adds it to its pipeline."""
 
 
 class AsyncBatch(_Ops[Future[None]]):

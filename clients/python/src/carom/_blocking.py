@@ -7,7 +7,7 @@ from threading import Lock
 from typing import Any
 
 from ._admin import ServerMethods, WorldMethods
-from ._batch import Batch
+from ._batch import Batch, PipelinedBatch
 from ._method import Blocking, Deferring, Pending
 from ._sockets import Sockets
 from ._wire import Request, check_name
@@ -102,7 +102,7 @@ class World(WorldMethods, Blocking):
 
     def batch(
         self, *, if_tick: int | None = None, stop_on_error: bool = False, check: bool = True
-    ) -> Batch[None]:
+    ) -> Batch:
         """Gathers ops for one request. `check` raises the first failure once they have run."""
         return Batch(self._submit, if_tick, stop_on_error, check)
 
@@ -150,9 +150,9 @@ class PipelinedWorld(WorldMethods, Deferring):
 
     def batch(
         self, *, if_tick: int | None = None, stop_on_error: bool = False, check: bool = True
-    ) -> Batch[Pending[None]]:
+    ) -> PipelinedBatch:
         """As `World.batch`, but the batch only joins the pipeline when its block ends."""
-        return Batch(self._submit, if_tick, stop_on_error, check)
+        return PipelinedBatch(self._submit, if_tick, stop_on_error, check)
 
     def _submit(self, request: Request[Any]) -> Pending[Any]:
         return self._pipeline._submit(request, self.name)

@@ -7,6 +7,7 @@ Its body says whether the method writes, and how to read the result.
 from __future__ import annotations
 
 import inspect
+import math
 from asyncio import Future
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -112,6 +113,18 @@ _WRITERS: dict[str, Callable[[Any], Any]] = {
     "Iterable[Body]": _write_bodies,
 }
 
+# The wire has no infinity. For these, no limit is said by leaving the key out.
+_LIMITS = ("max_t", "max_distance")
+
+# Keys of the protocol that a method here does not take, and what to do instead.
+_RESPELLED = {
+    ("hittest", "all"): "for every hit call hittest_all",
+    ("hittest_all", "all"): "for the topmost hit alone call hittest",
+    ("raycast_all", "mode"): "for one hit call raycast",
+    ("create", "from"): "it is spelled from_",
+    ("list", "from"): "it is spelled from_",
+}
+
 
 def _calling(declaration: Callable[..., Plan[Any]]) -> Callable[..., Any]:
     name = declaration.__name__
@@ -120,14 +133,22 @@ def _calling(declaration: Callable[..., Plan[Any]]) -> Callable[..., Any]:
     names = [parameter.name for parameter in parameters]
     kinds = [str(parameter.annotation).split(" | ")[0] for parameter in parameters]
     writers = [(key, _WRITERS[kind]) for key, kind in zip(names, kinds) if kind in _WRITERS]
+    limits = [key for key in names if key in _LIMITS]
+    respelled = [(key, advice) for (owner, key), advice in _RESPELLED.items() if owner == name]
 
     @wraps(declaration)
     def call(caller: Caller, /, *positional: Any, **args: Any) -> Any:
+        for key, advice in respelled:
+            if key in args:
+                raise TypeError(f"{name} takes no {key!r}; {advice}")
         plan = declaration(caller, *positional, **args)
         if plan.script:
             message = Message(name, b"", plan.writes)
             return caller._submit(Request(message, plan.read, plan.script))
         args.update(zip(names, positional))
+        for key in limits:
+            if args.get(key) == math.inf:
+                del args[key]
         for key, write in writers:
             if args.get(key) is not None:
                 try:

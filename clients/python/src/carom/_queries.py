@@ -66,7 +66,9 @@ class QueryMethods:
         at: float | None = None,
         clamp: bool = False,
     ) -> Plan[RayHit | None]:
-        """Casts a ray along `dir`, or as far as `to`."""
+        """Casts a ray along `dir`, or as far as `to`. For every hit there is `raycast_all`."""
+        if str(mode) == "all":
+            raise ValueError('raycast: mode is "closest" or "any"; for every hit call raycast_all')
         return reading(optional(record(RayHit)))
 
     @method

@@ -28,6 +28,8 @@ SHUN = 1.0
 PATIENCE = 5.0
 
 # What reading a result of the wrong form raises.
+# An HTTP server waits in silence for the end of a line.
+_PORT_HINT = "; check that this is the server's --port, not its --http-port"
 _MALFORMED = (TypeError, ValueError, LookupError, AttributeError)
 
 
@@ -169,7 +171,8 @@ class Router:
         for link in list(self.cluster.links.values()):
             deadlines = [call.deadline for call in (*link.sent, *link.unsent)]
             if self._alarm(min([link.opening_until, *deadlines]), now) <= now:
-                self.lost(link, Timeout(f"{link.address} did not answer in time"))
+                hint = "" if link.ready or link.path else _PORT_HINT
+                self.lost(link, Timeout(f"{link.address} did not answer in time{hint}"))
         for lane in list(self._lanes.values()):
             calls = [*lane.returned, *lane.waiting]
             late = {call: None for call in calls if self._alarm(call.deadline, now) <= now}
