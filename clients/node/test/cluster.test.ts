@@ -46,7 +46,10 @@ test("retries back off, and end at the timeout", async (t) => {
   const server = await mock(t, () => new Refusal("unavailable"));
   const clock = stopClock(t);
   const world = (await open(t, server.address, { timeout: 1000 })).world("w");
-  await assert.rejects(clock.skipPauses(world.stats(), 1000), { code: "unavailable", outcomeUnknown: false });
+  await assert.rejects(clock.skipPauses(world.stats(), 1000), {
+    code: "unavailable",
+    outcomeUnknown: false,
+  });
   assert.ok(server.asked.length >= 2 && server.asked.length < 20);
 });
 
