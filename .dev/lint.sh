@@ -39,6 +39,7 @@ lint_mypy() {
 # The package's own `lint` script runs its linter and tsc.
 lint_node() {
     need_node_modules clients/node
+    [[ -z $fix ]] || npm --prefix clients/node run --silent format || return
     npm --prefix clients/node run --silent lint
 }
 

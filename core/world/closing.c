@@ -9,6 +9,10 @@
 carom_status closing_begin(carom_context *context, carom_world *world, closing *closing)
 {
     *closing = (struct closing){.report.tick = world->tick + 1};
+    if (world->tick == MAX_TICK) {
+        return context_fail(context, CAROM_BAD_ARGS,
+                            "the world is at tick 2^53, the last there is");
+    }
     const timer *timers = world->timers.data;
     carom_id *ids = NULL;
     size_t count = 0;

@@ -6,9 +6,6 @@
 
 enum { BODIES_AT_ONCE = 256 };
 
-/* Ticks are also given as doubles, which count exactly up to here. */
-#define MAX_TICK ((uint64_t)1 << 53)
-
 typedef struct restoration {
     bool simd;
     const carom_allocator *allocator;

@@ -13,6 +13,9 @@
 #include "world/history.h"
 #include "world/id_table.h"
 
+/* Ticks are also given as doubles, which count exactly up to here. */
+#define MAX_TICK ((uint64_t)1 << 53)
+
 /* The top slot's entry in the id table could pass for an empty one. */
 #define MAX_BODIES (MAX_HANDLES - 1)
 

@@ -175,6 +175,23 @@ TEST(a_forged_dump_is_refused_or_makes_a_sound_world)
     }
 }
 
+TEST(no_tick_takes_a_world_past_what_a_dump_may_hold)
+{
+    enum { TICK_OFFSET = 64 };
+    const uint64_t last = (uint64_t)1 << 53;
+    bytes dump = read_fixture(2, "dump");
+    memcpy(dump.data + TICK_OFFSET, &(uint64_t){last - 1}, sizeof last);
+    mend_checksum(dump);
+    carom_world *world;
+    assert_int_equal(carom_world_restore(context, dump.data, dump.size, true, NULL, &world), 0);
+    carom_tick tick;
+    assert_int_equal(carom_world_tick(context, world, &tick), CAROM_OK);
+    assert_int_equal(carom_world_tick(context, world, &tick), CAROM_BAD_ARGS);
+    assert_int_equal(carom_world_stats(world).tick, last);
+    carom_world_destroy(world);
+    free(dump.data);
+}
+
 TEST(damaged_records_are_refused_or_leave_a_sound_world)
 {
     for (int dims = 2; dims <= 3; dims++) {
@@ -321,6 +338,7 @@ int main(void)
         cmocka_unit_test(a_replayed_world_answers_alike),
         cmocka_unit_test(a_dump_with_any_byte_damaged_or_cut_is_refused),
         cmocka_unit_test(a_forged_dump_is_refused_or_makes_a_sound_world),
+        cmocka_unit_test(no_tick_takes_a_world_past_what_a_dump_may_hold),
         cmocka_unit_test(damaged_records_are_refused_or_leave_a_sound_world),
         cmocka_unit_test(a_sink_that_refuses_fails_a_dump_but_no_write),
         cmocka_unit_test(each_allocation_of_a_dump_or_a_restore_may_fail),
