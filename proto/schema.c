@@ -169,9 +169,11 @@ static const proto_field move[] = {
 };
 #undef ARGS
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `member` is a designator */
 #define MOMENT(member) \
     KEY("at", MOMENT, member.at, "a past tick, perhaps with a fraction; now unless given", .mark = GIVEN_AT), \
     FLAG("clamp", member.clamp, false, "take the nearest tick held if `at` is not")
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #define ARGS ids_args
 #define ONE_BODY NEEDED("id", ID, id, "the body")

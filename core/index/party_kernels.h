@@ -7,7 +7,7 @@
 
 /* A meeting is a nearby box's handle, under the member's number. */
 #define MEETING_MEMBER_SHIFT 26
-_Static_assert(MAX_HANDLES == 1u << MEETING_MEMBER_SHIFT && PARTY_MEMBERS <= 64,
+_Static_assert((MAX_HANDLES - 1) >> MEETING_MEMBER_SHIFT == 0 && PARTY_MEMBERS <= 64,
                "a meeting fits 32 bits");
 
 static inline bool report_meetings(const outing *outing, const uint32_t *meetings, size_t count)

@@ -28,7 +28,8 @@ static void pack_error(msgpack_packer *packer, const char *code, const mock *own
 static void pack_nodes(msgpack_packer *packer, const mock *self)
 {
     const mock *nodes[] = {self, self->peers[0], self->peers[1]};
-    size_t count = 1u + (nodes[1] != NULL) + (nodes[2] != NULL);
+    size_t count = 1;
+    while (count < 3 && nodes[count]) count++;
     msgpack_pack_array(packer, count);
     for (size_t i = 0; i < count; i++) {
         msgpack_pack_map(packer, 3);

@@ -121,17 +121,19 @@ TEST(marks_come_from_properties_names_and_groups)
         read_map(MAP(
             OBJECTS("Things", SQUARE(0, FLAG("Collides", "true")) SQUARE(20, "")
                                   SQUARE(40, FLAG("solidity", "true")))
-                OBJECTS("My COLLIDERS",
-                        SQUARE(60, "") SQUARE(80, FLAG("solid", "false")) SQUARE(90, "<point/>")
-                            SQUARE(95, "<text>Hi</text>")) "<group name='Outer' "
-                                                           "offsetx='1000'>" FLAG("collidable",
-                                                                                  "true") "<group "
-                                                                                          "offsety="
-                                                                                          "'4'"
-                                                                                          ">" OBJECTS("A",
-                                                                                                      SQUARE(
-                                                                                                          100,
-                                                                                                          "")) "</group></group>")),
+                OBJECTS(
+                    "My COLLIDERS",
+                    SQUARE(60, "") SQUARE(80, FLAG("solid", "false")) SQUARE(90, "<point/>") SQUARE(
+                        95, "<text>Hi</text>")) "<group name='Outer' "
+                                                "offsetx='1000'>" FLAG(
+                                                    "collidable",
+                                                    "true") "<group "
+                                                            "offsety="
+                                                            "'4'"
+                                                            ">" OBJECTS(
+                                                                "A",
+                                                                SQUARE(100,
+                                                                       "")) "</group></group>")),
         "0 0 16 16,60 0 76 16,1100 4 1116 20,");
 }
 
@@ -247,7 +249,7 @@ TEST(json_is_read_in_its_present_and_its_old_form)
 #define JSON(tiles)                                                                                \
     "{\"tilewidth\": 16, \"tileheight\": 16, \"tilesets\": [{\"firstgid\": 1, \"tilewidth\": 16, " \
     "\"tileheight\": 16, " tiles "}], \"layers\": [{\"type\": \"tilelayer\", \"width\": 2, "       \
-                                 "\"height\": 1, \"data\": [1, 2684354562]}]}"
+    "\"height\": 1, \"data\": [1, 2684354562]}]}"
     assert_boxes(
         read_map(JSON(
             "\"tiles\": [{\"id\": 1, \"properties\": [{\"name\": \"solid\", \"value\": true}]}]")),

@@ -10,8 +10,8 @@
 /* Each is [method, params], with ' for ". The string DUMP stands for a dump of the world w. */
 static const char *const script[] = {
     "['create', ['w', {'history': 4}]]",
-    "['insert', ['w', {'id': 1, 'shape': {'type': 'box', 'half': [1, 1]}, 'data': 'x', 'fast': "
-    "true}]]",
+    "['insert', ['w', {'id': 1, 'shape': {'type': 'box', 'half': [1, 1]}, 'data': 'x'}]]",
+    "['update', ['w', {'id': 1, 'fast': true}]]",
     "['insert_many', ['w', {'bodies': [{'id': 2, 'parent': 1, 'sensor': true, " BALL "}, "
     "{'id': 3, 'static': true, 'shape': {'type': 'polygon', 'points': [[0, 0], [4, 0], [0, 4]]}}, "
     "{'id': 4, 'ttl': 2, 'pos': [1, 1], " BALL "}]}]]",
