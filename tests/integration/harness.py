@@ -325,8 +325,9 @@ class Server:
 
     def stop(self):
         """SIGTERM, which must end in exit status 0."""
-        self.process.terminate()
+        # Not after: a SIGCONT would undo the stop with which LeakSanitizer begins, and hang it.
         self.resume()
+        self.process.terminate()
         status = self.wait()
         assert status == 0, f"carom-server exited {status}:\n{self.log}"
 
