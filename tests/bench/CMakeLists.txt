@@ -15,3 +15,9 @@ target_link_libraries(side-by-side PRIVATE
 set_target_properties(side-by-side PROPERTIES
     CXX_STANDARD 17 CXX_EXTENSIONS OFF CAROM_PROGRAM ON
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+
+# The peers get every instruction of the machine that runs them, and fused multiply-adds.
+if(NOT CMAKE_CROSSCOMPILING)
+    set_source_files_properties(peers/box2d.cpp peers/chipmunk.cpp peers/peer.cpp
+        PROPERTIES COMPILE_OPTIONS "-march=native;-ffp-contract=fast")
+endif()

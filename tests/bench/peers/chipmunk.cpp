@@ -6,26 +6,36 @@
 namespace
 {
 
-struct Item {
+// Chipmunk's objects are the peer's discs, and these.
+struct Fixture {
+    Disc disc; // for its number
     cpBB box;
-    cpVect lead; // ten times the way that the fattened box reaches ahead
-    uint32_t body;
 };
 
-Item &item(void *object)
+Disc &item(void *object)
 {
-    return *static_cast<Item *>(object);
-}
-
-cpBB box_of(void *object)
-{
-    return item(object).box;
+    return *static_cast<Disc *>(object);
 }
 
 cpBB to_bb(const Box &box)
 {
     return cpBBNew(box.min.x, box.min.y, box.max.x, box.max.y);
 }
+
+cpBB box_of_disc(void *object)
+{
+    const Disc &disc = item(object);
+    return cpBBNewForCircle(cpv(disc.pos.x, disc.pos.y), disc.radius);
+}
+
+cpBB box_of_wall(void *object)
+{
+    return static_cast<Fixture *>(object)->box;
+}
+
+// By body: ten times the way that a tree's fattened box reaches ahead. Chipmunk's callback takes no
+// pointer of ours, so the tree that is playing leaves its own here.
+const cpVect *current_leads;
 
 // Chipmunk passes two objects and a pointer of ours; that pointer is `visit`.
 template <class Visit> cpCollisionID on_overlap(void *a, void *b, cpCollisionID id, void *visit)
@@ -47,10 +57,11 @@ class Chipmunk : public Peer
     Chipmunk(const Scene &scene, cpSpatialIndex *fixed, cpSpatialIndex *moving, float lookahead)
         : Peer(scene), fixed(fixed), moving(moving), lookahead(lookahead)
     {
-        items.reserve(scene.circles.size() + scene.walls.size());
-        for (const Circle &circle : scene.circles)
-            add(moving, box_around(circle.pos, circle.radius));
-        for (const Wall &wall : scene.walls) add(fixed, box_around(wall));
+        for (const Wall &wall : scene.walls)
+            fixtures.push_back(
+                {{wall.pos, 0, uint32_t(discs.size() + fixtures.size())}, to_bb(box_around(wall))});
+        for (Disc &disc : discs) cpSpatialIndexInsert(moving, &disc, disc.body);
+        for (Fixture &wall : fixtures) cpSpatialIndexInsert(fixed, &wall, wall.disc.body);
     }
 
     ~Chipmunk() override
@@ -61,22 +72,24 @@ class Chipmunk : public Peer
 
   private:
     float lookahead;
-    std::vector<Item> items;
+    std::vector<Fixture> fixtures;
+    std::vector<Point> last_pos;
+    std::vector<cpVect> leads;
 
-    void add(cpSpatialIndex *index, const Box &box)
+    void lead(const std::vector<Point> &pos)
     {
-        items.push_back({to_bb(box), cpvzero, uint32_t(items.size())});
-        cpSpatialIndexInsert(index, &items.back(), items.back().body);
+        leads.resize(pos.size());
+        for (size_t body = 0; body < last_pos.size(); body++) {
+            cpVect step = cpv(pos[body].x - last_pos[body].x, pos[body].y - last_pos[body].y);
+            leads[body] = cpvmult(step, 10 * lookahead);
+        }
+        last_pos = pos;
+        current_leads = leads.data();
     }
 
     void move_and_pair(const Tests &tests, std::vector<uint32_t> &pairs) override
     {
-        for (size_t body = 0; body < scene.circles.size(); body++) {
-            cpBB box = to_bb(box_around(tests.frame.pos[body], scene.circles[body].radius));
-            cpVect step = cpv(box.l - items[body].box.l, box.b - items[body].box.b);
-            items[body].lead = cpvmult(step, 10 * lookahead);
-            items[body].box = box;
-        }
+        if (lookahead > 0) lead(tests.frame.pos);
         auto visit = [&](void *one, void *other) {
             auto [a, b] = std::minmax(item(one).body, item(other).body);
             if (tests.touches(a, b)) pairs.insert(pairs.end(), {a, b});
@@ -115,9 +128,10 @@ class Chipmunk : public Peer
 
 std::unique_ptr<Peer> make_chipmunk_tree(const Scene &scene, float lookahead)
 {
-    cpSpatialIndex *fixed = cpBBTreeNew(box_of, nullptr), *moving = cpBBTreeNew(box_of, fixed);
+    cpSpatialIndex *fixed = cpBBTreeNew(box_of_wall, nullptr);
+    cpSpatialIndex *moving = cpBBTreeNew(box_of_disc, fixed);
     auto peer = std::make_unique<Chipmunk>(scene, fixed, moving, lookahead);
-    cpBBTreeSetVelocityFunc(moving, [](void *object) { return item(object).lead; });
+    cpBBTreeSetVelocityFunc(moving, [](void *object) { return current_leads[item(object).body]; });
     cpBBTreeOptimize(moving);
     if (!scene.walls.empty()) cpBBTreeOptimize(fixed);
     return peer;
@@ -125,8 +139,9 @@ std::unique_ptr<Peer> make_chipmunk_tree(const Scene &scene, float lookahead)
 
 std::unique_ptr<Peer> make_chipmunk_hash(const Scene &scene, float cell)
 {
-    auto slots = [](size_t bodies) { return int(4 * bodies + 1); };
-    cpSpatialIndex *fixed = cpSpaceHashNew(cell, slots(2 * scene.walls.size()), box_of, nullptr);
-    cpSpatialIndex *moving = cpSpaceHashNew(cell, slots(scene.circles.size()), box_of, fixed);
+    auto slots = [](size_t bodies) { return int(2 * bodies + 1); };
+    int wall_slots = slots(4 * scene.walls.size());
+    cpSpatialIndex *fixed = cpSpaceHashNew(1.5 * cell, wall_slots, box_of_wall, nullptr);
+    cpSpatialIndex *moving = cpSpaceHashNew(cell, slots(scene.circles.size()), box_of_disc, fixed);
     return std::make_unique<Chipmunk>(scene, fixed, moving, 0.0f);
 }

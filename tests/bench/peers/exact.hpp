@@ -8,6 +8,20 @@
 #include <algorithm>
 #include <cmath>
 
+// A circle as of this tick, with all that a test needs in one cache line.
+struct Disc {
+    Point pos;
+    float radius;
+    uint32_t body;
+};
+
+inline void place_discs(const Scene &scene, const Frame &frame, std::vector<Disc> &discs)
+{
+    for (size_t body = discs.size(); body < scene.circles.size(); body++)
+        discs.push_back({{}, scene.circles[body].radius, uint32_t(body)});
+    for (Disc &disc : discs) disc.pos = frame.pos[disc.body];
+}
+
 template <class Real> struct Exact {
     struct Vec {
         Real x, y;
@@ -20,31 +34,34 @@ template <class Real> struct Exact {
 
     const Scene &scene;
     const Frame &frame;
+    const Disc *discs;
     Real grow = 0; // added to the size of the body tested against
+    size_t disc_count = scene.circles.size();
 
     bool touches(uint32_t circle, uint32_t body) const
     {
-        Real reach = Real(scene.circles[circle].radius) + grow;
+        Real reach = Real(discs[circle].radius) + grow;
         if (const Wall *wall = as_wall(body))
-            return within(local(*wall, between(wall->pos, frame.pos[circle])), half_of(*wall),
+            return within(local(*wall, between(wall->pos, discs[circle].pos)), half_of(*wall),
                           reach);
-        Vec apart = between(frame.pos[body], frame.pos[circle]);
-        return within(apart, {0, 0}, reach + scene.circles[body].radius);
+        Vec apart = between(discs[body].pos, discs[circle].pos);
+        reach += discs[body].radius;
+        return apart.x * apart.x + apart.y * apart.y <= reach * reach;
     }
 
     bool touches(const Box &box, uint32_t body) const
     {
         Vec size = between(box.min, box.max), half{size.x / 2 + grow, size.y / 2 + grow};
         const Wall *wall = as_wall(body);
-        Vec apart = between(box.min, wall ? wall->pos : frame.pos[body]);
+        Vec apart = between(box.min, wall ? wall->pos : discs[body].pos);
         apart = {apart.x - size.x / 2, apart.y - size.y / 2};
-        if (!wall) return within(apart, half, scene.circles[body].radius);
+        if (!wall) return within(apart, half, discs[body].radius);
         Real c = std::abs(wall->cos), s = std::abs(wall->sin);
         Vec own = half_of(*wall), turned = local(*wall, apart);
-        return std::abs(apart.x) <= half.x + c * own.x + s * own.y &&
-               std::abs(apart.y) <= half.y + s * own.x + c * own.y &&
-               std::abs(turned.x) <= own.x + c * half.x + s * half.y &&
-               std::abs(turned.y) <= own.y + s * half.x + c * half.y;
+        return std::max({std::abs(apart.x) - (half.x + c * own.x + s * own.y),
+                         std::abs(apart.y) - (half.y + s * own.x + c * own.y),
+                         std::abs(turned.x) - (own.x + c * half.x + s * half.y),
+                         std::abs(turned.y) - (own.y + s * half.x + c * half.y)}) <= 0;
     }
 
     // Replaces `best` if the ray enters `body` no later.
@@ -52,17 +69,17 @@ template <class Real> struct Exact {
     {
         Vec dir{frame.dirs[ray].x, frame.dirs[ray].y};
         const Wall *wall = as_wall(body);
-        Vec start = between(wall ? wall->pos : frame.pos[body], frame.origins[ray]);
+        Vec start = between(wall ? wall->pos : discs[body].pos, frame.origins[ray]);
         Hit hit{body};
         bool enters = wall ? enters_wall(*wall, local(*wall, start), local(*wall, dir), hit)
-                           : enters_circle(scene.circles[body].radius + grow, start, dir, hit);
+                           : enters_circle(discs[body].radius + grow, start, dir, hit);
         if (enters && hit.t > 0 && hit.t <= best.t) best = hit;
     }
 
   private:
     const Wall *as_wall(uint32_t body) const
     {
-        return body < scene.circles.size() ? nullptr : &scene.walls[body - scene.circles.size()];
+        return body < disc_count ? nullptr : &scene.walls[body - disc_count];
     }
 
     static Vec between(Point from, Point to)
@@ -82,9 +99,11 @@ template <class Real> struct Exact {
 
     static bool within(Vec point, Vec half, Real reach)
     {
-        Real x = std::max(std::abs(point.x) - half.x, Real(0));
-        Real y = std::max(std::abs(point.y) - half.y, Real(0));
-        return x * x + y * y <= reach * reach;
+        // Twice the gap on each axis, or 0: std::max would be a branch that cannot be predicted.
+        Real x = std::abs(point.x) - half.x, y = std::abs(point.y) - half.y;
+        x += std::abs(x);
+        y += std::abs(y);
+        return x * x + y * y <= 4 * reach * reach;
     }
 
     static bool enters_circle(Real radius, Vec start, Vec dir, Hit &hit)

@@ -4,7 +4,8 @@
 
 void Peer::play(const Frame &frame, Answers &answers)
 {
-    Tests tests{scene, frame};
+    place_discs(scene, frame, discs);
+    Tests tests{scene, frame, discs.data()};
     answers.pairs.clear();
     move_and_pair(tests, answers.pairs);
 

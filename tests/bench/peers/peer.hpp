@@ -10,6 +10,8 @@ class Peer
   public:
     explicit Peer(const Scene &scene) : scene(scene)
     {
+        for (const Circle &circle : scene.circles)
+            discs.push_back({circle.pos, circle.radius, uint32_t(discs.size())});
     }
     Peer(const Peer &) = delete;
     virtual ~Peer() = default;
@@ -19,6 +21,7 @@ class Peer
   protected:
     using Tests = Exact<float>;
     const Scene &scene;
+    std::vector<Disc> discs;
 
     virtual void move_and_pair(const Tests &tests, std::vector<uint32_t> &pairs) = 0;
     virtual void cast(const Tests &tests, size_t ray, Tests::Hit &best) = 0;

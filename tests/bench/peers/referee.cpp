@@ -83,7 +83,9 @@ void referee(const Scene &scene, const Frame &frame, const Answers &carom, const
 {
     // A few units in the last place of the largest coordinate.
     double slack = 0x1p-19 * (scene.extent.max.x + 100 * scene.unit);
-    Doubt doubt{{scene, frame, slack}, {scene, frame, -slack}};
+    std::vector<Disc> discs;
+    place_discs(scene, frame, discs);
+    Doubt doubt{{scene, frame, discs.data(), slack}, {scene, frame, discs.data(), -slack}};
     Answers ours = by_number(scene, carom);
     for (auto [a, b] : differences(pairs_of(ours), pairs_of(peer)))
         if (a >= scene.circles.size() || !doubt.grazes(a, b))
