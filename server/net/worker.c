@@ -81,7 +81,7 @@ static void continue_stop(worker *worker)
     if (worker->connections) return;
     uv_close((uv_handle_t *)&worker->line_runner, NULL);
     uv_close((uv_handle_t *)&worker->checker, NULL);
-    uv_close((uv_handle_t *)&worker->bell, NULL);
+    uv_close((uv_handle_t *)&worker->bell.poll, NULL);
 }
 
 static void on_check_due(uv_timer_t *timer)
@@ -101,9 +101,9 @@ static void on_check_due(uv_timer_t *timer)
 
 /* ---- Messages from other threads ---- */
 
-static void on_bell(uv_async_t *bell)
+static void on_bell(void *user)
 {
-    worker *worker = bell->data;
+    worker *worker = user;
     uv_mutex_lock(&worker->mutex);
     proto_buffer arrivals = worker->arrivals;
     const connection_line woken = worker->woken;
@@ -126,13 +126,6 @@ static void on_bell(uv_async_t *bell)
     }
 }
 
-/* The bell is rung under the mutex, so that the worker cannot act on a message and end before. */
-static void ring_and_unlock(worker *worker)
-{
-    uv_async_send(&worker->bell);
-    uv_mutex_unlock(&worker->mutex);
-}
-
 void worker_adopt(worker *worker, arrival arrival)
 {
     atomic_fetch_add(arrival.admitted ? &worker->admitted : &worker->refused, 1);
@@ -140,7 +133,7 @@ void worker_adopt(worker *worker, arrival arrival)
     uv_mutex_lock(&worker->mutex);
     const bool queued = proto_buffer_append(&worker->arrivals, &arrival, sizeof arrival);
     worker->arrivals.failure = PROTO_OK;
-    ring_and_unlock(worker);
+    bell_unlock_and_ring(&worker->bell, &worker->mutex);
     if (queued) return;
     close(arrival.descriptor);
     worker_count_out(worker, arrival.admitted);
@@ -156,14 +149,14 @@ void worker_wake(worker *worker, connection *connection)
 {
     uv_mutex_lock(&worker->mutex);
     join_line(&worker->woken, connection);
-    ring_and_unlock(worker);
+    bell_unlock_and_ring(&worker->bell, &worker->mutex);
 }
 
 void worker_stop(worker *worker)
 {
     uv_mutex_lock(&worker->mutex);
     worker->stop_wanted = true;
-    ring_and_unlock(worker);
+    bell_unlock_and_ring(&worker->bell, &worker->mutex);
 }
 
 /* ---- The thread ---- */
@@ -185,6 +178,7 @@ static void free_worker(worker *worker)
     uv_walk(&worker->loop, close_handle, NULL);
     uv_run(&worker->loop, UV_RUN_DEFAULT);
     uv_loop_close(&worker->loop);
+    bell_free(&worker->bell);
     uv_mutex_destroy(&worker->mutex);
     call_free(&worker->call);
     proto_buffer_free(&worker->out);
@@ -208,8 +202,8 @@ int worker_start(worker *worker, server *server, metrics *metrics)
     uv_timer_init(&worker->loop, &worker->checker);
     uv_timer_start(&worker->checker, on_check_due, CHECK_MS, CHECK_MS);
     worker->next_check = uv_now(&worker->loop) + CHECK_MS;
-    status = uv_async_init(&worker->loop, &worker->bell, on_bell);
-    worker->line_runner.data = worker->checker.data = worker->bell.data = worker;
+    status = bell_init(&worker->bell, &worker->loop, on_bell, worker);
+    worker->line_runner.data = worker->checker.data = worker;
     if (!call_init(&worker->call, server)) status = UV_ENOMEM;
     worker->call.out = &worker->out;
     if (status == 0) status = uv_thread_create(&worker->thread, run_loop, worker);

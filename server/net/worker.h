@@ -3,6 +3,7 @@
 #define CAROM_SERVER_NET_WORKER_H
 
 #include "server/methods/dispatch.h"
+#include "server/net/bell.h"
 
 typedef union socket_handle {
     uv_handle_t handle;
@@ -44,7 +45,7 @@ typedef struct worker {
     bool buffers_used; /* the large ones, since the last check */
 
     /* What other threads hand over. */
-    uv_async_t bell;
+    bell bell;
     uv_mutex_t mutex;
     proto_buffer arrivals;
     connection_line woken;

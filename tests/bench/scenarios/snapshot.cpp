@@ -2,10 +2,8 @@
 #include "scenes/scene.hpp"
 
 #include <algorithm>
-#include <atomic>
 #include <filesystem>
 #include <future>
-#include <unistd.h>
 
 // Files come and go meanwhile, so one that cannot be measured counts as empty.
 static size_t bytes_in(const std::string &folder)
@@ -21,6 +19,11 @@ static size_t bytes_in(const std::string &folder)
     return total;
 }
 
+static size_t moved_in(const Scene &scene)
+{
+    return std::min<size_t>(1000, scene.circles.size());
+}
+
 // Small writes, until the folder shrinks because a snapshot has taken the journal's place.
 static void write_until_compacted(Connection &connection, Scene &scene, const std::string &folder)
 {
@@ -29,16 +32,19 @@ static void write_until_compacted(Connection &connection, Scene &scene, const st
         require(now() < deadline, "two minutes of writes brought no snapshot");
         most = std::max(most, size);
         for (int i = 0; i < 20; i++)
-            move_some(connection, "large", scene, std::min<size_t>(1000, scene.circles.size()));
+            move_some(connection, "large", scene, moved_in(scene));
     }
 }
 
-static double longest_wait(int port, const std::atomic<bool> &done)
+// Of a client that keeps asking about another world while `work` runs.
+static double longest_wait(int port, const std::function<void()> &work)
 {
     Connection connection(port);
+    auto working = std::async(std::launch::async, work);
     double longest = 0;
-    for (; !done; usleep(200))
+    while (working.wait_for(std::chrono::microseconds(200)) != std::future_status::ready)
         longest = std::max(longest, time_of([&] { connection.call("stats", "bystander"); }));
+    working.get();
     return longest;
 }
 
@@ -60,23 +66,27 @@ static void measure(Run &run)
     Scene scene = make_arena(run.bodies(1000000), run.options.seed);
     server.connection.call("create", "bystander");
     load(server.connection, "large", scene, {{"durable", true}});
+    load(server.connection, "volatile", scene, {});
     write_until_compacted(server.connection, scene, data.path);
 
-    // What a snapshot causes comes with every one, while the machine's own hiccups do not.
-    double hold_up = 1e9;
-    for (int snapshot = 0; snapshot < 3; snapshot++) {
-        std::atomic<bool> done{false};
-        auto waits = std::async(std::launch::async, longest_wait, server.port, std::cref(done));
-        auto writes = std::async(std::launch::async, write_until_compacted,
-                                 std::ref(server.connection), std::ref(scene), data.path);
-        writes.wait();
-        done = true;
-        writes.get();
-        double longest = waits.get();
+    // A longest wait also catches the machine's own hiccups, which the control shows.
+    std::vector<double> hold_ups, controls;
+    for (int snapshot = 0; snapshot < 5; snapshot++) {
+        double started = now();
+        double longest = longest_wait(
+            server.port, [&] { write_until_compacted(server.connection, scene, data.path); });
         run.time(text("another world's longest wait, snapshot %d", snapshot + 1), longest);
-        hold_up = std::min(hold_up, longest);
+        hold_ups.push_back(longest);
+
+        double until = now() + (now() - started);
+        double control = longest_wait(server.port, [&] {
+            while (now() < until) move_some(server.connection, "volatile", scene, moved_in(scene));
+        });
+        run.time("  and in as long a time of volatile writes", control);
+        controls.push_back(control);
     }
-    run.at_most("the least of those / the tick", hold_up / tick, 1);
+    run.figure("the median with no snapshot / the tick", median(controls) / tick, "x");
+    run.at_most("the median with a snapshot / the tick", median(hold_ups) / tick, 1);
 }
 
 static const Scenario scenario("snapshot",
