@@ -11,7 +11,6 @@ option(CAROM_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(CAROM_BUILD_BENCH "Build the side-by-side benchmark" OFF)
 option(CAROM_INSTALL "Add install rules" ${PROJECT_IS_TOP_LEVEL})
 option(CAROM_WERROR "Treat warnings as errors" ${PROJECT_IS_TOP_LEVEL})
-option(CAROM_LTO "Optimise the Release programs at link time, where the compiler can" OFF)
 set(CAROM_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined or thread")
 
 set(CMAKE_C_STANDARD 11)
@@ -35,17 +34,6 @@ if(CAROM_SANITIZE)
     add_compile_options(
         -fsanitize=${CAROM_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
     add_link_options(-fsanitize=${CAROM_SANITIZE})
-endif()
-
-# Objects hold machine code beside the compiler's own form, so that only the programs pay for
-# optimising at link time, and the many tests and the libraries link as usual.
-if(CAROM_LTO AND CMAKE_BUILD_TYPE STREQUAL "Release" AND CMAKE_C_COMPILER_ID STREQUAL "GNU")
-    include(CheckIPOSupported)
-    check_ipo_supported(RESULT lto_works LANGUAGES C)
-    if(lto_works)
-        add_compile_options("$<$<COMPILE_LANGUAGE:C>:-flto;-ffat-lto-objects>")
-        add_link_options($<IF:$<BOOL:$<TARGET_PROPERTY:CAROM_PROGRAM>>,-flto=auto,-fno-lto>)
-    endif()
 endif()
 
 if(PROJECT_IS_TOP_LEVEL)
@@ -72,7 +60,6 @@ endif()
 
 foreach(program IN ITEMS carom-server carom-cli carom-bench)
     if(TARGET ${program} AND PROJECT_IS_TOP_LEVEL)
-        set_target_properties(${program} PROPERTIES CAROM_PROGRAM ON)
         add_dependencies(programs ${program})
     endif()
     if(TARGET ${program} AND CAROM_INSTALL)

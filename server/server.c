@@ -30,7 +30,7 @@ typedef struct process {
     uv_signal_t interrupt, terminate;
     char default_name[PROTO_MAX_WORLD_NAME];
 
-    uv_timer_t chore_timer;
+    uv_timer_t check_timer, chore_timer;
     uv_work_t chores;
     size_t peak_memory; /* since pages were last returned */
 } process;
@@ -42,6 +42,12 @@ void server_metrics(const server *server, metrics *total)
 }
 
 /* ---- Keeping house ---- */
+
+static void on_check_due(uv_timer_t *timer)
+{
+    process *process = timer->data;
+    for (size_t i = 0; i < process->workers_started; i++) worker_check(&process->workers[i]);
+}
 
 static void do_chores(uv_work_t *work)
 {
@@ -142,7 +148,9 @@ static bool start(process *process)
         process->workers_started++;
     }
     uv_timer_init(&process->loop, &process->chore_timer);
-    process->chore_timer.data = process->chores.data = process;
+    uv_timer_init(&process->loop, &process->check_timer);
+    process->check_timer.data = process->chore_timer.data = process->chores.data = process;
+    uv_timer_start(&process->check_timer, on_check_due, WORKER_CHECK_MS, WORKER_CHECK_MS);
     uv_timer_start(&process->chore_timer, on_chores_due, 0, 0);
 
     log_line(LOG_INFO, "carom %s, node %s, %" PRIu64 " thread%s, %s kernels", CAROM_VERSION,

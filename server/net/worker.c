@@ -6,7 +6,6 @@
 #include "server/net/connection.h"
 
 enum {
-    CHECK_MS = 500,
     STOP_CHECK_MS = 20,
     STOP_GRACE_MS = 3000, /* for clients to read their last replies */
 
@@ -93,7 +92,7 @@ static void on_check_due(uv_timer_t *timer)
     }
     const uint64_t now = uv_now(&worker->loop);
     if (now > worker->next_check) worker->held_up += now - worker->next_check;
-    worker->next_check = now + CHECK_MS;
+    worker->next_check = now + WORKER_CHECK_MS;
     for (connection *each = worker->connections; each; each = each->next) connection_check(each);
     if (!worker->buffers_used) trim(worker, KEEP_UNUSED);
     worker->buffers_used = false;
@@ -108,6 +107,8 @@ static void on_bell(void *user)
     proto_buffer arrivals = worker->arrivals;
     const connection_line woken = worker->woken;
     const bool stop = worker->stop_wanted;
+    const bool check = worker->check_wanted;
+    worker->check_wanted = false;
     worker->arrivals = proto_buffer_make(arrivals.allocator);
     worker->woken = (connection_line){0};
     uv_mutex_unlock(&worker->mutex);
@@ -119,10 +120,13 @@ static void on_bell(void *user)
     }
     proto_buffer_free(&arrivals);
     serve_line(woken);
-    if (stop && !worker->stopping) {
+    if (worker->stopping) return;
+    if (stop) {
         worker->stopping = true;
         worker->stop_deadline = uv_now(&worker->loop) + STOP_GRACE_MS;
         uv_timer_start(&worker->checker, on_check_due, 1, STOP_CHECK_MS);
+    } else if (check) {
+        uv_timer_start(&worker->checker, on_check_due, 0, 0);
     }
 }
 
@@ -149,6 +153,13 @@ void worker_wake(worker *worker, connection *connection)
 {
     uv_mutex_lock(&worker->mutex);
     join_line(&worker->woken, connection);
+    bell_unlock_and_ring(&worker->bell, &worker->mutex);
+}
+
+void worker_check(worker *worker)
+{
+    uv_mutex_lock(&worker->mutex);
+    worker->check_wanted = true;
     bell_unlock_and_ring(&worker->bell, &worker->mutex);
 }
 
@@ -200,8 +211,7 @@ int worker_start(worker *worker, server *server, metrics *metrics)
     }
     uv_idle_init(&worker->loop, &worker->line_runner);
     uv_timer_init(&worker->loop, &worker->checker);
-    uv_timer_start(&worker->checker, on_check_due, CHECK_MS, CHECK_MS);
-    worker->next_check = uv_now(&worker->loop) + CHECK_MS;
+    worker->next_check = uv_now(&worker->loop) + WORKER_CHECK_MS;
     status = bell_init(&worker->bell, &worker->loop, on_bell, worker);
     worker->line_runner.data = worker->checker.data = worker;
     if (!call_init(&worker->call, server)) status = UV_ENOMEM;

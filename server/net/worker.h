@@ -49,7 +49,7 @@ typedef struct worker {
     uv_mutex_t mutex;
     proto_buffer arrivals;
     connection_line woken;
-    bool stop_wanted;
+    bool check_wanted, stop_wanted;
     atomic_size_t admitted, refused;
 } worker;
 
@@ -63,6 +63,12 @@ void worker_adopt(worker *worker, arrival arrival);
 
 /* Gives a turn to a parked connection. */
 void worker_wake(worker *worker, struct connection *connection);
+
+/* Has it apply the timeouts; call this every WORKER_CHECK_MS. With a timer of its own running, the
+ * kernel would set and cancel an alarm around each of its waits, and so around each lone request. */
+void worker_check(worker *worker);
+
+enum { WORKER_CHECK_MS = 500 };
 
 /* It answers what has arrived, and then its thread ends. */
 void worker_stop(worker *worker);

@@ -13,7 +13,7 @@ target_link_libraries(side-by-side PRIVATE
     carom_core_objects carom_options Threads::Threads PkgConfig::BENCH_MSGPACK PkgConfig::BULLET
     ${BOX2D_LIBRARY} ${CHIPMUNK_LIBRARY})
 set_target_properties(side-by-side PROPERTIES
-    CXX_STANDARD 17 CXX_EXTENSIONS OFF CAROM_PROGRAM ON
+    CXX_STANDARD 17 CXX_EXTENSIONS OFF
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 
 # The peers get every instruction of the machine that runs them, and fused multiply-adds.
