@@ -4,10 +4,9 @@ set -euo pipefail
 
 # A row for each size: bodies, then the milliseconds of Carom and of each peer.
 rows=
-for bodies in 100 300 1000 3000 10000 30000 100000 300000; do
-    # The bounds are for large worlds, so missing one is no failure here.
-    report=$("$1" arena --bodies "$bodies" --seconds 3) || [[ $report == *MISSED* ]]
-    printf '%s\n' "$report" >&2
+for bodies in 100 300 1000 3000 10000 30000 100000; do
+    # A missed bound is still a measurement, but a wrong answer is not.
+    report=$("$1" arena --bodies "$bodies" --seconds 2 | tee /dev/stderr) || [[ $report == *MISSED* ]]
     rows+="$bodies $(awk '/over TCP|in process/ { printf "%g ", $(NF-1) / ($NF == "us" ? 1000 : 1) }' \
         <<<"$report")"$'\n'
 done
@@ -17,10 +16,11 @@ gnuplot <<END
 ${rows}ROWS
 set terminal svg size 760, 440 font "sans-serif, 14" background "white"
 set logscale xy
-set xrange [100:300000]
+set xrange [90:100000]
 set xtics ("100" 100, "1,000" 1000, "10,000" 10000, "100,000" 100000)
 set xlabel "moving bodies"
 set ylabel "milliseconds a tick"
+set rmargin 6
 set border 3 linecolor "#666666"
 set tics nomirror
 set grid linetype 1 linecolor "#e4e4e4"

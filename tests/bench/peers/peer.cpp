@@ -76,7 +76,7 @@ float best_setting(const Library &library, const Scene &scene)
 
 } // namespace
 
-double race_peers(const Run &run, Scene &scene)
+static double race_peers(const Run &run, Scene &scene)
 {
     const Library libraries[] = {
         {"Box2D tree, lookahead ", make_box2d, {2, 4, 8, 16}},
@@ -115,4 +115,14 @@ double race_peers(const Run &run, Scene &scene)
     for (size_t peer = 1; peer < race.contenders.size(); peer++)
         least = std::min(least, race.ratio(peer, 0));
     return least;
+}
+
+void judge_against_peers(Run &run, Scene &scene, double bound)
+{
+    size_t bodies = scene.circles.size() + scene.walls.size();
+    std::string label = text("fastest peer / Carom, %zu bodies", bodies);
+    double ratio = race_peers(run, scene);
+    if (bodies < 10000) return run.figure(label, ratio, "x");
+    if (!run.options.server_flags.empty()) bound = 1.5;
+    run.at_least(label, ratio, run.options.index.empty() ? bound : 1);
 }

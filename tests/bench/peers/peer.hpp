@@ -39,8 +39,8 @@ std::unique_ptr<Peer> make_chipmunk_hash(const Scene &scene, float cell);
 // Fails unless the two agree on all but grazes.
 void referee(const Scene &scene, const Frame &frame, const Answers &carom, const Answers &peer);
 
-// Races Carom over TCP against each peer at its best setting; gives the fastest's time over
-// Carom's.
-double race_peers(const Run &run, Scene &scene);
+// Races Carom over TCP against each peer at its best setting. `bound` is on the fastest's time over
+// Carom's, with default settings and 10,000 bodies or more.
+void judge_against_peers(Run &run, Scene &scene, double bound);
 
 #endif

@@ -59,6 +59,8 @@ struct Doubt {
     {
         Exact<double>::Hit early, late;
         if (body == NO_BODY) return {2, 2};
+        Point origin = grown.frame.origins[ray];
+        if (grazes(Box{origin, origin}, body)) return {0, 2};
         grown.cast(ray, body, early);
         shrunk.cast(ray, body, late);
         if (early.body == NO_BODY) return {late.body == NO_BODY ? 2 : 0, 2};

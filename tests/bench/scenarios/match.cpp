@@ -152,6 +152,8 @@ static void measure(Run &run)
         {"match tick", [&](size_t) { match.play(); }, [&](size_t) { match.think(); }});
     stage.race.check = [&] { match.check(); };
     stage.race.run(run, run.seconds(3));
+    double memory = server.connection.call("stats", "match")["memory"].number();
+    run.figure("the match's memory, with its history", memory / 1024, "KiB");
     run.at_most("match / arena", stage.race.ratio(1, 0), 1);
 }
 

@@ -4,8 +4,7 @@ static void measure(Run &run)
 {
     size_t bodies = run.bodies(10000);
     Scene scene = make_town(bodies, run.options.seed);
-    run.at_least(text("fastest peer / Carom, %zu bodies", bodies), race_peers(run, scene),
-                 bodies < 100000 ? 2 : 3);
+    judge_against_peers(run, scene, bodies < 100000 ? 2 : 3);
 }
 
 static const Scenario
