@@ -65,7 +65,7 @@ void worker_adopt(worker *worker, arrival arrival);
 void worker_wake(worker *worker, struct connection *connection);
 
 /* Has it apply the timeouts; call this every WORKER_CHECK_MS. With a timer of its own running, the
- * kernel would set and cancel an alarm around each of its waits, and so around each lone request. */
+ * kernel would set and cancel an alarm for each of its waits, and so for each lone request. */
 void worker_check(worker *worker);
 
 enum { WORKER_CHECK_MS = 500 };

@@ -31,8 +31,7 @@ static void write_until_compacted(Connection &connection, Scene &scene, const st
     for (size_t most = 0, size; (size = bytes_in(folder)) >= most - most / 4;) {
         require(now() < deadline, "two minutes of writes brought no snapshot");
         most = std::max(most, size);
-        for (int i = 0; i < 20; i++)
-            move_some(connection, "large", scene, moved_in(scene));
+        for (int i = 0; i < 20; i++) move_some(connection, "large", scene, moved_in(scene));
     }
 }
 
