@@ -312,17 +312,31 @@ void quadtree_move(heap *heap, quadtree *tree, uint32_t handle, const bounds *bo
     }
 }
 
-bounds quadtree_measure_extent(const quadtree *tree)
+/* Around the boxes, of which those larger than `largest` count only with their centres. */
+static bounds measure_boxes(const quadtree *tree, float largest)
 {
     bounds extent = bounds_empty();
     for (uint32_t number = 0; number < tree->pool.used; number++) {
         for (uint32_t lane = 0; lane < block_of(tree, number)->count; lane++) {
             bounds box = block_get(block_of(tree, number), lane, tree->pool.dims);
-            if (bounds_size(&box, 3) <= BOUNDLESS) bounds_grow(&extent, &box, 3);
+            float size = bounds_size(&box, 3);
+            for (int axis = 0; size > largest && axis < 3; axis++) {
+                box.min[axis] = box.max[axis] = bounds_centre(&box, axis);
+            }
+            if (size <= BOUNDLESS) bounds_grow(&extent, &box, 3);
         }
     }
-    if (extent.min[0] > extent.max[0]) return (bounds){{0}, {0}};
+    return extent;
+}
 
+bounds quadtree_measure_extent(const quadtree *tree)
+{
+    bounds centres = measure_boxes(tree, 0);
+    if (centres.min[0] > centres.max[0]) return (bounds){{0}, {0}};
+
+    /* A floor far wider than the level sits in the root anyway, and must not use up the depth. */
+    float spread = bounds_size(&centres, 3);
+    bounds extent = measure_boxes(tree, spread > 0 ? 16 * spread : INFINITY);
     float margin = bounds_size(&extent, 3) / 32;
     float side = bounds_size(&extent, 3) + 2 * margin;
     for (int axis = 0; axis < tree->pool.dims; axis++) {

@@ -172,3 +172,14 @@ def test_buffers_are_given_back_when_they_lie_unused(start_server):
 def test_running_out_of_memory_names_the_limit(start_server):
     with fails("out_of_memory", "max-memory is 512"):
         start_server("--max-memory", 512).connect().create("w")
+
+
+def test_a_vast_floor_does_not_make_queries_scan_the_level(start_server):
+    world = start_server("--max-work", 200_000).connect().create("level")
+    tile = {"type": "box", "half": [0.4, 0.4]}
+    world.insert(id=0, static=True, pos=[0, -5], shape={"type": "box", "half": [1e9, 1]})
+    for y in range(100):
+        row = [{"id": 1 + 100 * y + x, "pos": [x, y]} for x in range(100)]
+        world.insert_many(bodies=[{**body, "static": True, "shape": tile} for body in row])
+    found = world.query_many(circles=f32([n % 100, n // 10, 0.1] for n in range(1000)))
+    assert found["counts"] == u32([1] * 1000)

@@ -72,9 +72,10 @@ static void measure(Run &run)
     }
     size_t later = *std::max_element(peaks + 1, peaks + 10);
     run.figure(text("ticks in %g s", seconds), double(ticks), "");
-    run.figure("most resident memory in the first tenth", double(peaks[0]) / (1 << 20), "MiB");
-    run.figure("most resident memory after it", double(later) / (1 << 20), "MiB");
-    run.at_most("after / first", double(later) / double(peaks[0]), 1.1);
+    for (size_t tenth = 0; tenth < 10; tenth++)
+        run.figure(text("most resident memory in tenth %zu", tenth + 1),
+                   double(peaks[tenth]) / (1 << 20), "MiB");
+    run.at_most("the most after the first / the first", double(later) / double(peaks[0]), 1.1);
 }
 
 static const Scenario scenario("churn", "Memory while bodies, worlds and connections come and go",

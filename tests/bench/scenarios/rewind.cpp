@@ -14,6 +14,7 @@ static void measure(Run &run)
     Scene scene = make_arena(run.bodies(10000), run.options.seed);
     load(connection, "now", scene, {{"history", 60}});
     load(connection, "past", scene, {{"history", 60}});
+    load(connection, "between", scene, {{"history", 60}});
     Frame rays;
     scene.advance(rays);
 
@@ -36,12 +37,21 @@ static void measure(Run &run)
         require(hits == live.at(tick - TICKS_BACK), "rewound rays differ from the live ones");
         live.erase(tick - TICKS_BACK);
     };
+    auto cast_between = [&](size_t) {
+        if (tick <= TICKS_BACK) return;
+        Map args = ray_args(rays);
+        args.emplace_back("at", double(tick - TICKS_BACK) + 0.5);
+        connection.call("raycast_many", "between", args);
+    };
     Race race{
         {{"1000 rays now", cast_now, [&](size_t step) { close_tick("now", step); }},
-         {"1000 rays at a past tick", cast_past, [&](size_t step) { close_tick("past", step); }}},
+         {"1000 rays at a past tick", cast_past, [&](size_t step) { close_tick("past", step); }},
+         {"1000 rays between two", cast_between,
+          [&](size_t step) { close_tick("between", step); }}},
         [&] { scene.advance(frames); }};
     race.run(run, run.seconds(3));
     run.at_most("past / now", race.ratio(1, 0), 3);
+    run.figure("between two past ticks / now", race.ratio(2, 0), "x");
 }
 
 static const Scenario scenario("rewind", "Rays at a past tick beside the same rays now", measure);

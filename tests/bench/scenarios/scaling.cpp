@@ -38,7 +38,15 @@ static Contender tick_after_moving(Connection &connection, size_t bodies, size_t
     load(connection, world, *scene, {});
     return {world, [&connection, world](size_t) { connection.call("tick", world); },
             [&connection, world, scene, moving](size_t) {
-                move_some(connection, world, *scene, moving);
+                // Spread over the world's slots, and other ones each tick.
+                size_t stride = scene->circles.size() / moving;
+                std::vector<uint32_t> ids;
+                std::vector<Point> pos;
+                for (size_t i = scene->random.below(stride); ids.size() < moving; i += stride) {
+                    ids.push_back(scene->circle_ids[i]);
+                    pos.push_back(scene->nudge(i));
+                }
+                connection.call("move_many", world, Map{{"ids", ids}, {"pos", pos}});
             }};
 }
 
