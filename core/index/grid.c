@@ -251,3 +251,19 @@ bool grid_pairs(const grid *grid, pairer *pairer)
     }
     return true;
 }
+
+void grid_prefetch(const grid *grid, const bounds *region)
+{
+    const grid_level *level = grid->levels;
+    if (!pool_is_large(&grid->pool) || level->buckets <= 1) return;
+    const int dims = grid->pool.dims;
+    int32_t corners[2][3] = {{0}};
+    for (int axis = 0; axis < dims; axis++) {
+        corners[0][axis] = grid_cell(level, region->min[axis] - level->reach);
+        corners[1][axis] = grid_cell(level, region->max[axis]);
+    }
+    for (int i = 0; i < 2; i++) {
+        uint32_t head = level->first + grid_bucket(level, corners[i], dims);
+        block_prefetch(pool_block(&grid->pool, head, dims), dims);
+    }
+}

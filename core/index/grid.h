@@ -130,4 +130,7 @@ SPECIALISED void grid_move(grid *grid, uint32_t handle, const bounds *box, int d
                       dims);
 }
 
+/* Asks ahead for the cells of the finest level that a search of a small region will begin with. */
+void grid_prefetch(const grid *grid, const bounds *region);
+
 #endif

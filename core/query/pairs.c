@@ -199,8 +199,15 @@ static void pair_touched(pair_search *search)
     const carom_world *world = search->world;
     finder finder;
     finder_init(&finder, take_partners, search, &search->context->work);
+    enum { LOOK_AHEAD = 4 };
+    const uint32_t *touched = world->touched.data;
     for (uint32_t i = 0; i < world->touched_count; i++) {
-        search->asking = ((const uint32_t *)world->touched.data)[i];
+        if (i + LOOK_AHEAD < world->touched_count &&
+            world_cores(world)[touched[i + LOOK_AHEAD]].flags & BODY_IN_GRID) {
+            bounds soon = world_bounds(world, touched[i + LOOK_AHEAD]);
+            grid_prefetch(&world->index.grid, &soon);
+        }
+        search->asking = touched[i];
         if (!(world_cores(world)[search->asking].flags & BODY_INDEXED)) continue;
         finder.region = world_bounds(world, search->asking);
         if (!broadphase_find(&world->index, &finder)) return;
