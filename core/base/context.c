@@ -102,7 +102,7 @@ carom_status context_check_result(carom_context *context, size_t bytes)
                         context->max_result_bytes);
 }
 
-carom_status context_admit_result(carom_context *context, size_t bytes)
+carom_status context_reserve_result(carom_context *context, size_t bytes)
 {
     const carom_result_guard guard = context->guard;
     const carom_status status = guard.admit ? guard.admit(guard.user, bytes) : CAROM_OK;

@@ -50,7 +50,7 @@ carom_status context_check_work(carom_context *context);
 carom_status context_check_result(carom_context *context, size_t bytes);
 
 /* Asks the caller's guard, as the last thing that can fail before a write takes effect. */
-carom_status context_admit_result(carom_context *context, size_t bytes);
+carom_status context_reserve_result(carom_context *context, size_t bytes);
 
 /* Room for `count` items, with the earlier contents kept. NULL when out of memory. */
 static inline void *context_scratch(carom_context *context, scratch_use use, size_t count,

@@ -84,8 +84,8 @@ carom_quat quat_normalise(carom_quat rotation)
 
 float angle_blend(float from, float to, double share)
 {
-    double turn = (double)to - from;
-    return (float)(from + (turn - TAU * floor(turn / TAU + 0.5)) * share);
+    double rotation = (double)to - from;
+    return (float)(from + (rotation - TAU * floor(rotation / TAU + 0.5)) * share);
 }
 
 /* Halving the arc needs only square roots, which every system rounds alike. After eight halvings a

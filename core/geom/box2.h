@@ -73,38 +73,39 @@ bool round_box2_sweep(dbox2 shifts, double radius, dvec2 delta, leeway leeway, i
 
 /* The points centre + x * u + y * v with |u| <= half.x and |v| <= half.y. The axes have any length
  * but zero, and under a shear are not square to each other. */
-typedef struct turned_box {
+typedef struct oriented_box {
     dvec2 centre, x, y, half;
-} turned_box;
+} oriented_box;
 
 /* Half its width across `way`, times the length of `way`. */
-static inline double turned_box_reach(const turned_box *box, dvec2 way)
+static inline double oriented_box_reach(const oriented_box *box, dvec2 way)
 {
     return box->half.x * fabs(dvec2_cross(box->x, way)) +
            box->half.y * fabs(dvec2_cross(box->y, way));
 }
 
-static inline bool turned_boxes_part_along(const turned_box *a, const turned_box *b, dvec2 side)
+static inline bool oriented_boxes_part_along(const oriented_box *a, const oriented_box *b,
+                                             dvec2 side)
 {
     return fabs(dvec2_cross(dvec2_sub(a->centre, b->centre), side)) >
-           turned_box_reach(a, side) + turned_box_reach(b, side);
+           oriented_box_reach(a, side) + oriented_box_reach(b, side);
 }
 
-static inline bool turned_boxes_touch(const turned_box *a, const turned_box *b)
+static inline bool oriented_boxes_touch(const oriented_box *a, const oriented_box *b)
 {
     /* All four, since which side parts them cannot be predicted. */
-    int parting = turned_boxes_part_along(a, b, a->x) + turned_boxes_part_along(a, b, a->y) +
-                  turned_boxes_part_along(a, b, b->x) + turned_boxes_part_along(a, b, b->y);
+    int parting = oriented_boxes_part_along(a, b, a->x) + oriented_boxes_part_along(a, b, a->y) +
+                  oriented_boxes_part_along(a, b, b->x) + oriented_boxes_part_along(a, b, b->y);
     return parting == 0;
 }
 
-static inline bool turned_box_is_square(const turned_box *box)
+static inline bool oriented_box_is_square(const oriented_box *box)
 {
     return fabs(dvec2_dot(box->x, box->y)) <= fabs(dvec2_cross(box->x, box->y)) * 0x1p-30;
 }
 
 /* For a box that is square. The lengths of its axes are multiplied through, to save their roots. */
-static inline bool turned_box_touches_ball(const turned_box *box, dvec2 centre, double radius)
+static inline bool oriented_box_touches_ball(const oriented_box *box, dvec2 centre, double radius)
 {
     dvec2 apart = dvec2_sub(centre, box->centre);
     double x_squared = dvec2_dot(box->x, box->x);
@@ -116,7 +117,7 @@ static inline bool turned_box_touches_ball(const turned_box *box, dvec2 centre, 
 }
 
 /* It works in the box's own axes, times their determinant, which leaves t as it is. */
-static inline box2_entry ray_enters_turned_box(dvec2 origin, dvec2 dir, const turned_box *box)
+static inline box2_entry ray_enters_oriented_box(dvec2 origin, dvec2 dir, const oriented_box *box)
 {
     dvec2 from = dvec2_sub(origin, box->centre);
     dvec2 half = dvec2_scale(box->half, fabs(dvec2_cross(box->x, box->y)));
@@ -126,7 +127,7 @@ static inline box2_entry ray_enters_turned_box(dvec2 origin, dvec2 dir, const tu
 }
 
 /* The normal of the face that a ray entered by; zero from inside. */
-static inline dvec2 turned_box_entry_normal(const turned_box *box, box2_entry entry, dvec2 dir)
+static inline dvec2 oriented_box_entry_normal(const oriented_box *box, box2_entry entry, dvec2 dir)
 {
     if (entry.inside) return (dvec2){0, 0};
     return edge2_normal_facing((dvec2){0, 0}, entry.on_y ? box->x : box->y, dir);

@@ -6,7 +6,7 @@
 /* Lengths below this share of the coordinates are the rounding of doubles. */
 #define NOISE 0x1p-44
 
-void convex2_of_turned_box(convex2 *convex, const turned_box *box)
+void convex2_of_oriented_box(convex2 *convex, const oriented_box *box)
 {
     convex2_of_box(convex, dbox2_around((dvec2){0, 0}, box->half));
     convex->clockwise = dvec2_cross(box->x, box->y) < 0;

@@ -49,7 +49,7 @@ static inline void convex2_of_box(convex2 *convex, dbox2 box)
     convex->corners[3] = (dvec2){box.min.x, box.max.y};
 }
 
-void convex2_of_turned_box(convex2 *convex, const turned_box *box);
+void convex2_of_oriented_box(convex2 *convex, const oriented_box *box);
 
 /* `ring` and `place` must outlast it. */
 void convex2_of_ring(convex2 *convex, const carom_vec2 *ring, uint32_t count, const affine *place);

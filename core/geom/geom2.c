@@ -166,16 +166,16 @@ bool carom_circle_mtv_aabb(carom_circle circle, carom_aabb2 box, carom_mtv *mtv)
 
 /* ---- Turned boxes ---- */
 
-static turned_box turned(carom_obb2 box)
+static oriented_box turned(carom_obb2 box)
 {
     dvec2 axis = dvec2_of(box.axis);
-    return (turned_box){dvec2_of(box.center), axis, {-axis.y, axis.x}, dvec2_of(box.half)};
+    return (oriented_box){dvec2_of(box.center), axis, {-axis.y, axis.x}, dvec2_of(box.half)};
 }
 
 static void trace_obb(convex2 *convex, carom_obb2 box)
 {
-    turned_box whole = turned(box);
-    convex2_of_turned_box(convex, &whole);
+    oriented_box whole = turned(box);
+    convex2_of_oriented_box(convex, &whole);
 }
 
 carom_obb2 carom_obb2_make(carom_vec2 center, carom_vec2 half, float angle)
@@ -204,9 +204,9 @@ carom_aabb2 carom_obb2_bounds(carom_obb2 box)
 
 bool carom_obb2_overlaps(carom_obb2 a, carom_obb2 b)
 {
-    turned_box first = turned(a);
-    turned_box second = turned(b);
-    return turned_boxes_touch(&first, &second);
+    oriented_box first = turned(a);
+    oriented_box second = turned(b);
+    return oriented_boxes_touch(&first, &second);
 }
 
 bool carom_obb2_mtv(carom_obb2 a, carom_obb2 b, carom_mtv *mtv)
@@ -306,10 +306,10 @@ bool carom_ray2_cast_aabb(carom_ray2 ray, carom_aabb2 box, carom_hit2 *hit)
 
 bool carom_ray2_cast_obb(carom_ray2 ray, carom_obb2 box, carom_hit2 *hit)
 {
-    turned_box target = turned(box);
+    oriented_box target = turned(box);
     dvec2 dir = dvec2_of(ray.dir);
-    box2_entry entry = ray_enters_turned_box(dvec2_of(ray.origin), dir, &target);
-    dvec2 normal = turned_box_entry_normal(&target, entry, dir);
+    box2_entry entry = ray_enters_oriented_box(dvec2_of(ray.origin), dir, &target);
+    dvec2 normal = oriented_box_entry_normal(&target, entry, dir);
     return report_hit(dvec2_of(ray.origin), dir, entry.t, normal, hit);
 }
 

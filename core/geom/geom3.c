@@ -2,7 +2,7 @@
 #include <carom/geom3.h>
 
 #include "geom/ball.h"
-#include "geom/solid.h"
+#include "geom/convex3.h"
 
 static carom_aabb3 box_of_point(carom_vec3 point)
 {
@@ -132,9 +132,9 @@ float carom_segment3_length(carom_segment3 segment)
 
 carom_vec3 carom_segment3_closest_point(carom_segment3 segment, carom_vec3 point)
 {
-    solid line;
-    solid_of_capsule(&line, dvec_of(segment.a), dvec_of(segment.b), 0);
-    return dvec_round(solid_closest(&line, dvec_of(point)));
+    convex3 line;
+    convex3_of_capsule(&line, dvec_of(segment.a), dvec_of(segment.b), 0);
+    return dvec_round(convex3_closest(&line, dvec_of(point)));
 }
 
 static bool plane_through(dvec normal, carom_vec3 point, carom_plane *plane)
@@ -152,12 +152,12 @@ static dvec area_normal(carom_triangle triangle)
 }
 
 /* A float normal is a little off unit length, which `d` has been scaled by too. */
-static solid solid_from_plane(carom_plane plane)
+static convex3 convex3_from_plane(carom_plane plane)
 {
     dvec normal = dvec_of(plane.normal);
-    solid made;
-    solid_of_plane(&made, dvec_scale(normal, plane.d / dvec_dot(normal, normal)),
-                   dvec_unit(normal));
+    convex3 made;
+    convex3_of_plane(&made, dvec_scale(normal, plane.d / dvec_dot(normal, normal)),
+                     dvec_unit(normal));
     return made;
 }
 
@@ -178,14 +178,14 @@ float carom_plane_distance(carom_plane plane, carom_vec3 point)
 
 carom_vec3 carom_plane_closest_point(carom_plane plane, carom_vec3 point)
 {
-    solid flat = solid_from_plane(plane);
-    return dvec_round(solid_closest(&flat, dvec_of(point)));
+    convex3 flat = convex3_from_plane(plane);
+    return dvec_round(convex3_closest(&flat, dvec_of(point)));
 }
 
-static solid solid_from_triangle(carom_triangle triangle)
+static convex3 convex3_from_triangle(carom_triangle triangle)
 {
-    solid made;
-    solid_of_triangle(&made, dvec_of(triangle.a), dvec_of(triangle.b), dvec_of(triangle.c));
+    convex3 made;
+    convex3_of_triangle(&made, dvec_of(triangle.a), dvec_of(triangle.b), dvec_of(triangle.c));
     return made;
 }
 
@@ -207,8 +207,8 @@ carom_aabb3 carom_triangle_bounds(carom_triangle triangle)
 
 carom_vec3 carom_triangle_closest_point(carom_triangle triangle, carom_vec3 point)
 {
-    solid flat = solid_from_triangle(triangle);
-    return dvec_round(solid_closest(&flat, dvec_of(point)));
+    convex3 flat = convex3_from_triangle(triangle);
+    return dvec_round(convex3_closest(&flat, dvec_of(point)));
 }
 
 carom_ray3 carom_ray3_make(carom_vec3 origin, carom_vec3 dir)
@@ -226,10 +226,10 @@ carom_vec3 carom_ray3_at(carom_ray3 ray, float t)
     return point_of_ray(ray, t);
 }
 
-static bool cast(carom_ray3 ray, const solid *target, carom_hit3 *hit)
+static bool cast(carom_ray3 ray, const convex3 *target, carom_hit3 *hit)
 {
-    solid_hit found;
-    if (!solid_raycast(target, dvec_of(ray.origin), dvec_of(ray.dir), INFINITY, &found))
+    convex3_hit found;
+    if (!convex3_raycast(target, dvec_of(ray.origin), dvec_of(ray.dir), INFINITY, &found))
         return false;
     *hit = (carom_hit3){(float)found.t, point_of_ray(ray, found.t), dvec_round(found.normal)};
     return true;
@@ -237,26 +237,26 @@ static bool cast(carom_ray3 ray, const solid *target, carom_hit3 *hit)
 
 bool carom_ray3_cast_aabb(carom_ray3 ray, carom_aabb3 box, carom_hit3 *hit)
 {
-    solid target;
-    solid_of_upright_box(&target, box);
+    convex3 target;
+    convex3_of_upright_box(&target, box);
     return cast(ray, &target, hit);
 }
 
 bool carom_ray3_cast_sphere(carom_ray3 ray, carom_sphere sphere, carom_hit3 *hit)
 {
-    solid target;
-    solid_of_ball(&target, dvec_of(sphere.center), sphere.radius);
+    convex3 target;
+    convex3_of_ball(&target, dvec_of(sphere.center), sphere.radius);
     return cast(ray, &target, hit);
 }
 
 bool carom_ray3_cast_plane(carom_ray3 ray, carom_plane plane, carom_hit3 *hit)
 {
-    solid target = solid_from_plane(plane);
+    convex3 target = convex3_from_plane(plane);
     return cast(ray, &target, hit);
 }
 
 bool carom_ray3_cast_triangle(carom_ray3 ray, carom_triangle triangle, carom_hit3 *hit)
 {
-    solid target = solid_from_triangle(triangle);
-    return target.core == SOLID_TRIANGLE && cast(ray, &target, hit);
+    convex3 target = convex3_from_triangle(triangle);
+    return target.core == CONVEX3_TRIANGLE && cast(ray, &target, hit);
 }

@@ -4,7 +4,7 @@
 
 #include "index/grid_layout.h"
 #include "index/kernels.h"
-#include "index/party.h"
+#include "index/packet.h"
 
 void grid_init(grid *grid, int dims, float cell, bool simd)
 {
@@ -237,7 +237,8 @@ static bool pair_levels(const grid *grid, uint32_t a, uint32_t b, pairer *pairer
     bool a_asks = grid->levels[a].count < grid->levels[b].count;
     uint32_t asking = a_asks ? a : b;
     uint32_t asked = a_asks ? b : a;
-    return pair_levels_at(grid, asking, asking + 1, (venue){grid, asked, asked + 1, NULL}, pairer);
+    return pair_levels_at(grid, asking, asking + 1, (target_index){grid, asked, asked + 1, NULL},
+                          pairer);
 }
 
 bool grid_pairs(const grid *grid, pairer *pairer)

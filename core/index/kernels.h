@@ -6,7 +6,7 @@
 #include "index/grid.h"
 #include "index/quadtree.h"
 
-struct outing;
+struct candidate_batch;
 
 typedef struct kernels {
     /* On the levels from `first` up to, but not with, `end`. */
@@ -16,7 +16,7 @@ typedef struct kernels {
     bool (*quadtree_find)(const quadtree *tree, finder *finder);
     bool (*quadtree_cast)(const quadtree *tree, cast *cast);
     bool (*quadtree_pairs)(const quadtree *tree, pairer *pairer);
-    bool (*outing_pairs)(const struct outing *outing);
+    bool (*candidate_pairs)(const struct candidate_batch *candidates);
 } kernels;
 
 /* 2D and then 3D. */

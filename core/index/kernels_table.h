@@ -1,7 +1,7 @@
 /* Defines the table named KERNELS, for the instruction set that the including file is built with.
  */
 #include "index/grid_pair_kernels.h"
-#include "index/party_kernels.h"
+#include "index/packet_kernels.h"
 #include "index/quadtree_kernels.h"
 
 #define SPECIALISE_KERNELS(dims)                                                                   \
@@ -29,9 +29,9 @@
     {                                                                                              \
         return pair_in_quadtree(&tree->pool, pairer, dims);                                        \
     }                                                                                              \
-    static bool outing_pairs_##dims(const outing *outing)                                          \
+    static bool candidate_pairs_##dims(const candidate_batch *candidates)                          \
     {                                                                                              \
-        return pair_outing(outing, dims);                                                          \
+        return pair_candidates(candidates, dims);                                                  \
     }
 
 SPECIALISE_KERNELS(2)
@@ -39,7 +39,7 @@ SPECIALISE_KERNELS(3)
 
 const kernels KERNELS[2] = {
     {grid_find_2, grid_cast_2, grid_pairs_2, quadtree_find_2, quadtree_cast_2, quadtree_pairs_2,
-     outing_pairs_2},
+     candidate_pairs_2},
     {grid_find_3, grid_cast_3, grid_pairs_3, quadtree_find_3, quadtree_cast_3, quadtree_pairs_3,
-     outing_pairs_3},
+     candidate_pairs_3},
 };

@@ -73,8 +73,8 @@ SPECIALISED bool cast_in_quadtree(const pool *pool, cast *cast, int dims)
                                                  &entries[lane / WIDTH], dims))
                        << lane;
         }
-        for (int turn = 1 << dims; turn--;) {
-            int child = turn ^ nearest_child;
+        for (int rotation = 1 << dims; rotation--;) {
+            int child = rotation ^ nearest_child;
             stack[height].head = children->handles[child];
             stack[height].entry = entries[child / WIDTH][child % WIDTH];
             height += crossed >> child & 1;

@@ -66,7 +66,7 @@ static void load_target(const walk *walk, uint32_t slot, uint32_t depth, pick_ta
     work_spend(&walk->context->work, 16 + 8 * (uint64_t)depth);
     target->slot = slot;
     target->body = view_body(&walk->world->now, slot, &target->place);
-    body_figure(&target->body, &target->place, 2, &target->figure);
+    body_placed_shape(&target->body, &target->place, 2, &target->placed);
 }
 
 /* Whether a walk from the root would come to the body. Sets its depth. */

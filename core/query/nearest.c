@@ -34,9 +34,9 @@ static bool take_ring(void *user, uint32_t *handles, size_t count)
         body_core spare;
         const body_core *core = selector_core(&ring->selector, slot, &spare);
         if (!core) continue;
-        figure figure;
-        view_figure(view, slot, work, &figure);
-        dvec point = view->world->narrow->closest(&figure, ring->centre, work);
+        placed_shape placed;
+        view_placed_shape(view, slot, work, &placed);
+        dvec point = view->world->narrow->closest(&placed, ring->centre, work);
         float distance = (float)dvec_length(dvec_sub(point, ring->centre));
         if (distance <= ring->inner || distance > ring->outer) continue;
         found[ring->count++] = (candidate){{core->id, distance, dvec_round(point)}, slot, point};

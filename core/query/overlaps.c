@@ -23,9 +23,9 @@ static bool take_overlaps(void *user, uint32_t *handles, size_t count)
         body_core spare;
         const body_core *core = selector_core(&probe->selector, slot, &spare);
         if (!core || !probe_touches(probe, handles[i], core)) continue;
-        figure body;
-        view_figure(view, slot, probe->work, &body);
-        narrow_push push = view->world->narrow->push(&probe->figure, &body, probe->work);
+        placed_shape body;
+        view_placed_shape(view, slot, probe->work, &body);
+        narrow_push push = view->world->narrow->push(&probe->placed, &body, probe->work);
         found[search->count++] =
             (carom_overlap){core->id, dvec_round(push.normal), (float)push.depth + 0.0f};
         work_spend(probe->work, 32);
@@ -48,7 +48,7 @@ carom_status carom_view_overlaps(carom_context *context, const carom_view *view,
     TRY(probe_open(context, &search.probe, view, probe, filter));
     finder finder;
     finder_init(&finder, take_overlaps, &search, &context->work);
-    finder.region = bounds_of(search.probe.figure.box);
+    finder.region = bounds_of(search.probe.placed.box);
     view_search(view, &finder);
     probe_close(context, &search.probe);
     if (search.out_of_memory) return context_out_of_memory(context);

@@ -31,7 +31,7 @@ bool pair_rules_allow(const carom_world *world, uint32_t a, uint32_t b, work *wo
 size_t screen_by_layers(const carom_world *world, const uint32_t *members, size_t member_count,
                         uint32_t *handles, size_t count)
 {
-    if (~(world->likeness.unshared_layers | world->likeness.unshared_masks)) return count;
+    if (~(world->filters.unshared_layers | world->filters.unshared_masks)) return count;
     const body_core *cores = world_cores(world);
     uint32_t layers = 0;
     uint32_t masks = 0;
@@ -48,15 +48,15 @@ size_t screen_by_layers(const carom_world *world, const uint32_t *members, size_
     return kept;
 }
 
-OUT_OF_LINE static bool figures_touch(const carom_world *world, uint32_t a, uint32_t b,
-                                      double margin, work *work)
+OUT_OF_LINE static bool shapes_touch(const carom_world *world, uint32_t a, uint32_t b,
+                                     double margin, work *work)
 {
     /* By id, so that no rounding depends on the order in which an index found them. */
     bool in_order = world_cores(world)[a].id < world_cores(world)[b].id;
-    figure first;
-    figure second;
-    view_figure(&world->now, in_order ? a : b, work, &first);
-    view_figure(&world->now, in_order ? b : a, work, &second);
+    placed_shape first;
+    placed_shape second;
+    view_placed_shape(&world->now, in_order ? a : b, work, &first);
+    view_placed_shape(&world->now, in_order ? b : a, work, &second);
     return world->narrow->touches(&first, &second, margin, work);
 }
 
@@ -67,28 +67,28 @@ SPECIALISED bool cores_touch(const body_core *a, const body_core *b, double marg
     return balls_touch(dvec_of(a->pos), dvec_of(b->pos), reach + margin);
 }
 
-/* The closed forms that the narrow phase would pick, without making figures first. */
+/* The closed forms that the narrow phase would pick, without making shapes first. */
 SPECIALISED bool touch(const carom_world *world, uint32_t a, uint32_t b, double margin, work *work)
 {
     const body_core *cores = world_cores(world);
     bool a_is_ball = cores[a].flags & BODY_ROUND;
     const body_core *ball = &cores[a_is_ball ? a : b];
     uint32_t other = a_is_ball ? b : a;
-    if (!(ball->flags & BODY_ROUND)) return figures_touch(world, a, b, margin, work);
+    if (!(ball->flags & BODY_ROUND)) return shapes_touch(world, a, b, margin, work);
 
     if (cores[other].flags & BODY_ROUND) return cores_touch(ball, &cores[other], margin);
 
     dvec centre = dvec_of(ball->pos);
-    if (cores[other].flags & BODY_TURNED) {
-        turned_box box = world_turned_box(world, other);
-        return turned_box_touches_ball(&box, dvec2_drop(centre), ball->radius + margin);
+    if (cores[other].flags & BODY_ORIENTED) {
+        oriented_box box = world_oriented_box(world, other);
+        return oriented_box_touches_ball(&box, dvec2_drop(centre), ball->radius + margin);
     }
     if (cores[other].flags & BODY_ALIGNED) {
         carom_aabb3 box =
             bounds_to_aabb(bounds_around(cores[other].pos, world_form(world, other).size, 3));
         return ball_touches_box(centre, ball->radius + margin, &box);
     }
-    return figures_touch(world, a, b, margin, work);
+    return shapes_touch(world, a, b, margin, work);
 }
 
 bool bodies_touch(const carom_world *world, uint32_t a, uint32_t b, double margin, work *work)
@@ -113,9 +113,9 @@ typedef struct pair_search {
 /* Whether nothing but being static can keep any two bodies from pairing. */
 static bool all_may_meet(const carom_world *world)
 {
-    const likeness *likeness = &world->likeness;
-    return ~(likeness->unshared_layers | likeness->unshared_masks) && !likeness->has_scenery &&
-           !(likeness->flags & (BODY_GROUPED | BODY_CHILD)) && world->timer_count == 0;
+    const filter_summary *filters = &world->filters;
+    return ~(filters->unshared_layers | filters->unshared_masks) && !filters->has_scenery &&
+           !(filters->flags & (BODY_GROUPED | BODY_CHILD)) && world->timer_count == 0;
 }
 
 SPECIALISED void prefetch_pair(const body_core *cores, const body_form *forms, handle_pair pair)
@@ -141,7 +141,8 @@ SPECIALISED size_t keep_pairs(const carom_world *world, const handle_pair *pairs
         uint32_t b = pairs[i].b;
         uint32_t shared = cores[a].flags & cores[b].flags;
         if (shared & BODY_STATIC || !(all_meet || may_meet(world, a, b, work))) continue;
-        if (!all_meet && world->timer_count && (marks[a] | marks[b]) & MARK_DOOMED) continue;
+        if (!all_meet && world->timer_count && (marks[a] | marks[b]) & MARK_PENDING_REMOVAL)
+            continue;
         keys[kept] = pair_key(cores[a].id, cores[b].id);
         if (shared & BODY_ROUND) {
             kept += cores_touch(&cores[a], &cores[b], 0);
@@ -247,10 +248,10 @@ carom_status carom_world_pairs(carom_context *context, const carom_world *world,
 
 static narrow_push push_apart(const carom_world *world, uint32_t a, uint32_t b, work *work)
 {
-    figure first;
-    figure second;
-    view_figure(&world->now, a, work, &first);
-    view_figure(&world->now, b, work, &second);
+    placed_shape first;
+    placed_shape second;
+    view_placed_shape(&world->now, a, work, &first);
+    view_placed_shape(&world->now, b, work, &second);
     return world->narrow->push(&first, &second, work);
 }
 

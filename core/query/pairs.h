@@ -54,8 +54,8 @@ typedef struct pair_keys {
     size_t count;
 } pair_keys;
 
-/* Finds the bodies that pair, leaving out doomed ones; with `touched_only`, just the pairs with a
- * body that has changed since the last tick. */
+/* Finds the bodies that pair, leaving out those pending removal; with `touched_only`, just the
+ * pairs with a body that has changed since the last tick. */
 carom_status find_pairs(carom_context *context, const carom_world *world, bool touched_only,
                         pair_keys *found);
 

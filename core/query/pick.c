@@ -6,7 +6,7 @@
 
 #include "geom/edge2.h"
 #include "geom/rim2.h"
-#include "shape/flat.h"
+#include "shape/narrow2.h"
 
 /* As a share of the coordinates: more than going to local space loses, so an exact touch counts. */
 #define ROUNDING_SHARE 0x1p-44
@@ -35,7 +35,7 @@ bool pick_is_near(const pick_target *target, const carom_hittest *hittest)
     double grab = grab_radius(hittest);
     dvec2 reach = {grab + pen * dvec2_length((dvec2){place->x.x, place->y.x}),
                    grab + pen * dvec2_length((dvec2){place->x.y, place->y.y})};
-    return dbox2_meet(dbox2_drop(&target->figure.box),
+    return dbox2_meet(dbox2_drop(&target->placed.box),
                       dbox2_around(dvec2_of(hittest->point), reach));
 }
 
@@ -63,10 +63,10 @@ static dbox2 box_between(dvec2 a, dvec2 b)
 
 static dbox2 local_box(const pick_target *target, const carom_shape *shape)
 {
-    const outline *outline = flat_outline(&target->figure);
+    const outline *outline = narrow2_outline(&target->placed);
     if (outline) return dbox2_of(outline->boxes[1]);
-    if (target->figure.upright) {
-        dbox2 corners = dbox2_drop(&target->figure.box);
+    if (target->placed.upright) {
+        dbox2 corners = dbox2_drop(&target->placed.box);
         return box_between(to_local(&target->place, corners.min),
                            to_local(&target->place, corners.max));
     }
@@ -192,13 +192,13 @@ static bool box_holds(dbox2 box, dvec2 point)
 
 static bool hits_fill(const picker *picker)
 {
-    const figure *figure = &picker->target->figure;
-    if (figure->upright) return box_holds(dbox2_drop(&figure->box), picker->world);
+    const placed_shape *placed = &picker->target->placed;
+    if (placed->upright) return box_holds(dbox2_drop(&placed->box), picker->world);
     switch (picker->shape.type) {
     case CAROM_SHAPE_BOX: return box_holds(dbox2_grow(picker->box, picker->slack), picker->local);
     case CAROM_SHAPE_BALL:
     case CAROM_SHAPE_CAPSULE: return distance_to_round(picker) <= picker->slack;
-    case CAROM_SHAPE_POLYGON: return flat_outline_contains(figure, picker->world, picker->work);
+    case CAROM_SHAPE_POLYGON: return narrow2_outline_contains(placed, picker->world, picker->work);
     default: return false;
     }
 }
@@ -213,11 +213,11 @@ static bool hits_stroke(picker *picker)
 {
     const carom_shape *shape = &picker->shape;
     if (shape->type == CAROM_SHAPE_BOX) return reaches_sides(picker, picker->pen);
-    if (flat_outline(&picker->target->figure)) {
-        figure unplaced = picker->target->figure;
+    if (narrow2_outline(&picker->target->placed)) {
+        placed_shape unplaced = picker->target->placed;
         unplaced.place = affine_shift((dvec){0, 0, 0});
-        return !flat_each_edge(&unplaced, surroundings(picker, picker->pen), picker->work,
-                               edge_is_missed, picker);
+        return !narrow2_each_edge(&unplaced, surroundings(picker, picker->pen), picker->work,
+                                  edge_is_missed, picker);
     }
     double distance = distance_to_round(picker);
     if (tolerates(picker, fabs(distance) - picker->pen)) return true;

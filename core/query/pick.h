@@ -11,7 +11,7 @@ typedef struct pick_target {
     uint32_t slot;
     body body;
     affine place;
-    figure figure;
+    placed_shape placed;
 } pick_target;
 
 /* Where a tolerance is measured. */

@@ -1,6 +1,6 @@
 #include "query/probe.h"
 
-#include "world/admit.h"
+#include "world/validate.h"
 
 static carom_status check_type(carom_context *context, const char *key, carom_shape_type type)
 {
@@ -21,16 +21,16 @@ static carom_status place_shape(carom_context *context, probe *probe, const caro
     TRY(shape_check(context, given->shape, dims));
     TRY(check_vec(context, "pos", given->pos, dims));
     TRY(dims == 2 ? check_reals(context, "angle", &given->angle, 1)
-                  : admit_rotation(context, "rotation", given->rotation));
+                  : validate_rotation(context, "rotation", given->rotation));
     if (given->shape->type == CAROM_SHAPE_POLYGON || given->shape->type == CAROM_SHAPE_CHAIN) {
         probe->made = shape_create(&context->heap, given->shape, dims);
         if (!probe->made) return context_out_of_memory(context);
     }
-    turn turn = given->shape->type == CAROM_SHAPE_BALL
-                    ? turn_none(dims)
-                    : turn_of(given->angle, given->rotation, dims);
-    affine place = place_of(vec_in_dims(given->pos, dims), turn, default_extra.scale, dims);
-    figure_of_shape(&probe->figure, dims, &place, given->shape, probe->made);
+    body_rotation rotation = given->shape->type == CAROM_SHAPE_BALL
+                                 ? rotation_none(dims)
+                                 : rotation_of(given->angle, given->rotation, dims);
+    affine place = place_of(vec_in_dims(given->pos, dims), rotation, default_extra.scale, dims);
+    placed_shape_of_shape(&probe->placed, dims, &place, given->shape, probe->made);
     return CAROM_OK;
 }
 
@@ -45,7 +45,7 @@ static carom_status place_body(carom_context *context, probe *probe, const carom
     if (!place_is_in_range(&place)) {
         return context_fail(context, CAROM_BAD_ARGS, "id %u is scaled out of float's range", id);
     }
-    body_figure(&body, &place, world->dims, &probe->figure);
+    body_placed_shape(&body, &place, world->dims, &probe->placed);
     probe->selector.skip = id;
     return CAROM_OK;
 }
@@ -61,12 +61,12 @@ carom_status probe_open(carom_context *context, probe *probe, const carom_view *
     case CAROM_PROBE_POINT: {
         TRY(check_vec(context, "point", given->pos, dims));
         affine place = affine_shift(dvec_of(given->pos));
-        figure_of_ball(&probe->figure, dims, &place, 0);
+        placed_shape_of_ball(&probe->placed, dims, &place, 0);
         return CAROM_OK;
     }
     case CAROM_PROBE_BOX:
         TRY(check_box(context, "box", given->box, dims));
-        figure_of_corners(&probe->figure, dims, given->box);
+        placed_shape_of_corners(&probe->placed, dims, given->box);
         return CAROM_OK;
     case CAROM_PROBE_SHAPE: return place_shape(context, probe, given, dims);
     case CAROM_PROBE_BODY: return place_body(context, probe, view->world, given->id);
@@ -81,17 +81,17 @@ void probe_close(carom_context *context, probe *probe)
 
 bool probe_touches(const probe *probe, uint32_t handle, const body_core *core)
 {
-    const figure *own = &probe->figure;
+    const placed_shape *own = &probe->placed;
     if (own->upright && handle & FOUND_SURELY && body_type(core) != CAROM_SHAPE_MESH) return true;
     if (core->flags & BODY_ROUND) {
         if (own->upright) return ball_touches_box(dvec_of(core->pos), core->radius, &own->box);
         if (own->type == CAROM_SHAPE_BALL && !own->stretched) {
-            return balls_touch(figure_ball_centre(own), dvec_of(core->pos),
+            return balls_touch(placed_shape_ball_centre(own), dvec_of(core->pos),
                                (double)own->world_radius + core->radius);
         }
     }
     const carom_view *view = probe->selector.view;
-    figure other;
-    view_figure(view, handle & ~FOUND_SURELY, probe->work, &other);
+    placed_shape other;
+    view_placed_shape(view, handle & ~FOUND_SURELY, probe->work, &other);
     return view->world->narrow->touches(own, &other, 0, probe->work);
 }

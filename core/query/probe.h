@@ -7,7 +7,7 @@
 
 typedef struct probe {
     selector selector;
-    figure figure;
+    placed_shape placed;
     shape *made; /* of a polygon or chain given with the query; the context owns it */
     work *work;
 } probe;

@@ -25,25 +25,26 @@ static float round_t(double t)
     return (float)lesser(t, FLT_MAX);
 }
 
-OUT_OF_LINE static bool cast_at_figure(const ray_search *search, uint32_t slot, narrow_ray_hit *hit)
+OUT_OF_LINE static bool cast_at_placed_shape(const ray_search *search, uint32_t slot,
+                                             narrow_ray_hit *hit)
 {
     const carom_view *view = search->selector.view;
-    figure target;
-    view_figure(view, slot, search->work, &target);
+    placed_shape target;
+    view_placed_shape(view, slot, search->work, &target);
     return view->world->narrow->raycast(&target, &search->ray, search->work, hit);
 }
 
-/* What the narrow phase would say of a body with BODY_TURNED, without making its figure. */
+/* What the narrow phase would say of a body with BODY_ORIENTED, without making its placed shape. */
 static inline bool cast_at_wall(const ray_search *search, uint32_t slot, narrow_ray_hit *hit)
 {
     const narrow_ray *ray = &search->ray;
-    turned_box box = world_turned_box(search->selector.view->world, slot);
+    oriented_box box = world_oriented_box(search->selector.view->world, slot);
     dvec2 origin = dvec2_drop(ray->origin);
     dvec2 dir = dvec2_drop(ray->dir);
-    box2_entry entry = ray_enters_turned_box(origin, dir, &box);
+    box2_entry entry = ray_enters_oriented_box(origin, dir, &box);
     if (entry.t == INFINITY || entry.t > ray->max_t || (entry.inside && ray->skip_inside))
         return false;
-    *hit = (narrow_ray_hit){entry.t, dvec2_lift(turned_box_entry_normal(&box, entry, dir)),
+    *hit = (narrow_ray_hit){entry.t, dvec2_lift(oriented_box_entry_normal(&box, entry, dir)),
                             CAROM_NONE};
     return true;
 }
@@ -73,8 +74,8 @@ SPECIALISED bool cast_at_body(const ray_search *search, uint32_t slot, const bod
 {
     if (!core || slot == search->spared) return false;
     if (!(core->flags & BODY_ROUND)) {
-        bool is_wall = core->flags & BODY_TURNED && !search->selector.view->past;
-        return is_wall ? cast_at_wall(search, slot, hit) : cast_at_figure(search, slot, hit);
+        bool is_wall = core->flags & BODY_ORIENTED && !search->selector.view->past;
+        return is_wall ? cast_at_wall(search, slot, hit) : cast_at_placed_shape(search, slot, hit);
     }
     hit->t = cast_at_ball(&search->ray, core);
     return hit->t >= 0;

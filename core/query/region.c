@@ -1,7 +1,7 @@
 /* Which bodies a probe touches. */
 #include "base/sort.h"
 #include "query/probe.h"
-#include "shape/flat.h"
+#include "shape/narrow2.h"
 
 /* Collects ids in SCRATCH_RESULT, for one probe after another. */
 typedef struct gathering {
@@ -12,32 +12,33 @@ typedef struct gathering {
     size_t count, most;
     finder finder;
 
-    /* Most boxes of a long run need no figure, so theirs is made only when a body needs it. */
-    bool is_box, figure_is_due;
+    /* Most boxes of a long run need no placed shape, so theirs is made only when a body needs it.
+     */
+    bool is_box, placed_shape_is_due;
 } gathering;
 
 static bool is_within(const probe *probe, uint32_t slot)
 {
-    figure body;
-    view_figure(probe->selector.view, slot, probe->work, &body);
-    bounds inner = bounds_of(figure_tight_box(&body, probe->work));
-    bounds outer = bounds_of(probe->figure.box);
+    placed_shape body;
+    view_placed_shape(probe->selector.view, slot, probe->work, &body);
+    bounds inner = bounds_of(placed_shape_tight_box(&body, probe->work));
+    bounds outer = bounds_of(probe->placed.box);
     return bounds_axes_within(&inner, &outer, 3) == 3;
 }
 
-static inline void make_figure(gathering *gathering)
+static inline void make_placed_shape(gathering *gathering)
 {
-    if (!gathering->figure_is_due) return;
-    figure_of_corners(&gathering->probe.figure, gathering->probe.selector.view->world->dims,
-                      bounds_to_aabb(gathering->finder.region));
-    gathering->figure_is_due = false;
+    if (!gathering->placed_shape_is_due) return;
+    placed_shape_of_corners(&gathering->probe.placed, gathering->probe.selector.view->world->dims,
+                            bounds_to_aabb(gathering->finder.region));
+    gathering->placed_shape_is_due = false;
 }
 
 OUT_OF_LINE static bool looks_closer(gathering *gathering, uint32_t handle, const body_core *core)
 {
     probe *probe = &gathering->probe;
     uint32_t slot = handle & ~FOUND_SURELY;
-    make_figure(gathering);
+    make_placed_shape(gathering);
     return gathering->within ? is_within(probe, slot) : probe_touches(probe, handle, core);
 }
 
@@ -48,12 +49,12 @@ SPECIALISED bool touches_corner(gathering *gathering, uint32_t slot, const body_
     if (core->flags & BODY_ROUND)
         return ball_touches_box(dvec_of(core->pos), core->radius, &region);
     if (core->flags & BODY_ALIGNED) return true;
-    if (!(core->flags & BODY_TURNED)) return looks_closer(gathering, slot, core);
+    if (!(core->flags & BODY_ORIENTED)) return looks_closer(gathering, slot, core);
 
-    make_figure(gathering);
-    turned_box box = flat_turned_box(&gathering->probe.figure);
-    turned_box wall = world_turned_box(gathering->probe.selector.view->world, slot);
-    return turned_boxes_touch(&box, &wall);
+    make_placed_shape(gathering);
+    oriented_box box = narrow2_oriented_box(&gathering->probe.placed);
+    oriented_box wall = world_oriented_box(gathering->probe.selector.view->world, slot);
+    return oriented_boxes_touch(&box, &wall);
 }
 
 /* Most bodies that a box finds are sure hits, and then only layer and sensor are left to check,
@@ -117,10 +118,9 @@ static size_t gather_ids(gathering *gathering, uint32_t *handles, size_t count, 
         selector_has_exclusions(selector)) {
         return gather_for_any(gathering, handles, count, ids);
     }
-    const likeness *likeness = &selector->view->world->likeness;
-    if (likeness->has_scenery) doubt_meshes(selector->view->world, handles, count);
-    if (selector->mask & ~likeness->unshared_layers &&
-        !(selector->refused_flags & likeness->flags)) {
+    const filter_summary *filters = &selector->view->world->filters;
+    if (filters->has_scenery) doubt_meshes(selector->view->world, handles, count);
+    if (selector->mask & ~filters->unshared_layers && !(selector->refused_flags & filters->flags)) {
         return gather_for_box(gathering, handles, count, true, ids);
     }
     return gather_for_box(gathering, handles, count, false, ids);
@@ -149,7 +149,7 @@ static void begin_gathering(gathering *gathering, carom_context *context, size_t
     gathering->count = 0;
     gathering->most = (context->max_result_bytes - other_bytes) / sizeof(carom_id);
     gathering->is_box = false;
-    gathering->figure_is_due = false;
+    gathering->placed_shape_is_due = false;
     finder_init(&gathering->finder, gather, gathering, &context->work);
 }
 
@@ -172,8 +172,8 @@ carom_status carom_view_query(carom_context *context, const carom_view *view,
     begin_gathering(&gathering, context, 0);
     TRY(probe_open(context, &gathering.probe, view, probe, filter));
     gathering.within = options.within;
-    gathering.is_box = gathering.probe.figure.upright;
-    gathering.finder.region = bounds_of(gathering.probe.figure.box);
+    gathering.is_box = gathering.probe.placed.upright;
+    gathering.finder.region = bounds_of(gathering.probe.placed.box);
     if (options.has_limit) gathering.most = SIZE_MAX;
     carom_status status = search(&gathering);
     probe_close(context, &gathering.probe);
@@ -198,7 +198,7 @@ static carom_status read_box(gathering *gathering, const float *row, int dims)
     bounds *region = &gathering->finder.region;
     *region = bounds_of((carom_aabb3){vec_of_column(row, dims), vec_of_column(row + dims, dims)});
     gathering->is_box = true;
-    gathering->figure_is_due = true;
+    gathering->placed_shape_is_due = true;
     if (LIKELY(bounds_meet(region, region, 3))) return CAROM_OK;
     return check_box(gathering->context, "boxes", bounds_to_aabb(*region), dims);
 }
@@ -208,8 +208,8 @@ static carom_status read_ball(gathering *gathering, const float *row, int dims)
     if (row[dims] < 0)
         return check_not_negative(gathering->context, "each radius of circles", row[dims]);
     affine place = affine_shift(dvec_of(vec_of_column(row, dims)));
-    figure_of_ball(&gathering->probe.figure, dims, &place, row[dims]);
-    gathering->finder.region = bounds_of(gathering->probe.figure.box);
+    placed_shape_of_ball(&gathering->probe.placed, dims, &place, row[dims]);
+    gathering->finder.region = bounds_of(gathering->probe.placed.box);
     return CAROM_OK;
 }
 

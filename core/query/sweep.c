@@ -26,11 +26,11 @@ static double take_first(void *user, uint32_t *slots, size_t count)
         body_core spare;
         const body_core *core = selector_core(&probe->selector, slots[i], &spare);
         if (!core) continue;
-        figure obstacle;
-        view_figure(view, slots[i], probe->work, &obstacle);
+        placed_shape obstacle;
+        view_placed_shape(view, slots[i], probe->work, &obstacle);
         search->sweep.one_way = dvec_of(view_extra(view, slots[i])->one_way);
         narrow_impact impact;
-        if (!view->world->narrow->sweep(&probe->figure, &obstacle, &search->sweep, probe->work,
+        if (!view->world->narrow->sweep(&probe->placed, &obstacle, &search->sweep, probe->work,
                                         &impact) ||
             !goes_first(search, &impact, core->id)) {
             continue;
@@ -52,7 +52,7 @@ carom_status carom_view_sweep(carom_context *context, const carom_view *view,
                            .id = CAROM_NONE};
     TRY(probe_open(context, &search.probe, view, probe, filter));
     cast cast = {.take = take_first, .user = &search, .work = &context->work};
-    cast_aim_box(&cast, search.probe.figure.box, (dvec){0, 0, 0}, way);
+    cast_aim_box(&cast, search.probe.placed.box, (dvec){0, 0, 0}, way);
     view_cast(view, &cast);
     probe_close(context, &search.probe);
     TRY(context_check_work(context));
@@ -60,7 +60,7 @@ carom_status carom_view_sweep(carom_context *context, const carom_view *view,
     *hit = (carom_sweep_hit){.id = search.id};
     if (search.id == CAROM_NONE) return CAROM_OK;
     hit->t = (float)search.first.t + 0.0f;
-    hit->pos = dvec_round(dvec_along(search.probe.figure.place.origin, way, search.first.t));
+    hit->pos = dvec_round(dvec_along(search.probe.placed.place.origin, way, search.first.t));
     hit->normal = dvec_round(search.first.normal);
     hit->point = dvec_is_zero(search.first.normal) ? hit->pos : dvec_round(search.first.point);
     return CAROM_OK;

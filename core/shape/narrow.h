@@ -1,17 +1,18 @@
-/* The narrow phase: exact tests on figures of one dimension. It allocates nothing.
+/* The narrow phase: exact tests on shapes of one dimension. It allocates nothing.
  *
  * Each call charges `work` for the edges and triangles that it visits, and gives up with any answer
- * once that is spent. Of two figures, at most one is a plane or a mesh. "eps" is RELATIVE_EPS times
+ * once that is spent. Of two shapes, at most one is a plane or a mesh. "eps" is RELATIVE_EPS times
  * the largest coordinate of the two. */
 #ifndef CAROM_SHAPE_NARROW_H
 #define CAROM_SHAPE_NARROW_H
 
-#include "shape/figure.h"
+#include "shape/placed_shape.h"
 
 typedef struct narrow_ray {
     dvec origin, dir;
     double max_t;
-    bool skip_inside; /* a figure whose interior holds the origin is missed, not hit at t = 0 */
+    bool skip_inside; /* a placed shape whose interior holds the origin is missed, not hit at t = 0
+                       */
 } narrow_ray;
 
 typedef struct narrow_ray_hit {
@@ -37,39 +38,41 @@ typedef struct narrow_impact {
     dvec other_normal; /* at such a corner, that of the other face, if it is known; else zero */
 } narrow_impact;
 
-/* Moving the first figure by normal * depth leaves the two just touching. */
+/* Moving the first placed shape by normal * depth leaves the two just touching. */
 typedef struct narrow_push {
     dvec normal; /* unit */
     double depth;
 } narrow_push;
 
 /* Takes one piece; returns false to stop. */
-typedef bool (*narrow_piece_visitor)(void *user, const figure *piece);
+typedef bool (*narrow_piece_visitor)(void *user, const placed_shape *piece);
 
 typedef struct narrow_phase {
     /* Whether they are no more than `margin` apart; with 0, whether they touch. Symmetric. */
-    bool (*touches)(const figure *a, const figure *b, double margin, work *work);
+    bool (*touches)(const placed_shape *a, const placed_shape *b, double margin, work *work);
 
-    bool (*raycast)(const figure *target, const narrow_ray *ray, work *work, narrow_ray_hit *hit);
+    bool (*raycast)(const placed_shape *target, const narrow_ray *ray, work *work,
+                    narrow_ray_hit *hit);
 
-    /* The figure's nearest point: `point` itself, if that is inside. */
-    dvec (*closest)(const figure *target, dvec point, work *work);
+    /* The placed shape's nearest point: `point` itself, if that is inside. */
+    dvec (*closest)(const placed_shape *target, dvec point, work *work);
 
     /* When `mover` would first enter `obstacle`, or cross it if it has no thickness. Touching,
      * sliding along, grazing, and arriving at t = 1 are no hit. */
-    bool (*sweep)(const figure *mover, const figure *obstacle, const narrow_sweep *sweep,
-                  work *work, narrow_impact *impact);
+    bool (*sweep)(const placed_shape *mover, const placed_shape *obstacle,
+                  const narrow_sweep *sweep, work *work, narrow_impact *impact);
 
-    /* For figures that touch: the way out, with a depth of at least 0. */
-    narrow_push (*push)(const figure *a, const figure *b, work *work);
+    /* For shapes that touch: the way out, with a depth of at least 0. */
+    narrow_push (*push)(const placed_shape *a, const placed_shape *b, work *work);
 
-    /* For convex figures and planes, touching or not: as `push`, but where they are apart the depth
+    /* For convex shapes and planes, touching or not: as `push`, but where they are apart the depth
      * is minus their distance, and the normal points from b's nearest point to a's. */
-    narrow_push (*separation)(const figure *a, const figure *b, work *work);
+    narrow_push (*separation)(const placed_shape *a, const placed_shape *b, work *work);
 
-    /* Visits the convex pieces of the figure whose boxes meet `region`: the edges of a chain or a
-     * concave or many-sided polygon as segments, a mesh's triangles, or else the figure itself. */
-    void (*each_piece)(const figure *whole, const carom_aabb3 *region, work *work,
+    /* Visits the convex pieces of the placed shape whose boxes meet `region`: the edges of a chain
+     * or a concave or many-sided polygon as segments, a mesh's triangles, or else the placed shape
+     * itself. */
+    void (*each_piece)(const placed_shape *whole, const carom_aabb3 *region, work *work,
                        narrow_piece_visitor visit, void *user);
 } narrow_phase;
 

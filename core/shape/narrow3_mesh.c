@@ -20,15 +20,15 @@ typedef struct local_box {
     dvec centre, half;
 } local_box;
 
-static inline placed_mesh placed_mesh_of(const figure *figure)
+static inline placed_mesh placed_mesh_of(const placed_shape *placed)
 {
-    const affine *place = &figure->place;
+    const affine *place = &placed->place;
     bool shifted_only = place->x.x == 1 && place->y.y == 1 && place->z.z == 1 && place->x.y == 0 &&
                         place->x.z == 0 && place->y.z == 0;
-    return (placed_mesh){figure->shape->mesh, place, shifted_only,
+    return (placed_mesh){placed->shape->mesh, place, shifted_only,
                          shifted_only ? 1 : 1 / dvec_length(place->x),
-                         greater(dvec_magnitude(dvec_of(figure->box.min)),
-                                 dvec_magnitude(dvec_of(figure->box.max)))};
+                         greater(dvec_magnitude(dvec_of(placed->box.min)),
+                                 dvec_magnitude(dvec_of(placed->box.max)))};
 }
 
 static inline dvec local_direction(const placed_mesh *placed, dvec v)
@@ -45,11 +45,11 @@ static inline dvec local_point(const placed_mesh *placed, dvec point)
 }
 
 /* Around the solid's core, grown by `reach`, which is in world units. */
-static local_box local_box_of(const placed_mesh *placed, const solid *solid, double reach)
+static local_box local_box_of(const placed_mesh *placed, const convex3 *convex, double reach)
 {
-    span x = solid_span(solid, placed->place->x);
-    span y = solid_span(solid, placed->place->y);
-    span z = solid_span(solid, placed->place->z);
+    span x = convex3_span(convex, placed->place->x);
+    span y = convex3_span(convex, placed->place->y);
+    span z = convex3_span(convex, placed->place->z);
     double halve = placed->shrink * placed->shrink / 2;
     dvec centre = dvec_scale((dvec){x.high + x.low, y.high + y.low, z.high + z.low}, halve);
     dvec half = dvec_scale((dvec){x.high - x.low, y.high - y.low, z.high - z.low}, halve);
@@ -64,18 +64,18 @@ static inline dvec world_corner(const placed_mesh *placed, uint32_t triangle, in
                                 : affine_point(placed->place, local);
 }
 
-static void solid_of_part(solid *solid, const placed_mesh *placed, uint32_t triangle)
+static void convex3_of_part(convex3 *convex, const placed_mesh *placed, uint32_t triangle)
 {
-    solid_of_triangle(solid, world_corner(placed, triangle, 0), world_corner(placed, triangle, 1),
-                      world_corner(placed, triangle, 2));
+    convex3_of_triangle(convex, world_corner(placed, triangle, 0),
+                        world_corner(placed, triangle, 1), world_corner(placed, triangle, 2));
 }
 
-static double eps_between(const placed_mesh *placed, const solid *other)
+static double eps_between(const placed_mesh *placed, const convex3 *other)
 {
     return greater(placed->magnitude, other->magnitude) * RELATIVE_EPS;
 }
 
-static void walk_near(bvh_walk *walk, const placed_mesh *placed, const solid *other)
+static void walk_near(bvh_walk *walk, const placed_mesh *placed, const convex3 *other)
 {
     local_box box = local_box_of(placed, other, other->magnitude * RELATIVE_EPS);
     bvh_walk_near(walk, &placed->mesh->tree, box.centre, box.half);
@@ -83,43 +83,43 @@ static void walk_near(bvh_walk *walk, const placed_mesh *placed, const solid *ot
 
 /* The next triangle that may be within `distance` of the core that the walk began with. */
 static bool next_near(bvh_walk *walk, const placed_mesh *placed, double distance, work *work,
-                      solid *triangle)
+                      convex3 *triangle)
 {
     uint32_t part = 0;
     if (!bvh_next_near(walk, distance * placed->shrink, work, &part)) return false;
-    solid_of_part(triangle, placed, part);
-    return work_spend(work, SOLID_TEST_WORK);
+    convex3_of_part(triangle, placed, part);
+    return work_spend(work, CONVEX3_TEST_WORK);
 }
 
-bool mesh_touches(const figure *mesh, const solid *other, double margin, work *work)
+bool mesh_touches(const placed_shape *mesh, const convex3 *other, double margin, work *work)
 {
     placed_mesh placed = placed_mesh_of(mesh);
     bvh_walk walk;
     walk_near(&walk, &placed, other);
-    solid triangle;
+    convex3 triangle;
     while (next_near(&walk, &placed, other->radius + margin, work, &triangle)) {
-        if (solids_touch(other, &triangle, margin)) return true;
+        if (convex3_touches(other, &triangle, margin)) return true;
     }
     return false;
 }
 
-dvec mesh_closest(const figure *mesh, dvec point, work *work)
+dvec mesh_closest(const placed_shape *mesh, dvec point, work *work)
 {
     placed_mesh placed = placed_mesh_of(mesh);
-    solid probe;
-    solid_of_ball(&probe, point, 0);
+    convex3 probe;
+    convex3_of_ball(&probe, point, 0);
     bvh_walk walk;
     walk_near(&walk, &placed, &probe);
-    solid_gap nearest = {.on_b = mesh->place.origin, .distance = INFINITY};
-    solid triangle;
+    convex3_gap nearest = {.on_b = mesh->place.origin, .distance = INFINITY};
+    convex3 triangle;
     while (next_near(&walk, &placed, nearest.distance, work, &triangle)) {
-        solid_gap gap = solid_core_gap(&probe, (dvec){0, 0, 0}, &triangle, INFINITY);
+        convex3_gap gap = convex3_core_gap(&probe, (dvec){0, 0, 0}, &triangle, INFINITY);
         if (gap.distance < nearest.distance) nearest = gap;
     }
     return nearest.on_b;
 }
 
-bool mesh_raycast(const figure *mesh, const narrow_ray *ray, work *work, narrow_ray_hit *hit)
+bool mesh_raycast(const placed_shape *mesh, const narrow_ray *ray, work *work, narrow_ray_hit *hit)
 {
     placed_mesh placed = placed_mesh_of(mesh);
     double hair = greater(placed.magnitude, dvec_magnitude(ray->origin)) * RELATIVE_HAIR;
@@ -146,14 +146,14 @@ bool mesh_raycast(const figure *mesh, const narrow_ray *ray, work *work, narrow_
 
 /* A rim that is met less than eps before a face is a seam, so it ranks that much later. A face that
  * is met at its very edge comes between the two. */
-static double lateness(const solid *triangle, solid_hit hit)
+static double lateness(const convex3 *triangle, convex3_hit hit)
 {
     if (!hit.at_corner) return 0;
-    return solid_match_face(triangle, &hit.normal) ? 0.5 : 1;
+    return convex3_match_face(triangle, &hit.normal) ? 0.5 : 1;
 }
 
-bool mesh_sweep(const figure *mesh, const solid *mover, const narrow_sweep *sweep, work *work,
-                solid_hit *hit, solid *triangle)
+bool mesh_sweep(const placed_shape *mesh, const convex3 *mover, const narrow_sweep *sweep,
+                work *work, convex3_hit *hit, convex3 *triangle)
 {
     placed_mesh placed = placed_mesh_of(mesh);
     double eps = eps_between(&placed, mover);
@@ -167,11 +167,11 @@ bool mesh_sweep(const figure *mesh, const solid *mover, const narrow_sweep *swee
     double earliest = INFINITY;
     double limit = lesser(sweep->max_t + instant, 1);
     uint32_t part = 0;
-    while (bvh_next_along(&walk, limit, work, &part) && work_spend(work, SOLID_SWEEP_WORK)) {
-        solid candidate;
-        solid_of_part(&candidate, &placed, part);
-        solid_hit found;
-        if (!solid_sweep(mover, &candidate, sweep->delta, limit, eps, &found)) continue;
+    while (bvh_next_along(&walk, limit, work, &part) && work_spend(work, CONVEX3_SWEEP_WORK)) {
+        convex3 candidate;
+        convex3_of_part(&candidate, &placed, part);
+        convex3_hit found;
+        if (!convex3_sweep(mover, &candidate, sweep->delta, limit, eps, &found)) continue;
         bool overlaps = dvec_is_zero(found.normal);
         if (!overlaps && !one_way_blocks(sweep->one_way, found.normal)) continue;
         earliest = lesser(earliest, found.t);
@@ -189,47 +189,47 @@ bool mesh_sweep(const figure *mesh, const solid *mover, const narrow_sweep *swee
 
 /* Whether `other` reaches through the triangle, and more than `eps` out on both sides. Its depth
  * would not tell, since a segment is never deep near an edge. */
-static bool pierces(const solid *other, const solid *triangle, double eps)
+static bool pierces(const convex3 *other, const convex3 *triangle, double eps)
 {
     if (!triangle->face_count) return false;
-    slab across = solid_slab(other, triangle, triangle->faces[0]);
-    return lesser(-across.low, across.high) > eps && solids_touch(other, triangle, 0);
+    slab across = convex3_slab(other, triangle, triangle->faces[0]);
+    return lesser(-across.low, across.high) > eps && convex3_touches(other, triangle, 0);
 }
 
 /* Whether the push only takes `other` off the edge of one triangle and leaves it in the next. */
-static bool crosses_seam(const placed_mesh *placed, const solid *other, const solid *from,
-                         solid_push push, work *work)
+static bool crosses_seam(const placed_mesh *placed, const convex3 *other, const convex3 *from,
+                         convex3_push push, work *work)
 {
     double eps = eps_between(placed, other);
-    solid pushed = *other;
-    solid_shift(&pushed, dvec_scale(push.normal, push.depth));
-    solid contact;
-    solid_of_ball(&contact, solid_contact(&pushed, (dvec){0, 0, 0}, from, push.normal), 0);
+    convex3 pushed = *other;
+    convex3_shift(&pushed, dvec_scale(push.normal, push.depth));
+    convex3 contact;
+    convex3_of_ball(&contact, convex3_contact(&pushed, (dvec){0, 0, 0}, from, push.normal), 0);
     /* A little further, it is clear of the edge, and of all that ends there. */
-    solid_shift(&pushed, dvec_scale(push.normal, eps));
+    convex3_shift(&pushed, dvec_scale(push.normal, eps));
     bvh_walk walk;
     walk_near(&walk, placed, &contact);
-    solid next;
+    convex3 next;
     while (next_near(&walk, placed, eps, work, &next)) {
-        if (solids_touch(&contact, &next, eps) && pierces(&pushed, &next, eps)) return true;
+        if (convex3_touches(&contact, &next, eps) && pierces(&pushed, &next, eps)) return true;
     }
     return false;
 }
 
 /* Out of the triangle that it is deepest in; among equals, by a face rather than a rim. */
-solid_push mesh_push(const figure *mesh, const solid *other, work *work)
+convex3_push mesh_push(const placed_shape *mesh, const convex3 *other, work *work)
 {
     placed_mesh placed = placed_mesh_of(mesh);
     double hair = greater(placed.magnitude, other->magnitude) * RELATIVE_HAIR;
     bvh_walk walk;
     walk_near(&walk, &placed, other);
-    solid_push deepest = {{1, 0, 0}, 0};
+    convex3_push deepest = {{1, 0, 0}, 0};
     double best_rank = -INFINITY;
-    solid from = {.face_count = 0};
-    solid triangle;
+    convex3 from = {.face_count = 0};
+    convex3 triangle;
     while (next_near(&walk, &placed, other->radius, work, &triangle)) {
-        solid_push push = solid_separation(other, &triangle);
-        double rank = push.depth + (solid_match_face(&triangle, &push.normal) ? hair : 0);
+        convex3_push push = convex3_separation(other, &triangle);
+        double rank = push.depth + (convex3_match_face(&triangle, &push.normal) ? hair : 0);
         if (rank <= best_rank) continue;
         best_rank = rank;
         deepest = push;
@@ -237,19 +237,19 @@ solid_push mesh_push(const figure *mesh, const solid *other, work *work)
     }
     /* Less deep than its radius, it leaves from the mesh's nearest point, and that is no seam. */
     if (!from.face_count || deepest.depth < other->radius ||
-        solid_match_face(&from, &deepest.normal) ||
+        convex3_match_face(&from, &deepest.normal) ||
         !crosses_seam(&placed, other, &from, deepest, work)) {
         return deepest;
     }
-    return slab_way_out(solid_slab(other, &from, from.faces[0]), hair);
+    return slab_way_out(convex3_slab(other, &from, from.faces[0]), hair);
 }
 
-void mesh_each_piece(const figure *mesh, const carom_aabb3 *region, work *work,
+void mesh_each_piece(const placed_shape *mesh, const carom_aabb3 *region, work *work,
                      narrow_piece_visitor visit, void *user)
 {
     placed_mesh placed = placed_mesh_of(mesh);
-    solid probe;
-    solid_of_upright_box(&probe, *region);
+    convex3 probe;
+    convex3_of_upright_box(&probe, *region);
     bvh_walk walk;
     walk_near(&walk, &placed, &probe);
     carom_shape given = {.type = CAROM_SHAPE_TRIANGLE};
@@ -258,8 +258,8 @@ void mesh_each_piece(const figure *mesh, const carom_aabb3 *region, work *work,
         given.a = dvec_round(mesh_corner(placed.mesh, part, 0));
         given.b = dvec_round(mesh_corner(placed.mesh, part, 1));
         given.c = dvec_round(mesh_corner(placed.mesh, part, 2));
-        figure piece;
-        figure_of_shape(&piece, 3, &mesh->place, &given, NULL);
+        placed_shape piece;
+        placed_shape_of_shape(&piece, 3, &mesh->place, &given, NULL);
         if (carom_aabb3_overlaps(piece.box, *region) && !visit(user, &piece)) return;
     }
 }

@@ -32,7 +32,7 @@ static void copy_without_repeats(outline *outline, const carom_shape *given)
         }
     }
     bool ends_meet = count > 1 && same_point(points[0], points[count - 1]);
-    bool closed = outline->solid || given->closed || ends_meet || count == 1;
+    bool closed = outline->has_interior || given->closed || ends_meet || count == 1;
     outline->point_count = ends_meet ? count - 1 : count;
     outline->edge_count = closed ? outline->point_count : count - 1;
 }
@@ -190,12 +190,12 @@ outline *outline_create(heap *heap, const carom_shape *given)
                   given->point_count * sizeof(carom_vec2) + hull_room * sizeof(uint32_t);
     outline *made = heap_alloc(heap, size);
     if (!made) return NULL;
-    *made = (outline){.solid = given->type == CAROM_SHAPE_POLYGON, .size = size};
+    *made = (outline){.has_interior = given->type == CAROM_SHAPE_POLYGON, .size = size};
     made->boxes = (carom_aabb2 *)(made + 1);
     made->points = (carom_vec2 *)(made->boxes + box_count);
     made->hull = (uint32_t *)(made->points + given->point_count);
     copy_without_repeats(made, given);
-    if ((made->solid && !reduce_if_convex(heap, made)) || !find_hull(heap, made)) {
+    if ((made->has_interior && !reduce_if_convex(heap, made)) || !find_hull(heap, made)) {
         outline_destroy(heap, made);
         return NULL;
     }

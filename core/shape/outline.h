@@ -14,7 +14,7 @@ typedef struct outline {
     uint32_t point_count;
     uint32_t edge_count; /* edge i runs from point i to the next, or back to the first */
     uint32_t longest_edge;
-    bool solid; /* a polygon */
+    bool has_interior; /* a polygon */
     bool convex;
 
     /* Indices of the convex hull's corners, counter-clockwise from the leftmost. An outline of few

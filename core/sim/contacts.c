@@ -62,7 +62,7 @@ static bool few_have_changed(const carom_world *world)
     return !world->contacts_stale && world->touched_count <= passed / 5;
 }
 
-carom_status take_contacts(carom_context *context, const carom_world *world, closing *closing)
+carom_status take_contacts(carom_context *context, const carom_world *world, tick_commit *commit)
 {
     work_spend(&context->work, world->contact_count);
     TRY(context_check_work(context));
@@ -80,10 +80,10 @@ carom_status take_contacts(carom_context *context, const carom_world *world, clo
 
     merge_contacts(&merge, now);
     if (merge.kept_count > context->max_pairs) return fail_too_many_pairs(context);
-    closing->contacts = merge.kept;
-    closing->contact_count = merge.kept_count;
-    closing->report.begin = (carom_pairs){merge.begun, merge.begun_count};
-    closing->report.end = (carom_pairs){merge.ended, merge.ended_count};
+    commit->contacts = merge.kept;
+    commit->contact_count = merge.kept_count;
+    commit->report.begin = (carom_pairs){merge.begun, merge.begun_count};
+    commit->report.end = (carom_pairs){merge.ended, merge.ended_count};
     return context_check_work(context);
 }
 

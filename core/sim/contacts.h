@@ -2,11 +2,11 @@
 #ifndef CAROM_SIM_CONTACTS_H
 #define CAROM_SIM_CONTACTS_H
 
-#include "world/closing.h"
+#include "world/tick_commit.h"
 
 /* Sets the closing's contacts (SCRATCH_CALL), and the report's `begin` and `end` (SCRATCH_RESULT
  * and SCRATCH_RESULT_2). */
-carom_status take_contacts(carom_context *context, const carom_world *world, closing *closing);
+carom_status take_contacts(carom_context *context, const carom_world *world, tick_commit *commit);
 
 /* NULL if none of these sorted contacts has the key. */
 const contact *contact_with_key(const contact *contacts, size_t count, uint64_t key);

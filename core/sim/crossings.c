@@ -2,7 +2,7 @@
 
 #include "base/sort.h"
 #include "geom/ball.h"
-#include "index/party.h"
+#include "index/packet.h"
 #include "query/pairs.h"
 #include "sim/contacts.h"
 #include "world/view.h"
@@ -15,7 +15,7 @@ typedef struct crossing {
 typedef struct flights {
     carom_context *context;
     const carom_world *world;
-    const closing *closing;
+    const tick_commit *commit;
     carom_status status;
     size_t count; /* crossings, in SCRATCH_CALL_2; a pair may be there more than once */
 
@@ -36,7 +36,8 @@ static bool has_flown(const carom_world *world, uint32_t slot)
 {
     uint32_t flags = world_cores(world)[slot].flags;
     if (!(flags & BODY_FAST) || !(flags & BODY_INDEXED)) return false;
-    if ((world_marks(world)[slot] & (MARK_TOUCHED | MARK_DOOMED)) != MARK_TOUCHED) return false;
+    if ((world_marks(world)[slot] & (MARK_TOUCHED | MARK_PENDING_REMOVAL)) != MARK_TOUCHED)
+        return false;
     dvec way = way_of(world, slot);
     return !dvec_is_zero(way) && isfinite(dvec_dot(way, way));
 }
@@ -48,7 +49,7 @@ static bool was_or_is_in_contact(const flights *flights, uint64_t key)
     const carom_world *world = flights->world;
     const contact *old = contact_with_key(world->contacts.data, world->contact_count, key);
     return (old && !contact_is_severed(world, old)) ||
-           contact_with_key(flights->closing->contacts, flights->closing->contact_count, key);
+           contact_with_key(flights->commit->contacts, flights->commit->contact_count, key);
 }
 
 /* Most balls near a flying one are either in contact with it by now, as a wide sensor is, or were
@@ -71,11 +72,11 @@ OUT_OF_LINE static carom_status sweep_at(flights *flights, uint32_t slot, uint32
     uint64_t key = pair_key(world_cores(world)[slot].id, world_cores(world)[other].id);
     if (was_or_is_in_contact(flights, key)) return CAROM_OK;
 
-    figure flier;
-    figure obstacle;
-    view_figure(&world->now, slot, &context->work, &flier);
-    figure_move_to(&flier, start_of(world, slot));
-    view_figure(&world->now, other, &context->work, &obstacle);
+    placed_shape flier;
+    placed_shape obstacle;
+    view_placed_shape(&world->now, slot, &context->work, &flier);
+    placed_shape_move_to(&flier, start_of(world, slot));
+    view_placed_shape(&world->now, other, &context->work, &obstacle);
     narrow_sweep sweep = {.delta = way_of(world, slot), .max_t = 1};
     narrow_impact impact;
     if (!world->narrow->sweep(&flier, &obstacle, &sweep, &context->work, &impact)) return CAROM_OK;
@@ -97,7 +98,7 @@ static inline bool try_crossing(flights *flights, uint32_t slot, uint32_t other)
         balls_cannot_cross(&cores[slot], way_of(world, slot), &cores[other])) {
         return true;
     }
-    if (other == slot || world_marks(world)[other] & MARK_DOOMED) return true;
+    if (other == slot || world_marks(world)[other] & MARK_PENDING_REMOVAL) return true;
     if (!may_pair(world, slot, other, &flights->context->work)) return true;
     flights->status = sweep_at(flights, slot, other);
     return flights->status == CAROM_OK && !work_is_spent(&flights->context->work);
@@ -128,7 +129,7 @@ static bool fly(void *user, uint32_t slot)
     return broadphase_cast(&world->index, &cast);
 }
 
-/* ---- Flying in parties ---- */
+/* ---- Flying in packets ---- */
 
 static bool take_met(void *user, const handle_pair *pairs, size_t count)
 {
@@ -159,12 +160,12 @@ static bounds bounds_of_flight(bounds box, dvec way, int dims)
 }
 
 /* The box around a way longer than a cell holds too much that the way passes by. */
-static bool join_or_fly(flights *flights, party *party, const grid_level *level, uint32_t slot)
+static bool join_or_fly(flights *flights, packet *packet, const grid_level *level, uint32_t slot)
 {
     const carom_world *world = flights->world;
     dvec way = way_of(world, slot);
     if (level->rate == 0 || dvec_magnitude(way) * level->rate > 1) return fly(flights, slot);
-    return party_join(party, slot, bounds_of_flight(world_bounds(world, slot), way, world->dims));
+    return packet_add(packet, slot, bounds_of_flight(world_bounds(world, slot), way, world->dims));
 }
 
 static bool fly_level(flights *flights, const grid_level *level)
@@ -173,23 +174,23 @@ static bool fly_level(flights *flights, const grid_level *level)
     pairer pairer;
     pairer_init(&pairer, take_met, flights, &flights->context->work);
     pairer.screen = screen_obstacles;
-    party party;
-    party_init(&party, venue_of(&world->index), &pairer);
-    party.go_alone = fly;
+    packet packet;
+    packet_init(&packet, target_index_of(&world->index), &pairer);
+    packet.search_alone = fly;
     for (uint32_t bucket = 0; bucket < level->buckets; bucket++) {
         for (uint32_t number = level->first + bucket; number != NO_BLOCK;) {
             const block *block = pool_block(&world->index.grid.pool, number, world->dims);
             for (uint32_t lane = 0; lane < block->count; lane++) {
                 uint32_t slot = block->handles[lane];
-                if (has_flown(world, slot) && !join_or_fly(flights, &party, level, slot)) {
+                if (has_flown(world, slot) && !join_or_fly(flights, &packet, level, slot)) {
                     return false;
                 }
             }
             number = block->next;
         }
-        if (!party_end_cell(&party)) return false;
+        if (!packet_end_cell(&packet)) return false;
     }
-    return party_set_out(&party) && pairer_flush(&pairer);
+    return packet_flush(&packet) && pairer_flush(&pairer);
 }
 
 /* ---- All of them ---- */
@@ -238,12 +239,12 @@ static carom_status report_crossings(carom_context *context, size_t count, carom
     return CAROM_OK;
 }
 
-carom_status take_crossings(carom_context *context, const carom_world *world, closing *closing)
+carom_status take_crossings(carom_context *context, const carom_world *world, tick_commit *commit)
 {
     if (world->fast_count == 0) return CAROM_OK;
-    flights flights = {.context = context, .world = world, .closing = closing};
+    flights flights = {.context = context, .world = world, .commit = commit};
     fly_all(&flights);
     TRY(flights.status);
     TRY(context_check_work(context));
-    return report_crossings(context, flights.count, &closing->report);
+    return report_crossings(context, flights.count, &commit->report);
 }

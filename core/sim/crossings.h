@@ -2,10 +2,10 @@
 #ifndef CAROM_SIM_CROSSINGS_H
 #define CAROM_SIM_CROSSINGS_H
 
-#include "world/closing.h"
+#include "world/tick_commit.h"
 
 /* Sets the report's `crossed` and `crossed_t` (SCRATCH_RESULT_3 and SCRATCH_RESULT_4), once the
  * closing has its contacts. */
-carom_status take_crossings(carom_context *context, const carom_world *world, closing *closing);
+carom_status take_crossings(carom_context *context, const carom_world *world, tick_commit *commit);
 
 #endif

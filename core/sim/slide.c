@@ -17,8 +17,8 @@ carom_slide_options carom_slide_options_default(void)
         .max_slope = (float)(QUARTER_TURN / 2), .apply = true, .mask = UINT32_MAX};
 }
 
-static carom_status make_gait(carom_context *context, const carom_slide_options *options, int dims,
-                              gait *gait)
+static carom_status make_move_options(carom_context *context, const carom_slide_options *options,
+                                      int dims, move_options *gait)
 {
     TRY(check_vec(context, "up", options->up, dims));
     TRY(check_not_negative(context, "max_slope", options->max_slope));
@@ -28,7 +28,7 @@ static carom_status make_gait(carom_context *context, const carom_slide_options 
     }
     TRY(check_not_negative(context, "step_height", options->step_height));
     TRY(check_not_negative(context, "snap", options->snap));
-    *gait = (struct gait){.up = dvec_unit(dvec_of(vec_in_dims(options->up, dims)))};
+    *gait = (struct move_options){.up = dvec_unit(dvec_of(vec_in_dims(options->up, dims)))};
     if (dvec_is_zero(gait->up)) return CAROM_OK;
     gait->max_slope = options->max_slope;
     gait->step_height = options->step_height;
@@ -38,11 +38,11 @@ static carom_status make_gait(carom_context *context, const carom_slide_options 
 
 /* The tilt grows with the distance from the origin, and is reckoned for a face as long as the mover
  * is. However steep a slope is allowed, a wall is never ground. */
-static double least_level_for(const gait *gait, const figure *mover)
+static double least_level_for(const move_options *gait, const placed_shape *mover)
 {
     if (dvec_is_zero(gait->up)) return 1;
     double size = dvec_magnitude(dvec_sub(dvec_of(mover->box.max), dvec_of(mover->box.min)));
-    double tilt = size > 0 ? figure_eps(mover) / (4 * size) : 0;
+    double tilt = size > 0 ? placed_shape_eps(mover) / (4 * size) : 0;
     double slack = lesser(greater(tilt, LEAST_SLOPE_SLACK), MOST_SLOPE_SLACK);
     return direction_of_angle(lesser(gait->max_slope + slack, QUARTER_TURN - slack)).x;
 }
@@ -65,7 +65,7 @@ static carom_status find_mover(carom_context *context, const carom_world *world,
 }
 
 /* One call. Its arrays have an entry for each id. */
-typedef struct procession {
+typedef struct slide_batch {
     carom_world *world;
     scene scene;
     mover mover;
@@ -74,21 +74,21 @@ typedef struct procession {
     carom_slide *results;
     size_t count;
     size_t hit_count; /* of all so far, in SCRATCH_RESULT_2 */
-} procession;
+} slide_batch;
 
-static void begin_mover(procession *call, uint32_t slot, dvec delta)
+static void begin_mover(slide_batch *call, uint32_t slot, dvec delta)
 {
     mover *mover = &call->mover;
-    const figure *figure = &mover->figure;
-    view_figure(&call->world->now, slot, mover->work, &mover->figure);
-    mover->pos = figure->place.origin;
+    const placed_shape *placed = &mover->placed;
+    view_placed_shape(&call->world->now, slot, mover->work, &mover->placed);
+    mover->pos = placed->place.origin;
     mover->radius = 0;
     double reach = dvec_length(delta) + greater(mover->gait.step_height, mover->gait.snap);
-    scene_begin(&call->scene, slot, &figure->box, reach + 16 * figure_eps(figure));
+    scene_begin(&call->scene, slot, &placed->box, reach + 16 * placed_shape_eps(placed));
     mover_thicken(mover, delta);
     mover->radius =
-        figure->stretched ? figure->radius * least_scale(&figure->place) : figure->world_radius;
-    mover->gait.least_level = least_level_for(&mover->gait, figure);
+        placed->stretched ? placed->radius * least_scale(&placed->place) : placed->world_radius;
+    mover->gait.least_level = least_level_for(&mover->gait, placed);
 }
 
 static size_t result_size(size_t count, size_t hit_count)
@@ -96,7 +96,7 @@ static size_t result_size(size_t count, size_t hit_count)
     return count * sizeof(carom_slide) + hit_count * sizeof(carom_slide_hit);
 }
 
-static carom_status keep_hits(carom_context *context, procession *call)
+static carom_status keep_hits(carom_context *context, slide_batch *call)
 {
     const mover *mover = &call->mover;
     size_t total = call->hit_count + mover->hit_count;
@@ -108,7 +108,7 @@ static carom_status keep_hits(carom_context *context, procession *call)
 }
 
 /* Works out one result, and changes nothing. */
-static carom_status slide_one(carom_context *context, procession *call, size_t index, dvec delta)
+static carom_status slide_one(carom_context *context, slide_batch *call, size_t index, dvec delta)
 {
     carom_slide *result = &call->results[index];
     uint32_t slot = call->slots[index];
@@ -133,7 +133,7 @@ static void shift_if_moved(carom_world *world, uint32_t slot, carom_vec3 pos)
 }
 
 /* Even if nothing is to be applied, each body meets the earlier ones where they went. */
-static carom_status slide_all(carom_context *context, procession *call, const float *deltas,
+static carom_status slide_all(carom_context *context, slide_batch *call, const float *deltas,
                               bool apply)
 {
     carom_world *world = call->world;
@@ -150,7 +150,7 @@ static carom_status slide_all(carom_context *context, procession *call, const fl
         if (apply || done + 1 < call->count) shift_if_moved(world, slot, call->results[done].pos);
     }
     if (status == CAROM_OK) {
-        status = context_admit_result(context, result_size(call->count, call->hit_count));
+        status = context_reserve_result(context, result_size(call->count, call->hit_count));
     }
     if (status == CAROM_OK && apply) {
         world_finish_moves(world, call->slots, call->count);
@@ -164,7 +164,7 @@ static carom_status slide_all(carom_context *context, procession *call, const fl
     return status;
 }
 
-static carom_status prepare(carom_context *context, procession *call, const carom_id *ids,
+static carom_status prepare(carom_context *context, slide_batch *call, const carom_id *ids,
                             const carom_slide_options *options)
 {
     size_t count = call->count;
@@ -186,13 +186,13 @@ carom_status carom_world_slide(carom_context *context, carom_world *world, const
                                const carom_slide_options *options, const carom_slide **results)
 {
     const carom_slide_options chosen = options ? *options : carom_slide_options_default();
-    procession call = {.world = world, .count = count};
+    slide_batch call = {.world = world, .count = count};
     call.scene = (scene){.context = context, .world = world, .drop = chosen.drop};
     call.mover.scene = &call.scene;
     call.mover.narrow = world->narrow;
     call.mover.work = &context->work;
     TRY(check_reals(context, "deltas", deltas, count * (size_t)world->dims));
-    TRY(make_gait(context, &chosen, world->dims, &call.mover.gait));
+    TRY(make_move_options(context, &chosen, world->dims, &call.mover.gait));
     TRY(prepare(context, &call, ids, &chosen));
     TRY(slide_all(context, &call, deltas, chosen.apply));
 

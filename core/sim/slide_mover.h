@@ -13,20 +13,20 @@
 enum { MAX_SLIDE_HITS = 48 };
 
 /* The options of one call, made ready. */
-typedef struct gait {
+typedef struct move_options {
     dvec up; /* unit, or zero */
     double max_slope, step_height, snap;
     double least_level; /* for this mover, the lowest dot product of `up` and a ground's normal */
-} gait;
+} move_options;
 
 typedef struct mover {
     scene *scene;
     const narrow_phase *narrow;
     work *work;
-    gait gait;
+    move_options gait;
 
     dvec pos; /* rounded to float only at the end, so that many short legs do not drift */
-    figure figure;
+    placed_shape placed;
     double radius; /* of its rounded underside; 0 for a box */
 
     carom_slide_hit hits[MAX_SLIDE_HITS];
@@ -63,7 +63,7 @@ static inline dvec level_part(dvec delta, dvec up)
     return dvec_along(delta, up, -dvec_dot(delta, up));
 }
 
-static inline bool is_rising(const gait *gait, dvec delta)
+static inline bool is_rising(const move_options *gait, dvec delta)
 {
     return dvec_dot(delta, gait->up) > RELATIVE_EPS * dvec_magnitude(delta);
 }
@@ -71,14 +71,14 @@ static inline bool is_rising(const gait *gait, dvec delta)
 static inline void mover_put(mover *mover, dvec pos)
 {
     mover->pos = pos;
-    figure_move_to(&mover->figure, pos);
+    placed_shape_move_to(&mover->placed, pos);
 }
 
-static inline double figure_eps(const figure *figure)
+static inline double placed_shape_eps(const placed_shape *placed)
 {
-    if (figure->type == CAROM_SHAPE_PLANE) return 0;
-    return RELATIVE_EPS * greater(dvec_magnitude(dvec_of(figure->box.min)),
-                                  dvec_magnitude(dvec_of(figure->box.max)));
+    if (placed->type == CAROM_SHAPE_PLANE) return 0;
+    return RELATIVE_EPS * greater(dvec_magnitude(dvec_of(placed->box.min)),
+                                  dvec_magnitude(dvec_of(placed->box.max)));
 }
 
 /* Of a place with no shear, as a body with no parent has. */

@@ -15,31 +15,31 @@ enum {
 
 static carom_aabb3 box_near(const mover *mover, dvec delta, double margin)
 {
-    return box_of_way(&mover->figure.box, delta, margin, mover->figure.dims);
+    return box_of_way(&mover->placed.box, delta, margin, mover->placed.dims);
 }
 
-static bool has_pieces(const figure *figure)
+static bool has_pieces(const placed_shape *placed)
 {
-    return figure->shape != NULL;
+    return placed->shape != NULL;
 }
 
-static double pair_eps(const mover *mover, const figure *other)
+static double pair_eps(const mover *mover, const placed_shape *other)
 {
-    return greater(figure_eps(&mover->figure), figure_eps(other));
+    return greater(placed_shape_eps(&mover->placed), placed_shape_eps(other));
 }
 
 /* ---- Casting ---- */
 
-/* `part` is the blocker's figure or a piece of it. */
-static bool sweep_at(const mover *mover, dvec delta, const blocker *blocker, const figure *part,
-                     surface *met)
+/* `part` is the blocker's placed shape or a piece of it. */
+static bool sweep_at(const mover *mover, dvec delta, const blocker *blocker,
+                     const placed_shape *part, surface *met)
 {
     double eps = pair_eps(mover, part);
     double stretch = 1 + greater(LOOK_AHEAD * eps / dvec_magnitude(delta), LEAST_LOOK_AHEAD);
     narrow_sweep sweep = {dvec_scale(delta, stretch), 1 / stretch, dvec_of(blocker->one_way),
                           mover->radius > 0 && mover->gait.step_height > 0};
     narrow_impact impact = {.t = 0};
-    if (!mover->narrow->sweep(&mover->figure, part, &sweep, mover->work, &impact)) return false;
+    if (!mover->narrow->sweep(&mover->placed, part, &sweep, mover->work, &impact)) return false;
     *met = (surface){blocker->id,        blocker->slot, impact.normal,    impact.point,
                      impact.t * stretch, eps,           impact.at_corner, impact.other_normal};
     return met->t < 1 - SAME_WAY;
@@ -55,7 +55,7 @@ static double keep_first(void *user, const blocker *blocker)
 {
     first_hits *first = user;
     surface met;
-    if (sweep_at(first->mover, first->delta, blocker, &blocker->figure, &met)) {
+    if (sweep_at(first->mover, first->delta, blocker, &blocker->placed, &met)) {
         if (dvec_is_zero(met.normal)) met.t = -1;
         surface *rival = met.at_corner ? &first->corner : &first->face;
         bool tied = fabs(met.t - rival->t) <= fabs(met.t) * SAME_WAY;
@@ -68,8 +68,8 @@ bool mover_cast(mover *mover, dvec delta, surface *first)
 {
     if (dvec_is_zero(delta)) return false;
     first_hits found = {mover, delta, .face.t = INFINITY, .corner.t = INFINITY};
-    scene_along(mover->scene, &mover->figure.box, delta, figure_eps(&mover->figure), keep_first,
-                &found);
+    scene_along(mover->scene, &mover->placed.box, delta, placed_shape_eps(&mover->placed),
+                keep_first, &found);
     if (found.face.t == INFINITY) {
         *first = found.corner;
         return first->t < INFINITY;
@@ -83,7 +83,7 @@ bool mover_cast(mover *mover, dvec delta, surface *first)
 
 bool mover_lower(mover *mover, double depth)
 {
-    dvec down = dvec_scale(mover->gait.up, -(depth + figure_eps(&mover->figure)));
+    dvec down = dvec_scale(mover->gait.up, -(depth + placed_shape_eps(&mover->placed)));
     surface met;
     if (!mover_cast(mover, down, &met)) return false;
     mover_put(mover, dvec_along(mover->pos, down, met.t));
@@ -97,36 +97,36 @@ bool mover_lower(mover *mover, double depth)
 static double eps_on_the_way(mover *mover, dvec delta)
 {
     surface met;
-    double eps = mover_cast(mover, delta, &met) ? met.eps : figure_eps(&mover->figure);
+    double eps = mover_cast(mover, delta, &met) ? met.eps : placed_shape_eps(&mover->placed);
     carom_aabb3 region = box_near(mover, (dvec){0, 0, 0}, GROUND_REACH * eps);
     blockers near = scene_near(mover->scene, &region);
     for (size_t i = 0; i < near.count; i++) {
-        const figure *other = &near.list[i].figure;
-        if (boxes_meet(&other->box, &region)) eps = greater(eps, figure_eps(other));
+        const placed_shape *other = &near.list[i].placed;
+        if (boxes_meet(&other->box, &region)) eps = greater(eps, placed_shape_eps(other));
     }
     return eps;
 }
 
-static double least_half_thickness(const figure *figure)
+static double least_half_thickness(const placed_shape *placed)
 {
-    if (figure->type != CAROM_SHAPE_BOX) return figure->radius;
-    carom_vec3 half = figure->points[0];
-    return lesser(lesser(half.x, half.y), figure->dims == 3 ? half.z : half.x);
+    if (placed->type != CAROM_SHAPE_BOX) return placed->radius;
+    carom_vec3 half = placed->points[0];
+    return lesser(lesser(half.x, half.y), placed->dims == 3 ? half.z : half.x);
 }
 
 void mover_thicken(mover *mover, dvec delta)
 {
-    figure *figure = &mover->figure;
-    double scale = least_scale(&figure->place);
-    if (LIKELY(least_half_thickness(figure) * scale > figure_eps(figure))) return;
+    placed_shape *placed = &mover->placed;
+    double scale = least_scale(&placed->place);
+    if (LIKELY(least_half_thickness(placed) * scale > placed_shape_eps(placed))) return;
 
     double least =
         lesser(LEAST_HALF_THICKNESS * eps_on_the_way(mover, delta) / scale, CAROM_MAX_REAL);
-    if (figure->type == CAROM_SHAPE_BOX) {
-        dvec half = dvec_greater(dvec_of(figure->points[0]), (dvec){least, least, least});
-        figure->points[0] = vec_in_dims(dvec_round(half), figure->dims);
+    if (placed->type == CAROM_SHAPE_BOX) {
+        dvec half = dvec_greater(dvec_of(placed->points[0]), (dvec){least, least, least});
+        placed->points[0] = vec_in_dims(dvec_round(half), placed->dims);
     } else {
-        figure->radius = (float)least;
+        placed->radius = (float)least;
     }
     mover_put(mover, mover->pos);
 }
@@ -141,11 +141,11 @@ typedef struct face_search {
     surface *best;
 } face_search;
 
-static bool keep_if_deeper(void *user, const figure *piece)
+static bool keep_if_deeper(void *user, const placed_shape *piece)
 {
     face_search *search = user;
     const mover *mover = search->mover;
-    narrow_push gap = mover->narrow->separation(&mover->figure, piece, mover->work);
+    narrow_push gap = mover->narrow->separation(&mover->placed, piece, mover->work);
     dvec one_way = dvec_of(search->blocker->one_way);
     if (gap.depth <= search->least_depth) return true;
     if (dvec_dot(gap.normal, search->tilted) < search->least_alike) return true;
@@ -173,8 +173,8 @@ void mover_prefer_face(mover *mover, dvec way, surface *touched)
     blockers near = scene_near(mover->scene, &region);
     for (size_t i = 0; i < near.count; i++) {
         search.blocker = &near.list[i];
-        if (!boxes_meet(&search.blocker->figure.box, &region)) continue;
-        mover->narrow->each_piece(&search.blocker->figure, &region, mover->work, keep_if_deeper,
+        if (!boxes_meet(&search.blocker->placed.box, &region)) continue;
+        mover->narrow->each_piece(&search.blocker->placed, &region, mover->work, keep_if_deeper,
                                   &search);
     }
 }
@@ -182,10 +182,10 @@ void mover_prefer_face(mover *mover, dvec way, surface *touched)
 /* ---- Ground ---- */
 
 /* Looks down at the body just beyond the point of contact. */
-static bool is_rim_of_ledge(const mover *mover, const figure *ledge, const surface *touched,
+static bool is_rim_of_ledge(const mover *mover, const placed_shape *ledge, const surface *touched,
                             dvec *top)
 {
-    const gait *gait = &mover->gait;
+    const move_options *gait = &mover->gait;
     double level = dvec_dot(touched->normal, gait->up);
     dvec inward = dvec_unit(dvec_along(dvec_scale(touched->normal, -1), gait->up, level));
     double inset = greater(mover->radius / 256, 2 * touched->eps);
@@ -200,7 +200,7 @@ static bool is_rim_of_ledge(const mover *mover, const figure *ledge, const surfa
 
 footing mover_footing(mover *mover, const surface *touched, dvec *normal)
 {
-    const gait *gait = &mover->gait;
+    const move_options *gait = &mover->gait;
     double level = dvec_dot(touched->normal, gait->up);
     dvec top = touched->normal;
     if (level < gait->least_level) {
@@ -210,7 +210,7 @@ footing mover_footing(mover *mover, const surface *touched, dvec *normal)
         if (mover->radius * (1 - sqrt(1 - level * level)) <= touched->eps) return FOOTING_NONE;
         blocker ledge;
         scene_load(mover->scene, touched->slot, &ledge);
-        if (!is_rim_of_ledge(mover, &ledge.figure, touched, &top)) return FOOTING_NONE;
+        if (!is_rim_of_ledge(mover, &ledge.placed, touched, &top)) return FOOTING_NONE;
     }
     if (normal) *normal = top;
     return level < gait->least_level ? FOOTING_RIM : FOOTING_GROUND;
@@ -239,7 +239,7 @@ static void keep_better_ground(ground_search *search, surface met)
     search->best = met;
 }
 
-static bool try_piece_as_ground(void *user, const figure *piece)
+static bool try_piece_as_ground(void *user, const placed_shape *piece)
 {
     ground_search *search = user;
     surface met;
@@ -252,14 +252,14 @@ static bool try_piece_as_ground(void *user, const figure *piece)
 /* It sweeps rather than measures, since the top of a wall tile that it only grazes is no ground. */
 static bool find_ground(mover *mover, int reach_in_eps, surface *ground)
 {
-    double reach = reach_in_eps * figure_eps(&mover->figure);
+    double reach = reach_in_eps * placed_shape_eps(&mover->placed);
     ground_search search = {.mover = mover, .down = dvec_scale(mover->gait.up, -reach)};
     if (dvec_is_zero(search.down)) return false;
     carom_aabb3 region = box_near(mover, search.down, reach);
     blockers near = scene_near(mover->scene, &region);
     for (size_t i = 0; i < near.count && search.rank < RANK_FACE; i++) {
         search.blocker = &near.list[i];
-        const figure *whole = &search.blocker->figure;
+        const placed_shape *whole = &search.blocker->placed;
         surface met;
         if (!boxes_meet(&whole->box, &region)) continue;
         if (!sweep_at(mover, search.down, search.blocker, whole, &met)) continue;
@@ -301,10 +301,10 @@ typedef struct overlap {
 static overlap measure_overlap(mover *mover)
 {
     overlap found = {.beyond_eps = false};
-    const figure *self = &mover->figure;
+    const placed_shape *self = &mover->placed;
     blockers near = scene_near(mover->scene, &self->box);
     for (size_t i = 0; i < near.count; i++) {
-        const figure *other = &near.list[i].figure;
+        const placed_shape *other = &near.list[i].placed;
         if (!dvec_is_zero(dvec_of(near.list[i].one_way))) continue;
         if (!boxes_meet(&other->box, &self->box)) continue;
         if (has_pieces(other) && !mover->narrow->touches(self, other, 0, mover->work)) continue;
@@ -325,13 +325,13 @@ static dvec centre_of(const carom_aabb3 *box)
 static bool came_through_wall(mover *mover, dvec shift)
 {
     dvec back = dvec_scale(shift, -1);
-    narrow_ray way = {dvec_add(centre_of(&mover->figure.box), back), shift, 1, true};
+    narrow_ray way = {dvec_add(centre_of(&mover->placed.box), back), shift, 1, true};
     carom_aabb3 region = box_near(mover, back, 0);
     blockers near = scene_near(mover->scene, &region);
     for (size_t i = 0; i < near.count; i++) {
         narrow_ray_hit hit;
         if (!dvec_is_zero(dvec_of(near.list[i].one_way))) continue;
-        if (!mover->narrow->raycast(&near.list[i].figure, &way, mover->work, &hit)) continue;
+        if (!mover->narrow->raycast(&near.list[i].placed, &way, mover->work, &hit)) continue;
         if (hit.t > SAME_WAY && hit.t < 1 - SAME_WAY) return true;
     }
     return false;
@@ -354,7 +354,7 @@ bool mover_push_out(mover *mover)
     overlap now = measure_overlap(mover);
     const bool was_free = !now.beyond_eps;
     dvec last_normal = {0, 0, 0};
-    for (int round = 0; now.deepest.depth > figure_eps(&mover->figure) / 4; round++) {
+    for (int round = 0; now.deepest.depth > placed_shape_eps(&mover->placed) / 4; round++) {
         if (round == (was_free ? 2 : PUSH_ROUNDS)) {
             if (was_free) mover_put(mover, start);
             break;

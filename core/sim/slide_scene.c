@@ -29,7 +29,7 @@ static bool blocks(const scene *scene, uint32_t slot)
 
 void scene_load(const scene *scene, uint32_t slot, blocker *blocker)
 {
-    view_figure(&scene->world->now, slot, &scene->context->work, &blocker->figure);
+    view_placed_shape(&scene->world->now, slot, &scene->context->work, &blocker->placed);
     blocker->id = world_cores(scene->world)[slot].id;
     blocker->slot = slot;
     blocker->one_way = world_extra(scene->world, slot)->one_way;
@@ -118,7 +118,7 @@ static double visit_found(void *user, uint32_t *slots, size_t count)
         if (!blocks(way->scene, slots[i])) continue;
         blocker found;
         scene_load(way->scene, slots[i], &found);
-        if (boxes_meet(&found.figure.box, &way->passed)) way->max_t = way->visit(way->user, &found);
+        if (boxes_meet(&found.placed.box, &way->passed)) way->max_t = way->visit(way->user, &found);
     }
     return work_spend(&way->scene->context->work, count * PLACING_WORK) ? way->max_t : -1;
 }
@@ -138,6 +138,6 @@ void scene_along(scene *scene, const carom_aabb3 *box, dvec delta, double margin
     }
     blockers near = scene_near(scene, &passed);
     for (size_t i = 0; i < near.count; i++) {
-        if (boxes_meet(&near.list[i].figure.box, &passed)) visit(user, &near.list[i]);
+        if (boxes_meet(&near.list[i].placed.box, &passed)) visit(user, &near.list[i]);
     }
 }

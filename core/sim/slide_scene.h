@@ -8,7 +8,7 @@
 #include "query/selector.h"
 
 typedef struct blocker {
-    figure figure;
+    placed_shape placed;
     carom_id id;
     uint32_t slot;
     carom_vec3 one_way;

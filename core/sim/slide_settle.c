@@ -43,7 +43,7 @@ static bool snap_to_ground(mover *mover, dvec origin, dvec delta, surface *groun
 static bool keep_to_ground(mover *mover, dvec delta, const foothold *last, surface *ground)
 {
     bool falls = dvec_dot(delta, mover->gait.up) < 0;
-    if (mover->figure.dims == 2 || !last->found || !falls) return false;
+    if (mover->placed.dims == 2 || !last->found || !falls) return false;
     foothold landing = landing_of(*mover, delta, MOVES_AHEAD);
     return landing.found && !is_ahead(mover, landing.pos, last->pos, delta) &&
            stand_at(mover, last->pos, ground);
@@ -51,7 +51,7 @@ static bool keep_to_ground(mover *mover, dvec delta, const foothold *last, surfa
 
 void mover_slide(mover *mover, dvec delta, carom_slide *result)
 {
-    const gait *gait = &mover->gait;
+    const move_options *gait = &mover->gait;
     *result = (carom_slide){.ground.id = CAROM_NONE, .stuck = !mover_push_out(mover)};
     mover->hit_count = 0;
     if (!result->stuck) {

@@ -129,7 +129,7 @@ static way best_way(const journey *journey)
 {
     way best = {{0, 0, 0}, 0};
     double longest = dvec_dot(journey->wish, journey->wish) * SAME_WAY * SAME_WAY;
-    bool has_creases = journey->mover->figure.dims == 3;
+    bool has_creases = journey->mover->placed.dims == 3;
     for (int i = 0; i < journey->plane_count; i++) {
         for (int j = i; j >= (has_creases ? 0 : i); j--) {
             way next = {along_planes(journey, &journey->planes[i], &journey->planes[j]),
@@ -243,12 +243,12 @@ static bool is_within_step(const mover *mover, const foothold *from, const surfa
  * with the mover where it was. */
 static double step_up(mover *mover, const foothold *from, dvec stride)
 {
-    const gait *gait = &mover->gait;
+    const move_options *gait = &mover->gait;
     const dvec start = mover->pos;
     double lift = gait->step_height * advance(mover, dvec_scale(gait->up, gait->step_height));
     const dvec lifted = mover->pos;
     double share = advance(mover, stride);
-    bool blocked = share < 1 && share * dvec_length(stride) <= figure_eps(&mover->figure);
+    bool blocked = share < 1 && share * dvec_length(stride) <= placed_shape_eps(&mover->placed);
 
     /* A long stride may overshoot a narrow tread, so shorter ones are tried too. */
     for (int tries = 0; !blocked && tries < STEP_TRIES; tries++) {
@@ -305,7 +305,7 @@ static bool steps_over(journey *journey, const plane *obstacle, way *way)
  * touched, but met further along, may be such a side. */
 static bool may_sink_into_seam(const mover *mover, dvec delta, const surface *met, double gap)
 {
-    if (mover->radius > 0 || gap <= 0 || gap > 2 * figure_eps(&mover->figure)) return false;
+    if (mover->radius > 0 || gap <= 0 || gap > 2 * placed_shape_eps(&mover->placed)) return false;
     if (dvec_dot(met->normal, mover->gait.up) >= mover->gait.least_level) return false;
     return !dvec_is_zero(level_part(delta, met->normal));
 }
@@ -349,7 +349,7 @@ static void travel(journey *journey, travel_end end)
         double gap = met.surface.t * -dvec_dot(met.surface.normal, way.delta);
         if (may_sink_into_seam(mover, way.delta, &met.surface, gap)) {
             met.surface.at_corner = true;
-        } else if (gap > figure_eps(&mover->figure) || (sweeps == 0 && gap > 0)) {
+        } else if (gap > placed_shape_eps(&mover->placed) || (sweeps == 0 && gap > 0)) {
             mover_put(mover, dvec_along(mover->pos, way.delta, met.surface.t));
             leave_planes(journey, way.planes);
             journey->rest = dvec_scale(way.delta, 1 - met.surface.t);
@@ -360,7 +360,7 @@ static void travel(journey *journey, travel_end end)
         prefer_ground(mover, &met);
         if (steps_over(journey, &met, &way)) continue;
         journey->tried |= (uint64_t)1 << way.planes;
-        bool at_bank = mover->figure.dims == 3 && walks_into_bank(journey, &met);
+        bool at_bank = mover->placed.dims == 3 && walks_into_bank(journey, &met);
         add_plane(journey, &met);
         if (at_bank) add_ground(journey);
         if (end == UNTIL_LANDED && journey->foothold.found) return;

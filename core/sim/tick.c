@@ -2,38 +2,39 @@
 #include "sim/contacts.h"
 #include "sim/crossings.h"
 
-static carom_status take_events(carom_context *context, const carom_world *world, closing *closing)
+static carom_status take_events(carom_context *context, const carom_world *world,
+                                tick_commit *commit)
 {
-    TRY(take_contacts(context, world, closing));
-    TRY(take_crossings(context, world, closing));
-    return context_check_result(context, report_size(&closing->report));
+    TRY(take_contacts(context, world, commit));
+    TRY(take_crossings(context, world, commit));
+    return context_check_result(context, report_size(&commit->report));
 }
 
-static carom_status close_frame(carom_context *context, carom_world *world, closing *closing)
+static carom_status close_frame(carom_context *context, carom_world *world, tick_commit *commit)
 {
-    TRY(closing_begin(context, world, closing));
+    TRY(tick_commit_begin(context, world, commit));
     const carom_tick overflow = {
-        .tick = closing->report.tick, .expired = closing->report.expired, .overflow = true};
+        .tick = commit->report.tick, .expired = commit->report.expired, .overflow = true};
     TRY(context_check_result(context, report_size(&overflow)));
 
-    carom_status status = take_events(context, world, closing);
+    carom_status status = take_events(context, world, commit);
     if (status == CAROM_TOO_LARGE) {
-        closing->report = overflow;
+        commit->report = overflow;
     } else {
         TRY(status);
     }
-    TRY(context_admit_result(context, report_size(&closing->report)));
-    return closing_commit(context, world, closing);
+    TRY(context_reserve_result(context, report_size(&commit->report)));
+    return tick_commit_finish(context, world, commit);
 }
 
 carom_status carom_world_tick(carom_context *context, carom_world *world, carom_tick *result)
 {
-    closing closing;
-    carom_status status = close_frame(context, world, &closing);
+    tick_commit commit;
+    carom_status status = close_frame(context, world, &commit);
     if (status == CAROM_OK) {
-        *result = closing.report;
+        *result = commit.report;
     } else {
-        spare_doomed(world, &closing.doomed);
+        pending_removal_cancel(world, &commit.removal);
     }
     return status;
 }

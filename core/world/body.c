@@ -20,29 +20,29 @@ carom_body carom_body_default(carom_id id)
 }
 
 /* Adding 0 turns -0 into 0, which is what a world with no forms would give back. */
-turn turn_of(float angle, carom_quat rotation, int dims)
+body_rotation rotation_of(float angle, carom_quat rotation, int dims)
 {
     if (dims == 2) {
         angle += 0.0f;
         dvec heading = direction_of_angle(angle);
-        return (turn){{angle, (float)heading.x, (float)heading.y, 0}};
+        return (body_rotation){{angle, (float)heading.x, (float)heading.y, 0}};
     }
     rotation = quat_normalise(rotation);
-    return (turn){{rotation.x + 0.0f, rotation.y + 0.0f, rotation.z + 0.0f, rotation.w}};
+    return (body_rotation){{rotation.x + 0.0f, rotation.y + 0.0f, rotation.z + 0.0f, rotation.w}};
 }
 
-turn turn_of_column(const float *values, int dims)
+body_rotation rotation_of_column(const float *values, int dims)
 {
-    if (dims == 2) return turn_of(values[0], (carom_quat){0}, 2);
-    return turn_of(0, (carom_quat){values[0], values[1], values[2], values[3]}, 3);
+    if (dims == 2) return rotation_of(values[0], (carom_quat){0}, 2);
+    return rotation_of(0, (carom_quat){values[0], values[1], values[2], values[3]}, 3);
 }
 
-turn turn_blend(turn from, turn to, double share, int dims)
+body_rotation rotation_blend(body_rotation from, body_rotation to, double share, int dims)
 {
     if (dims == 2) {
-        return turn_of(angle_blend(from.parts[0], to.parts[0], share), (carom_quat){0}, 2);
+        return rotation_of(angle_blend(from.parts[0], to.parts[0], share), (carom_quat){0}, 2);
     }
-    return turn_of(0, quat_blend(turn_rotation(from), turn_rotation(to), share), 3);
+    return rotation_of(0, quat_blend(rotation_quat(from), rotation_quat(to), share), 3);
 }
 
 static void derive_ball(body *body, const affine *place, int dims)
@@ -54,8 +54,8 @@ static void derive_ball(body *body, const affine *place, int dims)
     /* A root's radius leaves its turn out, so that turning it changes no bit of any answer. */
     core->radius = body->form.size.x * fabsf(scale.x);
     if (core->flags & BODY_CHILD) {
-        figure ball;
-        figure_of_ball(&ball, dims, place, body->form.size.x);
+        placed_shape ball;
+        placed_shape_of_ball(&ball, dims, place, body->form.size.x);
         round = !ball.stretched;
         core->radius = ball.world_radius;
     }
@@ -65,7 +65,7 @@ static void derive_ball(body *body, const affine *place, int dims)
 void body_derive(body *body, const affine *place, bool under_active, int dims)
 {
     body_core *core = &body->core;
-    core->flags &= ~(uint32_t)(BODY_ACTIVE | BODY_ROUND | BODY_ALIGNED | BODY_TURNED);
+    core->flags &= ~(uint32_t)(BODY_ACTIVE | BODY_ROUND | BODY_ALIGNED | BODY_ORIENTED);
     if (under_active && core->flags & BODY_ENABLED) core->flags |= BODY_ACTIVE;
     core->pos = core->flags & BODY_CHILD ? dvec_round(place->origin) : body->pos;
     core->radius = 0;
@@ -75,23 +75,23 @@ void body_derive(body *body, const affine *place, bool under_active, int dims)
         derive_ball(body, place, dims);
     } else if (body_type(core) == CAROM_SHAPE_BOX && !(core->flags & BODY_CHILD) && scale.x == 1 &&
                scale.y == 1) {
-        if (turn_is_none(body->form.turn, dims)) core->flags |= BODY_ALIGNED;
-        if (dims == 2 && place->x.y != 0) core->flags |= BODY_TURNED;
+        if (rotation_is_none(body->form.rotation, dims)) core->flags |= BODY_ALIGNED;
+        if (dims == 2 && place->x.y != 0) core->flags |= BODY_ORIENTED;
     }
 }
 
-void body_figure(const body *body, const affine *place, int dims, figure *figure)
+void body_placed_shape(const body *body, const affine *place, int dims, placed_shape *placed)
 {
     const shape *shape = body->extra->shape;
     if (body->core.flags & BODY_ROUND) {
         affine centre = affine_shift(dvec_of(body->core.pos));
-        figure_of_ball(figure, dims, &centre, body->core.radius);
+        placed_shape_of_ball(placed, dims, &centre, body->core.radius);
     } else if (shape) {
-        figure_of_shape(figure, dims, place, &shape->given, shape);
+        placed_shape_of_shape(placed, dims, place, &shape->given, shape);
     } else if (body_type(&body->core) == CAROM_SHAPE_BOX) {
-        figure_of_box(figure, dims, place, body->form.size);
+        placed_shape_of_box(placed, dims, place, body->form.size);
     } else {
-        figure_of_ball(figure, dims, place, body->form.size.x);
+        placed_shape_of_ball(placed, dims, place, body->form.size.x);
     }
 }
 
@@ -101,9 +101,9 @@ bool body_bounds(const body *body, const affine *place, int dims, bounds *box)
     if (!(core->flags & BODY_ACTIVE) || body_type(core) == CAROM_SHAPE_NONE) return false;
     if (!place_is_in_range(place)) return false;
 
-    figure figure;
-    body_figure(body, place, dims, &figure);
-    *box = bounds_of(figure.box);
+    placed_shape placed;
+    body_placed_shape(body, place, dims, &placed);
+    *box = bounds_of(placed.box);
     return true;
 }
 

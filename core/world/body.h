@@ -4,7 +4,7 @@
 #define CAROM_WORLD_BODY_H
 
 #include "index/bounds.h"
-#include "shape/figure.h"
+#include "shape/placed_shape.h"
 
 /* A slot is where a body sits in its world's arrays, and its handle in the indexes. */
 #define NO_SLOT UINT32_MAX
@@ -22,10 +22,10 @@ enum body_flag {
     BODY_GROUPED = 1 << 10,
     BODY_CHILD = 1 << 11,
     BODY_PARENT = 1 << 12,
-    BODY_ACTIVE = 1 << 13,  /* it and all its ancestors are enabled */
-    BODY_ROUND = 1 << 14,   /* a true ball, which the core's `pos` and `radius` describe in full */
-    BODY_ALIGNED = 1 << 15, /* a box with no parent, turn or scale */
-    BODY_TURNED = 1 << 16,  /* a turned 2D box with no parent or scale */
+    BODY_ACTIVE = 1 << 13,   /* it and all its ancestors are enabled */
+    BODY_ROUND = 1 << 14,    /* a true ball, which the core's `pos` and `radius` describe in full */
+    BODY_ALIGNED = 1 << 15,  /* a box with no parent, turn or scale */
+    BODY_ORIENTED = 1 << 16, /* a rotated 2D box with no parent or scale */
     BODY_IN_GRID = 1 << 17,
     BODY_IN_TREE = 1 << 18,
     BODY_INDEXED = BODY_IN_GRID | BODY_IN_TREE,
@@ -42,13 +42,13 @@ typedef struct body_core {
 } body_core;
 
 /* In 2D the angle, its cosine and its sine; in 3D a quaternion. */
-typedef struct turn {
+typedef struct body_rotation {
     float parts[4];
-} turn;
+} body_rotation;
 
-/* What the narrow phase reads of a body that is more than an unturned ball. */
+/* What the narrow phase reads of a body that is more than an unrotated ball. */
 typedef struct body_form {
-    turn turn;
+    body_rotation rotation;
     carom_vec3 size; /* a box's half size, or in x a ball's radius */
     uint32_t extra;  /* in the world's pool; 0 for all the defaults */
 } body_form;
@@ -90,29 +90,30 @@ static inline carom_shape_type body_type(const body_core *core)
     return (carom_shape_type)(core->flags & BODY_SHAPE_TYPE);
 }
 
-static inline turn turn_none(int dims)
+static inline body_rotation rotation_none(int dims)
 {
-    return dims == 2 ? (turn){{0, 1, 0, 0}} : (turn){{0, 0, 0, 1}};
+    return dims == 2 ? (body_rotation){{0, 1, 0, 0}} : (body_rotation){{0, 0, 0, 1}};
 }
 
 /* Floats to a turn in a column. */
-static inline size_t turn_width(int dims)
+static inline size_t rotation_width(int dims)
 {
     return dims == 2 ? 1 : 4;
 }
 
-turn turn_of_column(const float *values, int dims);
-turn turn_of(float angle, carom_quat rotation, int dims);
-turn turn_blend(turn from, turn to, double share, int dims);
+body_rotation rotation_of_column(const float *values, int dims);
+body_rotation rotation_of(float angle, carom_quat rotation, int dims);
+body_rotation rotation_blend(body_rotation from, body_rotation to, double share, int dims);
 
-static inline carom_quat turn_rotation(turn turn)
+static inline carom_quat rotation_quat(body_rotation rotation)
 {
-    return (carom_quat){turn.parts[0], turn.parts[1], turn.parts[2], turn.parts[3]};
+    return (carom_quat){rotation.parts[0], rotation.parts[1], rotation.parts[2], rotation.parts[3]};
 }
 
-static inline bool turn_is_none(turn turn, int dims)
+static inline bool rotation_is_none(body_rotation rotation, int dims)
 {
-    return turn.parts[0] == 0 && (dims == 2 || (turn.parts[1] == 0 && turn.parts[2] == 0));
+    return rotation.parts[0] == 0 &&
+           (dims == 2 || (rotation.parts[1] == 0 && rotation.parts[2] == 0));
 }
 
 SPECIALISED carom_vec3 vec_of_column(const float *values, int dims)
@@ -127,10 +128,11 @@ SPECIALISED void vec_to_column(carom_vec3 vec, float *values, int dims)
     if (dims == 3) values[2] = vec.z;
 }
 
-SPECIALISED affine place_of(carom_vec3 pos, turn turn, carom_vec3 scale, int dims)
+SPECIALISED affine place_of(carom_vec3 pos, body_rotation rotation, carom_vec3 scale, int dims)
 {
-    if (dims == 3) return affine_3d(dvec_of(pos), turn_rotation(turn), scale.x);
-    return affine_2d(dvec_of(pos), (dvec){turn.parts[1], turn.parts[2], 0}, scale.x, scale.y);
+    if (dims == 3) return affine_3d(dvec_of(pos), rotation_quat(rotation), scale.x);
+    return affine_2d(dvec_of(pos), (dvec){rotation.parts[1], rotation.parts[2], 0}, scale.x,
+                     scale.y);
 }
 
 /* Whether any shape put there stays within float's range. Only nested scales can prevent that. */
@@ -145,7 +147,7 @@ static inline bool place_is_in_range(const affine *place)
 /* In its parent. */
 static inline affine body_local_place(const body *body, int dims)
 {
-    return place_of(body->pos, body->form.turn, body->extra->scale, dims);
+    return place_of(body->pos, body->form.rotation, body->extra->scale, dims);
 }
 
 SPECIALISED bounds bounds_around(carom_vec3 centre, carom_vec3 half, int dims)
@@ -164,7 +166,7 @@ SPECIALISED bounds ball_bounds(carom_vec3 centre, float radius, int dims)
 void body_derive(body *body, const affine *place, bool under_active, int dims);
 
 /* For a body that has been derived at this place. */
-void body_figure(const body *body, const affine *place, int dims, figure *figure);
+void body_placed_shape(const body *body, const affine *place, int dims, placed_shape *placed);
 
 /* Whether queries can see the body, and if so its box. */
 bool body_bounds(const body *body, const affine *place, int dims, bounds *box);

@@ -1,9 +1,9 @@
 /* Writing a dump. */
 #include "base/crc32c.h"
 #include "base/sort.h"
-#include "world/body_words.h"
-#include "world/closing.h"
+#include "world/body_serializer.h"
 #include "world/dump_format.h"
+#include "world/tick_commit.h"
 #include "world/view.h"
 
 typedef struct summing_sink {
@@ -48,7 +48,7 @@ static carom_status list_in_order(carom_context *context, const carom_world *wor
     return world->next_order >> 32 ? sort_by_order_bits(context, world, slots, 32) : CAROM_OK;
 }
 
-static void write_head(word_writer *writer, const carom_world *world)
+static void write_head(serializer *writer, const carom_world *world)
 {
     const carom_settings *settings = &world->settings;
     const stored_settings stored = {.dims = (uint32_t)settings->dims,
@@ -65,7 +65,7 @@ static void write_head(word_writer *writer, const carom_world *world)
     write_long(writer, world->tick);
 }
 
-static void write_bodies(word_writer *writer, const carom_world *world, const uint32_t *slots)
+static void write_bodies(serializer *writer, const carom_world *world, const uint32_t *slots)
 {
     write_word(writer, world->body_count);
     for (uint32_t i = 0; i < world->body_count && !writer->refused; i++) {
@@ -75,7 +75,7 @@ static void write_bodies(word_writer *writer, const carom_world *world, const ui
 }
 
 /* Where each body that has moved since the last tick set out from. */
-static void write_starts(word_writer *writer, const carom_world *world, const uint32_t *slots)
+static void write_starts(serializer *writer, const carom_world *world, const uint32_t *slots)
 {
     size_t dims = (size_t)world->dims;
     for (uint32_t i = 0; world->touched_count && i < world->body_count; i++) {
@@ -90,7 +90,7 @@ static void write_starts(word_writer *writer, const carom_world *world, const ui
 }
 
 /* A severed contact has its higher id first. */
-static void write_contacts(word_writer *writer, const carom_world *world)
+static void write_contacts(serializer *writer, const carom_world *world)
 {
     const contact *contacts = world->contacts.data;
     write_word(writer, (uint32_t)world->contact_count);
@@ -111,7 +111,7 @@ carom_status carom_world_dump(carom_context *context, const carom_world *world, 
     summing_sink summing;
     summing.next = sink;
     crc32c_init(&summing.crc);
-    word_writer writer;
+    serializer writer;
     writer_start(&writer, (carom_sink){sum_and_pass_on, &summing});
     write_head(&writer, world);
     write_bodies(&writer, world, slots);

@@ -14,8 +14,8 @@ static carom_body keys_of(const carom_view *view, const body *body)
             core->flags & BODY_CHILD ? view_local_body(view, extra->parent).core.id : CAROM_NONE,
         .shape = body_shape(body),
         .pos = body->pos,
-        .angle = flat ? body->form.turn.parts[0] : 0,
-        .rotation = turn_rotation(flat ? turn_none(3) : body->form.turn),
+        .angle = flat ? body->form.rotation.parts[0] : 0,
+        .rotation = rotation_quat(flat ? rotation_none(3) : body->form.rotation),
         .scale = extra->scale,
         .layer = core->layer,
         .mask = core->mask,
@@ -55,9 +55,9 @@ void view_state(const carom_view *view, uint32_t slot, work *work, carom_body_st
     state->has_box =
         type != CAROM_SHAPE_NONE && type != CAROM_SHAPE_PLANE && place_is_in_range(&place);
     if (!state->has_box) return;
-    figure figure;
-    body_figure(&body, &place, view->world->dims, &figure);
-    state->box = figure_tight_box(&figure, work);
+    placed_shape placed;
+    body_placed_shape(&body, &place, view->world->dims, &placed);
+    state->box = placed_shape_tight_box(&placed, work);
 }
 
 carom_status carom_view_get(carom_context *context, const carom_view *view, carom_id id,
@@ -73,22 +73,22 @@ carom_status carom_view_get_poses(carom_context *context, const carom_view *view
                                   const carom_id *ids, size_t count, carom_moves *poses)
 {
     int dims = view->world->dims;
-    size_t width = turn_width(dims);
+    size_t width = rotation_width(dims);
     TRY(context_check_result(context, count * ((size_t)dims + width) * sizeof(float)));
     float *pos = context_scratch(context, SCRATCH_RESULT, count, (size_t)dims * sizeof(float));
-    float *turns = context_scratch(context, SCRATCH_RESULT_2, count, width * sizeof(float));
-    if (!pos || !turns) return context_out_of_memory(context);
+    float *rotations = context_scratch(context, SCRATCH_RESULT_2, count, width * sizeof(float));
+    if (!pos || !rotations) return context_out_of_memory(context);
 
-    const body missing = {.form.turn = {{NAN, NAN, NAN, NAN}}, .pos = {NAN, NAN, NAN}};
+    const body missing = {.form.rotation = {{NAN, NAN, NAN, NAN}}, .pos = {NAN, NAN, NAN}};
     for (size_t i = 0; i < count; i++) {
         uint32_t slot = view_find(view, ids[i]);
         body body = slot == NO_SLOT ? missing : view_local_body(view, slot);
         vec_to_column(body.pos, pos + i * (size_t)dims, dims);
         for (size_t part = 0; part < width; part++) {
-            turns[i * width + part] = body.form.turn.parts[part];
+            rotations[i * width + part] = body.form.rotation.parts[part];
         }
     }
-    *poses = (carom_moves){count, ids, pos, turns};
+    *poses = (carom_moves){count, ids, pos, rotations};
     return CAROM_OK;
 }
 

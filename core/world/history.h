@@ -52,7 +52,7 @@ typedef struct history {
 
 SPECIALISED size_t record_size(int dims)
 {
-    return sizeof(pose_record) + ((size_t)dims + turn_width(dims)) * sizeof(float);
+    return sizeof(pose_record) + ((size_t)dims + rotation_width(dims)) * sizeof(float);
 }
 
 SPECIALISED pose_record *frame_record(const frame *frame, uint32_t number, int dims)

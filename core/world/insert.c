@@ -1,19 +1,19 @@
 /* Putting bodies in, and changing their keys. */
 #include <string.h>
 
-#include "world/admit.h"
 #include "world/record.h"
 #include "world/tree.h"
+#include "world/validate.h"
 #include "world/view.h"
 
 /* What a body owns, made ahead so that putting it in cannot fail. */
-typedef struct belongings {
+typedef struct owned_resources {
     shape *shape;
     blob *data;
     uint32_t slot; /* once it is in */
-} belongings;
+} owned_resources;
 
-static void release_belongings(heap *heap, const belongings *all, size_t count)
+static void release_owned_resources(heap *heap, const owned_resources *all, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         shape_release(heap, all[i].shape);
@@ -21,10 +21,10 @@ static void release_belongings(heap *heap, const belongings *all, size_t count)
     }
 }
 
-static bool make_belongings(carom_world *world, const carom_body *body, uint32_t keys,
-                            belongings *made)
+static bool make_owned_resources(carom_world *world, const carom_body *body, uint32_t keys,
+                                 owned_resources *made)
 {
-    *made = (belongings){0};
+    *made = (owned_resources){0};
     if (keys & CAROM_KEY_SHAPE && body->shape.type > CAROM_SHAPE_BALL) {
         made->shape = shape_create(&world->heap, &body->shape, world->dims);
         if (!made->shape) return false;
@@ -47,7 +47,7 @@ static uint32_t flags_of(const carom_body *body)
 }
 
 static void assign_extra(carom_world *world, uint32_t slot, const carom_body *body, uint32_t keys,
-                         const belongings *owned)
+                         const owned_resources *owned)
 {
     body_extra *extra = world_own_extra(world, slot);
     if (keys & CAROM_KEY_SHAPE) {
@@ -81,7 +81,7 @@ static void assign_extra(carom_world *world, uint32_t slot, const carom_body *bo
 /* Gives the slot all the keys of `body`, but its shape's arrays and its data only if `keys` says
  * so. It is left out of the index until it is refreshed. */
 static void assign(carom_world *world, uint32_t slot, const carom_body *body, uint32_t keys,
-                   const belongings *owned)
+                   const owned_resources *owned)
 {
     world_save(world, slot);
     world_unindex(world, slot);
@@ -99,7 +99,7 @@ static void assign(carom_world *world, uint32_t slot, const carom_body *body, ui
     if (!world->forms.data) return;
 
     body_form *form = (body_form *)world->forms.data + slot;
-    form->turn = turn_of(body->angle, body->rotation, world->dims);
+    form->rotation = rotation_of(body->angle, body->rotation, world->dims);
     form->size = body->shape.type == CAROM_SHAPE_BOX ? vec_in_dims(body->shape.half, world->dims)
                                                      : (carom_vec3){radius, 0, 0};
     if (form->extra || body_needs_extra(body, world->dims)) {
@@ -108,7 +108,8 @@ static void assign(carom_world *world, uint32_t slot, const carom_body *body, ui
 }
 
 /* A refresh takes in all descendants, so a body whose parent was put too needs none of its own. */
-static void refresh_all(carom_world *world, const belongings *owned, size_t count, unsigned options)
+static void refresh_all(carom_world *world, const owned_resources *owned, size_t count,
+                        unsigned options)
 {
     uint8_t *marks = world_marks(world);
     for (size_t i = 0; i < count; i++) marks[owned[i].slot] |= MARK_PUT;
@@ -126,13 +127,13 @@ static carom_status put(carom_context *context, carom_world *world, const carom_
                         size_t count, uint32_t keys, unsigned options)
 {
     needs needs = {0};
-    TRY(admit_bodies(context, world, bodies, count, options & CAROM_REPLACE, &needs));
-    belongings *owned = context_scratch(context, SCRATCH_CALL, count, sizeof *owned);
+    TRY(validate_bodies(context, world, bodies, count, options & CAROM_REPLACE, &needs));
+    owned_resources *owned = context_scratch(context, SCRATCH_CALL, count, sizeof *owned);
     if (!owned) return context_out_of_memory(context);
     TRY(world_reserve(context, world, &needs));
     for (size_t i = 0; i < count; i++) {
-        if (make_belongings(world, &bodies[i], keys, &owned[i])) continue;
-        release_belongings(&world->heap, owned, i + 1);
+        if (make_owned_resources(world, &bodies[i], keys, &owned[i])) continue;
+        release_owned_resources(&world->heap, owned, i + 1);
         return context_out_of_memory(context);
     }
 
@@ -160,7 +161,7 @@ carom_status carom_world_insert(carom_context *context, carom_world *world,
                                 const carom_body *bodies, size_t count, unsigned options)
 {
     for (size_t i = 0; i < count; i++) {
-        carom_status status = admit_values(context, &bodies[i], ALL_KEYS, world->dims);
+        carom_status status = validate_values(context, &bodies[i], ALL_KEYS, world->dims);
         if (status != CAROM_OK) {
             return count > 1 ? name_body(context, status, bodies[i].id) : status;
         }
@@ -197,7 +198,7 @@ static void take_keys(carom_body *body, const carom_body *given, uint32_t keys)
 carom_status carom_world_update(carom_context *context, carom_world *world, const carom_body *body,
                                 uint32_t keys, unsigned options)
 {
-    TRY(admit_values(context, body, keys, world->dims));
+    TRY(validate_values(context, body, keys, world->dims));
     uint32_t slot;
     TRY(world_require(context, world, body->id, &slot));
     carom_body updated = view_keys(&world->now, slot);

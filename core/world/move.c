@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-#include "world/admit.h"
 #include "world/record.h"
 #include "world/tree.h"
+#include "world/validate.h"
 
 enum {
     LONG_MOVE = 32,      /* shorter ones are not worth remembering */
@@ -198,9 +198,10 @@ static void turn_and_shift_all(carom_world *world, const uint32_t *slots, carom_
         world_touch(world, slot, dims);
         carom_vec3 pos = moves.pos ? vec_of_column(moves.pos + i * (size_t)dims, dims)
                                    : world_body(world, slot).pos;
-        turn turn = turn_of_column(moves.turns + i * turn_width(dims), dims);
-        ((body_form *)world->forms.data)[slot].turn = turn;
-        if (!turn_is_none(turn, dims)) world_cores(world)[slot].flags &= ~(uint32_t)BODY_ALIGNED;
+        body_rotation rotation = rotation_of_column(moves.turns + i * rotation_width(dims), dims);
+        ((body_form *)world->forms.data)[slot].rotation = rotation;
+        if (!rotation_is_none(rotation, dims))
+            world_cores(world)[slot].flags &= ~(uint32_t)BODY_ALIGNED;
         world_shift(world, slot, pos);
     }
 }
@@ -213,8 +214,8 @@ static carom_status check_moves(carom_context *context, carom_moves moves, int d
         return check_reals(context, moves.count > 1 ? "angles" : "angle", moves.turns, moves.count);
     }
     for (const float *q = moves.turns; q < moves.turns + 4 * moves.count; q += 4) {
-        TRY(admit_rotation(context, moves.count > 1 ? "rotations" : "rotation",
-                           (carom_quat){q[0], q[1], q[2], q[3]}));
+        TRY(validate_rotation(context, moves.count > 1 ? "rotations" : "rotation",
+                              (carom_quat){q[0], q[1], q[2], q[3]}));
     }
     return CAROM_OK;
 }

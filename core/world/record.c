@@ -1,7 +1,7 @@
 #include "world/record.h"
 
-#include "world/admit.h"
-#include "world/body_words.h"
+#include "world/body_serializer.h"
+#include "world/validate.h"
 
 void carom_world_record(carom_world *world, carom_sink sink)
 {
@@ -9,7 +9,7 @@ void carom_world_record(carom_world *world, carom_sink sink)
 }
 
 /* Returns false if the world has no journal. */
-static bool begin(word_writer *writer, const carom_world *world, uint32_t head)
+static bool begin(serializer *writer, const carom_world *world, uint32_t head)
 {
     if (!world->journal.write) return false;
     writer_start(writer, world->journal);
@@ -24,7 +24,7 @@ static uint32_t teleport_bit(unsigned options)
 
 static void record_insert(const carom_world *world, const carom_body *bodies, size_t count)
 {
-    word_writer writer;
+    serializer writer;
     if (count == 0 || !begin(&writer, world, EFFECT_INSERT)) return;
     write_word(&writer, (uint32_t)count);
     for (size_t i = 0; i < count; i++) write_body(&writer, &bodies[i], world->dims);
@@ -35,7 +35,7 @@ static void record_insert(const carom_world *world, const carom_body *bodies, si
 static void record_update(const carom_world *world, const carom_body *updated, uint32_t keys,
                           unsigned options)
 {
-    word_writer writer;
+    serializer writer;
     if (!begin(&writer, world, EFFECT_UPDATE | teleport_bit(options))) return;
     carom_body body = *updated;
     if (!(keys & CAROM_KEY_SHAPE)) body.shape.type = CAROM_SHAPE_NONE;
@@ -57,20 +57,20 @@ void record_put(const carom_world *world, const carom_body *bodies, size_t count
 
 void record_move(const carom_world *world, carom_moves moves, unsigned options)
 {
-    word_writer writer;
+    serializer writer;
     uint32_t head = EFFECT_MOVE | teleport_bit(options) | (moves.pos ? EFFECT_HAS_POS : 0u) |
-                    (moves.turns ? EFFECT_HAS_TURNS : 0u);
+                    (moves.turns ? EFFECT_HAS_ROTATIONS : 0u);
     if (moves.count == 0 || !begin(&writer, world, head)) return;
     write_word(&writer, (uint32_t)moves.count);
     write_array(&writer, moves.ids, moves.count);
     if (moves.pos) write_array(&writer, moves.pos, moves.count * (size_t)world->dims);
-    if (moves.turns) write_array(&writer, moves.turns, moves.count * turn_width(world->dims));
+    if (moves.turns) write_array(&writer, moves.turns, moves.count * rotation_width(world->dims));
     writer_flush(&writer);
 }
 
 void record_positions(const carom_world *world, const uint32_t *slots, size_t count)
 {
-    word_writer writer;
+    serializer writer;
     if (count == 0 || !begin(&writer, world, EFFECT_MOVE | EFFECT_HAS_POS)) return;
     write_word(&writer, (uint32_t)count);
     for (size_t i = 0; i < count; i++) {
@@ -85,14 +85,14 @@ void record_positions(const carom_world *world, const uint32_t *slots, size_t co
 
 void record_remove(const carom_world *world, const carom_id *ids, size_t count)
 {
-    word_writer writer;
+    serializer writer;
     if (count == 0 || !begin(&writer, world, EFFECT_REMOVE)) return;
     write_word(&writer, (uint32_t)count);
     write_array(&writer, ids, count);
     writer_flush(&writer);
 }
 
-static void write_pairs(word_writer *writer, carom_pairs pairs)
+static void write_pairs(serializer *writer, carom_pairs pairs)
 {
     write_word(writer, (uint32_t)pairs.count);
     write_array(writer, pairs.ids, 2 * pairs.count);
@@ -101,7 +101,7 @@ static void write_pairs(word_writer *writer, carom_pairs pairs)
 /* What expired follows from the bodies, and what was crossed changes nothing. */
 void record_tick(const carom_world *world, const carom_tick *report)
 {
-    word_writer writer;
+    serializer writer;
     if (!begin(&writer, world, EFFECT_TICK | (report->overflow ? EFFECT_OVERFLOW : 0u))) return;
     write_long(&writer, report->tick);
     write_pairs(&writer, report->begin);
@@ -111,6 +111,6 @@ void record_tick(const carom_world *world, const carom_tick *report)
 
 void record_clear(const carom_world *world)
 {
-    word_writer writer;
+    serializer writer;
     if (begin(&writer, world, EFFECT_CLEAR)) writer_flush(&writer);
 }

@@ -20,7 +20,7 @@ enum record_head {
 
     EFFECT_TELEPORT = 1 << 8,
     EFFECT_HAS_POS = 1 << 9,
-    EFFECT_HAS_TURNS = 1 << 10,
+    EFFECT_HAS_ROTATIONS = 1 << 10,
     EFFECT_OVERFLOW = 1 << 11,
 };
 

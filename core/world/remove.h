@@ -5,19 +5,19 @@
 
 #include "world/world.h"
 
-/* The slots marked MARK_DOOMED, kept in SCRATCH_SLOTS. Start from all zero. */
-typedef struct doomed {
+/* The slots marked MARK_PENDING_REMOVAL, kept in SCRATCH_SLOTS. Start from all zero. */
+typedef struct pending_removal {
     uint32_t *slots;
     size_t count;
-} doomed;
+} pending_removal;
 
 /* Adds a body and its descendants, and reserves what removing them takes. After a failure, those
- * added so far are still the caller's to spare. */
-carom_status doom_subtree(carom_context *context, carom_world *world, uint32_t root,
-                          doomed *doomed);
+ * added so far stay pending until the caller cancels. */
+carom_status pending_removal_add(carom_context *context, carom_world *world, uint32_t root,
+                                 pending_removal *removal);
 
-/* One of these ends every doom. */
-void spare_doomed(carom_world *world, const doomed *doomed);
-void remove_doomed(carom_world *world, const doomed *doomed);
+/* One of these ends every pending removal. */
+void pending_removal_cancel(carom_world *world, const pending_removal *removal);
+void pending_removal_apply(carom_world *world, const pending_removal *removal);
 
 #endif

@@ -1,15 +1,15 @@
 /* Applying records. They go through the same checks as the writes that made them. */
-#include "world/body_words.h"
-#include "world/closing.h"
-#include "world/past.h"
+#include "world/body_serializer.h"
 #include "world/record.h"
+#include "world/rewind_index.h"
+#include "world/tick_commit.h"
 
 static unsigned options_of(uint32_t head)
 {
     return head & EFFECT_TELEPORT ? CAROM_TELEPORT : 0;
 }
 
-static carom_status replay_insert(carom_context *context, word_reader *reader, carom_world *world)
+static carom_status replay_insert(carom_context *context, deserializer *reader, carom_world *world)
 {
     size_t count;
     TRY(read_body_count(context, reader, world->dims, &count));
@@ -19,7 +19,7 @@ static carom_status replay_insert(carom_context *context, word_reader *reader, c
     return carom_world_insert(context, world, bodies, count, CAROM_REPLACE);
 }
 
-static carom_status replay_update(carom_context *context, word_reader *reader, carom_world *world,
+static carom_status replay_update(carom_context *context, deserializer *reader, carom_world *world,
                                   uint32_t head)
 {
     uint32_t keys = read_word(reader);
@@ -28,18 +28,19 @@ static carom_status replay_update(carom_context *context, word_reader *reader, c
     return carom_world_update(context, world, &body, keys, options_of(head));
 }
 
-static carom_status replay_move(carom_context *context, word_reader *reader, carom_world *world,
+static carom_status replay_move(carom_context *context, deserializer *reader, carom_world *world,
                                 uint32_t head)
 {
     uint64_t count = read_word(reader);
     carom_moves moves = {.count = (size_t)count, .ids = read_array(reader, count)};
     if (head & EFFECT_HAS_POS) moves.pos = read_array(reader, count * (uint64_t)world->dims);
-    if (head & EFFECT_HAS_TURNS) moves.turns = read_array(reader, count * turn_width(world->dims));
+    if (head & EFFECT_HAS_ROTATIONS)
+        moves.turns = read_array(reader, count * rotation_width(world->dims));
     TRY(reader_check(context, reader));
     return carom_world_move(context, world, moves, options_of(head) | CAROM_SKIP_MISSING, NULL);
 }
 
-static carom_status replay_remove(carom_context *context, word_reader *reader, carom_world *world)
+static carom_status replay_remove(carom_context *context, deserializer *reader, carom_world *world)
 {
     size_t count = read_word(reader);
     const carom_id *ids = read_array(reader, count);
@@ -49,7 +50,7 @@ static carom_status replay_remove(carom_context *context, word_reader *reader, c
 
 /* ---- Ticks ---- */
 
-static carom_pairs read_pairs(word_reader *reader)
+static carom_pairs read_pairs(deserializer *reader)
 {
     size_t count = read_word(reader);
     return (carom_pairs){read_array(reader, 2 * (uint64_t)count), count};
@@ -76,14 +77,14 @@ static bool take_begun(const carom_world *world, carom_pairs *begun, contact *ta
     drop_first(begun);
     if (ids[0] >= ids[1] || taken->slots[0] == NO_SLOT || taken->slots[1] == NO_SLOT) return false;
     const uint8_t *marks = world_marks(world);
-    return !((marks[taken->slots[0]] | marks[taken->slots[1]]) & MARK_DOOMED);
+    return !((marks[taken->slots[0]] | marks[taken->slots[1]]) & MARK_PENDING_REMOVAL);
 }
 
 /* Merges the report's events into the world's contacts. False if they cannot both be right. */
-static bool merge_events(const carom_world *world, closing *closing, contact *kept)
+static bool merge_events(const carom_world *world, tick_commit *commit, contact *kept)
 {
-    carom_pairs begun = closing->report.begin;
-    carom_pairs ended = closing->report.end;
+    carom_pairs begun = commit->report.begin;
+    carom_pairs ended = commit->report.end;
     const contact *old = world->contacts.data;
     size_t next = 0, count = 0;
     while (next < world->contact_count || begun.count) {
@@ -100,16 +101,16 @@ static bool merge_events(const carom_world *world, closing *closing, contact *ke
         if (count && kept[count].key <= kept[count - 1].key) return false;
         count++;
     }
-    closing->contacts = kept;
-    closing->contact_count = count;
+    commit->contacts = kept;
+    commit->contact_count = count;
     return ended.count == 0;
 }
 
-static carom_status close_as_recorded(carom_context *context, word_reader *reader,
-                                      carom_world *world, uint32_t head, closing *closing)
+static carom_status close_as_recorded(carom_context *context, deserializer *reader,
+                                      carom_world *world, uint32_t head, tick_commit *commit)
 {
-    TRY(closing_begin(context, world, closing));
-    carom_tick *report = &closing->report;
+    TRY(tick_commit_begin(context, world, commit));
+    carom_tick *report = &commit->report;
     uint64_t tick = read_long(reader);
     report->begin = read_pairs(reader);
     report->end = read_pairs(reader);
@@ -123,25 +124,25 @@ static carom_status close_as_recorded(carom_context *context, word_reader *reade
         size_t most = world->contact_count + report->begin.count;
         contact *kept = context_scratch(context, SCRATCH_CALL, most, sizeof *kept);
         if (!kept) return context_out_of_memory(context);
-        if (!merge_events(world, closing, kept)) {
+        if (!merge_events(world, commit, kept)) {
             return context_fail(context, CAROM_BAD_ARGS, "a tick's events do not fit the contacts");
         }
     }
-    return closing_commit(context, world, closing);
+    return tick_commit_finish(context, world, commit);
 }
 
-static carom_status replay_tick(carom_context *context, word_reader *reader, carom_world *world,
+static carom_status replay_tick(carom_context *context, deserializer *reader, carom_world *world,
                                 uint32_t head)
 {
-    closing closing;
-    carom_status status = close_as_recorded(context, reader, world, head, &closing);
-    if (status != CAROM_OK) spare_doomed(world, &closing.doomed);
+    tick_commit commit;
+    carom_status status = close_as_recorded(context, reader, world, head, &commit);
+    if (status != CAROM_OK) pending_removal_cancel(world, &commit.removal);
     return status;
 }
 
 /* ---- Runs of records ---- */
 
-static carom_status replay_one(carom_context *context, word_reader *reader, carom_world *world)
+static carom_status replay_one(carom_context *context, deserializer *reader, carom_world *world)
 {
     uint32_t head = read_word(reader);
     switch (head & EFFECT_KIND) {
@@ -157,17 +158,17 @@ static carom_status replay_one(carom_context *context, word_reader *reader, caro
     }
 }
 
-static carom_status replay_all(carom_context *context, word_reader *reader, void *world)
+static carom_status replay_all(carom_context *context, deserializer *reader, void *world)
 {
     while (reader_left(reader)) TRY(replay_one(context, reader, world));
     return CAROM_OK;
 }
 
-static void forget_past(carom_world *world)
+static void forget_rewind_index(carom_world *world)
 {
     if (!world->history.open) return;
     history_clear(&world->heap, &world->history);
-    pasts_free(world);
+    rewind_indexes_free(world);
     for (uint32_t slot = 0; slot < world->slot_count; slot++) {
         world_marks(world)[slot] &= (uint8_t)~MARK_RECORDED;
     }
@@ -177,10 +178,10 @@ carom_status carom_world_replay(carom_context *context, carom_world *world, cons
                                 size_t size)
 {
     /* A tick's record is less than its report, so the history is set aside meanwhile. */
-    forget_past(world);
+    forget_rewind_index(world);
     history set_aside = world->history;
     world->history = (history){0};
-    carom_status status = parse_words(context, "a record", records, size, replay_all, world);
+    carom_status status = deserialize(context, "a record", records, size, replay_all, world);
     world->history = set_aside;
 
     /* Another release may have taken these contacts, and judged a near thing otherwise. */

@@ -1,6 +1,6 @@
 /* Making a world from a dump. A right checksum proves nothing about who wrote it, so bodies go in
  * by the same door as any others, and all else is checked here. */
-#include "world/body_words.h"
+#include "world/body_serializer.h"
 #include "world/dump_format.h"
 #include "world/tree.h"
 
@@ -17,7 +17,8 @@ typedef struct parent_link {
     carom_id child, parent;
 } parent_link;
 
-static carom_status read_head(carom_context *context, word_reader *reader, restoration *restoration)
+static carom_status read_head(carom_context *context, deserializer *reader,
+                              restoration *restoration)
 {
     stored_settings stored;
     read_array(reader, DUMP_MAGIC_WORDS + 1);
@@ -54,7 +55,7 @@ static carom_status put_off_parent(carom_context *context, restoration *restorat
     return CAROM_OK;
 }
 
-static carom_status read_bodies(carom_context *context, word_reader *reader,
+static carom_status read_bodies(carom_context *context, deserializer *reader,
                                 restoration *restoration)
 {
     carom_world *world = restoration->world;
@@ -108,7 +109,7 @@ static carom_status link_bodies(carom_context *context, carom_world *world, size
 }
 
 /* A start is any float: nested scales can take a child's place out of every range. */
-static carom_status read_starts(carom_context *context, word_reader *reader, carom_world *world)
+static carom_status read_starts(carom_context *context, deserializer *reader, carom_world *world)
 {
     if (world->slot_count) memset(world_marks(world), 0, world->slot_count);
     world->touched_count = 0;
@@ -138,7 +139,7 @@ static carom_status take_contact(carom_context *context, const carom_world *worl
     return world_require(context, world, high, &taken->slots[1]);
 }
 
-static carom_status read_contacts(carom_context *context, word_reader *reader, carom_world *world)
+static carom_status read_contacts(carom_context *context, deserializer *reader, carom_world *world)
 {
     size_t count = read_word(reader);
     const carom_id *ids = read_array(reader, 2 * (uint64_t)count);
@@ -158,7 +159,7 @@ static carom_status read_contacts(carom_context *context, word_reader *reader, c
     return CAROM_OK;
 }
 
-static carom_status read_dump(carom_context *context, word_reader *reader, void *user)
+static carom_status read_dump(carom_context *context, deserializer *reader, void *user)
 {
     restoration *restoration = user;
     TRY(read_head(context, reader, restoration));
@@ -195,7 +196,7 @@ carom_status carom_world_restore(carom_context *context, const void *dump, size_
 {
     TRY(check_envelope(context, dump, size));
     restoration restoration = {.simd = simd, .allocator = allocator};
-    carom_status status = parse_words(context, "dump", dump, size - WORD, read_dump, &restoration);
+    carom_status status = deserialize(context, "dump", dump, size - WORD, read_dump, &restoration);
     if (status == CAROM_OK) {
         *world = restoration.world;
     } else {

@@ -101,7 +101,7 @@ static void blank_slot(carom_world *world, uint32_t slot, uint32_t next_free)
 {
     world_cores(world)[slot] = (body_core){.id = CAROM_NONE, .layer = next_free};
     if (!world->forms.data) return;
-    ((body_form *)world->forms.data)[slot] = (body_form){.turn = turn_none(world->dims)};
+    ((body_form *)world->forms.data)[slot] = (body_form){.rotation = rotation_none(world->dims)};
 }
 
 uint32_t world_add_slot(carom_world *world, carom_id id)

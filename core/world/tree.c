@@ -82,11 +82,11 @@ void world_unindex(carom_world *world, uint32_t slot)
 static void enter_index(carom_world *world, uint32_t slot, const bounds *box)
 {
     body_core *core = &world_cores(world)[slot];
-    likeness *likeness = &world->likeness;
-    likeness->unshared_layers |= ~core->layer;
-    likeness->unshared_masks |= ~core->mask;
-    likeness->flags |= core->flags;
-    likeness->has_scenery |= body_type(core) >= CAROM_SHAPE_PLANE;
+    filter_summary *filters = &world->filters;
+    filters->unshared_layers |= ~core->layer;
+    filters->unshared_masks |= ~core->mask;
+    filters->flags |= core->flags;
+    filters->has_scenery |= body_type(core) >= CAROM_SHAPE_PLANE;
 
     broadphase *index = &world->index;
     bool goes_in_tree = index->tree_is_static ? core->flags & BODY_STATIC

@@ -1,6 +1,6 @@
 #include "world/view.h"
 
-enum { FIGURE_WORK = 8, LEVEL_WORK = 8, PAST_LEVEL_WORK = 16 };
+enum { PLACED_SHAPE_WORK = 8, LEVEL_WORK = 8, PAST_LEVEL_WORK = 16 };
 
 const carom_view *carom_world_now(const carom_world *world)
 {
@@ -36,9 +36,9 @@ uint64_t view_placing_work(const carom_view *view, uint32_t slot)
 
 const body_core *view_past_core(const carom_view *view, uint32_t slot, work *work, body_core *spare)
 {
-    const past_entry *entry = past_find(view->past, slot);
+    const rewind_entry *entry = rewind_index_find(view->past, slot);
     if (!entry) return &world_cores(view->world)[slot];
-    if (!past_plain_ball(view->world, entry, view->share, spare)) {
+    if (!rewind_index_plain_ball(view->world, entry, view->share, spare)) {
         affine place;
         *spare = view_body(view, slot, &place).core;
         work_spend(work, view_placing_work(view, slot));
@@ -46,23 +46,23 @@ const body_core *view_past_core(const carom_view *view, uint32_t slot, work *wor
     return spare;
 }
 
-void view_figure(const carom_view *view, uint32_t slot, work *work, figure *figure)
+void view_placed_shape(const carom_view *view, uint32_t slot, work *work, placed_shape *placed)
 {
-    work_spend(work, FIGURE_WORK);
+    work_spend(work, PLACED_SHAPE_WORK);
     const carom_world *world = view->world;
     const body_core *core = &world_cores(world)[slot];
     if (!view->past && core->flags & BODY_ROUND) {
         affine centre = affine_shift(dvec_of(core->pos));
-        figure_of_ball(figure, world->dims, &centre, core->radius);
+        placed_shape_of_ball(placed, world->dims, &centre, core->radius);
     } else if (!view->past && (core->flags & (BODY_SHAPE_TYPE | BODY_CHILD)) == CAROM_SHAPE_BOX) {
         const body_form *form = (const body_form *)world->forms.data + slot;
         affine place =
-            place_of(core->pos, form->turn, world_extra(world, slot)->scale, world->dims);
-        figure_of_box(figure, world->dims, &place, form->size);
+            place_of(core->pos, form->rotation, world_extra(world, slot)->scale, world->dims);
+        placed_shape_of_box(placed, world->dims, &place, form->size);
     } else {
         affine place;
         body body = view_body(view, slot, &place);
-        body_figure(&body, &place, world->dims, figure);
+        body_placed_shape(&body, &place, world->dims, placed);
         work_spend(work, view_placing_work(view, slot));
     }
 }
@@ -70,7 +70,7 @@ void view_figure(const carom_view *view, uint32_t slot, work *work, figure *figu
 /* ---- Searching the past: its own grid, and the world's index for unchanged bodies ---- */
 
 /* Keeps the handles of the bodies that are still as they were. */
-static size_t drop_changed(const past *past, uint32_t *handles, size_t count)
+static size_t drop_changed(const rewind_index *past, uint32_t *handles, size_t count)
 {
     const uint32_t *numbers = past->entry_numbers.data;
     size_t kept = 0;
@@ -93,7 +93,7 @@ static bool grid_has_unchanged(const carom_view *view)
 }
 
 typedef struct relay {
-    const past *past;
+    const rewind_index *past;
     bool (*take_found)(void *user, uint32_t *handles, size_t count);
     cast_visitor take_crossed;
     void *user;

@@ -3,19 +3,21 @@
 #ifndef CAROM_WORLD_VIEW_H
 #define CAROM_WORLD_VIEW_H
 
-#include "world/past.h"
+#include "world/rewind_index.h"
 
 /* NO_SLOT if no body has the id. */
 static inline uint32_t view_find(const carom_view *view, carom_id id)
 {
-    return view->past ? past_find_id(view->world, view->past, id) : world_find(view->world, id);
+    return view->past ? rewind_index_find_id(view->world, view->past, id)
+                      : world_find(view->world, id);
 }
 
 /* The keys and the local pose. What follows from its ancestors may be out of date in the core. */
 static inline body view_local_body(const carom_view *view, uint32_t slot)
 {
-    const past_entry *entry = view->past ? past_find(view->past, slot) : NULL;
-    return entry ? past_body(view->world, entry, view->share) : world_body(view->world, slot);
+    const rewind_entry *entry = view->past ? rewind_index_find(view->past, slot) : NULL;
+    return entry ? rewind_index_body(view->world, entry, view->share)
+                 : world_body(view->world, slot);
 }
 
 /* The body's place in the world. Clears `under_active` if an ancestor is disabled. */
@@ -31,22 +33,24 @@ const body_core *view_past_core(const carom_view *view, uint32_t slot, work *wor
 /* A core with the body's id, layer and keyed flags, whose pose may be of any time. */
 static inline const body_core *view_keyed_core(const carom_view *view, uint32_t slot)
 {
-    const body_copy *copy = LIKELY(!view->past) ? NULL : past_copy(view->world, view->past, slot);
+    const body_copy *copy =
+        LIKELY(!view->past) ? NULL : rewind_index_copy(view->world, view->past, slot);
     return copy ? &copy->core : &world_cores(view->world)[slot];
 }
 
 /* Its `pos` too may be of any time. */
 static inline const body_extra *view_extra(const carom_view *view, uint32_t slot)
 {
-    const body_copy *copy = LIKELY(!view->past) ? NULL : past_copy(view->world, view->past, slot);
+    const body_copy *copy =
+        LIKELY(!view->past) ? NULL : rewind_index_copy(view->world, view->past, slot);
     return copy ? &copy->extra : world_extra(view->world, slot);
 }
 
 /* The work of view_body, which places the body and each of its ancestors. */
 uint64_t view_placing_work(const carom_view *view, uint32_t slot);
 
-/* Of a body that has a shape. Charges for making the figure, and for one test on it. */
-void view_figure(const carom_view *view, uint32_t slot, work *work, figure *figure);
+/* Of a body that has a shape. Charges for making the placed shape, and for one test on it. */
+void view_placed_shape(const carom_view *view, uint32_t slot, work *work, placed_shape *placed);
 
 carom_body view_keys(const carom_view *view, uint32_t slot);
 void view_state(const carom_view *view, uint32_t slot, work *work, carom_body_state *state);

@@ -2,8 +2,8 @@
 #include "world/world.h"
 
 #include "index/kernels.h"
-#include "world/past.h"
 #include "world/record.h"
+#include "world/rewind_index.h"
 #include "world/tree.h"
 
 carom_settings carom_settings_default(int dims)
@@ -102,7 +102,7 @@ static void free_contents(carom_world *world)
     grid_free(heap, &world->index.grid);
     quadtree_free(heap, &world->index.tree);
     history_clear(heap, &world->history);
-    pasts_free(world);
+    rewind_indexes_free(world);
 }
 
 void carom_world_destroy(carom_world *world)
@@ -174,7 +174,7 @@ const carom_settings *carom_world_settings(const carom_world *world)
 
 carom_stats carom_world_stats(const carom_world *world)
 {
-    size_t rewind_memory = pasts_memory(world);
+    size_t rewind_memory = rewind_indexes_memory(world);
     return (carom_stats){.bodies = world->body_count,
                          .contacts = world->contact_count,
                          .tick = world->tick,

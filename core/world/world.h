@@ -19,12 +19,12 @@
 /* The top slot's entry in the id table could pass for an empty one. */
 #define MAX_BODIES (MAX_HANDLES - 1)
 
-enum { MAX_PASTS = 32 };
+enum { MAX_REWIND_INDEXES = 32 };
 
 struct carom_view {
     const carom_world *world;
-    const struct past *past; /* NULL for now */
-    double share;            /* of the way from the past's tick to the next */
+    const struct rewind_index *past; /* NULL for now */
+    double share;                    /* of the way from the past's tick to the next */
 };
 
 /* What has happened to a slot since the last tick. Marks outlive the body in it. */
@@ -34,8 +34,8 @@ enum mark {
     MARK_JUMPED = 1 << 2,   /* teleported, reparented or removed */
     MARK_REMOVED = 1 << 3,  /* the body that its contacts were with is gone */
     MARK_RECORDED = 1 << 4, /* the last closed frame has a record of it */
-    MARK_DOOMED = 1 << 5,   /* only within a call: about to be removed */
-    MARK_PUT = 1 << 6,      /* only within a call: its keys are set, and it awaits a refresh */
+    MARK_PENDING_REMOVAL = 1 << 5, /* only within a call: about to be removed */
+    MARK_PUT = 1 << 6, /* only within a call: its keys are set, and it awaits a refresh */
 };
 
 typedef struct timer {
@@ -51,11 +51,11 @@ typedef struct contact {
 } contact;
 
 /* What holds of every body that has been in the index, which spares searches a look at each one. */
-typedef struct likeness {
+typedef struct filter_summary {
     uint32_t unshared_layers, unshared_masks; /* the bits that some body lacked */
     uint32_t flags;                           /* the bits that some body had */
     bool has_scenery;                         /* planes or meshes */
-} likeness;
+} filter_summary;
 
 struct carom_world {
     int dims;
@@ -65,7 +65,7 @@ struct carom_world {
     uint32_t slot_count, slot_room;
     uint32_t free_slot;
     buffer cores;
-    buffer forms; /* empty while every body is an unturned ball or has no shape, with no extra */
+    buffer forms; /* empty while every body is an unrotated ball or has no shape, with no extra */
     buffer marks;
     buffer starts; /* a column: where a touched body's way since the last tick began */
     buffer orders; /* uint64_t: when it was inserted */
@@ -73,7 +73,7 @@ struct carom_world {
     uint32_t body_count, static_count, fast_count;
     uint64_t next_order;
     id_table ids;
-    likeness likeness;
+    filter_summary filters;
     double stroke_reach; /* no stroke goes further beyond its body's box. It never shrinks */
 
     buffer extras;
@@ -95,8 +95,8 @@ struct carom_world {
 
     carom_view now, then;
     history history;
-    struct past *pasts[MAX_PASTS];
-    uint64_t rewinds; /* orders the pasts by their last use */
+    struct rewind_index *rewind_indexes[MAX_REWIND_INDEXES];
+    uint64_t rewinds; /* orders the rewind indexes by their last use */
 
     carom_sink journal;
     carom_settings settings;
@@ -127,7 +127,8 @@ SPECIALISED float *world_start(const carom_world *world, uint32_t slot, int dims
 static inline body_form world_form(const carom_world *world, uint32_t slot)
 {
     if (world->forms.data) return ((const body_form *)world->forms.data)[slot];
-    return (body_form){.turn = turn_none(world->dims), .size.x = world_cores(world)[slot].radius};
+    return (body_form){.rotation = rotation_none(world->dims),
+                       .size.x = world_cores(world)[slot].radius};
 }
 
 static inline const body_extra *world_extra(const carom_world *world, uint32_t slot)
@@ -144,13 +145,13 @@ static inline body world_body(const carom_world *world, uint32_t slot)
                   extra};
 }
 
-/* Of a body with BODY_TURNED: what the narrow phase would make of its figure. */
-static inline turned_box world_turned_box(const carom_world *world, uint32_t slot)
+/* Of a body with BODY_ORIENTED: what the narrow phase would make of its placed shape. */
+static inline oriented_box world_oriented_box(const carom_world *world, uint32_t slot)
 {
     const body_core *core = &world_cores(world)[slot];
     const body_form *form = (const body_form *)world->forms.data + slot;
-    dvec2 heading = {form->turn.parts[1], form->turn.parts[2]};
-    return (turned_box){
+    dvec2 heading = {form->rotation.parts[1], form->rotation.parts[2]};
+    return (oriented_box){
         {core->pos.x, core->pos.y}, heading, {-heading.y, heading.x}, {form->size.x, form->size.y}};
 }
 
@@ -211,8 +212,10 @@ SPECIALISED void record_pose(const carom_world *world, uint32_t slot, uint8_t ma
                    (core->id == CAROM_NONE ? RECORD_EMPTY : 0);
     vec_to_column(core->flags & BODY_CHILD ? world_extra(world, slot)->pos : core->pos,
                   record->values, dims);
-    turn turn = world->forms.data ? world_form(world, slot).turn : turn_none(dims);
-    for (size_t i = 0; i < turn_width(dims); i++) record->values[(size_t)dims + i] = turn.parts[i];
+    body_rotation rotation =
+        world->forms.data ? world_form(world, slot).rotation : rotation_none(dims);
+    for (size_t i = 0; i < rotation_width(dims); i++)
+        record->values[(size_t)dims + i] = rotation.parts[i];
 }
 
 /* Call before any change to the bodies in these slots, their world positions included. Passes over

@@ -1,7 +1,7 @@
 #include <stdlib.h>
 
 #include "index/bvh.h"
-#include "support/figures3.h"
+#include "support/placed_shapes3.h"
 
 enum { COUNT = 3000 };
 
@@ -60,11 +60,11 @@ static void check_walk(const bvh *tree, uint32_t count, dvec from, dvec dir, dou
         assert_true(handle < count && !seen[handle]);
         seen[handle] = true;
     }
-    figure ball = ball_at(from, (float)radius);
+    placed_shape ball = ball_at(from, (float)radius);
     for (uint32_t i = 0; i < count; i++) {
         dvec slack = dvec_scale(V(1, 1, 1), seen[i] ? 1e-3 + tree->magnitude * 1e-5 : 0);
-        figure box = box_between(dvec_sub(dvec_of(boxes[i].min), slack),
-                                 dvec_add(dvec_of(boxes[i].max), slack));
+        placed_shape box = box_between(dvec_sub(dvec_of(boxes[i].min), slack),
+                                       dvec_add(dvec_of(boxes[i].max), slack));
         assert_int_equal(seen[i], along ? cast(box, from, dir).t >= 0 : touching(ball, box, 0));
     }
 }

@@ -126,7 +126,7 @@ TEST(swept_boxes_on_tiles)
     assert_false(carom_aabb2_sweep(mover, V(20, 0), BOX(16, -16, 32, 0), &hit));
 }
 
-TEST(turned_boxes)
+TEST(oriented_boxes)
 {
     carom_obb2 tilted = carom_obb2_make(V(3, 0), V(1, 0.5f), 0.5f);
     assert_vec(tilted.axis, V(0.87758256f, 0.47942554f));
@@ -240,7 +240,7 @@ int main(void)
         cmocka_unit_test(pushing_a_circle_out),
         cmocka_unit_test(swept_boxes),
         cmocka_unit_test(swept_boxes_on_tiles),
-        cmocka_unit_test(turned_boxes),
+        cmocka_unit_test(oriented_boxes),
         cmocka_unit_test(convex_polygons),
         cmocka_unit_test(convex_polygons_of_many_points),
         cmocka_unit_test(rays_at_boxes),

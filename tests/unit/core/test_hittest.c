@@ -160,7 +160,7 @@ TEST(an_exact_touch_counts_under_a_scale_of_thirds)
     }
 }
 
-TEST(an_unturned_box_ends_at_its_float_corners)
+TEST(an_unoriented_box_ends_at_its_float_corners)
 {
     carom_body body = card(1, CAROM_NONE, 0);
     body.pos.x = 1000;
@@ -366,7 +366,7 @@ int main(void)
         CASE(a_hit_has_its_local_point),
         CASE(fill_has_no_tolerance_and_no_seams),
         CASE(an_exact_touch_counts_under_a_scale_of_thirds),
-        CASE(an_unturned_box_ends_at_its_float_corners),
+        CASE(an_unoriented_box_ends_at_its_float_corners),
         CASE(vertices_are_numbered_as_given),
         CASE(bounds_come_last_and_leave_out_the_stroke),
         CASE(a_stroke_is_found_after_its_parent_grows_and_turns),

@@ -95,7 +95,7 @@ static void try_body(plain_walk *walk, const carom_body *body)
     const carom_world *world = walk->scene->world;
     pick_target target = {.slot = world_find(world, body->id)};
     target.body = view_body(&world->now, target.slot, &target.place);
-    body_figure(&target.body, &target.place, 2, &target.figure);
+    body_placed_shape(&target.body, &target.place, 2, &target.placed);
     carom_pick *pick = &walk->picks[walk->count];
     *pick = (carom_pick){.id = body->id, .world_point = walk->hittest->point};
     walk->count += pick_is_near(&target, walk->hittest) &&

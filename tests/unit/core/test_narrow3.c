@@ -1,6 +1,6 @@
 /* The 3D narrow phase on worked cases: its tie rules, and the faults that such code is known for.
  */
-#include "support/figures3.h"
+#include "support/placed_shapes3.h"
 
 #define assert_hit(got, want_t, want_normal)                                                       \
     do {                                                                                           \
@@ -19,16 +19,16 @@
 enum { CHARACTERS = 3, FLOORS = 4, TILES = 16 };
 
 /* A box, a sphere or a capsule, one unit wide. */
-static figure character(int kind, dvec feet)
+static placed_shape character(int kind, dvec feet)
 {
-    figure all[CHARACTERS] = {box_between(V(-0.5, 0, -0.5), V(0.5, 1, 0.5)),
-                              ball_at(V(0, 0.5, 0), 0.5f),
-                              capsule_between(V(0, 0.5, 0), V(0, 1.5, 0), 0.5f)};
+    placed_shape all[CHARACTERS] = {box_between(V(-0.5, 0, -0.5), V(0.5, 1, 0.5)),
+                                    ball_at(V(0, 0.5, 0), 0.5f),
+                                    capsule_between(V(0, 0.5, 0), V(0, 1.5, 0), 0.5f)};
     return moved(all[kind], feet);
 }
 
 /* Unit squares at y = 0, from -8 to 8. */
-static figure tiled_floor(heap *heap)
+static placed_shape tiled_floor(heap *heap)
 {
     static const int steps[6][2] = {{0, 0}, {1, 0}, {1, 1}, {0, 0}, {1, 1}, {0, 1}};
     carom_vec3 corners[TILES * TILES * 6];
@@ -41,16 +41,17 @@ static figure tiled_floor(heap *heap)
 }
 
 /* Only the first has an interior. */
-static figure floor_of(int kind, figure mesh)
+static placed_shape floor_of(int kind, placed_shape mesh)
 {
-    figure all[FLOORS] = {box_between(V(-8, -2, -8), V(8, 0, 8)), plane_of(V(0, -3, 0), ORIGIN),
-                          mesh, triangle_of(V(-30, 0, -9), V(30, 0, -9), V(0, 0, 30))};
+    placed_shape all[FLOORS] = {box_between(V(-8, -2, -8), V(8, 0, 8)),
+                                plane_of(V(0, -3, 0), ORIGIN), mesh,
+                                triangle_of(V(-30, 0, -9), V(30, 0, -9), V(0, 0, 30))};
     return all[kind];
 }
 
 TEST(a_ray_along_a_box_side_hits_the_face_across_it)
 {
-    figure box = box_between(V(8, 4, 0), V(12, 6, 1));
+    placed_shape box = box_between(V(8, 4, 0), V(12, 6, 1));
     assert_hit(cast(box, V(0, 4, 0), V(2, 0, 0)), 4, V(-1, 0, 0));
     assert_hit(cast(box, V(0, 6, 1), V(2, -0.0, 0)), 4, V(-1, 0, 0));
     assert_miss(cast(box, V(0, 6.5, 0), V(2, 0, 0)));
@@ -65,18 +66,18 @@ TEST(a_ray_finds_a_small_round_shape_far_away)
     assert_hit(cast(ball_at(V(8192, 0.375, 0), 0.625f), ORIGIN, V(1, 0, 0)), 8191.5,
                V(-0.8, -0.6, 0));
     assert_miss(cast(ball_at(V(8192, 1.5, 0), 0.625f), ORIGIN, V(1, 0, 0)));
-    figure post = capsule_between(V(8192, 0.375, -1), V(8192, 0.375, 1), 0.625f);
+    placed_shape post = capsule_between(V(8192, 0.375, -1), V(8192, 0.375, 1), 0.625f);
     assert_hit(cast(post, ORIGIN, V(1, 0, 0)), 8191.5, V(-0.8, -0.6, 0));
     assert_hit(cast(post, V(8192, 0, 9), V(0, 0, -1)), 7.5, V(0, -0.6, 0.8));
 }
 
 TEST(a_ray_misses_what_is_parallel_or_has_no_area)
 {
-    figure floor = plane_of(UP, ORIGIN);
+    placed_shape floor = plane_of(UP, ORIGIN);
     assert_miss(cast(floor, UP, V(1, -1e-7, 0)));
     assert_hit(cast(floor, UP, V(1, -0x1p-16, 0)), 0x1p16, UP);
     assert_miss(cast(floor, ORIGIN, ORIGIN));
-    figure segment = cornered(CAROM_SHAPE_SEGMENT, V(-1, 0, 5), V(1, 0, 5), ORIGIN, 0);
+    placed_shape segment = cornered(CAROM_SHAPE_SEGMENT, V(-1, 0, 5), V(1, 0, 5), ORIGIN, 0);
     assert_miss(cast(segment, ORIGIN, V(0, 0, 1)));
     assert_miss(cast(triangle_of(V(-1, 0, 5), V(0, 0, 5), V(1, 0, 5)), ORIGIN, V(0, 0, 1)));
 }
@@ -84,8 +85,8 @@ TEST(a_ray_misses_what_is_parallel_or_has_no_area)
 TEST(no_ray_slips_between_two_triangle_bodies)
 {
     dvec far = V(7, 1, 5);
-    figure one = triangle_of(ORIGIN, V(7, 0, 0), far);
-    figure other = triangle_of(ORIGIN, far, V(0, 1, 5));
+    placed_shape one = triangle_of(ORIGIN, V(7, 0, 0), far);
+    placed_shape other = triangle_of(ORIGIN, far, V(0, 1, 5));
     assert_hit(cast(one, V(6, 7.5, 1.9f), V(-4.25, -7.25, -0.65f)), 1, V(0, 0.980581, -0.196116));
     rng rng = {1};
     for (int i = 0; i < 4000; i++) {
@@ -98,9 +99,9 @@ TEST(no_ray_slips_between_two_triangle_bodies)
 TEST(an_exact_touch_counts_and_one_float_further_does_not)
 {
     heap heap = heap_make(NULL);
-    figure mesh = tiled_floor(&heap);
+    placed_shape mesh = tiled_floor(&heap);
     for (int i = 0; i < FLOORS * CHARACTERS; i++) {
-        figure floor = floor_of(i % FLOORS, mesh);
+        placed_shape floor = floor_of(i % FLOORS, mesh);
         assert_true(touching(character(i / FLOORS, V(0.25, 0, 3)), floor, 0));
         assert_false(touching(character(i / FLOORS, V(0.25, 0x1p-22, 3)), floor, 0));
         assert_true(touching(character(i / FLOORS, V(0.25, 2, 3)), floor, 2));
@@ -112,11 +113,11 @@ TEST(an_exact_touch_counts_and_one_float_further_does_not)
 TEST(characters_land_rest_and_slide_on_any_floor)
 {
     heap heap = heap_make(NULL);
-    figure mesh = tiled_floor(&heap);
+    placed_shape mesh = tiled_floor(&heap);
     for (int i = 0; i < FLOORS * CHARACTERS; i++) {
-        figure floor = floor_of(i % FLOORS, mesh);
-        figure resting = character(i / FLOORS, V(-3, 0, 1));
-        figure above = moved(resting, V(0, 4, 0));
+        placed_shape floor = floor_of(i % FLOORS, mesh);
+        placed_shape resting = character(i / FLOORS, V(-3, 0, 1));
+        placed_shape above = moved(resting, V(0, 4, 0));
         assert_hit(swept(above, floor, V(2, -8, 0)), 0.5, UP);
         assert_hit(swept(above, floor, V(0, -1e9, 0)), 4e-9, UP);
         assert_miss(swept(above, floor, V(0, -4, 0)));
@@ -135,14 +136,14 @@ TEST(characters_land_rest_and_slide_on_any_floor)
 TEST(nothing_catches_on_the_inner_edges_of_a_mesh)
 {
     heap heap = heap_make(NULL);
-    figure mesh = tiled_floor(&heap);
+    placed_shape mesh = tiled_floor(&heap);
     double eps = 8 * RELATIVE_EPS;
     rng rng = {2};
     for (int i = 0; i < 6000; i++) {
         dvec feet = random_dvec(&rng, 3);
         if (i & 1) feet.x = floor(feet.x * 2) / 2 + rng_real(&rng, -2e-3, 2e-3) * (float)(i & 2);
         feet.y = rng_real(&rng, -0.9, 0.9) * eps;
-        figure mover = character(i % CHARACTERS, feet);
+        placed_shape mover = character(i % CHARACTERS, feet);
         dvec delta = random_dvec(&rng, 3);
         delta.y = 0;
         assert_miss(swept(mover, mesh, delta));
@@ -157,7 +158,7 @@ TEST(nothing_catches_on_the_inner_edges_of_a_mesh)
 TEST(a_mesh_never_pushes_across_a_seam)
 {
     heap heap = heap_make(NULL);
-    figure mesh = tiled_floor(&heap);
+    placed_shape mesh = tiled_floor(&heap);
     assert_push(pushed(box_between(V(0.9, -2, 0.9), V(1.2, 3, 1.2)), mesh), UP, 2);
     assert_push(pushed(capsule_between(V(1, -2, 1.1), V(1, 1, 1.1), 0.25f), mesh), V(0, -1, 0),
                 1.25);
@@ -165,7 +166,8 @@ TEST(a_mesh_never_pushes_across_a_seam)
     /* A segment through a face, an inner edge and an inner corner, and then near the rim. */
     const dvec feet[] = {V(0.75, -1, 0.5), V(0.5, -1, 0.5), V(1, -1, 1), V(7.875, -1, 0.5)};
     for (int i = 0; i < 4; i++) {
-        figure rod = moved(cornered(CAROM_SHAPE_SEGMENT, ORIGIN, V(0, 3, 0), ORIGIN, 0), feet[i]);
+        placed_shape rod =
+            moved(cornered(CAROM_SHAPE_SEGMENT, ORIGIN, V(0, 3, 0), ORIGIN, 0), feet[i]);
         assert_push(pushed(rod, mesh), i < 3 ? UP : V(1, 0, 0), i < 3 ? 1 : 0.125);
     }
     release_mesh(&heap, &mesh);
@@ -173,9 +175,9 @@ TEST(a_mesh_never_pushes_across_a_seam)
 
 TEST(the_side_of_the_next_tile_is_only_a_corner)
 {
-    figure under = box_between(V(0, -16, 0), V(16, 0, 16));
-    figure next = moved(under, V(16, 0, 0));
-    figure mover = box_between(V(4, 0, 4), V(16, 24, 8));
+    placed_shape under = box_between(V(0, -16, 0), V(16, 0, 16));
+    placed_shape next = moved(under, V(16, 0, 0));
+    placed_shape mover = box_between(V(4, 0, 4), V(16, 24, 8));
     assert_hit(swept(mover, under, V(20, -4, 0)), 0, UP);
     assert_false(swept(mover, under, V(20, -4, 0)).at_corner);
     assert_hit(swept(mover, next, V(20, -4, 0)), 0, V(-1, 0, 0));
@@ -186,18 +188,18 @@ TEST(the_side_of_the_next_tile_is_only_a_corner)
 
 TEST(a_thin_wall_stops_a_fast_mover_without_trapping_it)
 {
-    figure wall = box_between(V(500.25, -8, -8), V(500.5, 8, 8));
+    placed_shape wall = box_between(V(500.25, -8, -8), V(500.5, 8, 8));
     assert_hit(swept(box_between(ORIGIN, V(1, 1, 1)), wall, V(1024, 0, 0)), 0.487548828125,
                V(-1, 0, 0));
     wall = box_between(V(7.3, -5, -5), V(8, 5, 5));
-    figure a_hair_inside = box_between(V(6.3, 0, 0), V(7.30000067, 1, 1));
+    placed_shape a_hair_inside = box_between(V(6.3, 0, 0), V(7.30000067, 1, 1));
     assert_miss(swept(a_hair_inside, wall, UP));
     assert_hit(swept(a_hair_inside, wall, V(1, 0, 0)), 0, V(-1, 0, 0));
 }
 
 TEST(a_mover_fits_a_corridor_as_wide_as_itself)
 {
-    figure side = box_between(V(0, -5, 0.5), V(20, 5, 3));
+    placed_shape side = box_between(V(0, -5, 0.5), V(20, 5, 3));
     for (int kind = 0; kind < CHARACTERS; kind++) {
         assert_miss(swept(character(kind, V(-3, 0, 0)), side, V(12, 0, 0)));
     }
@@ -206,9 +208,9 @@ TEST(a_mover_fits_a_corridor_as_wide_as_itself)
 TEST(a_point_stops_short_of_a_sheet_and_stays_on_its_side)
 {
     heap heap = heap_make(NULL);
-    figure mesh = tiled_floor(&heap);
+    placed_shape mesh = tiled_floor(&heap);
     for (int kind = 1; kind < FLOORS; kind++) {
-        figure point = ball_at(V(2, -1, 1), 0);
+        placed_shape point = ball_at(V(2, -1, 1), 0);
         narrow_impact impact = swept(point, floor_of(kind, mesh), V(0, 4, 0));
         assert_near(impact.t, 0.25, 1e-5);
         point = moved(point, V(0, 4 * impact.t, 0));
@@ -221,9 +223,10 @@ TEST(a_point_stops_short_of_a_sheet_and_stays_on_its_side)
 
 TEST(a_rod_that_lies_almost_flat_does_not_slip_through_a_triangle)
 {
-    figure sheet = triangle_of(ORIGIN, V(8, 0, 0), V(0, 0, 8));
+    placed_shape sheet = triangle_of(ORIGIN, V(8, 0, 0), V(0, 0, 8));
     for (int power = -24; power < -8; power++) {
-        figure rod = cornered(CAROM_SHAPE_SEGMENT, ORIGIN, V(4, ldexp(1, power), 0), ORIGIN, 0);
+        placed_shape rod =
+            cornered(CAROM_SHAPE_SEGMENT, ORIGIN, V(4, ldexp(1, power), 0), ORIGIN, 0);
         assert_near(swept(moved(rod, V(-3.99, 1, 1)), sheet, V(0, -2, 0)).t, 0.5, 1e-2);
     }
 }
@@ -231,12 +234,12 @@ TEST(a_rod_that_lies_almost_flat_does_not_slip_through_a_triangle)
 TEST(a_one_way_body_blocks_only_from_its_side)
 {
     heap heap = heap_make(NULL);
-    figure mesh = tiled_floor(&heap);
+    placed_shape mesh = tiled_floor(&heap);
     for (int kind = 0; kind < FLOORS; kind++) {
-        figure floor = floor_of(kind, mesh);
+        placed_shape floor = floor_of(kind, mesh);
         const double heights[] = {3, -0.25, -6};
         for (int i = 0; i < 3; i++) {
-            figure mover = character(2, V(0, heights[i], 0));
+            placed_shape mover = character(2, V(0, heights[i], 0));
             narrow_sweep way = {V(0, i < 2 ? -9 : 9, 0), 1, UP, false};
             narrow_impact impact;
             assert_int_equal(narrow_phase_3d.sweep(&mover, &floor, &way, ENDLESS, &impact), i == 0);
@@ -247,7 +250,7 @@ TEST(a_one_way_body_blocks_only_from_its_side)
 
 TEST(a_shape_inside_another_leaves_the_shortest_way)
 {
-    figure box = box_between(ORIGIN, V(10, 10, 10));
+    placed_shape box = box_between(ORIGIN, V(10, 10, 10));
     assert_push(pushed(box_between(V(2, 3, 4), V(3, 7, 6)), box), V(-1, 0, 0), 3);
     assert_push(pushed(box_between(V(4, 1, 4), V(5, 4, 6)), box), V(0, -1, 0), 4);
     assert_push(pushed(box_between(V(4, 1, 4), V(5, 5, 6)), box), V(-1, 0, 0), 5);
@@ -258,10 +261,10 @@ TEST(a_shape_inside_another_leaves_the_shortest_way)
 TEST(shapes_with_one_centre_part_the_positive_way)
 {
     assert_push(pushed(ball_at(UP, 2), ball_at(UP, 3)), V(1, 0, 0), 5);
-    figure slab = box_between(V(-4, -4, -1), V(4, 4, 1));
+    placed_shape slab = box_between(V(-4, -4, -1), V(4, 4, 1));
     assert_push(pushed(ball_at(ORIGIN, 1), slab), V(0, 0, 1), 2);
     assert_push(pushed(slab, ball_at(ORIGIN, 1)), V(0, 0, 1), 2);
-    figure post = capsule_between(ORIGIN, UP, 1);
+    placed_shape post = capsule_between(ORIGIN, UP, 1);
     assert_push(pushed(post, post), V(1, 0, 0), 2);
     assert_push(pushed(ball_at(ORIGIN, 1), plane_of(V(0, -1, 0), ORIGIN)), UP, 1);
 }
@@ -271,12 +274,12 @@ TEST(a_mesh_works_at_any_scale)
     for (int power = -100; power <= 20; power += 10) {
         double size = ldexp(1, power);
         heap heap = heap_make(NULL);
-        figure mesh = tiled_floor(&heap);
+        placed_shape mesh = tiled_floor(&heap);
         mesh.place = affine_3d(ORIGIN, (carom_quat){0, 1, 0, 2}, size);
         mesh = moved(mesh, ORIGIN);
         assert_hit(cast(mesh, V(size, 1e9, size), V(0, -1e9, 0)), 1, UP);
         assert_hit(cast(mesh, V(size, size, size), V(0, -size, 0)), 1, UP);
-        figure ball = ball_at(V(0, 3 * size, 0), (float)size);
+        placed_shape ball = ball_at(V(0, 3 * size, 0), (float)size);
         assert_hit(swept(ball, mesh, V(0, -4 * size, 0)), 0.5, UP);
         assert_true(touching(ball_at(ORIGIN, 1e9f), mesh, 0));
         assert_near(narrow_phase_3d.closest(&mesh, V(0, 1e9, 0), ENDLESS).y, 0, 1e-6);
@@ -287,8 +290,8 @@ TEST(a_mesh_works_at_any_scale)
 TEST(a_mesh_search_stops_when_the_work_is_spent)
 {
     heap heap = heap_make(NULL);
-    figure mesh = tiled_floor(&heap);
-    figure slab = box_between(V(-9, -1, -9), V(9, 1, 9));
+    placed_shape mesh = tiled_floor(&heap);
+    placed_shape slab = box_between(V(-9, -1, -9), V(9, 1, 9));
     work work = {100};
     narrow_phase_3d.push(&slab, &mesh, &work);
     assert_in_range(-work.left, 1, 200);

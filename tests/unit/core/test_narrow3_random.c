@@ -4,7 +4,7 @@
 
 #include <carom/geom3.h>
 
-#include "support/figures3.h"
+#include "support/placed_shapes3.h"
 
 enum { CONVEX_KINDS = 5, SOUP = 150, MAX_CORNERS = 16 };
 
@@ -16,7 +16,7 @@ typedef struct cloud {
     double radius;
 } cloud;
 
-static cloud cloud_of(figure shape)
+static cloud cloud_of(placed_shape shape)
 {
     cloud made = {.radius = shape.world_radius};
     if (shape.type == CAROM_SHAPE_BOX) {
@@ -90,7 +90,7 @@ static double gap(cloud a, cloud b)
     return widest - a.radius - b.radius;
 }
 
-static double gap_between(figure a, figure b)
+static double gap_between(placed_shape a, placed_shape b)
 {
     return gap(cloud_of(a), cloud_of(b));
 }
@@ -106,7 +106,7 @@ static dvec draw(rng *rng, double reach, bool on_lattice)
     return on_lattice ? V(round(v.x), round(v.y), round(v.z)) : v;
 }
 
-static figure random_convex(rng *rng, dvec around, bool on_lattice)
+static placed_shape random_convex(rng *rng, dvec around, bool on_lattice)
 {
     static const carom_shape_type types[CONVEX_KINDS] = {CAROM_SHAPE_BOX, CAROM_SHAPE_BALL,
                                                          CAROM_SHAPE_CAPSULE, CAROM_SHAPE_SEGMENT,
@@ -137,13 +137,13 @@ TEST(separation_and_touch_agree_with_brute_force)
 {
     rng rng = {3};
     for (int i = 0; i < 8000; i++) {
-        figure a = random_convex(&rng, site(i), i & 1);
-        figure b = random_convex(&rng, site(i), i & 1);
+        placed_shape a = random_convex(&rng, site(i), i & 1);
+        placed_shape b = random_convex(&rng, site(i), i & 1);
         double want = gap_between(a, b);
         narrow_push push = narrow_phase_3d.separation(&a, &b, ENDLESS);
         assert_near(push.depth, -want, few_eps(i));
         assert_near(dvec_length(push.normal), 1, 1e-12);
-        figure beyond = moved(a, dvec_scale(push.normal, push.depth + 1));
+        placed_shape beyond = moved(a, dvec_scale(push.normal, push.depth + 1));
         assert_near(gap_between(beyond, b), 1, few_eps(i));
         if (fabs(want) > few_eps(i)) assert_int_equal(touching(a, b, 0), want < 0);
         if (i & 1 && fabs(want) < 1e-11) assert_true(touching(a, b, 0));
@@ -161,8 +161,8 @@ TEST(separation_holds_for_shapes_that_almost_line_up)
 {
     rng rng = {9};
     for (int i = 0; i < 8000; i++) {
-        figure a = random_convex(&rng, ORIGIN, true);
-        figure b = random_convex(&rng, ORIGIN, true);
+        placed_shape a = random_convex(&rng, ORIGIN, true);
+        placed_shape b = random_convex(&rng, ORIGIN, true);
         if (a.type == CAROM_SHAPE_BALL) continue;
         carom_vec3 tilt = dvec_round(random_dvec(&rng, ldexp(1, -8 - (int)rng_below(&rng, 24))));
         a.place = affine_3d(a.place.origin, (carom_quat){tilt.x, tilt.y, tilt.z, 1}, 1);
@@ -178,10 +178,12 @@ TEST(separation_holds_for_shapes_that_almost_line_up)
 }
 
 /* The two touch at the point, the normal parts them, and from there the mover is not stuck. */
-static void check_impact(figure mover, figure obstacle, dvec delta, narrow_impact hit, double slack)
+static void check_impact(placed_shape mover, placed_shape obstacle, dvec delta, narrow_impact hit,
+                         double slack)
 {
-    figure landed = mover;
-    figure_move_to(&landed, dvec_of(dvec_round(dvec_along(mover.place.origin, delta, hit.t))));
+    placed_shape landed = mover;
+    placed_shape_move_to(&landed,
+                         dvec_of(dvec_round(dvec_along(mover.place.origin, delta, hit.t))));
     assert_near(gap_between(landed, obstacle), 0, slack);
     assert_near(gap(spot(hit.point), cloud_of(landed)), 0, slack);
     assert_near(gap(spot(hit.point), cloud_of(obstacle)), 0, slack);
@@ -197,8 +199,8 @@ TEST(sweeps_stop_at_the_first_touch_that_leads_in)
     rng rng = {4};
     int hits = 0;
     for (int i = 0; i < 8000; i++) {
-        figure obstacle = random_convex(&rng, site(i), i & 1);
-        figure mover = random_convex(&rng, site(i), i & 1);
+        placed_shape obstacle = random_convex(&rng, site(i), i & 1);
+        placed_shape mover = random_convex(&rng, site(i), i & 1);
         dvec delta =
             dvec_add(dvec_sub(obstacle.place.origin, mover.place.origin), draw(&rng, 2, i & 1));
         narrow_impact hit = swept(mover, obstacle, delta);
@@ -228,7 +230,7 @@ TEST(rays_stop_at_the_first_surface)
     rng rng = {5};
     int hits = 0;
     for (int i = 0; i < 8000; i++) {
-        figure target = random_convex(&rng, site(i), false);
+        placed_shape target = random_convex(&rng, site(i), false);
         dvec origin = dvec_add(site(i), random_dvec(&rng, 6));
         dvec dir = dvec_add(dvec_sub(target.place.origin, origin), random_dvec(&rng, 1));
         narrow_ray_hit hit = cast(target, origin, dir);
@@ -249,8 +251,8 @@ TEST(rays_stop_at_the_first_surface)
 
 typedef struct soup {
     heap heap;
-    figure whole;
-    figure parts[SOUP];
+    placed_shape whole;
+    placed_shape parts[SOUP];
 } soup;
 
 static void make_soup(soup *made, rng *rng, affine place)
@@ -273,14 +275,14 @@ static double earlier(double best, double t)
     return t >= 0 && (best < 0 || t < best) ? t : best;
 }
 
-static bool count_piece(void *user, const figure *piece)
+static bool count_piece(void *user, const placed_shape *piece)
 {
     assert_int_equal(piece->type, CAROM_SHAPE_TRIANGLE);
     ++*(int *)user;
     return true;
 }
 
-static void check_probe_against_soup(const soup *soup, figure probe, dvec delta, double slack)
+static void check_probe_against_soup(const soup *soup, placed_shape probe, dvec delta, double slack)
 {
     dvec from = probe.place.origin;
     dvec from_afar = dvec_along(from, delta, -1e5);
@@ -291,9 +293,9 @@ static void check_probe_against_soup(const soup *soup, figure probe, dvec delta,
     bool touch = false;
     int near_box = 0;
     int in_box = 0;
-    figure region = box_between(dvec_of(probe.box.min), dvec_of(probe.box.max));
+    placed_shape region = box_between(dvec_of(probe.box.min), dvec_of(probe.box.max));
     for (int k = 0; k < SOUP; k++) {
-        figure part = soup->parts[k];
+        placed_shape part = soup->parts[k];
         ray_t = earlier(ray_t, cast(part, from, delta).t);
         far_ray_t = earlier(far_ray_t, cast(part, from_afar, delta).t);
         sweep_t = earlier(sweep_t, swept(probe, part, delta).t);
@@ -330,12 +332,13 @@ TEST(a_mesh_answers_as_its_triangles_do)
             low = dvec_lesser(low, dvec_of(soup.parts[k].box.min));
             high = dvec_greater(high, dvec_of(soup.parts[k].box.max));
         }
-        carom_aabb3 tight = figure_tight_box(&soup.whole, ENDLESS);
+        carom_aabb3 tight = placed_shape_tight_box(&soup.whole, ENDLESS);
         assert_true(carom_aabb3_equals(tight, (carom_aabb3){dvec_round(low), dvec_round(high)}));
         assert_true(i & 1 ? carom_aabb3_contains_aabb(soup.whole.box, tight)
                           : carom_aabb3_equals(soup.whole.box, tight));
         for (int k = 0; k < 80; k++) {
-            figure probe = random_convex(&rng, dvec_add(site(i), random_dvec(&rng, 10)), false);
+            placed_shape probe =
+                random_convex(&rng, dvec_add(site(i), random_dvec(&rng, 10)), false);
             check_probe_against_soup(&soup, probe, random_dvec(&rng, 12), few_eps(i));
         }
         release_mesh(&soup.heap, &soup.whole);

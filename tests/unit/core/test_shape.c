@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "shape/outline.h"
-#include "support/flat_figures.h"
+#include "support/placed_shapes2.h"
 
 static const carom_vec2 ell[] = {{0, 0}, {2, 0}, {2, 1}, {1, 1}, {1, 2}, {0, 2}};
 static const carom_vec3 corners[] = {{1, 0, 0}, {0, 2, 0}, {0, 0, 3}};
@@ -74,12 +74,12 @@ TEST(running_out_of_memory_leaks_nothing)
     }
 }
 
-TEST(a_2d_figure_has_no_z)
+TEST(a_2d_placed_shape_has_no_z)
 {
     carom_shape given = {CAROM_SHAPE_CAPSULE, 1, .a = {0, 0, NAN}, .b = {4, 0, 7}};
     affine place = affine_shift((dvec){1, 2, 9});
-    figure made;
-    figure_of_shape(&made, 2, &place, &given, NULL);
+    placed_shape made;
+    placed_shape_of_shape(&made, 2, &place, &given, NULL);
     const carom_aabb3 want = {{0, 1, 0}, {6, 3, 0}};
     assert_memory_equal(&made.box, &want, sizeof want);
 }
@@ -91,14 +91,14 @@ TEST(boxes_of_balls_and_upright_boxes_are_exact)
         float x = rng_real(&rng, -1e4, 1e4);
         float size = rng_real(&rng, 0, 30);
         float scale = rng_real(&rng, 0.1, 3);
-        figure made;
+        placed_shape made;
         affine place = posed(x, 0, 0, -scale, 2);
-        figure_of_box(&made, 2, &place, (carom_vec3){size, 1, 0});
+        placed_shape_of_box(&made, 2, &place, (carom_vec3){size, 1, 0});
         assert_true(made.upright);
         assert_near(made.box.max.x, (float)(x + (double)size * scale), 0);
 
         place = posed(x + 0.1, 0, i, scale, -scale);
-        figure_of_ball(&made, 2, &place, size);
+        placed_shape_of_ball(&made, 2, &place, size);
         assert_false(made.stretched);
         assert_near(made.box.min.x, (float)(x + 0.1) - size * scale, 0);
     }
@@ -108,7 +108,7 @@ TEST(only_a_convex_ring_is_taken_for_one)
 {
     const struct {
         uint32_t corners;
-        figure figure;
+        placed_shape placed;
     } cases[] = {
         {4, polygon(POINTS({0, 1}, {0, 2}, {2, 2}, {2, 2}, {2, 0}, {1, 0}, {0, 0}, {0, 1}))},
         {0, polygon(ell, 6)},
@@ -119,7 +119,7 @@ TEST(only_a_convex_ring_is_taken_for_one)
         {0, polygon(POINTS({1, 1}, {1, 1}, {1, 1}))},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
-        const outline *made = cases[i].figure.shape->outline;
+        const outline *made = cases[i].placed.shape->outline;
         assert_int_equal(made->convex ? made->point_count : 0, cases[i].corners);
     }
 }
@@ -167,7 +167,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         CASE(a_bad_shape_is_refused_by_its_key),
         CASE(running_out_of_memory_leaks_nothing),
-        CASE(a_2d_figure_has_no_z),
+        CASE(a_2d_placed_shape_has_no_z),
         CASE(boxes_of_balls_and_upright_boxes_are_exact),
         CASE(only_a_convex_ring_is_taken_for_one),
         CASE(the_hull_gives_the_tight_box_of_a_turned_outline),

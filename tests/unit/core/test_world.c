@@ -200,7 +200,7 @@ TEST(a_body_scaled_out_of_range_is_unseen_until_it_comes_back)
 
 /* In the grid, fast bodies that fly a short way search together; in the quadtree each does alone.
  */
-TEST(a_swarm_crosses_the_same_bodies_in_parties_as_one_by_one)
+TEST(a_swarm_crosses_the_same_bodies_in_packets_as_one_by_one)
 {
     enum { SWARM = 600, STILL = 300 };
     for (int dims = 2; dims <= 3; dims++) {
@@ -250,7 +250,7 @@ TEST(a_swarm_crosses_the_same_bodies_in_parties_as_one_by_one)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_swarm_crosses_the_same_bodies_in_parties_as_one_by_one),
+        cmocka_unit_test(a_swarm_crosses_the_same_bodies_in_packets_as_one_by_one),
         cmocka_unit_test(rays_along_cell_borders_and_box_faces),
         cmocka_unit_test(negative_coordinates),
         cmocka_unit_test(huge_probes_cost_no_more_than_a_scan),

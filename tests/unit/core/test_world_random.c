@@ -8,7 +8,7 @@ enum { IDS = GAME_IDS + 4, FRAMES = 60, HISTORY = 12 };
 typedef struct census {
     bool seen[IDS];
     carom_body_state states[IDS];
-    figure figures[IDS];
+    placed_shape placed_shapes[IDS];
 } census;
 
 static work unlimited = {INT64_MAX};
@@ -19,7 +19,7 @@ static void take_census(census *census, carom_context *context, const carom_view
         census->seen[id] = carom_view_get(context, view, id, &census->states[id]) == CAROM_OK &&
                            census->states[id].body.shape.type != CAROM_SHAPE_NONE;
         if (census->seen[id])
-            view_figure(view, view_find(view, id), &unlimited, &census->figures[id]);
+            view_placed_shape(view, view_find(view, id), &unlimited, &census->placed_shapes[id]);
     }
     for (carom_id id = 0; id < IDS; id++) {
         for (carom_id at = id; census->seen[id] && at != CAROM_NONE;
@@ -38,15 +38,15 @@ static void check_region(game *game, const carom_view *view, const census *censu
 {
     carom_vec3 low = random_vec(&game->rng, game->dims, 45);
     carom_probe probe = {.type = CAROM_PROBE_BOX, .box = {low, {low.x + 25, low.y + 9, low.z + 7}}};
-    figure box;
-    figure_of_corners(&box, game->dims, probe.box);
+    placed_shape box;
+    placed_shape_of_corners(&box, game->dims, probe.box);
     carom_ids found;
     assert_ok(carom_view_query(game->context, view, &probe, NULL,
                                (carom_query_options){.sort = true}, &found));
     size_t count = 0;
     for (carom_id id = 0; id < IDS; id++) {
         if (!is_found(census, id) ||
-            !view->world->narrow->touches(&box, &census->figures[id], 0, &unlimited))
+            !view->world->narrow->touches(&box, &census->placed_shapes[id], 0, &unlimited))
             continue;
         assert_true(count < found.count);
         assert_int_equal(found.ids[count++], id);
@@ -65,9 +65,9 @@ static void check_ray_and_nearest(game *game, const carom_view *view, const cens
     for (carom_id id = 0; id < IDS; id++) {
         if (!is_found(census, id)) continue;
         narrow_ray_hit hit;
-        if (narrow->raycast(&census->figures[id], &line, &unlimited, &hit))
+        if (narrow->raycast(&census->placed_shapes[id], &line, &unlimited, &hit))
             first = lesser(first, hit.t);
-        dvec closest = narrow->closest(&census->figures[id], line.origin, &unlimited);
+        dvec closest = narrow->closest(&census->placed_shapes[id], line.origin, &unlimited);
         nearest = lesser(nearest, dvec_length(dvec_sub(closest, line.origin)));
     }
     carom_ray_hits hits;
@@ -128,10 +128,11 @@ static void check_contacts(game *game, contact_table told, contact_table before,
             const narrow_phase *narrow = game->world->narrow;
             double margin = greater(bodies.states[a].body.margin, bodies.states[b].body.margin);
             bool may = may_pair(&bodies, a, b);
-            bool touch =
-                may && narrow->touches(&bodies.figures[a], &bodies.figures[b], 0, &unlimited);
+            bool touch = may && narrow->touches(&bodies.placed_shapes[a], &bodies.placed_shapes[b],
+                                                0, &unlimited);
             bool held = may && before[a][b] && same[a] && same[b] &&
-                        narrow->touches(&bodies.figures[a], &bodies.figures[b], margin, &unlimited);
+                        narrow->touches(&bodies.placed_shapes[a], &bodies.placed_shapes[b], margin,
+                                        &unlimited);
             if (told[a][b] != (touch || held)) fail_msg("the contact of %u and %u is wrong", a, b);
             if (!touch) continue;
             assert_true(next < pairs.ids + 2 * pairs.count && next[0] == a && next[1] == b);

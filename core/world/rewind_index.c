@@ -1,4 +1,4 @@
-#include "world/past.h"
+#include "world/rewind_index.h"
 
 #include <string.h>
 
@@ -6,7 +6,7 @@
 #include "world/view.h"
 
 enum {
-    IDLE_TICKS = 64, /* a past that goes unused for this long is freed */
+    IDLE_TICKS = 64, /* a rewind index that goes unused for this long is freed */
     ENTRY_BUDGET =
         2 * 1000000 /* past this many entries in all, a new past takes an old one's place */
 };
@@ -23,16 +23,16 @@ static const body_copy *copy_at(const carom_world *world, reference at)
     return (const body_copy *)world->history.frames[at.frame].copies.data + at.number;
 }
 
-static bool is_same_turn(const float *a, const float *b, int dims)
+static bool is_same_rotation(const float *a, const float *b, int dims)
 {
     return a[0] == b[0] && (dims == 2 || (a[1] == b[1] && a[2] == b[2] && a[3] == b[3]));
 }
 
 /* A recorded turn was normalised already, and is mostly the one that the body still has. */
-static turn recorded_turn(const pose_record *record, turn likely, int dims)
+static body_rotation recorded_rotation(const pose_record *record, body_rotation likely, int dims)
 {
     const float *values = record->values + dims;
-    return is_same_turn(values, likely.parts, dims) ? likely : turn_of_column(values, dims);
+    return is_same_rotation(values, likely.parts, dims) ? likely : rotation_of_column(values, dims);
 }
 
 static carom_vec3 blend(carom_vec3 from, carom_vec3 to, double share)
@@ -40,41 +40,41 @@ static carom_vec3 blend(carom_vec3 from, carom_vec3 to, double share)
     return dvec_round(dvec_along(dvec_of(from), dvec_sub(dvec_of(to), dvec_of(from)), share));
 }
 
-body past_body(const carom_world *world, const past_entry *entry, double share)
+body rewind_index_body(const carom_world *world, const rewind_entry *entry, double share)
 {
     int dims = world->dims;
     body body = world_body(world, entry->slot & RECORD_SLOT);
     carom_vec3 next_pos = body.pos;
-    turn next_turn = body.form.turn;
+    body_rotation next_rotation = body.form.rotation;
     if (entry->keys.frame != NO_FRAME) {
         const body_copy *copy = copy_at(world, entry->keys);
         body = (struct body){.core = copy->core, .form = copy->form, .extra = &copy->extra};
     }
     const pose_record *record = record_at(world, entry->pose, dims);
     body.pos = vec_of_column(record->values, dims);
-    body.form.turn = recorded_turn(record, body.form.turn, dims);
+    body.form.rotation = recorded_rotation(record, body.form.rotation, dims);
     if (share == 0 || entry->slot & RECORD_JUMPED) return body;
 
     if (entry->next_pose.frame != NO_FRAME) {
         record = record_at(world, entry->next_pose, dims);
         next_pos = vec_of_column(record->values, dims);
-        next_turn = recorded_turn(record, body.form.turn, dims);
+        next_rotation = recorded_rotation(record, body.form.rotation, dims);
     }
     body.pos = blend(body.pos, next_pos, share);
-    if (!is_same_turn(body.form.turn.parts, next_turn.parts, dims)) {
-        body.form.turn = turn_blend(body.form.turn, next_turn, share, dims);
+    if (!is_same_rotation(body.form.rotation.parts, next_rotation.parts, dims)) {
+        body.form.rotation = rotation_blend(body.form.rotation, next_rotation, share, dims);
     }
     return body;
 }
 
-uint32_t past_find_id(const carom_world *world, const past *past, carom_id id)
+uint32_t rewind_index_find_id(const carom_world *world, const rewind_index *past, carom_id id)
 {
     const uint64_t *former = past->former_ids.data;
     size_t at = keys_lower_bound(former, past->former_count, (uint64_t)id << 32);
     if (at < past->former_count && former[at] >> 32 == id) return (uint32_t)former[at];
 
     uint32_t slot = world_find(world, id);
-    const past_entry *entry = slot == NO_SLOT ? NULL : past_find(past, slot);
+    const rewind_entry *entry = slot == NO_SLOT ? NULL : rewind_index_find(past, slot);
     bool is_newer = entry && (entry->slot & RECORD_EMPTY || entry->keys.frame != NO_FRAME);
     return is_newer ? NO_SLOT : slot;
 }
@@ -88,24 +88,25 @@ static double stretch_of(const body *body)
 
 /* A ball around the root's way that holds the body however it and its ancestors turn. Returns false
  * if none of them turns: then the body goes straight. */
-static bool turning_bounds(const carom_view *start, const carom_view *end, uint32_t slot,
-                           bounds *box)
+static bool rotating_bounds(const carom_view *start, const carom_view *end, uint32_t slot,
+                            bounds *box)
 {
     int dims = start->world->dims;
     body from = view_local_body(start, slot);
     double reach =
         from.extra->shape ? from.extra->shape->reach : dvec_length(dvec_of(from.form.size));
-    bool turns = false;
+    bool rotations = false;
     for (;; from = view_local_body(start, slot)) {
         body to = view_local_body(end, slot);
-        turns = turns || !is_same_turn(from.form.turn.parts, to.form.turn.parts, dims);
+        rotations =
+            rotations || !is_same_rotation(from.form.rotation.parts, to.form.rotation.parts, dims);
         reach *= stretch_of(&from);
         if (from.core.flags & BODY_CHILD) {
             reach += greater(dvec_length(dvec_of(from.pos)), dvec_length(dvec_of(to.pos)));
             slot = from.extra->parent;
             continue;
         }
-        if (!turns) return false;
+        if (!rotations) return false;
         float radius = (float)lesser(reach * 1.01, BOUNDLESS);
         bounds last = ball_bounds(to.pos, radius, dims);
         *box = ball_bounds(from.pos, radius, dims);
@@ -123,7 +124,7 @@ static bool bounds_in_view(const carom_view *view, uint32_t slot, bounds *box)
 
 /* A ball with no parent that has only moved is most of what a past holds, and needs just its two
  * positions. Returns its core of now, or NULL for any other body. */
-SPECIALISED const body_core *plain_ball_way(const carom_world *world, const past_entry *entry,
+SPECIALISED const body_core *plain_ball_way(const carom_world *world, const rewind_entry *entry,
                                             carom_vec3 *from, carom_vec3 *to, int dims)
 {
     const uint32_t plain = BODY_ROUND | BODY_ACTIVE;
@@ -140,8 +141,8 @@ SPECIALISED const body_core *plain_ball_way(const carom_world *world, const past
     return core;
 }
 
-bool past_plain_ball(const carom_world *world, const past_entry *entry, double share,
-                     body_core *ball)
+bool rewind_index_plain_ball(const carom_world *world, const rewind_entry *entry, double share,
+                             body_core *ball)
 {
     carom_vec3 from;
     carom_vec3 to;
@@ -152,7 +153,7 @@ bool past_plain_ball(const carom_world *world, const past_entry *entry, double s
     return true;
 }
 
-SPECIALISED bool plain_ball_bounds(const carom_world *world, const past_entry *entry, bounds *box,
+SPECIALISED bool plain_ball_bounds(const carom_world *world, const rewind_entry *entry, bounds *box,
                                    int dims)
 {
     carom_vec3 from;
@@ -165,8 +166,8 @@ SPECIALISED bool plain_ball_bounds(const carom_world *world, const past_entry *e
     return true;
 }
 
-static bool any_body_bounds(const carom_world *world, const past *past, uint32_t slot, work *work,
-                            bounds *box)
+static bool any_body_bounds(const carom_world *world, const rewind_index *past, uint32_t slot,
+                            work *work, bounds *box)
 {
     const carom_view start = {world, past, 0};
     const carom_view end = {world, past, 1};
@@ -175,7 +176,7 @@ static bool any_body_bounds(const carom_world *world, const past *past, uint32_t
     if (!past->blends) return true;
 
     bounds way;
-    if (turning_bounds(&start, &end, slot, &way) || bounds_in_view(&end, slot, &way)) {
+    if (rotating_bounds(&start, &end, slot, &way) || bounds_in_view(&end, slot, &way)) {
         bounds_grow(box, &way, 3);
     }
 
@@ -189,13 +190,14 @@ static bool any_body_bounds(const carom_world *world, const past *past, uint32_t
     return true;
 }
 
-SPECIALISED void insert_entries(const carom_world *world, past *past, uint32_t first, work *work,
-                                int dims)
+SPECIALISED void insert_entries(const carom_world *world, rewind_index *past, uint32_t first,
+                                work *work, int dims)
 {
-    const past_entry *entries = past->entries.data;
+    const rewind_entry *entries = past->entries.data;
     grid_filing filings[GRID_BATCH];
     size_t count = 0;
-    for (const past_entry *entry = entries + first; entry < entries + past->entry_count; entry++) {
+    for (const rewind_entry *entry = entries + first; entry < entries + past->entry_count;
+         entry++) {
         if (entry->slot & RECORD_EMPTY) continue;
         grid_filing *filing = &filings[count];
         filing->handle = entry->slot & RECORD_SLOT;
@@ -208,7 +210,7 @@ SPECIALISED void insert_entries(const carom_world *world, past *past, uint32_t f
     grid_insert_many(&past->grid, filings, count);
 }
 
-static bool index_entries(const carom_world *world, past *past, uint32_t first, work *work)
+static bool index_entries(const carom_world *world, rewind_index *past, uint32_t first, work *work)
 {
     if (first == past->entry_count) return true;
     if (!grid_reserve(&past->heap, &past->grid, past->entry_count, past->slot_count)) return false;
@@ -224,10 +226,10 @@ static bool index_entries(const carom_world *world, past *past, uint32_t first, 
 /* ---- Catching up with the history ---- */
 
 /* `wanted` is RECORD_WOKEN where no other record can be the first of its slot to be read. */
-static void read_poses(const carom_world *world, past *past, const frame *frame, uint32_t begin,
-                       uint32_t end, uint32_t wanted)
+static void read_poses(const carom_world *world, rewind_index *past, const frame *frame,
+                       uint32_t begin, uint32_t end, uint32_t wanted)
 {
-    past_entry *entries = past->entries.data;
+    rewind_entry *entries = past->entries.data;
     uint32_t *numbers = past->entry_numbers.data;
     uint32_t ring = (uint32_t)(frame - world->history.frames);
     uint32_t still = past->blends && past->read_tick == past->tick + 1 ? 0 : RECORD_JUMPED;
@@ -237,7 +239,7 @@ static void read_poses(const carom_world *world, past *past, const frame *frame,
         uint32_t *known = &numbers[word & RECORD_SLOT];
         if (*known == 0) {
             entries[past->entry_count++] =
-                (past_entry){word | still, {ring, number}, {NO_FRAME, 0}, {NO_FRAME, 0}};
+                (rewind_entry){word | still, {ring, number}, {NO_FRAME, 0}, {NO_FRAME, 0}};
             *known = past->entry_count;
         } else if (entries[*known - 1].next_pose.frame == NO_FRAME) {
             entries[*known - 1].next_pose = (reference){ring, number};
@@ -245,7 +247,7 @@ static void read_poses(const carom_world *world, past *past, const frame *frame,
     }
 }
 
-static bool read_copies(const carom_world *world, past *past, const frame *frame)
+static bool read_copies(const carom_world *world, rewind_index *past, const frame *frame)
 {
     if (past->read_copies == frame->copy_count) return true;
     size_t most = past->former_count + frame->copy_count - past->read_copies;
@@ -253,7 +255,8 @@ static bool read_copies(const carom_world *world, past *past, const frame *frame
     const body_copy *copies = frame->copies.data;
     const uint32_t *numbers = past->entry_numbers.data;
     for (uint32_t number = past->read_copies; number < frame->copy_count; number++) {
-        past_entry *entry = (past_entry *)past->entries.data + (numbers[copies[number].slot] - 1);
+        rewind_entry *entry =
+            (rewind_entry *)past->entries.data + (numbers[copies[number].slot] - 1);
         if (entry->slot & RECORD_EMPTY || entry->keys.frame != NO_FRAME) continue;
         entry->keys = (reference){(uint32_t)(frame - world->history.frames), number};
         ((uint64_t *)past->former_ids.data)[past->former_count++] =
@@ -263,7 +266,7 @@ static bool read_copies(const carom_world *world, past *past, const frame *frame
     return true;
 }
 
-static bool read_frame(const carom_world *world, past *past, work *work)
+static bool read_frame(const carom_world *world, rewind_index *past, work *work)
 {
     const frame *frame = history_frame(&world->history, past->read_tick);
     bool whole = past->read_tick <= past->tick + 1 + past->blends;
@@ -277,7 +280,7 @@ static bool read_frame(const carom_world *world, past *past, work *work)
         size_t most = (size_t)past->entry_count + (end - begin);
         if (!buffer_reserve(&past->heap, &past->entries,
                             most < past->slot_count ? most : past->slot_count,
-                            sizeof(past_entry))) {
+                            sizeof(rewind_entry))) {
             return false;
         }
         read_poses(world, past, frame, begin, end, whole ? 0 : RECORD_WOKEN);
@@ -287,7 +290,7 @@ static bool read_frame(const carom_world *world, past *past, work *work)
     return read_copies(world, past, frame);
 }
 
-static bool cover_slots(past *past, uint32_t slot_count)
+static bool cover_slots(rewind_index *past, uint32_t slot_count)
 {
     if (!buffer_reserve(&past->heap, &past->entry_numbers, slot_count, sizeof(uint32_t)))
         return false;
@@ -297,10 +300,10 @@ static bool cover_slots(past *past, uint32_t slot_count)
     return true;
 }
 
-static bool covers_grid(const carom_world *world, const past *past)
+static bool covers_grid(const carom_world *world, const rewind_index *past)
 {
     if (past->entry_count < world->index.grid.pool.count) return false;
-    const past_entry *entries = past->entries.data;
+    const rewind_entry *entries = past->entries.data;
     uint32_t covered = 0;
     for (uint32_t i = 0; i < past->entry_count; i++) {
         covered += (world_cores(world)[entries[i].slot & RECORD_SLOT].flags & BODY_IN_GRID) != 0;
@@ -308,7 +311,7 @@ static bool covers_grid(const carom_world *world, const past *past)
     return covered == world->index.grid.pool.count;
 }
 
-static carom_status catch_up(carom_context *context, const carom_world *world, past *past)
+static carom_status catch_up(carom_context *context, const carom_world *world, rewind_index *past)
 {
     uint32_t known_entries = past->entry_count;
     uint32_t known_ids = past->former_count;
@@ -329,12 +332,12 @@ static carom_status catch_up(carom_context *context, const carom_world *world, p
     return context_check_work(context);
 }
 
-/* ---- Keeping pasts ---- */
+/* ---- Keeping rewind indexes ---- */
 
 /* Keeps the memory, and the grid's layout, which will suit the next tick too. */
-static void restart(past *past, uint64_t tick, bool blends)
+static void restart(rewind_index *past, uint64_t tick, bool blends)
 {
-    const past_entry *entries = past->entries.data;
+    const rewind_entry *entries = past->entries.data;
     for (uint32_t i = 0; i < past->entry_count; i++) {
         ((uint32_t *)past->entry_numbers.data)[entries[i].slot & RECORD_SLOT] = 0;
     }
@@ -348,19 +351,19 @@ static void restart(past *past, uint64_t tick, bool blends)
     past->read_copies = 0;
 }
 
-static past *create_past(const carom_world *world)
+static rewind_index *create_rewind_index(const carom_world *world)
 {
     heap heap = heap_make(&world->heap.allocator);
-    past *past = heap_alloc(&heap, sizeof *past);
+    rewind_index *past = heap_alloc(&heap, sizeof *past);
     if (!past) return NULL;
-    *past = (struct past){.heap = heap};
+    *past = (struct rewind_index){.heap = heap};
     grid_init(&past->grid, world->dims, 0, world->settings.simd);
     return past;
 }
 
-static void destroy_past(past **holder)
+static void destroy_rewind_index(rewind_index **holder)
 {
-    past *past = *holder;
+    rewind_index *past = *holder;
     if (!past) return;
     heap heap = past->heap;
     buffer_free(&heap, &past->entries);
@@ -372,13 +375,14 @@ static void destroy_past(past **holder)
 }
 
 /* The past of this tick; or else, restarted for it, a new one or the one longest unused. */
-static past *choose_past(carom_world *world, uint64_t tick, bool blends)
+static rewind_index *choose_rewind_index(carom_world *world, uint64_t tick, bool blends)
 {
-    past *stalest = NULL;
-    past **vacancy = NULL;
+    rewind_index *stalest = NULL;
+    rewind_index **vacancy = NULL;
     size_t entries = 0;
-    for (past **holder = world->pasts; holder < world->pasts + MAX_PASTS; holder++) {
-        past *past = *holder;
+    for (rewind_index **holder = world->rewind_indexes;
+         holder < world->rewind_indexes + MAX_REWIND_INDEXES; holder++) {
+        rewind_index *past = *holder;
         if (!past) {
             vacancy = vacancy ? vacancy : holder;
             continue;
@@ -388,28 +392,31 @@ static past *choose_past(carom_world *world, uint64_t tick, bool blends)
         entries += past->entry_count + past->slot_count / 16;
     }
     bool is_spare = stalest && (stalest->used_tick + 1 < world->tick || entries > ENTRY_BUDGET);
-    if (vacancy && !is_spare) *vacancy = create_past(world);
-    past *chosen = vacancy && *vacancy ? *vacancy : stalest;
+    if (vacancy && !is_spare) *vacancy = create_rewind_index(world);
+    rewind_index *chosen = vacancy && *vacancy ? *vacancy : stalest;
     if (chosen) restart(chosen, tick, blends);
     return chosen;
 }
 
-void pasts_age(carom_world *world)
+void rewind_indexes_age(carom_world *world)
 {
-    for (past **holder = world->pasts; holder < world->pasts + MAX_PASTS; holder++) {
-        if (*holder && (*holder)->used_tick + IDLE_TICKS < world->tick) destroy_past(holder);
+    for (rewind_index **holder = world->rewind_indexes;
+         holder < world->rewind_indexes + MAX_REWIND_INDEXES; holder++) {
+        if (*holder && (*holder)->used_tick + IDLE_TICKS < world->tick)
+            destroy_rewind_index(holder);
     }
 }
 
-void pasts_free(carom_world *world)
+void rewind_indexes_free(carom_world *world)
 {
-    for (int i = 0; i < MAX_PASTS; i++) destroy_past(&world->pasts[i]);
+    for (int i = 0; i < MAX_REWIND_INDEXES; i++) destroy_rewind_index(&world->rewind_indexes[i]);
 }
 
-size_t pasts_memory(const carom_world *world)
+size_t rewind_indexes_memory(const carom_world *world)
 {
     size_t bytes = 0;
-    for (int i = 0; i < MAX_PASTS; i++) bytes += world->pasts[i] ? world->pasts[i]->heap.used : 0;
+    for (int i = 0; i < MAX_REWIND_INDEXES; i++)
+        bytes += world->rewind_indexes[i] ? world->rewind_indexes[i]->heap.used : 0;
     return bytes;
 }
 
@@ -441,7 +448,7 @@ carom_status carom_world_rewind(carom_context *context, carom_world *world, doub
     TRY(check_moment(context, world, clamp, &at));
     TRY(context_check_work(context));
     double share = at - floor(at);
-    past *past = choose_past(world, (uint64_t)at, share > 0);
+    rewind_index *past = choose_rewind_index(world, (uint64_t)at, share > 0);
     if (!past) return context_out_of_memory(context);
     past->used_rewind = ++world->rewinds;
     past->used_tick = world->tick;

@@ -1,10 +1,10 @@
 #include "geom/ball.h"
-#include "geom/solid.h"
+#include "geom/convex3.h"
 
-static const solid_hit from_inside = {0, {0, 0, 0}, false};
+static const convex3_hit from_inside = {0, {0, 0, 0}, false};
 
 /* Where the box's two faces are along one of its axes, seen from `origin`. */
-static span faces_from(const solid *box, int axis, dvec origin)
+static span faces_from(const convex3 *box, int axis, dvec origin)
 {
     dvec normal = box->faces[axis];
     if (box->upright) {
@@ -15,9 +15,9 @@ static span faces_from(const solid *box, int axis, dvec origin)
     return (span){centre - box->half[axis], centre + box->half[axis]};
 }
 
-static bool cast_at_box(const solid *box, dvec origin, dvec dir, double max_t, solid_hit *hit)
+static bool cast_at_box(const convex3 *box, dvec origin, dvec dir, double max_t, convex3_hit *hit)
 {
-    solid_hit entry = from_inside;
+    convex3_hit entry = from_inside;
     double leave = max_t;
     for (int axis = 0; axis < 3; axis++) {
         span faces = faces_from(box, axis, origin);
@@ -37,7 +37,7 @@ static bool cast_at_box(const solid *box, dvec origin, dvec dir, double max_t, s
     return true;
 }
 
-static void try_ball(dvec origin, dvec dir, dvec centre, double radius, solid_hit *first)
+static void try_ball(dvec origin, dvec dir, dvec centre, double radius, convex3_hit *first)
 {
     double t = ray_meets_ball(origin, dir, centre, radius);
     if (t < 0 || t >= first->t) return;
@@ -46,7 +46,7 @@ static void try_ball(dvec origin, dvec dir, dvec centre, double radius, solid_hi
 }
 
 /* Seen along its axis, a capsule's side is a ball. */
-static void try_side(const solid *capsule, dvec origin, dvec dir, solid_hit *first)
+static void try_side(const convex3 *capsule, dvec origin, dvec dir, convex3_hit *first)
 {
     dvec axis = dvec_sub(capsule->points[1], capsule->points[0]);
     dvec start = dvec_sub(origin, capsule->points[0]);
@@ -57,23 +57,24 @@ static void try_side(const solid *capsule, dvec origin, dvec dir, solid_hit *fir
     dvec centre = {0, 0, 0};
     if (balls_touch(start_aside, centre, capsule->radius)) return;
 
-    solid_hit side = *first;
+    convex3_hit side = *first;
     try_ball(start_aside, dvec_along(dir, axis, -share_rate), centre, capsule->radius, &side);
     double share = start_share + share_rate * side.t;
     if (share >= 0 && share <= 1) *first = side;
 }
 
-static bool cast_at_round(const solid *round, dvec origin, dvec dir, double max_t, solid_hit *hit)
+static bool cast_at_round(const convex3 *round, dvec origin, dvec dir, double max_t,
+                          convex3_hit *hit)
 {
-    solid start;
-    solid_of_ball(&start, origin, 0);
-    if (solids_touch(&start, round, 0)) {
+    convex3 start;
+    convex3_of_ball(&start, origin, 0);
+    if (convex3_touches(&start, round, 0)) {
         *hit = from_inside;
         return true;
     }
-    solid_hit first = {.t = INFINITY};
+    convex3_hit first = {.t = INFINITY};
     try_ball(origin, dir, round->points[0], round->radius, &first);
-    if (round->core == SOLID_SEGMENT) {
+    if (round->core == CONVEX3_SEGMENT) {
         try_ball(origin, dir, round->points[1], round->radius, &first);
         try_side(round, origin, dir, &first);
     }
@@ -82,25 +83,25 @@ static bool cast_at_round(const solid *round, dvec origin, dvec dir, double max_
     return true;
 }
 
-static bool cast_at_flat(const solid *flat, dvec origin, dvec dir, double max_t, solid_hit *hit)
+static bool cast_at_flat(const convex3 *flat, dvec origin, dvec dir, double max_t, convex3_hit *hit)
 {
     double hair = greater(flat->magnitude, dvec_magnitude(origin)) * RELATIVE_HAIR;
     dvec corners[3] = {dvec_sub(flat->points[0], origin)};
     double t = 0;
-    if (flat->core == SOLID_PLANE) {
+    if (flat->core == CONVEX3_PLANE) {
         t = ray_meets_plane(dir, max_t, corners[0], flat->faces[0], hair);
     } else {
         for (int i = 1; i < 3; i++) corners[i] = dvec_sub(flat->points[i], origin);
         t = ray_meets_triangle(dir, max_t, corners, hair);
     }
     if (t < 0) return false;
-    *hit = (solid_hit){t, normal_facing(flat->faces[0], dir), false};
+    *hit = (convex3_hit){t, normal_facing(flat->faces[0], dir), false};
     return true;
 }
 
-bool solid_raycast(const solid *solid, dvec origin, dvec dir, double max_t, solid_hit *hit)
+bool convex3_raycast(const convex3 *convex, dvec origin, dvec dir, double max_t, convex3_hit *hit)
 {
-    if (solid->core == SOLID_BOX) return cast_at_box(solid, origin, dir, max_t, hit);
-    if (solid->face_count) return cast_at_flat(solid, origin, dir, max_t, hit);
-    return cast_at_round(solid, origin, dir, max_t, hit);
+    if (convex->core == CONVEX3_BOX) return cast_at_box(convex, origin, dir, max_t, hit);
+    if (convex->face_count) return cast_at_flat(convex, origin, dir, max_t, hit);
+    return cast_at_round(convex, origin, dir, max_t, hit);
 }

@@ -1,10 +1,10 @@
-#include "world/admit.h"
+#include "world/validate.h"
 
 #include <string.h>
 
 #include "world/tree.h"
 
-carom_status admit_rotation(carom_context *context, const char *key, carom_quat rotation)
+carom_status validate_rotation(carom_context *context, const char *key, carom_quat rotation)
 {
     const float parts[] = {rotation.x, rotation.y, rotation.z, rotation.w};
     TRY(check_reals(context, key, parts, 4));
@@ -13,7 +13,7 @@ carom_status admit_rotation(carom_context *context, const char *key, carom_quat 
                         key);
 }
 
-static carom_status admit_scale(carom_context *context, carom_vec3 scale, int dims)
+static carom_status validate_scale(carom_context *context, carom_vec3 scale, int dims)
 {
     TRY(check_vec(context, "scale", (carom_vec3){scale.x, dims == 2 ? scale.y : 0, 0}, 2));
     if (dims == 3 && !(scale.x > 0)) {
@@ -23,7 +23,8 @@ static carom_status admit_scale(carom_context *context, carom_vec3 scale, int di
     return context_fail(context, CAROM_BAD_ARGS, "scale must not be 0");
 }
 
-carom_status admit_values(carom_context *context, const carom_body *body, uint32_t keys, int dims)
+carom_status validate_values(carom_context *context, const carom_body *body, uint32_t keys,
+                             int dims)
 {
     if (body->id == CAROM_NONE) {
         return context_fail(context, CAROM_BAD_ARGS, "id must be at most %u", CAROM_NONE - 1);
@@ -32,9 +33,9 @@ carom_status admit_values(carom_context *context, const carom_body *body, uint32
     if (keys & CAROM_KEY_POS) TRY(check_vec(context, "pos", body->pos, dims));
     if (keys & CAROM_KEY_TURN) {
         TRY(dims == 2 ? check_reals(context, "angle", &body->angle, 1)
-                      : admit_rotation(context, "rotation", body->rotation));
+                      : validate_rotation(context, "rotation", body->rotation));
     }
-    if (keys & CAROM_KEY_SCALE) TRY(admit_scale(context, body->scale, dims));
+    if (keys & CAROM_KEY_SCALE) TRY(validate_scale(context, body->scale, dims));
     if (keys & CAROM_KEY_MARGIN) TRY(check_not_negative(context, "margin", body->margin));
     if (keys & CAROM_KEY_ONE_WAY) TRY(check_vec(context, "one_way", body->one_way, dims));
     if (keys & CAROM_KEY_Z) TRY(check_reals(context, "z", &body->z, 1));
@@ -114,8 +115,8 @@ static carom_status check_ancestry(carom_context *context, const plan *plan, car
     return CAROM_OK;
 }
 
-static carom_status admit_one(carom_context *context, plan *plan, uint32_t number, bool replace,
-                              needs *needs)
+static carom_status validate_one(carom_context *context, plan *plan, uint32_t number, bool replace,
+                                 needs *needs)
 {
     const carom_body *body = &plan->bodies[number];
     bool exists = plan_has(plan, body->id);
@@ -145,8 +146,8 @@ static carom_status admit_one(carom_context *context, plan *plan, uint32_t numbe
 }
 
 /* A replaced body carries its descendants along, and may carry them too deep. */
-static carom_status admit_descendants(carom_context *context, const plan *plan, carom_id id,
-                                      needs *needs)
+static carom_status validate_descendants(carom_context *context, const plan *plan, carom_id id,
+                                         needs *needs)
 {
     const carom_world *world = plan->world;
     TRY(check_ancestry(context, plan, id));
@@ -161,8 +162,8 @@ static carom_status admit_descendants(carom_context *context, const plan *plan, 
     return context_check_work(context);
 }
 
-carom_status admit_bodies(carom_context *context, const carom_world *world,
-                          const carom_body *bodies, size_t count, bool replace, needs *needs)
+carom_status validate_bodies(carom_context *context, const carom_world *world,
+                             const carom_body *bodies, size_t count, bool replace, needs *needs)
 {
     if (count > MAX_BODIES) {
         return context_fail(context, CAROM_TOO_LARGE, "bodies must be at most %u", MAX_BODIES);
@@ -174,9 +175,9 @@ carom_status admit_bodies(carom_context *context, const carom_world *world,
     if (!plan.table) return context_out_of_memory(context);
     memset(plan.table, 0xFF, size * sizeof(uint32_t));
 
-    for (uint32_t i = 0; i < count; i++) TRY(admit_one(context, &plan, i, replace, needs));
+    for (uint32_t i = 0; i < count; i++) TRY(validate_one(context, &plan, i, replace, needs));
     for (size_t i = 0; needs->copies && i < count; i++) {
-        TRY(admit_descendants(context, &plan, bodies[i].id, needs));
+        TRY(validate_descendants(context, &plan, bodies[i].id, needs));
     }
     return context_check_work(context);
 }

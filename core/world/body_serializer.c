@@ -1,4 +1,4 @@
-#include "world/body_words.h"
+#include "world/body_serializer.h"
 
 /* The word after the id. Above these it has a bit for each of `options` that follows. */
 enum {
@@ -51,7 +51,7 @@ static size_t words_for_bytes(size_t size)
 
 /* ---- Writing ---- */
 
-SPECIALISED void write_field(word_writer *writer, const carom_body *body, field field, int dims)
+SPECIALISED void write_field(serializer *writer, const carom_body *body, field field, int dims)
 {
     const char *from = (const char *)body + field.offset;
     uint32_t *to = writer_take(writer, field.words[dims - 2]);
@@ -82,13 +82,13 @@ static uint32_t head_flags(const carom_body *body)
            (closed ? HEAD_CLOSED : 0u) | (body->data_size ? HEAD_DATA : 0u);
 }
 
-static void write_counted(word_writer *writer, const void *items, size_t count, size_t item_words)
+static void write_counted(serializer *writer, const void *items, size_t count, size_t item_words)
 {
     write_word(writer, (uint32_t)count);
     write_array(writer, items, count * item_words);
 }
 
-static void write_shape(word_writer *writer, const carom_body *body, int dims)
+static void write_shape(serializer *writer, const carom_body *body, int dims)
 {
     const carom_shape *shape = &body->shape;
     const field *fields = shape_fields[shape->type];
@@ -103,7 +103,7 @@ static void write_shape(word_writer *writer, const carom_body *body, int dims)
     }
 }
 
-static void write_data(word_writer *writer, const void *data, size_t size)
+static void write_data(serializer *writer, const void *data, size_t size)
 {
     write_word(writer, (uint32_t)size);
     uint32_t *words = writer_take(writer, words_for_bytes(size));
@@ -111,7 +111,7 @@ static void write_data(word_writer *writer, const void *data, size_t size)
     memcpy(words, data, size);
 }
 
-void write_body(word_writer *writer, const carom_body *body, int dims)
+void write_body(serializer *writer, const carom_body *body, int dims)
 {
     uint32_t in_use = dims == 2 ? options_in_use(body, 2) : options_in_use(body, 3);
     write_word(writer, body->id);
@@ -126,18 +126,18 @@ void write_body(word_writer *writer, const carom_body *body, int dims)
 
 /* ---- Reading ---- */
 
-static void read_field(word_reader *reader, carom_body *body, field field, int dims)
+static void read_field(deserializer *reader, carom_body *body, field field, int dims)
 {
     read_into(reader, (char *)body + field.offset, field.words[dims - 2]);
 }
 
-static const void *read_counted(word_reader *reader, size_t *count, uint64_t item_words)
+static const void *read_counted(deserializer *reader, size_t *count, uint64_t item_words)
 {
     *count = read_word(reader);
     return read_array(reader, *count * item_words);
 }
 
-static void read_shape(word_reader *reader, carom_body *body, int dims)
+static void read_shape(deserializer *reader, carom_body *body, int dims)
 {
     carom_shape *shape = &body->shape;
     const field *fields = shape_fields[shape->type];
@@ -152,7 +152,7 @@ static void read_shape(word_reader *reader, carom_body *body, int dims)
     }
 }
 
-carom_status read_body(carom_context *context, word_reader *reader, int dims, carom_body *body)
+carom_status read_body(carom_context *context, deserializer *reader, int dims, carom_body *body)
 {
     *body = carom_body_default(read_word(reader));
     uint32_t head = read_word(reader);
@@ -182,7 +182,7 @@ carom_status read_body(carom_context *context, word_reader *reader, int dims, ca
     return reader_check(context, reader);
 }
 
-carom_status read_body_count(carom_context *context, word_reader *reader, int dims, size_t *count)
+carom_status read_body_count(carom_context *context, deserializer *reader, int dims, size_t *count)
 {
     *count = read_word(reader);
     size_t least_words = 2 + (size_t)position.words[dims - 2];

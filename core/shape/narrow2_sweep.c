@@ -1,6 +1,6 @@
 /* Sweeps in 2D. */
 #include "geom/box2.h"
-#include "shape/flat.h"
+#include "shape/narrow2.h"
 
 /* A push shorter than this many eps is judged by where it is heading, not by how deep it gets. */
 enum { SHORTEST_PUSH = 64 };
@@ -50,7 +50,7 @@ static void stop_short_if_thin(const sweep_rules *rules, impact2 *impact)
     impact->t = greater(impact->t + room / dvec2_dot(impact->normal, rules->delta), 0);
 }
 
-/* ---- Two convex figures ---- */
+/* ---- Two convex shapes ---- */
 
 /* Two boxes, each grown by a radius. */
 static bool sweep_cores(dbox2 moving, double moving_radius, dbox2 still, double still_radius,
@@ -82,13 +82,13 @@ static bool sweep_parts(const convex2 *a, const convex2 *b, const sweep_rules *r
     return true;
 }
 
-static bool sweep_convex(const figure *mover, const figure *obstacle, const sweep_rules *rules,
-                         work *work, sweep_result *result)
+static bool sweep_convex(const placed_shape *mover, const placed_shape *obstacle,
+                         const sweep_rules *rules, work *work, sweep_result *result)
 {
     convex2 a;
     convex2 b;
-    flat_convex(&a, mover, work);
-    flat_convex(&b, obstacle, work);
+    narrow2_convex(&a, mover, work);
+    narrow2_convex(&b, obstacle, work);
     return sweep_parts(&a, &b, rules, result);
 }
 
@@ -97,7 +97,7 @@ static bool sweep_convex(const figure *mover, const figure *obstacle, const swee
 /* Its limit is the earliest t so far. */
 typedef struct edge_sweep {
     outline_search search;
-    const figure *edged;
+    const placed_shape *edged;
     sweep_rules rules; /* with `one_way` zero unless each edge is judged by itself */
     dvec2 heading;     /* unit */
     work *work;
@@ -120,7 +120,7 @@ static int side_of_band(const edge_sweep *sweep, dvec2 point)
  * the side on which it does, or 0 if it never does; `last` gets its last point in the band. */
 static int follow_band(const edge_sweep *sweep, uint32_t index, uint32_t stride, dvec2 *last)
 {
-    const outline *outline = flat_outline(sweep->edged);
+    const outline *outline = narrow2_outline(sweep->edged);
     uint32_t count = outline->point_count;
     uint32_t steps = outline->edge_count == count ? count : stride == 1 ? count - 1 - index : index;
     for (; steps > 0 && work_spend(sweep->work, 1); steps--) {
@@ -139,7 +139,7 @@ static bool crosses_joint(const edge_sweep *sweep, const outline_edge *edge, swe
     int side_a = side_of_band(sweep, edge->a);
     int side_b = side_of_band(sweep, edge->b);
     if ((side_a == 0) == (side_b == 0)) return false;
-    const outline *outline = flat_outline(sweep->edged);
+    const outline *outline = narrow2_outline(sweep->edged);
     dvec2 joint = side_a == 0 ? edge->a : edge->b;
     dvec2 other_end = joint;
     int other_side = side_a == 0
@@ -152,11 +152,11 @@ static bool crosses_joint(const edge_sweep *sweep, const outline_edge *edge, swe
     double ahead = dvec2_dot(joint, sweep->heading) - front;
     double other_ahead = dvec2_dot(other_end, sweep->heading) - front;
     if (ahead < -eps || ahead >= speed - eps || other_ahead > ahead + eps) return false;
-    if (outline->solid) {
+    if (outline->has_interior) {
         /* A touch that runs along an edge leads inside only if the outline then turns across it. */
         dvec2 beyond = dvec2_along(joint, sweep->heading, eps);
         bool crosses = other_side == -(side_a + side_b) || other_ahead < ahead - eps;
-        if (!crosses || !flat_outline_contains(sweep->edged, beyond, sweep->work)) return false;
+        if (!crosses || !narrow2_outline_contains(sweep->edged, beyond, sweep->work)) return false;
     } else {
         /* A part that starts on a chain is on neither side, unless it was stopped at this joint. */
         bool from_one_side = other_ahead >= 0 || ahead <= 8 * eps;
@@ -173,7 +173,7 @@ static bool crosses_joint(const edge_sweep *sweep, const outline_edge *edge, swe
  * rounding has put it. If it does lie so, this is the impact that pushing in would have. */
 static bool lies_on_edge(const edge_sweep *sweep, const outline_edge *edge, sweep_result *result)
 {
-    if (!flat_outline(sweep->edged)->solid) return false;
+    if (!narrow2_outline(sweep->edged)->has_interior) return false;
     if (!dbox2_meet(sweep->part_box, dbox2_with((dbox2){edge->a, edge->a}, edge->b))) return false;
     dvec2 normal = dvec2_unit(dvec2_right(dvec2_sub(edge->b, edge->a)));
     extent shadow = convex2_extent(sweep->part, normal);
@@ -182,15 +182,15 @@ static bool lies_on_edge(const edge_sweep *sweep, const outline_edge *edge, swee
 
     result->point = edge2_closest(edge->a, edge->b, convex2_middle(sweep->part));
     result->impact = (impact2){.t = 0};
-    return flat_outline_outward(sweep->edged, edge, result->point, sweep->work,
-                                &result->impact.normal);
+    return narrow2_outline_outward(sweep->edged, edge, result->point, sweep->work,
+                                   &result->impact.normal);
 }
 
 static bool meets_edge(const edge_sweep *sweep, const outline_edge *edge, sweep_result *result)
 {
     convex2 side;
     convex2_of_edge(&side, edge->a, edge->b, 0);
-    work_spend(sweep->work, 2 * flat_walk_work(sweep->part));
+    work_spend(sweep->work, 2 * narrow2_walk_work(sweep->part));
     if (!dvec2_is_zero(sweep->heading)) {
         if (!convex2_is_in_line(sweep->part, sweep->heading, &side, sweep->rules.eps)) {
             return sweep->band.low <= sweep->band.high && crosses_joint(sweep, edge, result);
@@ -244,45 +244,46 @@ static bool sweep_part(void *user, const convex2 *part)
     sweep->part = part;
     sweep->part_box = dbox2_grow(convex2_bounds(part), sweep->rules.eps);
     sweep->band = (extent){width.high - sweep->rules.eps, width.low + sweep->rules.eps};
-    outline_run(flat_outline(sweep->edged), &sweep->edged->place, &sweep->search, sweep->work);
+    outline_run(narrow2_outline(sweep->edged), &sweep->edged->place, &sweep->search, sweep->work);
     return sweep->search.limit > -INFINITY;
 }
 
-/* ---- Any figure against an outline ---- */
+/* ---- Any placed shape against an outline ---- */
 
-/* A point that is well inside the figure, if it has an inside. */
-static dvec2 inner_point(const figure *figure, double eps, work *work)
+/* A point that is well inside the placed shape, if it has an inside. */
+static dvec2 inner_point(const placed_shape *placed, double eps, work *work)
 {
-    if (!flat_goes_by_edges(figure)) {
+    if (!narrow2_goes_by_edges(placed)) {
         convex2 whole;
-        flat_convex(&whole, figure, work);
+        narrow2_convex(&whole, placed, work);
         return convex2_middle(&whole);
     }
-    const outline *outline = flat_outline(figure);
-    outline_edge edge = {outline_point(outline, &figure->place, outline->longest_edge),
-                         outline_point(outline, &figure->place, outline->longest_edge + 1), 0};
+    const outline *outline = narrow2_outline(placed);
+    outline_edge edge = {outline_point(outline, &placed->place, outline->longest_edge),
+                         outline_point(outline, &placed->place, outline->longest_edge + 1), 0};
     dvec2 middle = dbox2_centre((dbox2){edge.a, edge.b});
     dvec2 outward;
-    if (!outline->solid || !flat_outline_outward(figure, &edge, middle, work, &outward)) {
+    if (!outline->has_interior || !narrow2_outline_outward(placed, &edge, middle, work, &outward)) {
         return middle;
     }
     dvec2 inner = dvec2_along(middle, outward, -1.5 * eps);
-    return flat_outline_contains(figure, inner, work) ? inner : middle;
+    return narrow2_outline_contains(placed, inner, work) ? inner : middle;
 }
 
-/* Whether `figure` starts inside `edged` in a way that its edges alone may not show. */
-static bool is_buried(const figure *figure, const struct figure *edged, double eps, work *work)
+/* Whether `placed` starts inside `edged` in a way that its edges alone may not show. */
+static bool is_buried(const placed_shape *placed, const struct placed_shape *edged, double eps,
+                      work *work)
 {
-    if (!flat_goes_by_edges(edged) || !flat_outline(edged)->solid) return false;
-    if (!dbox2_meet(dbox2_drop(&figure->box), dbox2_drop(&edged->box))) return false;
-    dvec2 inner = inner_point(figure, eps, work);
-    if (!flat_outline_contains(edged, inner, work)) return false;
+    if (!narrow2_goes_by_edges(edged) || !narrow2_outline(edged)->has_interior) return false;
+    if (!dbox2_meet(dbox2_drop(&placed->box), dbox2_drop(&edged->box))) return false;
+    dvec2 inner = inner_point(placed, eps, work);
+    if (!narrow2_outline_contains(edged, inner, work)) return false;
     outline_edge edge;
-    return dvec2_length(dvec2_sub(flat_outline_nearest(edged, inner, work, &edge), inner)) > eps;
+    return dvec2_length(dvec2_sub(narrow2_outline_nearest(edged, inner, work, &edge), inner)) > eps;
 }
 
-static bool sweep_by_edges(const figure *mover, const figure *obstacle, const sweep_rules *rules,
-                           work *work, sweep_result *result)
+static bool sweep_by_edges(const placed_shape *mover, const placed_shape *obstacle,
+                           const sweep_rules *rules, work *work, sweep_result *result)
 {
     if (is_buried(mover, obstacle, rules->eps, work) ||
         is_buried(obstacle, mover, rules->eps, work)) {
@@ -291,7 +292,7 @@ static bool sweep_by_edges(const figure *mover, const figure *obstacle, const sw
     }
 
     /* To search the mover's edges, hold it still and move the obstacle the other way. */
-    bool reversed = flat_searches_first(mover, obstacle);
+    bool reversed = narrow2_searches_first(mover, obstacle);
     double sign = reversed ? -1 : 1;
     edge_sweep sweep = {.search = {rank_by_arrival, sweep_at_edge, rules->max_t},
                         .edged = reversed ? mover : obstacle,
@@ -305,8 +306,8 @@ static bool sweep_by_edges(const figure *mover, const figure *obstacle, const sw
 
     dbox2 box = dbox2_grow(dbox2_drop(&sweep.edged->box), 2 * rules->eps);
     dbox2 earlier = {dvec2_sub(box.min, sweep.rules.delta), dvec2_sub(box.max, sweep.rules.delta)};
-    flat_each_part(reversed ? obstacle : mover, dbox2_merge(box, earlier), work, sweep_part,
-                   &sweep);
+    narrow2_each_part(reversed ? obstacle : mover, dbox2_merge(box, earlier), work, sweep_part,
+                      &sweep);
 
     *result = sweep.first;
     result->impact.normal = dvec2_scale(result->impact.normal, sign);
@@ -315,52 +316,52 @@ static bool sweep_by_edges(const figure *mover, const figure *obstacle, const sw
     return sweep.found;
 }
 
-/* ---- Any two figures ---- */
+/* ---- Any two shapes ---- */
 
-static bool sweep_figures(const figure *mover, const figure *obstacle, const sweep_rules *rules,
-                          work *work, sweep_result *result)
+static bool sweep_shapes(const placed_shape *mover, const placed_shape *obstacle,
+                         const sweep_rules *rules, work *work, sweep_result *result)
 {
     dbox2 moving;
     dbox2 still;
-    if (flat_core_box(obstacle, &still) && flat_core_box(mover, &moving)) {
+    if (narrow2_core_box(obstacle, &still) && narrow2_core_box(mover, &moving)) {
         return sweep_cores(moving, mover->world_radius, still, obstacle->world_radius, rules,
                            result);
     }
     dbox2 shifts = dbox2_difference(dbox2_drop(&mover->box), dbox2_drop(&obstacle->box));
     dbox2 reached = dbox2_grow(shifts, rules->eps);
     if (ray_enters_box2((dvec2){0, 0}, rules->delta, reached).t > rules->max_t) return false;
-    if (flat_goes_by_edges(mover) || flat_goes_by_edges(obstacle)) {
+    if (narrow2_goes_by_edges(mover) || narrow2_goes_by_edges(obstacle)) {
         return sweep_by_edges(mover, obstacle, rules, work, result);
     }
     return sweep_convex(mover, obstacle, rules, work, result);
 }
 
 /* Pushing into what it touches is a hit even if the push is too short to get eps deep. */
-static bool pushes_gently(const figure *mover, const figure *obstacle, const sweep_rules *rules,
-                          work *work, sweep_result *result)
+static bool pushes_gently(const placed_shape *mover, const placed_shape *obstacle,
+                          const sweep_rules *rules, work *work, sweep_result *result)
 {
     double length = dvec2_magnitude(rules->delta);
     if (length == 0 || length >= SHORTEST_PUSH * rules->eps) return false;
     sweep_rules longer = *rules;
     longer.delta = dvec2_scale(rules->delta, SHORTEST_PUSH * rules->eps / length);
     longer.max_t = 0;
-    return sweep_figures(mover, obstacle, &longer, work, result) && result->impact.t == 0;
+    return sweep_shapes(mover, obstacle, &longer, work, result) && result->impact.t == 0;
 }
 
-bool flat_sweep(const figure *mover, const figure *obstacle, const narrow_sweep *sweep, work *work,
-                narrow_impact *impact)
+bool narrow2_sweep(const placed_shape *mover, const placed_shape *obstacle,
+                   const narrow_sweep *sweep, work *work, narrow_impact *impact)
 {
     const sweep_rules rules = {
         .delta = dvec2_drop(sweep->delta),
         .one_way =
             dvec2_drop(dvec_is_zero(sweep->one_way) ? sweep->one_way : dvec_unit(sweep->one_way)),
         .max_t = sweep->max_t,
-        .eps = flat_eps(mover, obstacle),
-        .rounding = flat_eps(mover, mover) / 4,
+        .eps = narrow2_eps(mover, obstacle),
+        .rounding = narrow2_eps(mover, mover) / 4,
         .wants_point = sweep->wants_point,
     };
     sweep_result result = {.point = {0, 0}};
-    bool found = sweep_figures(mover, obstacle, &rules, work, &result) ||
+    bool found = sweep_shapes(mover, obstacle, &rules, work, &result) ||
                  pushes_gently(mover, obstacle, &rules, work, &result);
     if (!found || result.impact.t > rules.max_t || !admits(rules.one_way, &result.impact)) {
         return false;

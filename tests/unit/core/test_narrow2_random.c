@@ -1,18 +1,18 @@
 /* The 2D narrow phase against brute force, on random shapes of every kind. Half of the rounds keep
  * to a coarse lattice, where exact touches, parallel edges and repeated points are everywhere. */
 #include "geom/dvec2.h"
-#include "support/flat_figures.h"
+#include "support/placed_shapes2.h"
 
 enum { ROUNDS = 12000, MOST_POINTS = 48 };
 #define TOLERANCE 1e-4
 
-/* A figure, and the same thing as plain world points and a radius. */
+/* A placed shape, and the same thing as plain world points and a radius. */
 typedef struct sample {
-    figure figure;
+    placed_shape placed;
     dvec2 points[MOST_POINTS];
     int count, edges;
     double radius;
-    bool solid, convex;
+    bool has_interior, convex;
 } sample;
 
 typedef struct dice {
@@ -74,7 +74,7 @@ static sample roll_sample(dice *dice)
             made.count = 2;
         }
     }
-    made.solid = given.type != CAROM_SHAPE_CHAIN && given.type != CAROM_SHAPE_SEGMENT;
+    made.has_interior = given.type != CAROM_SHAPE_CHAIN && given.type != CAROM_SHAPE_SEGMENT;
     made.edges = made.count - (given.type == CAROM_SHAPE_CHAIN && !given.closed);
 
     double scale = dice->lattice ? 1 : rng_real(&dice->rng, 0.5, 1.5);
@@ -82,7 +82,7 @@ static sample roll_sample(dice *dice)
     double angle = dice->lattice || rng_below(&dice->rng, 3) == 0 ? 0 : roll(dice, -4, 4);
     dvec pos = roll_vec(dice, 5);
     affine place = posed(pos.x, pos.y, angle, rng_below(&dice->rng, 4) ? scale : -scale, scale_y);
-    made.figure = placed(given, place);
+    made.placed = placed(given, place);
     made.radius = given.radius * scale;
     for (int i = 0; i < made.count; i++) made.points[i] = affine_point2(&place, dvec2_of(local[i]));
     return made;
@@ -119,7 +119,7 @@ static double between_edges(dvec2 a, dvec2 b, dvec2 c, dvec2 d)
 static bool holds(const sample *shape, dvec2 point)
 {
     bool inside = false;
-    for (int i = 0; i < shape->count && shape->solid; i++) {
+    for (int i = 0; i < shape->count && shape->has_interior; i++) {
         dvec2 a = shape->points[i];
         dvec2 b = shape->points[(i + 1) % shape->count];
         if ((a.x > point.x) == (b.x > point.x)) continue;
@@ -208,7 +208,7 @@ static void for_random_pairs(uint64_t seed, void (*check)(dice *, const sample *
         sample a = roll_sample(&dice);
         sample b = roll_sample(&dice);
         check(&dice, &a, &b);
-        assert_int_equal(figures_release(NULL), 0);
+        assert_int_equal(shapes_release(NULL), 0);
     }
 }
 
@@ -218,8 +218,8 @@ static void check_touching(dice *dice, const sample *a, const sample *b)
 {
     double margin = rng_below(&dice->rng, 2) ? 0 : roll(dice, 0, 3);
     double apart = distance(a, still, b);
-    bool touching = narrow_phase_2d.touches(&a->figure, &b->figure, margin, UNLIMITED);
-    assert_int_equal(touching, narrow_phase_2d.touches(&b->figure, &a->figure, margin, UNLIMITED));
+    bool touching = narrow_phase_2d.touches(&a->placed, &b->placed, margin, UNLIMITED);
+    assert_int_equal(touching, narrow_phase_2d.touches(&b->placed, &a->placed, margin, UNLIMITED));
     if (apart > margin + TOLERANCE) assert_false(touching);
     if (apart <= fmax(margin - (dice->lattice ? 0 : TOLERANCE), 0)) assert_true(touching);
 }
@@ -227,10 +227,10 @@ static void check_touching(dice *dice, const sample *a, const sample *b)
 static void check_bounds_and_closest(dice *dice, const sample *a, const sample *b)
 {
     sample origin = spot(still);
-    assert_near(b->figure.box.max.x, overlap_along(&origin, b, (dvec2){1, 0}), 1e-5);
-    assert_near(b->figure.box.min.y, -overlap_along(&origin, b, (dvec2){0, -1}), 1e-5);
+    assert_near(b->placed.box.max.x, overlap_along(&origin, b, (dvec2){1, 0}), 1e-5);
+    assert_near(b->placed.box.min.y, -overlap_along(&origin, b, (dvec2){0, -1}), 1e-5);
     dvec from = roll_vec(dice, 9);
-    dvec nearest = narrow_phase_2d.closest(&a->figure, from, UNLIMITED);
+    dvec nearest = narrow_phase_2d.closest(&a->placed, from, UNLIMITED);
     assert_near(dvec_length(dvec_sub(nearest, from)), distance(&origin, from, a), TOLERANCE);
     assert_near(distance(&origin, nearest, a), 0, TOLERANCE);
 }
@@ -238,12 +238,12 @@ static void check_bounds_and_closest(dice *dice, const sample *a, const sample *
 static void check_ways_out(dice *dice __attribute__((unused)), const sample *a, const sample *b)
 {
     if (a->convex && b->convex) {
-        narrow_push gap = narrow_phase_2d.separation(&a->figure, &b->figure, UNLIMITED);
+        narrow_push gap = narrow_phase_2d.separation(&a->placed, &b->placed, UNLIMITED);
         assert_near(gap.depth, depth(a, b), TOLERANCE);
         assert_near(overlap_along(a, b, dvec2_drop(gap.normal)), gap.depth, TOLERANCE);
     }
-    if (!narrow_phase_2d.touches(&a->figure, &b->figure, 0, UNLIMITED)) return;
-    narrow_push push = narrow_phase_2d.push(&a->figure, &b->figure, UNLIMITED);
+    if (!narrow_phase_2d.touches(&a->placed, &b->placed, 0, UNLIMITED)) return;
+    narrow_push push = narrow_phase_2d.push(&a->placed, &b->placed, UNLIMITED);
     assert_near(dvec_length(push.normal), 1, 1e-9);
     assert_true(push.depth >= 0);
     assert_true(push.depth <= overlap_along(a, b, dvec2_drop(push.normal)) + TOLERANCE);
@@ -288,8 +288,8 @@ static void check_ray(dice *dice, const sample *target, const sample *other __at
     ray.dir = dvec_sub(roll_vec(dice, 6), ray.origin);
     sample start = spot(ray.origin);
     narrow_ray_hit hit;
-    bool found = narrow_phase_2d.raycast(&target->figure, &ray, UNLIMITED, &hit);
-    if (target->solid && clearly_meet(&start, still, target)) {
+    bool found = narrow_phase_2d.raycast(&target->placed, &ray, UNLIMITED, &hit);
+    if (target->has_interior && clearly_meet(&start, still, target)) {
         assert_true(found && hit.t == 0 && dvec_is_zero(hit.normal));
     }
     if (distance(&start, still, target) < TOLERANCE) return;
@@ -304,7 +304,7 @@ static void check_sweep(dice *dice, const sample *a, const sample *b)
 {
     narrow_sweep sweep = {.delta = roll_vec(dice, 12), .max_t = 1, .wants_point = true};
     narrow_impact impact;
-    bool found = narrow_phase_2d.sweep(&a->figure, &b->figure, &sweep, UNLIMITED, &impact);
+    bool found = narrow_phase_2d.sweep(&a->placed, &b->placed, &sweep, UNLIMITED, &impact);
     bool overlapped = found && dvec_is_zero(impact.normal);
     if (a->convex && b->convex) assert_true(overlapped ? depth(a, b) > 0 : depth(a, b) < TOLERANCE);
     if (distance(a, still, b) < TOLERANCE) return;
@@ -321,14 +321,14 @@ static void check_sweep(dice *dice, const sample *a, const sample *b)
     assert_true(dvec_dot(impact.normal, sweep.delta) < 0);
 
     /* From where it stopped, rounded to float, it is blocked onward and free to go back. */
-    figure landed = a->figure;
-    figure_move_to(&landed, dvec_of(dvec_round(dvec_add(landed.place.origin, travel))));
+    placed_shape landed = a->placed;
+    placed_shape_move_to(&landed, dvec_of(dvec_round(dvec_add(landed.place.origin, travel))));
     if (-dvec_dot(impact.normal, dvec_unit(sweep.delta)) < 0.1) return;
-    assert_true(narrow_phase_2d.sweep(&landed, &b->figure, &sweep, UNLIMITED, &impact));
+    assert_true(narrow_phase_2d.sweep(&landed, &b->placed, &sweep, UNLIMITED, &impact));
     assert_near(impact.t, 0, TOLERANCE);
     assert_false(dvec_is_zero(impact.normal));
     sweep.delta = dvec_scale(travel, -1);
-    assert_false(narrow_phase_2d.sweep(&landed, &b->figure, &sweep, UNLIMITED, &impact));
+    assert_false(narrow_phase_2d.sweep(&landed, &b->placed, &sweep, UNLIMITED, &impact));
 }
 
 TEST(touching_matches_brute_force)

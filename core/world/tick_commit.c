@@ -1,14 +1,14 @@
-#include "world/closing.h"
+#include "world/tick_commit.h"
 
 #include <string.h>
 
 #include "base/sort.h"
-#include "world/past.h"
 #include "world/record.h"
+#include "world/rewind_index.h"
 
-carom_status closing_begin(carom_context *context, carom_world *world, closing *closing)
+carom_status tick_commit_begin(carom_context *context, carom_world *world, tick_commit *commit)
 {
-    *closing = (struct closing){.report.tick = world->tick + 1};
+    *commit = (struct tick_commit){.report.tick = world->tick + 1};
     if (world->tick == MAX_TICK) {
         return context_fail(context, CAROM_BAD_ARGS,
                             "the world is at tick 2^53, the last there is");
@@ -18,13 +18,13 @@ carom_status closing_begin(carom_context *context, carom_world *world, closing *
     size_t count = 0;
     work_spend(&context->work, world->timer_count / 4);
     for (uint32_t i = 0; i < world->timer_count; i++) {
-        if (timers[i].expires > closing->report.tick) continue;
+        if (timers[i].expires > commit->report.tick) continue;
         ids = context_scratch(context, SCRATCH_RESULT_5, count + 1, sizeof *ids);
         if (!ids) return context_out_of_memory(context);
         ids[count++] = world_cores(world)[timers[i].slot].id;
-        TRY(doom_subtree(context, world, timers[i].slot, &closing->doomed));
+        TRY(pending_removal_add(context, world, timers[i].slot, &commit->removal));
     }
-    closing->report.expired = (carom_ids){ids, count};
+    commit->report.expired = (carom_ids){ids, count};
     return sort_ids(context, ids, count);
 }
 
@@ -62,27 +62,28 @@ static void clear_marks(carom_world *world)
     }
 }
 
-carom_status closing_commit(carom_context *context, carom_world *world, const closing *closing)
+carom_status tick_commit_finish(carom_context *context, carom_world *world,
+                                const tick_commit *commit)
 {
-    const carom_tick *report = &closing->report;
-    size_t count = report->overflow ? 0 : closing->contact_count;
+    const carom_tick *report = &commit->report;
+    size_t count = report->overflow ? 0 : commit->contact_count;
     if ((count && !buffer_reserve(&world->heap, &world->contacts, count, sizeof(contact))) ||
         !history_reserve_report(&world->heap, &world->history, report)) {
         return context_out_of_memory(context);
     }
 
-    if (closing->doomed.count) remove_doomed(world, &closing->doomed);
+    if (commit->removal.count) pending_removal_apply(world, &commit->removal);
     if (report->overflow) {
         remember_severed(world);
     } else {
-        if (count) memcpy(world->contacts.data, closing->contacts, count * sizeof(contact));
+        if (count) memcpy(world->contacts.data, commit->contacts, count * sizeof(contact));
         world->contact_count = count;
     }
     world->contacts_stale = report->overflow;
     clear_marks(world);
     history_close_frame(&world->heap, &world->history, report, world->dims);
     world->tick = report->tick;
-    pasts_age(world);
+    rewind_indexes_age(world);
     record_tick(world, report);
     return CAROM_OK;
 }

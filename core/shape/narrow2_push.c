@@ -1,10 +1,10 @@
 /* The way out of a concave polygon or a chain: that of the edge which is sunk into most deeply, as
  * long as it leads out through the outline and not across a joint. */
 #include "geom/edge2.h"
-#include "shape/flat.h"
+#include "shape/narrow2.h"
 
 typedef struct push_search {
-    const figure *edged;
+    const placed_shape *edged;
     double eps;
     work *work;
     gap2 deepest; /* of all parts */
@@ -25,7 +25,7 @@ static bool keep_deepest_edge(void *user, const outline_edge *edge)
     push_search *search = user;
     convex2 side;
     convex2_of_edge(&side, edge->a, edge->b, 0);
-    work_spend(search->work, flat_walk_work(search->part));
+    work_spend(search->work, narrow2_walk_work(search->part));
     gap2 gap = convex2_gap(search->part, (dvec2){0, 0}, &side, NULL);
     if (gap.distance < search->part_gap.distance) {
         search->part_gap = gap;
@@ -37,7 +37,7 @@ static bool keep_deepest_edge(void *user, const outline_edge *edge)
 /* Whether the push leaves by one end of the edge, where the next edge carries on in its way. */
 static bool leads_across_joint(const push_search *search)
 {
-    const outline *outline = flat_outline(search->edged);
+    const outline *outline = narrow2_outline(search->edged);
     const outline_edge *edge = &search->edge;
     dvec2 normal = search->part_gap.normal;
     double lean = dvec2_dot(normal, dvec2_unit(dvec2_sub(edge->b, edge->a)));
@@ -56,11 +56,11 @@ static bool leads_across_joint(const push_search *search)
 static gap2 gap_from_inside(const push_search *search, dvec2 middle)
 {
     outline_edge edge;
-    dvec2 nearest = flat_outline_nearest(search->edged, middle, search->work, &edge);
+    dvec2 nearest = narrow2_outline_nearest(search->edged, middle, search->work, &edge);
     dvec2 way = dvec2_sub(nearest, middle);
     dvec2 normal = dvec2_unit(way);
     if (dvec2_length(way) <= search->eps * RELATIVE_EPS) {
-        flat_outline_outward(search->edged, &edge, middle, search->work, &normal);
+        narrow2_outline_outward(search->edged, &edge, middle, search->work, &normal);
     }
     return gap_past(search->part, normal, nearest);
 }
@@ -69,7 +69,7 @@ static gap2 gap_from_outside(push_search *search, dvec2 middle)
 {
     search->part_gap = (gap2){{1, 0}, INFINITY};
     dbox2 region = dbox2_grow(convex2_bounds(search->part), search->eps);
-    flat_each_edge(search->edged, region, search->work, keep_deepest_edge, search);
+    narrow2_each_edge(search->edged, region, search->work, keep_deepest_edge, search);
     if (!(search->part_gap.distance < 0) || !leads_across_joint(search)) return search->part_gap;
     const outline_edge *edge = &search->edge;
     dvec2 normal = edge2_normal_facing(edge->a, edge->b, dvec2_sub(edge->a, middle));
@@ -81,7 +81,7 @@ static bool keep_deepest_part(void *user, const convex2 *part)
     push_search *search = user;
     search->part = part;
     dvec2 middle = convex2_middle(part);
-    gap2 gap = flat_outline_contains(search->edged, middle, search->work)
+    gap2 gap = narrow2_outline_contains(search->edged, middle, search->work)
                    ? gap_from_inside(search, middle)
                    : gap_from_outside(search, middle);
     if (gap.distance < search->deepest.distance) search->deepest = gap;
@@ -89,21 +89,21 @@ static bool keep_deepest_part(void *user, const convex2 *part)
 }
 
 /* How to push `a` out of `b`, searching the edges of one for each part of the other. */
-static gap2 push_by_edges(const figure *a, const figure *b, bool edges_of_a, work *work)
+static gap2 push_by_edges(const placed_shape *a, const placed_shape *b, bool edges_of_a, work *work)
 {
-    push_search search = {.edged = edges_of_a ? a : b, .eps = flat_eps(a, b), .work = work};
+    push_search search = {.edged = edges_of_a ? a : b, .eps = narrow2_eps(a, b), .work = work};
     search.deepest = (gap2){{1, 0}, INFINITY};
     dbox2 region = dbox2_grow(dbox2_drop(&search.edged->box), search.eps);
-    flat_each_part(edges_of_a ? b : a, region, work, keep_deepest_part, &search);
+    narrow2_each_part(edges_of_a ? b : a, region, work, keep_deepest_part, &search);
     if (edges_of_a) search.deepest.normal = dvec2_negate(search.deepest.normal);
     return search.deepest;
 }
 
-gap2 flat_outline_push(const figure *a, const figure *b, work *work)
+gap2 narrow2_outline_push(const placed_shape *a, const placed_shape *b, work *work)
 {
-    bool edges_of_a = flat_searches_first(a, b);
+    bool edges_of_a = narrow2_searches_first(a, b);
     gap2 gap = push_by_edges(a, b, edges_of_a, work);
-    /* If no part came near those edges, they all lie inside the other figure. */
-    bool swallowed = gap.distance > flat_eps(a, b) && flat_goes_by_edges(edges_of_a ? b : a);
+    /* If no part came near those edges, they all lie inside the other placed shape. */
+    bool swallowed = gap.distance > narrow2_eps(a, b) && narrow2_goes_by_edges(edges_of_a ? b : a);
     return swallowed ? push_by_edges(a, b, !edges_of_a, work) : gap;
 }

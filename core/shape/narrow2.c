@@ -1,70 +1,71 @@
 /* The 2D narrow phase: closed forms for boxes and balls, and the general routine for the rest. */
-#include "shape/flat.h"
+#include "shape/narrow2.h"
 
 #include "geom/ball.h"
 #include "geom/box2.h"
 
 static const dvec2 no_shift = {0, 0};
 
-static bool is_round(const figure *figure)
+static bool is_round(const placed_shape *placed)
 {
-    return figure->type == CAROM_SHAPE_BALL && !figure->stretched;
+    return placed->type == CAROM_SHAPE_BALL && !placed->stretched;
 }
 
-/* For convex figures. */
-static gap2 gap_between(const figure *a, const figure *b, work *work)
+/* For convex shapes. */
+static gap2 gap_between(const placed_shape *a, const placed_shape *b, work *work)
 {
     dbox2 core_a;
     dbox2 core_b;
-    if (flat_core_box(a, &core_a) && flat_core_box(b, &core_b)) {
+    if (narrow2_core_box(a, &core_a) && narrow2_core_box(b, &core_b)) {
         return box2_gap(dbox2_difference(core_a, core_b),
                         (double)a->world_radius + b->world_radius);
     }
     convex2 first;
     convex2 second;
-    flat_convex(&first, a, work);
-    flat_convex(&second, b, work);
+    narrow2_convex(&first, a, work);
+    narrow2_convex(&second, b, work);
     return convex2_gap(&first, no_shift, &second, NULL);
 }
 
 /* ---- Touching ---- */
 
-static OUT_OF_LINE bool touch_in_general(const figure *a, const figure *b, double margin,
-                                         work *work)
+static OUT_OF_LINE bool touch_in_general(const placed_shape *a, const placed_shape *b,
+                                         double margin, work *work)
 {
     /* One rounding of a float is allowed for, so that a touch that is exact in floats counts. */
-    double reach = margin + flat_eps(a, b) / 8;
+    double reach = margin + narrow2_eps(a, b) / 8;
     if (!dbox2_meet(dbox2_grow(dbox2_drop(&a->box), margin > 0 ? reach : 0), dbox2_drop(&b->box))) {
         return false;
     }
     if (a->upright && b->upright) return gap_between(a, b, work).distance <= margin;
-    if (!flat_goes_by_edges(a) && !flat_goes_by_edges(b)) {
+    if (!narrow2_goes_by_edges(a) && !narrow2_goes_by_edges(b)) {
         return gap_between(a, b, work).distance <= reach;
     }
-    return flat_searches_first(a, b) ? flat_outline_touches(b, a, reach, work)
-                                     : flat_outline_touches(a, b, reach, work);
+    return narrow2_searches_first(a, b) ? narrow2_outline_touches(b, a, reach, work)
+                                        : narrow2_outline_touches(a, b, reach, work);
 }
 
-static bool box_touches_ball(const figure *box, const figure *ball, double margin, work *work)
+static bool box_touches_ball(const placed_shape *box, const placed_shape *ball, double margin,
+                             work *work)
 {
-    dvec centre = figure_ball_centre(ball);
+    dvec centre = placed_shape_ball_centre(ball);
     double reach = ball->world_radius + margin;
     if (box->upright) return ball_touches_box(centre, reach, &box->box);
-    turned_box turned = flat_turned_box(box);
-    if (!turned_box_is_square(&turned)) return touch_in_general(box, ball, margin, work);
-    return turned_box_touches_ball(&turned, dvec2_drop(centre), reach);
+    oriented_box turned = narrow2_oriented_box(box);
+    if (!oriented_box_is_square(&turned)) return touch_in_general(box, ball, margin, work);
+    return oriented_box_touches_ball(&turned, dvec2_drop(centre), reach);
 }
 
-static bool boxes_touch(const figure *a, const figure *b)
+static bool boxes_touch(const placed_shape *a, const placed_shape *b)
 {
     if (!dbox2_meet(dbox2_drop(&a->box), dbox2_drop(&b->box))) return false;
     if (a->upright && b->upright) return true;
-    turned_box first = flat_turned_box(a);
-    turned_box second = flat_turned_box(b);
-    return turned_boxes_touch(&first, &second);
+    oriented_box first = narrow2_oriented_box(a);
+    oriented_box second = narrow2_oriented_box(b);
+    return oriented_boxes_touch(&first, &second);
 }
 
-static bool touches(const figure *a, const figure *b, double margin, work *work)
+static bool touches(const placed_shape *a, const placed_shape *b, double margin, work *work)
 {
     if (a->type == CAROM_SHAPE_BOX) {
         if (is_round(b)) return box_touches_ball(a, b, margin, work);
@@ -72,7 +73,7 @@ static bool touches(const figure *a, const figure *b, double margin, work *work)
     } else if (is_round(a)) {
         if (b->type == CAROM_SHAPE_BOX) return box_touches_ball(b, a, margin, work);
         if (is_round(b)) {
-            return balls_touch(figure_ball_centre(a), figure_ball_centre(b),
+            return balls_touch(placed_shape_ball_centre(a), placed_shape_ball_centre(b),
                                (double)a->world_radius + b->world_radius + margin);
         }
     }
@@ -93,7 +94,7 @@ static bool report_inside(const narrow_ray *ray, narrow_ray_hit *hit)
     return report(ray, 0, (dvec2){0, 0}, hit);
 }
 
-static bool cast_at_box(const figure *box, const narrow_ray *ray, narrow_ray_hit *hit)
+static bool cast_at_box(const placed_shape *box, const narrow_ray *ray, narrow_ray_hit *hit)
 {
     dvec2 origin = dvec2_drop(ray->origin);
     dvec2 dir = dvec2_drop(ray->dir);
@@ -101,15 +102,15 @@ static bool cast_at_box(const figure *box, const narrow_ray *ray, narrow_ray_hit
         box2_entry entry = ray_enters_box2(origin, dir, dbox2_drop(&box->box));
         return entry.t < INFINITY && report(ray, entry.t, box2_entry_normal(entry, dir), hit);
     }
-    turned_box turned = flat_turned_box(box);
-    box2_entry entry = ray_enters_turned_box(origin, dir, &turned);
+    oriented_box turned = narrow2_oriented_box(box);
+    box2_entry entry = ray_enters_oriented_box(origin, dir, &turned);
     return entry.t < INFINITY && entry.t <= ray->max_t &&
-           report(ray, entry.t, turned_box_entry_normal(&turned, entry, dir), hit);
+           report(ray, entry.t, oriented_box_entry_normal(&turned, entry, dir), hit);
 }
 
-static bool cast_at_ball(const figure *ball, const narrow_ray *ray, narrow_ray_hit *hit)
+static bool cast_at_ball(const placed_shape *ball, const narrow_ray *ray, narrow_ray_hit *hit)
 {
-    dvec centre = figure_ball_centre(ball);
+    dvec centre = placed_shape_ball_centre(ball);
     double radius = ball->world_radius;
     if (balls_touch(ray->origin, centre, radius)) return report_inside(ray, hit);
     double t = ray_meets_ball(ray->origin, ray->dir, centre, radius);
@@ -117,19 +118,19 @@ static bool cast_at_ball(const figure *ball, const narrow_ray *ray, narrow_ray_h
     return report(ray, t, dvec2_drop(ball_normal(ray->origin, ray->dir, t, centre, radius)), hit);
 }
 
-static OUT_OF_LINE bool cast_in_general(const figure *target, const narrow_ray *ray, work *work,
-                                        narrow_ray_hit *hit)
+static OUT_OF_LINE bool cast_in_general(const placed_shape *target, const narrow_ray *ray,
+                                        work *work, narrow_ray_hit *hit)
 {
     dvec2 origin = dvec2_drop(ray->origin);
     dvec2 dir = dvec2_drop(ray->dir);
     impact2 impact;
-    if (flat_outline(target)) {
-        if (flat_outline_contains(target, origin, work)) return report_inside(ray, hit);
-        return flat_outline_raycast(target, ray, work, &impact) &&
+    if (narrow2_outline(target)) {
+        if (narrow2_outline_contains(target, origin, work)) return report_inside(ray, hit);
+        return narrow2_outline_raycast(target, ray, work, &impact) &&
                report(ray, impact.t, impact.normal, hit);
     }
     convex2 whole;
-    flat_convex(&whole, target, work);
+    narrow2_convex(&whole, target, work);
     if (target->type == CAROM_SHAPE_SEGMENT) {
         const dvec2 *ends = whole.corners;
         double t = ray_meets_edge2(origin, dir, ends[0], ends[1]);
@@ -138,12 +139,13 @@ static OUT_OF_LINE bool cast_in_general(const figure *target, const narrow_ray *
     convex2 start;
     convex2_of_point(&start, origin, 0);
     gap2 gap = convex2_gap(&start, no_shift, &whole, NULL);
-    if (gap.distance <= flat_eps(target, target) * RELATIVE_EPS) return report_inside(ray, hit);
+    if (gap.distance <= narrow2_eps(target, target) * RELATIVE_EPS) return report_inside(ray, hit);
     return dvec2_dot(gap.normal, dir) < 0 && convex2_first_touch(&start, dir, &whole, &impact) &&
            report(ray, impact.t, impact.normal, hit);
 }
 
-static bool raycast(const figure *target, const narrow_ray *ray, work *work, narrow_ray_hit *hit)
+static bool raycast(const placed_shape *target, const narrow_ray *ray, work *work,
+                    narrow_ray_hit *hit)
 {
     if (target->type == CAROM_SHAPE_BOX) return cast_at_box(target, ray, hit);
     if (is_round(target)) return cast_at_ball(target, ray, hit);
@@ -152,41 +154,41 @@ static bool raycast(const figure *target, const narrow_ray *ray, work *work, nar
 
 /* ---- Nearest points and ways out ---- */
 
-static dvec closest(const figure *target, dvec point, work *work)
+static dvec closest(const placed_shape *target, dvec point, work *work)
 {
     if (target->upright) return box_closest(&target->box, point);
     dvec2 from = dvec2_drop(point);
-    if (flat_outline(target)) {
+    if (narrow2_outline(target)) {
         outline_edge edge;
-        if (flat_outline_contains(target, from, work)) return point;
-        return dvec2_lift(flat_outline_nearest(target, from, work, &edge));
+        if (narrow2_outline_contains(target, from, work)) return point;
+        return dvec2_lift(narrow2_outline_nearest(target, from, work, &edge));
     }
     convex2 start;
     convex2 whole;
     convex2_of_point(&start, from, 0);
-    flat_convex(&whole, target, work);
+    narrow2_convex(&whole, target, work);
     dvec2 nearest;
     gap2 gap = convex2_gap(&start, no_shift, &whole, &nearest);
-    return gap.distance <= flat_eps(target, target) * RELATIVE_EPS ? point : dvec2_lift(nearest);
+    return gap.distance <= narrow2_eps(target, target) * RELATIVE_EPS ? point : dvec2_lift(nearest);
 }
 
-static narrow_push separation(const figure *a, const figure *b, work *work)
+static narrow_push separation(const placed_shape *a, const placed_shape *b, work *work)
 {
     gap2 gap = gap_between(a, b, work);
     return (narrow_push){dvec2_lift(gap.normal), -gap.distance};
 }
 
-static narrow_push push(const figure *a, const figure *b, work *work)
+static narrow_push push(const placed_shape *a, const placed_shape *b, work *work)
 {
-    gap2 gap = flat_is_convex(a) && flat_is_convex(b) ? gap_between(a, b, work)
-                                                      : flat_outline_push(a, b, work);
+    gap2 gap = narrow2_is_convex(a) && narrow2_is_convex(b) ? gap_between(a, b, work)
+                                                            : narrow2_outline_push(a, b, work);
     return (narrow_push){dvec2_lift(gap.normal), greater(-gap.distance, 0)};
 }
 
 /* ---- Pieces ---- */
 
 typedef struct piece_call {
-    const figure *whole;
+    const placed_shape *whole;
     narrow_piece_visitor visit;
     void *user;
 } piece_call;
@@ -194,22 +196,22 @@ typedef struct piece_call {
 static bool visit_edge_as_piece(void *user, const outline_edge *edge)
 {
     const piece_call *call = user;
-    const outline *outline = flat_outline(call->whole);
+    const outline *outline = narrow2_outline(call->whole);
     carom_vec2 a = outline->points[edge->index];
     carom_vec2 b = outline->points[(edge->index + 1) % outline->point_count];
     const carom_shape segment = {
         .type = CAROM_SHAPE_SEGMENT, .a = {a.x, a.y, 0}, .b = {b.x, b.y, 0}};
-    figure piece;
-    figure_of_shape(&piece, 2, &call->whole->place, &segment, NULL);
+    placed_shape piece;
+    placed_shape_of_shape(&piece, 2, &call->whole->place, &segment, NULL);
     return call->visit(call->user, &piece);
 }
 
-static void each_piece(const figure *whole, const carom_aabb3 *region, work *work,
+static void each_piece(const placed_shape *whole, const carom_aabb3 *region, work *work,
                        narrow_piece_visitor visit, void *user)
 {
-    if (flat_goes_by_edges(whole)) {
+    if (narrow2_goes_by_edges(whole)) {
         piece_call call = {whole, visit, user};
-        flat_each_edge(whole, dbox2_drop(region), work, visit_edge_as_piece, &call);
+        narrow2_each_edge(whole, dbox2_drop(region), work, visit_edge_as_piece, &call);
     } else if (dbox2_meet(dbox2_drop(&whole->box), dbox2_drop(region))) {
         visit(user, whole);
     }
@@ -219,7 +221,7 @@ const narrow_phase narrow_phase_2d = {
     .touches = touches,
     .raycast = raycast,
     .closest = closest,
-    .sweep = flat_sweep,
+    .sweep = narrow2_sweep,
     .push = push,
     .separation = separation,
     .each_piece = each_piece,

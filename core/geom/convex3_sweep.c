@@ -1,7 +1,7 @@
 /* Sweeps. A sweep has two moments: when the solids first touch, and when they would be more than
  * the allowance deep. Only a way that reaches the second is a hit, which lets a mover pass along
  * faces and over seams; the hit is then reported at the first. */
-#include "geom/solid.h"
+#include "geom/convex3.h"
 
 enum {
     /* A grazing way halves its distance with each step; any other needs two or three. */
@@ -20,7 +20,7 @@ enum {
 #define ROUNDING_SINE 0x1p-22
 
 typedef struct motion {
-    const solid *a, *b;
+    const convex3 *a, *b;
     dvec delta;
     double length;
     double max_t;
@@ -37,15 +37,15 @@ static void set_allowance(motion *move, double most)
     move->horizon = greater(1, SHORTEST_PUSH * move->instant);
 }
 
-static bool report_overlap(solid_hit *hit)
+static bool report_overlap(convex3_hit *hit)
 {
-    *hit = (solid_hit){0, {0, 0, 0}, false};
+    *hit = (convex3_hit){0, {0, 0, 0}, false};
     return true;
 }
 
 /* `deep_t` is when the mover would be more than the allowance deep. Arriving is no hit, so that
  * must come before the end of the way, unless it touches from the start. */
-static bool report(const motion *move, solid_hit touch, double deep_t, solid_hit *hit)
+static bool report(const motion *move, convex3_hit touch, double deep_t, convex3_hit *hit)
 {
     /* Only a gap that rounding the mover's place can leave is a touch. With all of eps, a small
      * mover would come to rest well above a wide floor. */
@@ -67,12 +67,12 @@ static double face_motion(slab *way, dvec delta)
 /* Solids with a radius. The distance between their cores is a convex function of time, so Newton's
  * method closes in on any level of it from before, and never steps past. */
 
-static solid_gap gap_at(const motion *move, double t)
+static convex3_gap gap_at(const motion *move, double t)
 {
-    return solid_core_gap(move->a, dvec_scale(move->delta, t), move->b, INFINITY);
+    return convex3_core_gap(move->a, dvec_scale(move->delta, t), move->b, INFINITY);
 }
 
-static double closing_speed(const motion *move, const solid_gap *gap)
+static double closing_speed(const motion *move, const convex3_gap *gap)
 {
     return -dvec_dot(gap->apart, move->delta) / gap->distance;
 }
@@ -81,7 +81,7 @@ static double closing_speed(const motion *move, const solid_gap *gap)
 static bool kept_off_by_a_face(const motion *move)
 {
     for (int i = 0; i < move->b->face_count; i++) {
-        slab way = solid_slab(move->a, move->b, move->b->faces[i]);
+        slab way = convex3_slab(move->a, move->b, move->b->faces[i]);
         double speed = face_motion(&way, move->delta);
         if (way.high <= move->allowance || way.low + move->allowance >= speed * move->horizon ||
             way.low > speed * (move->max_t + move->instant)) {
@@ -92,11 +92,11 @@ static bool kept_off_by_a_face(const motion *move)
 }
 
 /* Goes on from `t`, which is no later than the touch, on a way that is known to go deep. */
-static solid_hit find_touch(const motion *move, double t, dvec deep_normal)
+static convex3_hit find_touch(const motion *move, double t, dvec deep_normal)
 {
-    const solid *a = move->a;
-    const solid *b = move->b;
-    solid_gap gap = gap_at(move, t);
+    const convex3 *a = move->a;
+    const convex3 *b = move->b;
+    convex3_gap gap = gap_at(move, t);
     for (int step = 0; step < MAX_STEPS; step++) {
         double left = gap.distance - (a->radius + b->radius);
         double speed = closing_speed(move, &gap);
@@ -105,19 +105,19 @@ static solid_hit find_touch(const motion *move, double t, dvec deep_normal)
         gap = gap_at(move, t);
     }
     /* A rim that is only brushed on the way into a face acts as that face. */
-    if (solid_match_face(b, &deep_normal)) return (solid_hit){t, deep_normal, false};
+    if (convex3_match_face(b, &deep_normal)) return (convex3_hit){t, deep_normal, false};
     dvec normal = dvec_unit(gap.apart);
-    bool at_rim = b->face_count && !solid_match_face(b, &normal);
-    return (solid_hit){t, normal, at_rim};
+    bool at_rim = b->face_count && !convex3_match_face(b, &normal);
+    return (convex3_hit){t, normal, at_rim};
 }
 
-static bool sweep_round(motion *move, solid_hit *hit)
+static bool sweep_round(motion *move, convex3_hit *hit)
 {
     double radii = move->a->radius + move->b->radius;
     set_allowance(move, radii / 2);
     if (kept_off_by_a_face(move)) return false;
     double deep = radii - move->allowance;
-    solid_gap gap = gap_at(move, 0);
+    convex3_gap gap = gap_at(move, 0);
     if (gap.distance < deep) return report_overlap(hit);
 
     double t = 0;
@@ -139,8 +139,8 @@ static bool sweep_round(motion *move, solid_hit *hit)
 
 typedef struct course {
     int count;
-    slab slabs[SOLID_MAX_SLABS]; /* facing the motion */
-    double speeds[SOLID_MAX_SLABS];
+    slab slabs[CONVEX3_MAX_SLABS]; /* facing the motion */
+    double speeds[CONVEX3_MAX_SLABS];
 } course;
 
 static bool just_entered(const motion *move, const course *way, int slab, double t)
@@ -150,7 +150,7 @@ static bool just_entered(const motion *move, const course *way, int slab, double
 
 /* `last` is the slab that the mover gets deep into last. Where others are entered at the same
  * moment the solids meet at a corner, and the earliest slab gives the normal. */
-static solid_hit touch_of_slabs(const motion *move, const course *way, int last, double t)
+static convex3_hit touch_of_slabs(const motion *move, const course *way, int last, double t)
 {
     int chosen = last;
     bool at_corner = false;
@@ -164,7 +164,7 @@ static solid_hit touch_of_slabs(const motion *move, const course *way, int last,
     }
     /* The slabs of b's faces come first; any other is met at their rim. */
     bool at_rim = move->b->face_count && chosen >= move->b->face_count;
-    return (solid_hit){t, dvec_scale(way->slabs[chosen].axis, -1), at_corner || at_rim};
+    return (convex3_hit){t, dvec_scale(way->slabs[chosen].axis, -1), at_corner || at_rim};
 }
 
 /* Thin solids can cut well into each other without ever being deep. Seen along the way, they then
@@ -172,18 +172,18 @@ static solid_hit touch_of_slabs(const motion *move, const course *way, int last,
 static bool cuts_through(const motion *move)
 {
     dvec edges[6];
-    int count = solid_edges(move->a, edges);
-    count += solid_edges(move->b, edges + count);
+    int count = convex3_edges(move->a, edges);
+    count += convex3_edges(move->b, edges + count);
     for (int i = 0; i < count; i++) {
         dvec across = dvec_unit(dvec_cross(move->delta, edges[i]));
         if (dvec_is_zero(across)) continue;
-        slab aside = solid_slab(move->a, move->b, across);
+        slab aside = convex3_slab(move->a, move->b, across);
         if (lesser(-aside.low, aside.high) <= move->allowance) return false;
     }
     return true;
 }
 
-static bool sweep_through_slabs(const motion *move, const course *way, solid_hit *hit)
+static bool sweep_through_slabs(const motion *move, const course *way, convex3_hit *hit)
 {
     int last = -1;
     double touch_t = 0;
@@ -211,7 +211,7 @@ static bool sweep_through_slabs(const motion *move, const course *way, solid_hit
 
 /* Solids too thin to be inside each other, such as a point and a triangle, hit where they cross.
  * The mover stops a little short, so that rounding its place cannot put it on the far side. */
-static bool sweep_across(const motion *move, slab sheet, double speed, solid_hit *hit)
+static bool sweep_across(const motion *move, slab sheet, double speed, convex3_hit *hit)
 {
     double hair = move->eps * HAIR_PER_EPS;
     double middle = (sheet.low + sheet.high) / 2;
@@ -221,21 +221,22 @@ static bool sweep_across(const motion *move, slab sheet, double speed, solid_hit
 
     dvec shift = dvec_scale(move->delta, middle / speed);
     double reach = move->a->radius + move->b->radius + (sheet.high - sheet.low) + hair;
-    bool unbounded = move->a->core == SOLID_PLANE || move->b->core == SOLID_PLANE;
-    if (!unbounded && solid_core_gap(move->a, shift, move->b, reach).distance > reach) return false;
+    bool unbounded = move->a->core == CONVEX3_PLANE || move->b->core == CONVEX3_PLANE;
+    if (!unbounded && convex3_core_gap(move->a, shift, move->b, reach).distance > reach)
+        return false;
 
     double short_by = greater(move->eps, dvec_magnitude(shift) * RELATIVE_EPS) / 4;
     double t = greater((sheet.low - short_by) / speed, 0);
     if (t > move->max_t) return false;
-    *hit = (solid_hit){t, dvec_scale(sheet.axis, -1), false};
+    *hit = (convex3_hit){t, dvec_scale(sheet.axis, -1), false};
     return true;
 }
 
 /* A plane has just one slab, so this way is exact for it whatever the other's radius. */
-static bool sweep_sharp(motion *move, bool has_plane, solid_hit *hit)
+static bool sweep_sharp(motion *move, bool has_plane, convex3_hit *hit)
 {
     course way;
-    way.count = solid_slabs(move->a, move->b, way.slabs);
+    way.count = convex3_slabs(move->a, move->b, way.slabs);
     if (!way.count) return move->a->radius + move->b->radius > 0 && sweep_round(move, hit);
 
     int sheet = -1;
@@ -254,12 +255,12 @@ static bool sweep_sharp(motion *move, bool has_plane, solid_hit *hit)
     return sweep_through_slabs(move, &way, hit);
 }
 
-bool solid_sweep(const solid *a, const solid *b, dvec delta, double max_t, double eps,
-                 solid_hit *hit)
+bool convex3_sweep(const convex3 *a, const convex3 *b, dvec delta, double max_t, double eps,
+                   convex3_hit *hit)
 {
     motion move = {
         .a = a, .b = b, .delta = delta, .length = dvec_length(delta), .max_t = max_t, .eps = eps};
-    bool has_plane = a->core == SOLID_PLANE || b->core == SOLID_PLANE;
+    bool has_plane = a->core == CONVEX3_PLANE || b->core == CONVEX3_PLANE;
     if (!has_plane && a->radius + b->radius > eps / 8) return sweep_round(&move, hit);
     return sweep_sharp(&move, has_plane, hit);
 }

@@ -3,7 +3,7 @@
 #include <float.h>
 
 #include "geom/box2.h"
-#include "shape/flat.h"
+#include "shape/narrow2.h"
 
 /* ---- Inside ---- */
 
@@ -20,27 +20,27 @@ static bool count_crossing(void *user, const outline_edge *edge)
     return crossing != EDGE2_HOLDS_POINT;
 }
 
-bool flat_outline_contains(const figure *edged, dvec2 point, work *work)
+bool narrow2_outline_contains(const placed_shape *edged, dvec2 point, work *work)
 {
     dvec2 rounded = dvec2_of(dvec2_round(point));
-    if (!flat_outline(edged)->solid) return false;
+    if (!narrow2_outline(edged)->has_interior) return false;
     if (!dbox2_meet(dbox2_drop(&edged->box), (dbox2){rounded, rounded})) return false;
     parity state = {point, false};
     dbox2 rightward = {point, {INFINITY, point.y}};
-    return !flat_each_edge(edged, rightward, work, count_crossing, &state) || state.inside;
+    return !narrow2_each_edge(edged, rightward, work, count_crossing, &state) || state.inside;
 }
 
 /* Where edges cross, the inside changes sides along an edge, so the winding cannot tell. */
-bool flat_outline_outward(const figure *edged, const outline_edge *edge, dvec2 point, work *work,
-                          dvec2 *normal)
+bool narrow2_outline_outward(const placed_shape *edged, const outline_edge *edge, dvec2 point,
+                             work *work, dvec2 *normal)
 {
     dvec2 way = dvec2_sub(edge->b, edge->a);
     *normal = dvec2_is_zero(way) ? (dvec2){1, 0} : dvec2_unit(dvec2_right(way));
     dvec2 on_edge = edge2_closest(dvec2_along(edge->a, way, 1.0 / 64),
                                   dvec2_along(edge->b, way, -1.0 / 64), point);
-    double step = flat_eps(edged, edged) * 0x1p-16;
-    bool ahead = flat_outline_contains(edged, dvec2_along(on_edge, *normal, step), work);
-    bool behind = flat_outline_contains(edged, dvec2_along(on_edge, *normal, -step), work);
+    double step = narrow2_eps(edged, edged) * 0x1p-16;
+    bool ahead = narrow2_outline_contains(edged, dvec2_along(on_edge, *normal, step), work);
+    bool behind = narrow2_outline_contains(edged, dvec2_along(on_edge, *normal, -step), work);
     if (ahead) *normal = dvec2_negate(*normal);
     return ahead != behind;
 }
@@ -75,10 +75,11 @@ static void keep_if_nearer(outline_search *search, const outline_edge *edge)
     state->edge = *edge;
 }
 
-dvec2 flat_outline_nearest(const figure *edged, dvec2 point, work *work, outline_edge *edge)
+dvec2 narrow2_outline_nearest(const placed_shape *edged, dvec2 point, work *work,
+                              outline_edge *edge)
 {
     nearest_search state = {{rank_by_distance, keep_if_nearer, INFINITY}, .from = point};
-    outline_run(flat_outline(edged), &edged->place, &state.search, work);
+    outline_run(narrow2_outline(edged), &edged->place, &state.search, work);
     *edge = state.edge;
     return state.nearest;
 }
@@ -112,15 +113,17 @@ static void keep_if_earlier(outline_search *search, const outline_edge *edge)
     state->edge = *edge;
 }
 
-bool flat_outline_raycast(const figure *edged, const narrow_ray *ray, work *work, impact2 *hit)
+bool narrow2_outline_raycast(const placed_shape *edged, const narrow_ray *ray, work *work,
+                             impact2 *hit)
 {
-    const outline *outline = flat_outline(edged);
+    const outline *outline = narrow2_outline(edged);
     const affine *place = &edged->place;
     ray_search state = {
         .search = {rank_by_entry, keep_if_earlier, lesser(ray->max_t, DBL_MAX)},
         .origin = dvec2_drop(ray->origin),
         .dir = dvec2_drop(ray->dir),
-        .padding = (flat_eps(edged, edged) + dvec_magnitude(ray->origin) * RELATIVE_EPS) * 0x1p-20,
+        .padding =
+            (narrow2_eps(edged, edged) + dvec_magnitude(ray->origin) * RELATIVE_EPS) * 0x1p-20,
         .winding = outline->convex ? dvec2_cross(dvec2_drop(place->x), dvec2_drop(place->y)) : 0,
     };
     outline_run(outline, place, &state.search, work);
@@ -133,7 +136,7 @@ bool flat_outline_raycast(const figure *edged, const narrow_ray *ray, work *work
 /* ---- Touching ---- */
 
 typedef struct touch_test {
-    const figure *edged;
+    const placed_shape *edged;
     double margin;
     work *work;
     const convex2 *part;
@@ -144,7 +147,7 @@ static bool edge_is_clear(void *user, const outline_edge *edge)
     const touch_test *test = user;
     convex2 side;
     convex2_of_edge(&side, edge->a, edge->b, 0);
-    work_spend(test->work, flat_walk_work(test->part));
+    work_spend(test->work, narrow2_walk_work(test->part));
     return convex2_gap(test->part, (dvec2){0, 0}, &side, NULL).distance > test->margin;
 }
 
@@ -153,35 +156,38 @@ static bool part_is_clear(void *user, const convex2 *part)
     touch_test *test = user;
     test->part = part;
     dbox2 region = dbox2_grow(convex2_bounds(part), test->margin);
-    return flat_each_edge(test->edged, region, test->work, edge_is_clear, test);
+    return narrow2_each_edge(test->edged, region, test->work, edge_is_clear, test);
 }
 
-static dvec2 some_point_of(const figure *figure)
+static dvec2 some_point_of(const placed_shape *placed)
 {
-    const outline *outline = flat_outline(figure);
-    if (outline) return outline_point(outline, &figure->place, 0);
-    bool centred = figure->type == CAROM_SHAPE_BOX || figure->type == CAROM_SHAPE_BALL;
-    return dvec2_drop(centred ? figure->place.origin
-                              : affine_point(&figure->place, dvec_of(figure->points[0])));
+    const outline *outline = narrow2_outline(placed);
+    if (outline) return outline_point(outline, &placed->place, 0);
+    bool centred = placed->type == CAROM_SHAPE_BOX || placed->type == CAROM_SHAPE_BALL;
+    return dvec2_drop(centred ? placed->place.origin
+                              : affine_point(&placed->place, dvec_of(placed->points[0])));
 }
 
 /* If no edge of one meets the other, either one is wholly inside or they are apart. */
-bool flat_outline_touches(const figure *other, const figure *edged, double margin, work *work)
+bool narrow2_outline_touches(const placed_shape *other, const placed_shape *edged, double margin,
+                             work *work)
 {
-    if (flat_outline_contains(edged, some_point_of(other), work)) return true;
-    if (flat_goes_by_edges(other) && flat_outline_contains(other, some_point_of(edged), work)) {
+    if (narrow2_outline_contains(edged, some_point_of(other), work)) return true;
+    if (narrow2_goes_by_edges(other) &&
+        narrow2_outline_contains(other, some_point_of(edged), work)) {
         return true;
     }
     touch_test test = {edged, margin, work, NULL};
     dbox2 region = dbox2_grow(dbox2_drop(&edged->box), margin);
-    return !flat_each_part(other, region, work, part_is_clear, &test);
+    return !narrow2_each_part(other, region, work, part_is_clear, &test);
 }
 
 /* An inside tells which way is out, so a polygon goes before a chain; then the larger does. */
-bool flat_searches_first(const figure *a, const figure *b)
+bool narrow2_searches_first(const placed_shape *a, const placed_shape *b)
 {
-    if (!flat_goes_by_edges(a) || !flat_goes_by_edges(b)) return flat_goes_by_edges(a);
-    if (flat_outline(a)->solid != flat_outline(b)->solid) return flat_outline(a)->solid;
+    if (!narrow2_goes_by_edges(a) || !narrow2_goes_by_edges(b)) return narrow2_goes_by_edges(a);
+    if (narrow2_outline(a)->has_interior != narrow2_outline(b)->has_interior)
+        return narrow2_outline(a)->has_interior;
     return dvec2_length(dbox2_half(dbox2_drop(&a->box))) >
            dvec2_length(dbox2_half(dbox2_drop(&b->box)));
 }

@@ -1,19 +1,19 @@
 /* A convex shape in space: a core, grown by a radius. One set of routines serves every pair. */
-#ifndef CAROM_GEOM_SOLID_H
-#define CAROM_GEOM_SOLID_H
+#ifndef CAROM_GEOM_CONVEX3_H
+#define CAROM_GEOM_CONVEX3_H
 
 #include "geom/triangle.h"
 
-typedef enum solid_core {
-    SOLID_POINT,
-    SOLID_SEGMENT,
-    SOLID_TRIANGLE,
-    SOLID_BOX,
-    SOLID_PLANE, /* at most one of a pair */
-} solid_core;
+typedef enum convex3_core {
+    CONVEX3_POINT,
+    CONVEX3_SEGMENT,
+    CONVEX3_TRIANGLE,
+    CONVEX3_BOX,
+    CONVEX3_PLANE, /* at most one of a pair */
+} convex3_core;
 
-typedef struct solid {
-    solid_core core;
+typedef struct convex3 {
+    convex3_core core;
     bool upright; /* a box whose corners are exactly those of `box` */
     double radius;
     double magnitude; /* about its largest coordinate: what tolerances are a share of */
@@ -22,67 +22,68 @@ typedef struct solid {
     dvec faces[3];  /* unit normals, one for each two opposite faces */
     double half[3]; /* of a box, along `faces` */
     carom_aabb3 box;
-} solid;
+} convex3;
 
 /* Each sets only the fields that its core uses. A degenerate triangle becomes a segment. */
-void solid_of_ball(solid *solid, dvec centre, double radius);
-void solid_of_capsule(solid *solid, dvec a, dvec b, double radius);
-void solid_of_triangle(solid *solid, dvec a, dvec b, dvec c);
-void solid_of_upright_box(solid *solid, carom_aabb3 box);
-void solid_of_turned_box(solid *solid, dvec centre, const dvec unit_axes[3], dvec half);
-void solid_of_plane(solid *solid, dvec point, dvec unit_normal);
+void convex3_of_ball(convex3 *convex, dvec centre, double radius);
+void convex3_of_capsule(convex3 *convex, dvec a, dvec b, double radius);
+void convex3_of_triangle(convex3 *convex, dvec a, dvec b, dvec c);
+void convex3_of_upright_box(convex3 *convex, carom_aabb3 box);
+void convex3_of_oriented_box(convex3 *convex, dvec centre, const dvec unit_axes[3], dvec half);
+void convex3_of_plane(convex3 *convex, dvec point, dvec unit_normal);
 
 /* How many of `points` are in use. */
-static inline int solid_point_count(const solid *solid)
+static inline int convex3_point_count(const convex3 *convex)
 {
-    return solid->core == SOLID_TRIANGLE ? 3 : solid->core == SOLID_SEGMENT ? 2 : 1;
+    return convex->core == CONVEX3_TRIANGLE ? 3 : convex->core == CONVEX3_SEGMENT ? 2 : 1;
 }
 
-void solid_shift(solid *solid, dvec shift);
+void convex3_shift(convex3 *convex, dvec shift);
 
 typedef struct span {
     double low, high;
 } span;
 
 /* The range of dvec_dot(axis, point) over the core. For a plane, `axis` must be its normal. */
-static inline span solid_span(const solid *solid, dvec axis)
+static inline span convex3_span(const convex3 *convex, dvec axis)
 {
-    double first = dvec_dot(solid->points[0], axis);
-    if (solid->core == SOLID_BOX) {
+    double first = dvec_dot(convex->points[0], axis);
+    if (convex->core == CONVEX3_BOX) {
         double reach = 0;
-        for (int i = 0; i < 3; i++) reach += fabs(dvec_dot(solid->faces[i], axis)) * solid->half[i];
+        for (int i = 0; i < 3; i++)
+            reach += fabs(dvec_dot(convex->faces[i], axis)) * convex->half[i];
         return (span){first - reach, first + reach};
     }
-    if (solid->core == SOLID_POINT || solid->core == SOLID_PLANE) return (span){first, first};
-    double second = dvec_dot(solid->points[1], axis);
-    double third = solid->core == SOLID_TRIANGLE ? dvec_dot(solid->points[2], axis) : second;
+    if (convex->core == CONVEX3_POINT || convex->core == CONVEX3_PLANE) return (span){first, first};
+    double second = dvec_dot(convex->points[1], axis);
+    double third = convex->core == CONVEX3_TRIANGLE ? dvec_dot(convex->points[2], axis) : second;
     return (span){lesser(first, lesser(second, third)), greater(first, greater(second, third))};
 }
 
 /* Whether a unit vector is, either way round and but for rounding, the normal of a face. If so it
  * is made exactly that. */
-bool solid_match_face(const solid *solid, dvec *normal);
+bool convex3_match_face(const convex3 *convex, dvec *normal);
 
 /* The directions of the core's edges. Returns their number. */
-int solid_edges(const solid *solid, dvec edges[3]);
+int convex3_edges(const convex3 *convex, dvec edges[3]);
 
 /* Distances. */
 
-typedef struct solid_gap {
+typedef struct convex3_gap {
     dvec apart; /* from b's nearest point to a's */
     dvec on_b;
     double distance;
-} solid_gap;
+} convex3_gap;
 
 /* Between the cores, with a's moved by `shift`. Once the distance is sure to be more than `enough`,
  * any answer that says so may come back. */
-solid_gap solid_core_gap(const solid *a, dvec shift, const solid *b, double enough);
+convex3_gap convex3_core_gap(const convex3 *a, dvec shift, const convex3 *b, double enough);
 
 /* `point` itself, if that is inside. */
-dvec solid_closest(const solid *solid, dvec point);
+dvec convex3_closest(const convex3 *convex, dvec point);
 
 /* Whether they are no more than `margin` apart. */
-bool solids_touch(const solid *a, const solid *b, double margin);
+bool convex3_touches(const convex3 *a, const convex3 *b, double margin);
 
 /* Separating axes. */
 
@@ -92,49 +93,49 @@ typedef struct slab {
     double low, high;
 } slab;
 
-enum { SOLID_MAX_SLABS = 15 };
+enum { CONVEX3_MAX_SLABS = 15 };
 
-static inline slab solid_slab(const solid *a, const solid *b, dvec axis)
+static inline slab convex3_slab(const convex3 *a, const convex3 *b, dvec axis)
 {
-    span of_a = solid_span(a, axis);
-    span of_b = solid_span(b, axis);
+    span of_a = convex3_span(a, axis);
+    span of_b = convex3_span(b, axis);
     double radii = a->radius + b->radius;
     return (slab){axis, of_b.low - of_a.high - radii, of_b.high - of_a.low + radii};
 }
 
 /* Along b's faces, a's faces, and then across each two edges. Returns their number, which is 0 for
  * points and parallel segments. */
-int solid_slabs(const solid *a, const solid *b, slab slabs[SOLID_MAX_SLABS]);
+int convex3_slabs(const convex3 *a, const convex3 *b, slab slabs[CONVEX3_MAX_SLABS]);
 
-typedef struct solid_push {
+typedef struct convex3_push {
     dvec normal;
     double depth;
-} solid_push;
+} convex3_push;
 
 /* The shorter way out. On a tie, the one whose first coordinate that is not zero is positive. */
-solid_push slab_way_out(slab slab, double tie);
+convex3_push slab_way_out(slab slab, double tie);
 
 /* The shortest move of a that leaves the two just touching; the depth is negative if they are
  * apart. On a tie the earlier slab wins. */
-solid_push solid_separation(const solid *a, const solid *b);
+convex3_push convex3_separation(const convex3 *a, const convex3 *b);
 
 /* A point of b that a touches once shifted, where `normal` is b's there. */
-dvec solid_contact(const solid *a, dvec shift, const solid *b, dvec normal);
+dvec convex3_contact(const convex3 *a, dvec shift, const convex3 *b, dvec normal);
 
 /* Rays and sweeps. */
 
-typedef struct solid_hit {
+typedef struct convex3_hit {
     double t;
     dvec normal;    /* zero from inside */
     bool at_corner; /* of a sweep: b was met at the rim of its faces */
-} solid_hit;
+} convex3_hit;
 
 /* Points and segments are balls and capsules here, whatever their radius. */
-bool solid_raycast(const solid *solid, dvec origin, dvec dir, double max_t, solid_hit *hit);
+bool convex3_raycast(const convex3 *convex, dvec origin, dvec dir, double max_t, convex3_hit *hit);
 
 /* When a, moving by `delta`, first meets b on a way that goes in by more than `eps` or crosses it.
  * A hit after `max_t` need not be found. */
-bool solid_sweep(const solid *a, const solid *b, dvec delta, double max_t, double eps,
-                 solid_hit *hit);
+bool convex3_sweep(const convex3 *a, const convex3 *b, dvec delta, double max_t, double eps,
+                   convex3_hit *hit);
 
 #endif

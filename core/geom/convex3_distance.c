@@ -1,7 +1,7 @@
 /* Distances between solids: closed forms for points, planes and upright boxes, and the method of
  * Gilbert, Johnson and Keerthi for the rest. */
 #include "geom/ball.h"
-#include "geom/solid.h"
+#include "geom/convex3.h"
 
 /* The search ends in a handful of steps; this only stops rounding from sending it in circles. */
 enum { MAX_STEPS = 32 };
@@ -17,30 +17,30 @@ typedef struct simplex {
     foot nearest;
 } simplex;
 
-static solid_gap gap_of(dvec apart, dvec on_b)
+static convex3_gap gap_of(dvec apart, dvec on_b)
 {
-    return (solid_gap){apart, on_b, dvec_length(apart)};
+    return (convex3_gap){apart, on_b, dvec_length(apart)};
 }
 
 /* A point of the core that is furthest along `dir`. */
-static inline dvec furthest_point(const solid *solid, dvec dir)
+static inline dvec furthest_point(const convex3 *convex, dvec dir)
 {
-    dvec point = solid->points[0];
-    if (solid->core == SOLID_BOX) {
+    dvec point = convex->points[0];
+    if (convex->core == CONVEX3_BOX) {
         for (int i = 0; i < 3; i++) {
-            double ahead = dvec_dot(solid->faces[i], dir);
+            double ahead = dvec_dot(convex->faces[i], dir);
             if (ahead != 0)
-                point = dvec_along(point, solid->faces[i], copysign(solid->half[i], ahead));
+                point = dvec_along(point, convex->faces[i], copysign(convex->half[i], ahead));
         }
         return point;
     }
-    for (int i = 1; i < solid_point_count(solid); i++) {
-        if (dvec_dot(dvec_sub(solid->points[i], point), dir) > 0) point = solid->points[i];
+    for (int i = 1; i < convex3_point_count(convex); i++) {
+        if (dvec_dot(dvec_sub(convex->points[i], point), dir) > 0) point = convex->points[i];
     }
     return point;
 }
 
-static dvec point_to_box(dvec point, const solid *box)
+static dvec point_to_box(dvec point, const convex3 *box)
 {
     if (box->upright) return dvec_sub(box_closest(&box->box, point), point);
     dvec to_centre = dvec_sub(box->points[0], point);
@@ -54,31 +54,31 @@ static dvec point_to_box(dvec point, const solid *box)
 }
 
 /* From `point` to the nearest point of the core. */
-static dvec point_to_core(dvec point, const solid *solid)
+static dvec point_to_core(dvec point, const convex3 *convex)
 {
-    const dvec *corners = solid->points;
+    const dvec *corners = convex->points;
     dvec first = dvec_sub(corners[0], point);
-    switch (solid->core) {
-    case SOLID_SEGMENT: return segment_foot(first, dvec_sub(corners[1], point)).point;
-    case SOLID_TRIANGLE:
+    switch (convex->core) {
+    case CONVEX3_SEGMENT: return segment_foot(first, dvec_sub(corners[1], point)).point;
+    case CONVEX3_TRIANGLE:
         return triangle_foot(first, dvec_sub(corners[1], point), dvec_sub(corners[2], point)).point;
-    case SOLID_BOX: return point_to_box(point, solid);
-    case SOLID_PLANE: return dvec_scale(solid->faces[0], dvec_dot(solid->faces[0], first));
+    case CONVEX3_BOX: return point_to_box(point, convex);
+    case CONVEX3_PLANE: return dvec_scale(convex->faces[0], dvec_dot(convex->faces[0], first));
     default: return first;
     }
 }
 
-static solid_gap gap_to_plane(const solid *a, dvec shift, const solid *plane)
+static convex3_gap gap_to_plane(const convex3 *a, dvec shift, const convex3 *plane)
 {
     dvec normal = plane->faces[0];
     double level = dvec_dot(dvec_sub(plane->points[0], shift), normal);
-    span range = solid_span(a, normal);
+    span range = convex3_span(a, normal);
     double height = lesser(greater(level, range.low), range.high) - level;
     dvec lowest = dvec_add(furthest_point(a, dvec_scale(normal, -height)), shift);
     return gap_of(dvec_scale(normal, height), dvec_add(lowest, point_to_core(lowest, plane)));
 }
 
-static solid_gap gap_between_boxes(const carom_aabb3 *a, dvec shift, const carom_aabb3 *b)
+static convex3_gap gap_between_boxes(const carom_aabb3 *a, dvec shift, const carom_aabb3 *b)
 {
     dvec low = dvec_add(dvec_of(a->min), shift);
     dvec high = dvec_add(dvec_of(a->max), shift);
@@ -145,7 +145,7 @@ static bool has_corner(const simplex *shape, dvec corner)
     return false;
 }
 
-static solid_gap search_gap(const solid *a, dvec shift, const solid *b, double enough)
+static convex3_gap search_gap(const convex3 *a, dvec shift, const convex3 *b, double enough)
 {
     double precision = greater(a->magnitude, b->magnitude) * RELATIVE_PRECISION;
     simplex shape;
@@ -173,50 +173,51 @@ static solid_gap search_gap(const solid *a, dvec shift, const solid *b, double e
     return gap_of(shape.nearest.point, on_b);
 }
 
-solid_gap solid_core_gap(const solid *a, dvec shift, const solid *b, double enough)
+convex3_gap convex3_core_gap(const convex3 *a, dvec shift, const convex3 *b, double enough)
 {
-    if (a->core == SOLID_POINT) {
+    if (a->core == CONVEX3_POINT) {
         dvec point = dvec_add(a->points[0], shift);
         dvec way = point_to_core(point, b);
         return gap_of(dvec_scale(way, -1), dvec_add(point, way));
     }
-    if (b->core == SOLID_POINT) {
+    if (b->core == CONVEX3_POINT) {
         return gap_of(point_to_core(dvec_sub(b->points[0], shift), a), b->points[0]);
     }
-    if (b->core == SOLID_PLANE) return gap_to_plane(a, shift, b);
-    if (a->core == SOLID_PLANE) {
-        solid_gap back = gap_to_plane(b, dvec_scale(shift, -1), a);
+    if (b->core == CONVEX3_PLANE) return gap_to_plane(a, shift, b);
+    if (a->core == CONVEX3_PLANE) {
+        convex3_gap back = gap_to_plane(b, dvec_scale(shift, -1), a);
         return gap_of(dvec_scale(back.apart, -1), dvec_add(dvec_add(back.on_b, back.apart), shift));
     }
     if (a->upright && b->upright) return gap_between_boxes(&a->box, shift, &b->box);
     return search_gap(a, shift, b, enough);
 }
 
-dvec solid_closest(const solid *solid, dvec point)
+dvec convex3_closest(const convex3 *convex, dvec point)
 {
-    if (solid->upright) return box_closest(&solid->box, point);
-    dvec way = point_to_core(point, solid);
+    if (convex->upright) return box_closest(&convex->box, point);
+    dvec way = point_to_core(point, convex);
     double distance = dvec_length(way);
-    return distance <= solid->radius ? point : dvec_along(point, way, 1 - solid->radius / distance);
+    return distance <= convex->radius ? point
+                                      : dvec_along(point, way, 1 - convex->radius / distance);
 }
 
 /* An order on solids, so that a test rounds the same way whichever is named first. */
-static bool goes_first(const solid *a, const solid *b)
+static bool goes_first(const convex3 *a, const convex3 *b)
 {
     if (a->core != b->core) return a->core < b->core;
     dvec apart = dvec_sub(b->points[0], a->points[0]);
     return apart.x != 0 ? apart.x > 0 : apart.y != 0 ? apart.y > 0 : apart.z >= 0;
 }
 
-bool solids_touch(const solid *a, const solid *b, double margin)
+bool convex3_touches(const convex3 *a, const convex3 *b, double margin)
 {
-    const solid *first = goes_first(a, b) ? a : b;
-    const solid *second = first == a ? b : a;
+    const convex3 *first = goes_first(a, b) ? a : b;
+    const convex3 *second = first == a ? b : a;
     double reach = a->radius + b->radius + margin;
-    if (second->core == SOLID_POINT) return balls_touch(a->points[0], b->points[0], reach);
-    if (first->core == SOLID_POINT && second->upright) {
+    if (second->core == CONVEX3_POINT) return balls_touch(a->points[0], b->points[0], reach);
+    if (first->core == CONVEX3_POINT && second->upright) {
         return ball_touches_box(first->points[0], reach, &second->box);
     }
     if (!a->upright || !b->upright) reach += greater(a->magnitude, b->magnitude) * RELATIVE_HAIR;
-    return solid_core_gap(first, (dvec){0, 0, 0}, second, reach).distance <= reach;
+    return convex3_core_gap(first, (dvec){0, 0, 0}, second, reach).distance <= reach;
 }

@@ -1,7 +1,7 @@
 /* Worked cases for the 2D narrow phase. */
 #include <stdlib.h>
 
-#include "support/flat_figures.h"
+#include "support/placed_shapes2.h"
 
 #define ELL POINTS({0, 0}, {20, 0}, {20, 10}, {10, 10}, {10, 20}, {0, 20})
 
@@ -28,14 +28,14 @@
         assert_near(way_out.depth, want_depth, 1e-5);                                              \
     } while (0)
 
-static bool touch(figure a, figure b)
+static bool touch(placed_shape a, placed_shape b)
 {
     bool touching = narrow_phase_2d.touches(&a, &b, 0, UNLIMITED);
     assert_int_equal(touching, narrow_phase_2d.touches(&b, &a, 0, UNLIMITED));
     return touching;
 }
 
-static narrow_ray_hit cast(figure target, double x, double y, double dx, double dy)
+static narrow_ray_hit cast(placed_shape target, double x, double y, double dx, double dy)
 {
     narrow_ray ray = {{x, y, 0}, {dx, dy, 0}, INFINITY, false};
     narrow_ray_hit hit;
@@ -43,7 +43,8 @@ static narrow_ray_hit cast(figure target, double x, double y, double dx, double 
     return found ? hit : (narrow_ray_hit){.t = -1};
 }
 
-static narrow_impact sweep_one_way(figure mover, double dx, double dy, figure obstacle, dvec way)
+static narrow_impact sweep_one_way(placed_shape mover, double dx, double dy, placed_shape obstacle,
+                                   dvec way)
 {
     narrow_sweep rules = {{dx, dy, 0}, 1, way, true};
     narrow_impact impact;
@@ -51,19 +52,19 @@ static narrow_impact sweep_one_way(figure mover, double dx, double dy, figure ob
     return found ? impact : (narrow_impact){.t = -1};
 }
 
-static narrow_impact sweep(figure mover, double dx, double dy, figure obstacle)
+static narrow_impact sweep(placed_shape mover, double dx, double dy, placed_shape obstacle)
 {
     return sweep_one_way(mover, dx, dy, obstacle, (dvec){0, 0, 0});
 }
 
-static narrow_push push(figure a, figure b)
+static narrow_push push(placed_shape a, placed_shape b)
 {
     assert_true(touch(a, b));
     return narrow_phase_2d.push(&a, &b, UNLIMITED);
 }
 
 /* The same rectangle for the closed form and for the general routine. */
-static figure rectangle(int general, float left, float bottom, float right, float top)
+static placed_shape rectangle(int general, float left, float bottom, float right, float top)
 {
     if (!general) return box(left, bottom, right, top);
     return polygon(POINTS({left, top}, {right, top}, {right, bottom}, {left, bottom}));
@@ -71,8 +72,8 @@ static figure rectangle(int general, float left, float bottom, float right, floa
 
 TEST(a_point_level_with_a_vertex)
 {
-    figure both[] = {polygon(POINTS({0, 3}, {4, 0}, {8, 3}, {8, 6}, {4, 3}, {0, 6})),
-                     polygon(POINTS({0, 6}, {4, 3}, {8, 6}, {8, 3}, {4, 0}, {0, 3}))};
+    placed_shape both[] = {polygon(POINTS({0, 3}, {4, 0}, {8, 3}, {8, 6}, {4, 3}, {0, 6})),
+                           polygon(POINTS({0, 6}, {4, 3}, {8, 6}, {8, 3}, {4, 0}, {0, 3}))};
     const carom_vec2 points[] = {{2, 3},  {6, 3}, {4, 3}, {2, 1.5f},
                                  {-1, 3}, {4, 6}, {4, 4}, {-1, 0}};
     for (int i = 0; i < 16; i++) {
@@ -82,7 +83,7 @@ TEST(a_point_level_with_a_vertex)
 
 TEST(crossing_edges_use_the_even_odd_rule)
 {
-    figure star = polygon(POINTS({0, 10}, {6, -8}, {-10, 3}, {10, 3}, {-6, -8}));
+    placed_shape star = polygon(POINTS({0, 10}, {6, -8}, {-10, 3}, {10, 3}, {-6, -8}));
     assert_true(touch(star, ball(0, 6, 0.2f)));
     assert_false(touch(star, ball(0, 0, 0.2f)));
     assert_hit(cast(star, 0, 0, 0, 1), 3, 0, -1);
@@ -130,7 +131,7 @@ TEST(a_ray_at_a_sheared_box)
 {
     affine outer = posed(0, 0, 0, 4, 3);
     affine inner = posed(0, 0, atan(1), sqrt(0.5), sqrt(0.5));
-    figure rhombus =
+    placed_shape rhombus =
         placed((carom_shape){CAROM_SHAPE_BOX, .half = {1, 1, 0}}, affine_compose(&outer, &inner));
     assert_hit(cast(rhombus, 2, 5, 0, -1), 3.5, 0.6, 0.8);
     assert_true(touch(rhombus, ball(2.6f, 2.3f, 1.01f)));
@@ -140,7 +141,7 @@ TEST(a_ray_at_a_sheared_box)
 TEST(one_shape_inside_the_other)
 {
     for (int general = 0; general < 2; general++) {
-        figure room = rectangle(general, 0, 0, 10, 10);
+        placed_shape room = rectangle(general, 0, 0, 10, 10);
         assert_push(box(2, 3, 3, 7), room, -1, 0, 3);
         assert_push(box(4, 1, 5, 4), room, 0, -1, 4);
         assert_push(box(4, 1, 5, 5), room, -1, 0, 5);
@@ -163,7 +164,8 @@ TEST(no_way_between_the_centres)
 
 TEST(a_rounded_midpoint_leaves_a_polygon_convex)
 {
-    figure wedge = polygon(POINTS({0, 0}, {12, 0}, {12, 0}, {8.4f, 2.7f - 3e-7f}, {0, 9}, {0, 0}));
+    placed_shape wedge =
+        polygon(POINTS({0, 0}, {12, 0}, {12, 0}, {8.4f, 2.7f - 3e-7f}, {0, 9}, {0, 0}));
     assert_push(box(-1, -30, 40, 1), wedge, 0, -1, 1);
     assert_push(box(-30, -30, 30, 12), wedge, 0, -1, 12);
 }
@@ -172,7 +174,7 @@ TEST(a_push_never_crosses_a_seam)
 {
     carom_vec2 points[67] = {{32, -9}, {16, -4}};
     for (int i = 0; i < 65; i++) points[2 + i] = (carom_vec2){0.5f * (float)i, 0};
-    figure floors[] = {polygon(points, 67), chain(points + 2, 65, false)};
+    placed_shape floors[] = {polygon(points, 67), chain(points + 2, 65, false)};
     for (int i = 0; i < 2; i++) {
         assert_push(box(19.9f, -0.75f, 20.1f, 4), floors[i], 0, 1, 0.75);
         assert_push(box(19.125f, -0.5f, 21.125f, 1.5f), floors[i], 0, 1, 0.5);
@@ -187,8 +189,8 @@ TEST(a_push_never_crosses_a_seam)
 TEST(sweeps_at_a_tile_seam)
 {
     for (int general = 0; general < 2; general++) {
-        figure under = rectangle(general, 0, -16, 16, 0);
-        figure next = rectangle(general, 16, -16, 32, 0);
+        placed_shape under = rectangle(general, 0, -16, 16, 0);
+        placed_shape next = rectangle(general, 16, -16, 32, 0);
         assert_hit(sweep(box(2, 0, 14, 24), 20, -4, under), 0, 0, 1);
         assert_hit(sweep(box(2, 0, 14, 24), 20, -4, next), 0.1, -1, 0);
         assert_hit(sweep(box(4, 0, 16, 24), 20, -4, next), 0, -1, 0);
@@ -201,7 +203,7 @@ TEST(sweeps_at_a_tile_seam)
 TEST(arriving_grazing_and_sliding_are_no_hit)
 {
     for (int general = 0; general < 2; general++) {
-        figure wall = rectangle(general, 8, 0, 12, 4);
+        placed_shape wall = rectangle(general, 8, 0, 12, 4);
         assert_miss(sweep(box(0, 1, 2, 3), 6, 0, wall));
         assert_miss(sweep(ball(1, 2, 1), 6, 0, wall));
         assert_hit(sweep(ball(1, 2, 1), 6.25, 0, wall), 0.96, -1, 0);
@@ -216,8 +218,8 @@ TEST(arriving_grazing_and_sliding_are_no_hit)
 TEST(within_eps_is_touching)
 {
     for (int general = 0; general < 2; general++) {
-        figure floor = rectangle(general, 1000, 1000, 1100, 1024);
-        figure hair = box(1046, 1024 - 0x1p-12f, 1054, 1032);
+        placed_shape floor = rectangle(general, 1000, 1000, 1100, 1024);
+        placed_shape hair = box(1046, 1024 - 0x1p-12f, 1054, 1032);
         assert_miss(sweep(hair, 8, 0, floor));
         assert_miss(sweep(hair, 0, 8, floor));
         assert_miss(sweep(hair, 0, 0, floor));
@@ -230,7 +232,7 @@ TEST(within_eps_is_touching)
 TEST(a_hair_apart_is_touching_only_where_they_are_side_by_side)
 {
     for (int general = 0; general < 2; general++) {
-        figure hovering = box(112, 336 + 0x1p-13f, 128, 368);
+        placed_shape hovering = box(112, 336 + 0x1p-13f, 128, 368);
         assert_true(sweep(hovering, -15.5, -4.8, rectangle(general, 96, 320, 112, 336)).at_corner);
         assert_hit(sweep(hovering, 64, -0x1p-10, rectangle(general, 100, 320, 200, 336)), 0, 0, 1);
         assert_hit(sweep(hovering, 64, -0x1p-10, rectangle(general, 132, 320, 200, 336)), 0.125, 0,
@@ -240,10 +242,10 @@ TEST(a_hair_apart_is_touching_only_where_they_are_side_by_side)
 
 TEST(nothing_tunnels)
 {
-    figure walls[] = {box(500.25f, -8, 500.5f, 8), box(500.25f, -8, 500.25f, 8),
-                      segment(500.25f, -8, 500.25f, 8),
-                      chain(POINTS({500.25f, -8}, {500.25f, 0.5f}, {500.25f, 8}), false)};
-    figure movers[] = {box(0, 0, 1, 1), ball(0.5f, 0.5f, 0.5f), ball(1, 0.5f, 0)};
+    placed_shape walls[] = {box(500.25f, -8, 500.5f, 8), box(500.25f, -8, 500.25f, 8),
+                            segment(500.25f, -8, 500.25f, 8),
+                            chain(POINTS({500.25f, -8}, {500.25f, 0.5f}, {500.25f, 8}), false)};
+    placed_shape movers[] = {box(0, 0, 1, 1), ball(0.5f, 0.5f, 0.5f), ball(1, 0.5f, 0)};
     for (int i = 0; i < 12; i++) {
         assert_hit(sweep(movers[i % 3], 1024, 0, walls[i / 3]), 0.487548828125, -1, 0);
         assert_near(sweep(movers[i % 3], 1e9, 0, walls[i / 3]).t * 1e9, 499.25, 1e-3);
@@ -272,8 +274,8 @@ TEST(a_point_on_a_polygon_is_on_its_outer_side)
 
 TEST(concave_against_concave)
 {
-    figure ell = polygon(ELL);
-    figure nested = moved(ell, (dvec){10, 10, 0});
+    placed_shape ell = polygon(ELL);
+    placed_shape nested = moved(ell, (dvec){10, 10, 0});
     assert_hit(sweep(ell, 1, 0, ell), 0, 0, 0);
     assert_miss(sweep(nested, 5, 0, ell));
     assert_miss(sweep(nested, 3, 4, ell));
@@ -285,13 +287,13 @@ TEST(concave_against_concave)
 
 TEST(a_landed_mover_is_not_stuck_by_rounding)
 {
-    figure wall = box(7.3f, -5, 8, 5);
-    figure mover = box(1.6f, 0, 2.6f, 1);
+    placed_shape wall = box(7.3f, -5, 8, 5);
+    placed_shape mover = box(1.6f, 0, 2.6f, 1);
     assert_hit(sweep(mover, 9, 0, wall), 0.5222223, -1, 0);
     assert_miss(sweep(box(6.3f, 0, nextafterf(7.3f, 8), 1), 0, 1, wall));
 
-    figure line = segment(7.3f, -5, 8, 5);
-    figure landed = ball((float)(9 * sweep(ball(0, 0, 0), 9, 0, line).t), 0, 0);
+    placed_shape line = segment(7.3f, -5, 8, 5);
+    placed_shape landed = ball((float)(9 * sweep(ball(0, 0, 0), 9, 0, line).t), 0, 0);
     assert_miss(sweep(landed, -1, 0, line));
     assert_near(sweep(landed, 1, 0, line).t, 0, 0);
 }
@@ -299,8 +301,8 @@ TEST(a_landed_mover_is_not_stuck_by_rounding)
 TEST(one_way_bodies)
 {
     const dvec up = {0, 3, 0};
-    figure platforms[] = {box(-5, 0, 5, 1),
-                          polygon(POINTS({-5, 0}, {0, 0.5f}, {5, 0}, {5, 1}, {-5, 1}))};
+    placed_shape platforms[] = {box(-5, 0, 5, 1),
+                                polygon(POINTS({-5, 0}, {0, 0.5f}, {5, 0}, {5, 1}, {-5, 1}))};
     for (int i = 0; i < 2; i++) {
         assert_hit(sweep_one_way(ball(0, 6, 1), 0, -8, platforms[i], up), 0.5, 0, 1);
         assert_miss(sweep_one_way(ball(0, -4, 1), 0, 24, platforms[i], up));
@@ -312,7 +314,7 @@ TEST(one_way_bodies)
 
 TEST(an_ellipse_is_within_its_tolerance)
 {
-    figure ellipse =
+    placed_shape ellipse =
         placed((carom_shape){.type = CAROM_SHAPE_BALL, .radius = 1}, posed(0, 0, 0, -8, 2));
     for (int i = 0; i < 500; i++) {
         dvec on = {8 * cos(i), 2 * sin(i), 0};
@@ -332,8 +334,8 @@ TEST(a_long_outline_is_searched_not_scanned)
         }
         carom_shape given = {CAROM_SHAPE_POLYGON, .points = points,
                              .point_count = CAROM_MAX_POINTS};
-        figure disc = placed(given, posed(0, 0, 0.7, 1, 1));
-        figure probe = ball(1003, 0, 1);
+        placed_shape disc = placed(given, posed(0, 0, 0.7, 1, 1));
+        placed_shape probe = ball(1003, 0, 1);
         assert_near(disc.box.max.x, 1000, 1e-3);
         assert_near(push(ball(1000.75f, 0, 1), disc).depth, 0.25, 0.01);
 
@@ -352,7 +354,7 @@ TEST(a_long_outline_is_searched_not_scanned)
 
         /* From the middle every edge is about as near, so this must stop when the work runs out. */
         given.type = CAROM_SHAPE_CHAIN;
-        figure rim = placed(given, at(0, 0));
+        placed_shape rim = placed(given, at(0, 0));
         narrow_phase_2d.closest(&rim, (dvec){0, 0, 0}, &budget);
         assert_true(budget.left < 0 && budget.left > -100);
     }

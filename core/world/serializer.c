@@ -1,26 +1,26 @@
-#include "world/words.h"
+#include "world/serializer.h"
 
-void writer_start(word_writer *writer, carom_sink sink)
+void writer_start(serializer *writer, carom_sink sink)
 {
     writer->sink = sink;
     writer->refused = false;
     writer->count = 0;
 }
 
-static void hand_over(word_writer *writer, const void *words, size_t count)
+static void hand_over(serializer *writer, const void *words, size_t count)
 {
     if (count == 0 || writer->refused) return;
     writer->refused = !writer->sink.write(writer->sink.user, words, count * WORD);
 }
 
-bool writer_flush(word_writer *writer)
+bool writer_flush(serializer *writer)
 {
     hand_over(writer, writer->words, writer->count);
     writer->count = 0;
     return !writer->refused;
 }
 
-void write_array(word_writer *writer, const void *words, size_t count)
+void write_array(serializer *writer, const void *words, size_t count)
 {
     if (count > WRITER_WORDS / 4) {
         writer_flush(writer);
@@ -30,15 +30,15 @@ void write_array(word_writer *writer, const void *words, size_t count)
     }
 }
 
-carom_status reader_check(carom_context *context, const word_reader *reader)
+carom_status reader_check(carom_context *context, const deserializer *reader)
 {
     return reader->cut_short ? context_fail(context, CAROM_BAD_ARGS, "it ends too soon") : CAROM_OK;
 }
 
 static carom_status parse_aligned(carom_context *context, const char *what, const uint32_t *words,
-                                  size_t size, word_parser parse, void *user)
+                                  size_t size, record_parser parse, void *user)
 {
-    word_reader reader = {words, words, words + size / WORD, false};
+    deserializer reader = {words, words, words + size / WORD, false};
     work allowance = context->work;
     context->work.left = INT64_MAX;
     carom_status status = parse(context, &reader, user);
@@ -54,8 +54,8 @@ static carom_status parse_aligned(carom_context *context, const char *what, cons
                         reader_offset(&reader), cause);
 }
 
-carom_status parse_words(carom_context *context, const char *what, const void *bytes, size_t size,
-                         word_parser parse, void *user)
+carom_status deserialize(carom_context *context, const char *what, const void *bytes, size_t size,
+                         record_parser parse, void *user)
 {
     if (size == 0) return parse_aligned(context, what, &(uint32_t){0}, 0, parse, user);
     if ((uintptr_t)bytes % WORD == 0) return parse_aligned(context, what, bytes, size, parse, user);

@@ -1,0 +1,16 @@
+/* A body as words. It takes room only for the keys that are not at their defaults. */
+#ifndef CAROM_WORLD_BODY_SERIALIZER_H
+#define CAROM_WORLD_BODY_SERIALIZER_H
+
+#include "world/serializer.h"
+
+void write_body(serializer *writer, const carom_body *body, int dims);
+
+/* Checks the form alone: the values are for whoever takes the body to check. Its arrays and data
+ * point into the reader's words. */
+carom_status read_body(carom_context *context, deserializer *reader, int dims, carom_body *body);
+
+/* Reads a number of bodies, and checks that what is left could hold that many. */
+carom_status read_body_count(carom_context *context, deserializer *reader, int dims, size_t *count);
+
+#endif
