@@ -2,7 +2,7 @@
 #ifndef CAROM_SERVER_ACCESS_H
 #define CAROM_SERVER_ACCESS_H
 
-#include "proto/text.h"
+#include "proto/wire/text.h"
 #include "server/options.h"
 
 typedef enum access_level { ACCESS_NONE, ACCESS_READ, ACCESS_WRITE } access_level;

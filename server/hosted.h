@@ -9,7 +9,7 @@
 #include <stdatomic.h>
 #include <uv.h>
 
-#include "proto/text.h"
+#include "proto/wire/text.h"
 
 enum { HOSTED_MAX_NAME = 128 };
 

@@ -4,8 +4,8 @@
 
 #include <stdatomic.h>
 
-#include "proto/error.h"
-#include "proto/schema.h"
+#include "proto/schema/schema.h"
+#include "proto/wire/error.h"
 
 enum {
     METRICS_OTHER = METHOD_COUNT, /* unknown methods, and messages that name none */

@@ -2,7 +2,7 @@
 #ifndef CAROM_SERVER_REGISTRY_H
 #define CAROM_SERVER_REGISTRY_H
 
-#include "proto/error.h"
+#include "proto/wire/error.h"
 #include "server/hosted.h"
 #include "server/memory.h"
 

@@ -4,7 +4,7 @@ pkg_search_module(CAROM_MSGPACK REQUIRED IMPORTED_TARGET GLOBAL msgpack-c msgpac
 # The library carries its own copy of what it needs from proto/.
 file(GLOB client_sources CONFIGURE_DEPENDS src/*.c)
 add_library(carom_client_objects OBJECT ${client_sources}
-    ../../proto/head.c ../../proto/scan.c ../../proto/schema.c)
+    ../../proto/wire/head.c ../../proto/wire/scan.c ../../proto/schema/schema.c)
 target_include_directories(carom_client_objects PRIVATE
     include ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/core/include)
 target_compile_definitions(carom_client_objects PRIVATE _POSIX_C_SOURCE=200809L)

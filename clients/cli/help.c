@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 #include "cli.h"
-#include "proto/schema.h"
+#include "proto/schema/schema.h"
 
 static const char usage[] =
     "Usage: carom-cli [OPTIONS] METHOD [WORLD] [JSON]   call a method; JSON of - is read from "

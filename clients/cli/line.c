@@ -3,7 +3,7 @@
 #include <glob.h>
 #include <stdio.h>
 
-#include "proto/schema.h"
+#include "proto/schema/schema.h"
 
 #define BLANKS " \t\r\n"
 

@@ -6,7 +6,7 @@
 #include <jansson.h>
 #include <stdio.h>
 
-#include "proto/schema.h"
+#include "proto/schema/schema.h"
 
 /* `method`, which may be NULL, and a batch's `args` tell which bytes are columns. It takes one line
  * unless `spread` lets it break where it is long. */

@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 #include "cli.h"
-#include "proto/text.h"
+#include "proto/wire/text.h"
 
 /* The length of the character at the start of `text` if it is safe to show, or else 0. */
 static size_t printable_length(const char *text)

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "proto/scan.h"
+#include "proto/wire/scan.h"
 #include "server/clock.h"
 
 enum { READ_SIZE = 64 << 10, MAX_REPLY = 16 << 20, CONNECT_PATIENCE_MS = 2000 };

@@ -4,7 +4,7 @@
 
 #include <microhttpd.h>
 
-#include "proto/buffer.h"
+#include "proto/wire/buffer.h"
 #include "server/server.h"
 
 typedef struct exchange {

@@ -6,8 +6,8 @@
 #ifndef CAROM_SERVER_METHODS_CALL_H
 #define CAROM_SERVER_METHODS_CALL_H
 
-#include "proto/decode.h"
-#include "proto/write.h"
+#include "proto/schema/decode.h"
+#include "proto/wire/write.h"
 #include "server/server.h"
 
 /* What a client's requests leave for its later ones. */
@@ -52,7 +52,7 @@ void call_set_world(call *call, hosted *hosted);
 
 typedef proto_code handler(call *call);
 
-/* Fills in the method's struct of proto/args.h, over the defaults that it holds. */
+/* Fills in the method's struct of proto/schema/args.h, over the defaults that it holds. */
 static inline proto_code call_decode(call *call, void *args, uint32_t *given)
 {
     static const uint8_t empty_map[] = {TAG_FIXMAP};

@@ -3,7 +3,7 @@
 #ifndef CAROM_SERVER_METHODS_DISPATCH_H
 #define CAROM_SERVER_METHODS_DISPATCH_H
 
-#include "proto/message.h"
+#include "proto/wire/message.h"
 #include "server/methods/call.h"
 
 typedef struct request {

@@ -5,8 +5,8 @@
 
 #include <uv.h>
 
-#include "proto/message.h"
-#include "proto/scan.h"
+#include "proto/wire/message.h"
+#include "proto/wire/scan.h"
 
 typedef struct inbox {
     proto_buffer bytes;

@@ -2,7 +2,7 @@
 #ifndef CAROM_SERVER_STORE_FILES_H
 #define CAROM_SERVER_STORE_FILES_H
 
-#include "proto/text.h"
+#include "proto/wire/text.h"
 
 #define WORLD_SUFFIX ".world"
 #define DRAFT_SUFFIX ".draft"

@@ -5,8 +5,8 @@
 
 #include <carom/dump.h>
 
-#include "proto/buffer.h"
-#include "proto/text.h"
+#include "proto/wire/buffer.h"
+#include "proto/wire/text.h"
 
 enum { FORMAT_VERSION = 1, FRAME_HEAD_SIZE = 16 };
 

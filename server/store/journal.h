@@ -2,7 +2,7 @@
 #ifndef CAROM_SERVER_STORE_JOURNAL_H
 #define CAROM_SERVER_STORE_JOURNAL_H
 
-#include "proto/buffer.h"
+#include "proto/wire/buffer.h"
 #include "server/store/files.h"
 #include "server/store/store.h"
 

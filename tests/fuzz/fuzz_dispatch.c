@@ -1,6 +1,6 @@
 /* A connection's bytes, scanned and answered by a server with no sockets. It starts with the worlds
  * "2d" and "3d", whose records must replay to whatever the requests make of them. */
-#include "proto/scan.h"
+#include "proto/wire/scan.h"
 #include "server/methods/dispatch.h"
 #include "worlds.h"
 

@@ -5,7 +5,7 @@
 #include <carom/carom.h>
 
 #include "fuzz.h"
-#include "proto/buffer.h"
+#include "proto/wire/buffer.h"
 #include "server/memory.h"
 
 enum { FUZZ_MEMORY = 64 << 20, FUZZ_WORK = 2000000, FUZZ_PAIRS = 10000 };

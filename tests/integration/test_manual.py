@@ -25,9 +25,9 @@ def blocks(page, language):
 
 def test_the_reference_has_every_method_key_and_error():
     names = {
-        "methods": re.findall(r"X\([A-Z_]+, (\w+)\)", read("proto/schema.h")),
-        "keys": re.findall(r'(?:KEY|FLAG|NEEDED|[UF]32)\("(\w+)"', read("proto/schema.c")),
-        "errors": re.findall(r'X\([A-Z_]+, "(\w+)"', read("proto/error.h")),
+        "methods": re.findall(r"X\([A-Z_]+, (\w+)\)", read("proto/schema/schema.h")),
+        "keys": re.findall(r'(?:KEY|FLAG|NEEDED|[UF]32)\("(\w+)"', read("proto/schema/schema.c")),
+        "errors": re.findall(r'X\([A-Z_]+, "(\w+)"', read("proto/wire/error.h")),
     }
     text = "".join(read(f"docs/{page}.md") for page in REFERENCE)
     spans = re.findall(r"`([^`]+)`", re.sub(r"```.*?```", "", text, flags=re.S))

@@ -2,7 +2,7 @@
 #include "client.h"
 
 #include "error.h"
-#include "proto/schema.h"
+#include "proto/schema/schema.h"
 #include "value.h"
 
 enum { DEFAULT_TIMEOUT_MS = 10000, ZONE_SIZE = 8192 };

@@ -2,7 +2,7 @@
 
 #include "encode.h"
 #include "error.h"
-#include "proto/schema.h"
+#include "proto/schema/schema.h"
 
 carom_code decoding_check(const decoding *decoding, carom_error *error)
 {

@@ -1,7 +1,7 @@
 #include "encode.h"
 
-#include "proto/head.h"
-#include "proto/schema.h"
+#include "proto/schema/schema.h"
+#include "proto/wire/head.h"
 
 map map_open(carom_writer *writer, size_t dims)
 {

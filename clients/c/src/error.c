@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "proto/error.h"
+#include "proto/wire/error.h"
 #include "value.h"
 
 static const char *const names[] = {

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "error.h"
-#include "proto/schema.h"
+#include "proto/schema/schema.h"
 #include "value.h"
 #include "writer.h"
 

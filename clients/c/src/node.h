@@ -5,7 +5,7 @@
 #include <msgpack.h>
 
 #include "bytes.h"
-#include "proto/scan.h"
+#include "proto/wire/scan.h"
 #include "socket.h"
 
 typedef struct node {

@@ -4,7 +4,7 @@
 
 #include "decode.h"
 #include "encode.h"
-#include "proto/schema.h"
+#include "proto/schema/schema.h"
 
 /* Where an answer goes. */
 typedef struct expected {

@@ -1,6 +1,6 @@
 #include "writer.h"
 
-#include "proto/schema.h"
+#include "proto/schema/schema.h"
 
 #if __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
 #error "Columns are sent and read as they lie in memory, which takes a little-endian processor"

@@ -21,7 +21,7 @@ async function scene(t: TestContext) {
 test("each method and key of the schema has its name in the client", async (t) => {
   const client = await served(t);
   // Only nodes send `adopt`, to each other.
-  const schema = readFileSync(join(CHECKOUT, "proto/schema.c"), "utf8")
+  const schema = readFileSync(join(CHECKOUT, "proto/schema/schema.c"), "utf8")
     .replace(/#define ARGS adopt_args[^]*?#undef/, "")
     .replace('PROTO_TEXT("adopt")', "");
   const source = (name: string) => readFileSync(join(CHECKOUT, "clients/node/src", name), "utf8");

@@ -3,8 +3,8 @@
 #include <jansson.h>
 #include <msgpack.h>
 
-#include "proto/decode.h"
-#include "proto/scan.h"
+#include "proto/schema/decode.h"
+#include "proto/wire/scan.h"
 #include "support/allocator.h"
 
 /* NOLINTNEXTLINE(misc-no-recursion) */

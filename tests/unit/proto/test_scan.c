@@ -1,8 +1,8 @@
 /* The scan and the reader, against msgpack-c. */
 #include <msgpack.h>
 
-#include "proto/message.h"
-#include "proto/scan.h"
+#include "proto/wire/message.h"
+#include "proto/wire/scan.h"
 #include "support/check.h"
 
 static const proto_scan_limits roomy = {1 << 26, PROTO_MAX_VALUES, PROTO_MAX_NESTING};

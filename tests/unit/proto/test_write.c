@@ -1,8 +1,8 @@
 /* The writer against msgpack-c, and the buffers and text that it stands on. */
 #include <msgpack.h>
 
-#include "proto/arena.h"
-#include "proto/write.h"
+#include "proto/wire/arena.h"
+#include "proto/wire/write.h"
 #include "support/allocator.h"
 
 static void write_both(proto_buffer *ours, msgpack_packer *theirs, rng *rng)

@@ -1,4 +1,4 @@
-#include "proto/message.h"
+#include "proto/wire/message.h"
 
 proto_request proto_peek_request(const void *bytes, size_t available)
 {

@@ -1,6 +1,6 @@
-#include "proto/schema.h"
+#include "proto/schema/schema.h"
 
-#include "proto/args.h"
+#include "proto/schema/args.h"
 
 /* The tables are laid out by hand, a key or a method to a row. */
 /* clang-format off */

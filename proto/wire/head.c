@@ -1,4 +1,4 @@
-#include "proto/head.h"
+#include "proto/wire/head.h"
 
 /* clang-format off */
 #define FOUR(head, n) head(n), head((n) + 1), head((n) + 2), head((n) + 3)

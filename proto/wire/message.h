@@ -2,10 +2,10 @@
 #ifndef CAROM_PROTO_MESSAGE_H
 #define CAROM_PROTO_MESSAGE_H
 
-#include "proto/args.h"
-#include "proto/read.h"
-#include "proto/schema.h"
-#include "proto/write.h"
+#include "proto/schema/args.h"
+#include "proto/schema/schema.h"
+#include "proto/wire/read.h"
+#include "proto/wire/write.h"
 
 typedef struct proto_request {
     bool has_msgid; /* false for a notification */

@@ -1,6 +1,6 @@
-#include "proto/scan.h"
+#include "proto/wire/scan.h"
 
-#include "proto/head.h"
+#include "proto/wire/head.h"
 
 /* The position is kept in locals and stored once: this loop runs for every value of every request.
  */

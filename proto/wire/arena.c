@@ -1,4 +1,4 @@
-#include "proto/arena.h"
+#include "proto/wire/arena.h"
 
 enum { ALIGNMENT = _Alignof(max_align_t), SMALLEST_CHUNK = 16 << 10 };
 

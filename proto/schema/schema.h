@@ -3,7 +3,7 @@
 #ifndef CAROM_PROTO_SCHEMA_H
 #define CAROM_PROTO_SCHEMA_H
 
-#include "proto/text.h"
+#include "proto/wire/text.h"
 
 enum { PROTO_VERSION = 1, PROTO_DEFAULT_PORT = 7733 };
 

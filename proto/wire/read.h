@@ -3,8 +3,8 @@
 #ifndef CAROM_PROTO_READ_H
 #define CAROM_PROTO_READ_H
 
-#include "proto/head.h"
-#include "proto/text.h"
+#include "proto/wire/head.h"
+#include "proto/wire/text.h"
 
 typedef const uint8_t *proto_cursor;
 

@@ -1,4 +1,4 @@
-#include "proto/read.h"
+#include "proto/wire/read.h"
 
 void proto_skip(proto_cursor *at)
 {

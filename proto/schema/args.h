@@ -6,7 +6,7 @@
 #include <carom/hittest.h>
 #include <carom/slide.h>
 
-#include "proto/text.h"
+#include "proto/wire/text.h"
 
 /* Aligned, and not NULL once given, even if empty. */
 typedef struct proto_u32s {

@@ -1,4 +1,4 @@
-#include "proto/decode.h"
+#include "proto/schema/decode.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -1,4 +1,4 @@
-#include "proto/buffer.h"
+#include "proto/wire/buffer.h"
 
 #include <string.h>
 

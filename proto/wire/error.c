@@ -1,4 +1,4 @@
-#include "proto/error.h"
+#include "proto/wire/error.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -6,7 +6,7 @@
 
 #include <carom/base.h>
 
-#include "proto/text.h"
+#include "proto/wire/text.h"
 
 _Static_assert((int)PROTO_BAD_ARGS == CAROM_BAD_ARGS && (int)PROTO_UNKNOWN_ID == CAROM_UNKNOWN_ID &&
                    (int)PROTO_EXISTS == CAROM_EXISTS && (int)PROTO_EXPIRED == CAROM_EXPIRED &&

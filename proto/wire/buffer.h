@@ -5,7 +5,7 @@
 
 #include <carom/base.h>
 
-#include "proto/error.h"
+#include "proto/wire/error.h"
 
 typedef struct proto_buffer {
     uint8_t *data;

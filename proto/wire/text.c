@@ -1,4 +1,4 @@
-#include "proto/text.h"
+#include "proto/wire/text.h"
 
 #include <stdio.h>
 

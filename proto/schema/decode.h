@@ -3,11 +3,11 @@
 #ifndef CAROM_PROTO_DECODE_H
 #define CAROM_PROTO_DECODE_H
 
-#include "proto/arena.h"
-#include "proto/args.h"
-#include "proto/error.h"
-#include "proto/read.h"
-#include "proto/schema.h"
+#include "proto/schema/args.h"
+#include "proto/schema/schema.h"
+#include "proto/wire/arena.h"
+#include "proto/wire/error.h"
+#include "proto/wire/read.h"
 
 typedef struct proto_decoder {
     int dims; /* of a vec; if 0, the first vec sets it */

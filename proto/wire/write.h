@@ -2,9 +2,9 @@
 #ifndef CAROM_PROTO_WRITE_H
 #define CAROM_PROTO_WRITE_H
 
-#include "proto/buffer.h"
-#include "proto/head.h"
-#include "proto/text.h"
+#include "proto/wire/buffer.h"
+#include "proto/wire/head.h"
+#include "proto/wire/text.h"
 
 enum { PROTO_LONG_HEAD = 5 };
 

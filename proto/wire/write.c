@@ -1,4 +1,4 @@
-#include "proto/write.h"
+#include "proto/wire/write.h"
 
 /* Tags that take a count of 1, 2 and 4 bytes follow each other. */
 static void put_counted(proto_buffer *out, unsigned tag_of_16, uint64_t count, bool has_tag_of_8)
