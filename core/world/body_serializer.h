@@ -2,7 +2,7 @@
 #ifndef CAROM_WORLD_BODY_SERIALIZER_H
 #define CAROM_WORLD_BODY_SERIALIZER_H
 
-#include "world/serializer.h"
+#include "base/serializer.h"
 
 void write_body(serializer *writer, const carom_body *body, int dims);
 

@@ -1,4 +1,4 @@
-#include "world/serializer.h"
+#include "base/serializer.h"
 
 void writer_start(serializer *writer, carom_sink sink)
 {

@@ -1,7 +1,7 @@
 /* Dumps and records are runs of little-endian 32-bit words, so that columns, points and meshes are
  * written with one copy and read where they lie. docs/storage.md gives the layouts. */
-#ifndef CAROM_WORLD_SERIALIZER_H
-#define CAROM_WORLD_SERIALIZER_H
+#ifndef CAROM_BASE_SERIALIZER_H
+#define CAROM_BASE_SERIALIZER_H
 
 #include <string.h>
 
