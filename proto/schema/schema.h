@@ -87,11 +87,19 @@ typedef struct proto_result_column {
     proto_type type; /* PROTO_U32_COLUMN or PROTO_F32_COLUMN */
 } proto_result_column;
 
+/* A method's traits. One with none runs on a loop, after a login, within the limits on work and
+ * memory. */
 enum {
     PROTO_ON_WORLD = 1 << 0, /* params are [world, args], not [args] */
     PROTO_WRITES = 1 << 1,   /* refused with the read-only token; a batch goes by its ops */
     PROTO_IN_BATCH = 1 << 2,
     PROTO_MAKES_WORLD = 1 << 3, /* the world need not exist */
+    PROTO_MAY_BLOCK = 1 << 4,   /* may wait for the disk or the network, so never runs on a loop */
+    PROTO_UNLIMITED_WORK = 1 << 5,  /* costs no more than the world that it copies is large */
+    PROTO_FREES_MEMORY = 1 << 6,    /* may pass the limit on memory, since it ends with less */
+    PROTO_BEFORE_LOGIN = 1 << 7,    /* needs no token */
+    PROTO_WHEN_UNWRITABLE = 1 << 8, /* a write that a world which cannot be stored still takes */
+    PROTO_BETWEEN_NODES = 1 << 9,   /* meant for the node that gets it, so never answered `moved` */
 };
 
 typedef struct proto_method {

@@ -47,18 +47,12 @@ proto_code call_reply_failed(call *call)
                       call->server->options.max_message);
 }
 
-static bool only_frees(proto_method_id id)
-{
-    return id == METHOD_REMOVE || id == METHOD_REMOVE_MANY || id == METHOD_CLEAR ||
-           id == METHOD_DROP;
-}
-
-static proto_code check_write(call *call, proto_method_id id)
+static proto_code check_write(call *call)
 {
     if (call->session->access != ACCESS_WRITE) {
         return proto_fail(&call->error, PROTO_UNAUTHORIZED, "this token may only read");
     }
-    const bool relieves_disk = id == METHOD_DROP || id == METHOD_MIGRATE;
+    const bool relieves_disk = call->method->flags & PROTO_WHEN_UNWRITABLE;
     if (!call->hosted || !call->hosted->journal || relieves_disk) return PROTO_OK;
     return journal_check(call->hosted->journal, &call->error);
 }
@@ -66,14 +60,14 @@ static proto_code check_write(call *call, proto_method_id id)
 static proto_code run_handler(call *call)
 {
     const proto_method_id id = proto_method_id_of(call->method);
-    if (call->method->flags & PROTO_WRITES) PROTO_TRY(check_write(call, id));
+    if (call->method->flags & PROTO_WRITES) PROTO_TRY(check_write(call));
     PROTO_TRY(call_reserve(call, CALL_SMALL_RESULT));
 
     carom_limits limits = carom_context_limits(call->context);
     limits.max_result_bytes = proto_buffer_room(call->out);
     carom_context_set_limits(call->context, limits);
 
-    const bool freeing = only_frees(id);
+    const bool freeing = call->method->flags & PROTO_FREES_MEMORY;
     if (freeing) memory_set_freeing(true);
     const proto_code code = handlers[id](call);
     if (freeing) memory_set_freeing(false);

@@ -33,7 +33,7 @@ proto_code dispatch_read(call *call, proto_cursor message, request *request)
         return proto_fail(&call->error, PROTO_UNKNOWN_METHOD, "there is no method %s",
                           proto_quote(request->message.method).text);
     }
-    if (call->session->access == ACCESS_NONE && request->method != &proto_methods[METHOD_HELLO]) {
+    if (call->session->access == ACCESS_NONE && !(request->method->flags & PROTO_BEFORE_LOGIN)) {
         return proto_fail(&call->error, PROTO_UNAUTHORIZED,
                           "%s: this server needs a token; send it with hello first",
                           request->method->name.data);
@@ -43,15 +43,7 @@ proto_code dispatch_read(call *call, proto_cursor message, request *request)
 
 bool dispatch_may_block(const proto_method *method)
 {
-    if (method->flags & PROTO_IN_BATCH) return false;
-    switch (proto_method_id_of(method)) {
-    case METHOD_BATCH:
-    case METHOD_PING:
-    case METHOD_HELLO:
-    case METHOD_INFO:
-    case METHOD_CLEAR: return false;
-    default: return true;
-    }
+    return method->flags & PROTO_MAY_BLOCK;
 }
 
 /* Bad arguments name none here, and are reported when the request runs. */
@@ -122,7 +114,7 @@ outcome dispatch_refuse(call *call, const request *request)
 static proto_code prefer_referral(call *call, const request *request, proto_code code)
 {
     const bool makes = (request->method->flags & PROTO_MAKES_WORLD) &&
-                       request->method != &proto_methods[METHOD_ADOPT];
+                       !(request->method->flags & PROTO_BETWEEN_NODES);
     const bool local =
         code == PROTO_BAD_ARGS || code == PROTO_TOO_LARGE || code == PROTO_OUT_OF_MEMORY;
     if (!call->server->cluster || !makes || !local) return code;
@@ -135,8 +127,7 @@ static proto_code prefer_referral(call *call, const request *request, proto_code
 static proto_code run(call *call, const request *request)
 {
     const options *options = &call->server->options;
-    /* What may block costs no more than the world that it copies is large. */
-    const uint64_t work = dispatch_may_block(request->method) ? UINT64_MAX : options->max_work;
+    const uint64_t work = request->method->flags & PROTO_UNLIMITED_WORK ? UINT64_MAX : options->max_work;
     carom_context_set_limits(call->context, (carom_limits){work, options->max_pairs, SIZE_MAX});
     call->name = request->name;
     if (call->hosted && call->server->cluster) {
