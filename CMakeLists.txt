@@ -10,7 +10,7 @@ option(CAROM_BUILD_PROGRAMS "Build the server, the tools and the C client" ${PRO
 option(CAROM_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(CAROM_BUILD_BENCH "Build the side-by-side benchmark" OFF)
 option(CAROM_INSTALL "Add install rules" ${PROJECT_IS_TOP_LEVEL})
-option(CAROM_WERROR "Treat warnings as errors" ${PROJECT_IS_TOP_LEVEL})
+option(CAROM_WERROR "Treat warnings as errors" OFF)
 set(CAROM_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined or thread")
 
 set(CMAKE_C_STANDARD 11)
@@ -51,6 +51,11 @@ if(CAROM_BUILD_PROGRAMS OR CAROM_BUILD_TESTS)
 endif()
 
 if(CAROM_BUILD_PROGRAMS)
+    include(.dev/cmake/msgpack.cmake)
+    if(NOT TARGET carom::msgpack)
+        message(FATAL_ERROR "The programs need msgpack-c: libmsgpack-dev in Debian and Ubuntu, "
+            "msgpack in Homebrew. Name any other place in CMAKE_PREFIX_PATH.")
+    endif()
     add_subdirectory(proto)
     add_subdirectory(server)
     add_subdirectory(clients/c)

@@ -3,7 +3,7 @@ include(CMakePackageConfigHelpers)
 
 write_basic_package_version_file(${PROJECT_BINARY_DIR}/carom-config-version.cmake
     COMPATIBILITY SameMajorVersion)
-install(FILES ${CMAKE_CURRENT_LIST_DIR}/carom-config.cmake
+install(FILES ${CMAKE_CURRENT_LIST_DIR}/carom-config.cmake ${CMAKE_CURRENT_LIST_DIR}/msgpack.cmake
     ${PROJECT_BINARY_DIR}/carom-config-version.cmake
     DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/carom)
 install(FILES LICENSE TYPE DOC)

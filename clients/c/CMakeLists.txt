@@ -1,6 +1,3 @@
-# The installed package finds msgpack-c again under this name.
-pkg_search_module(CAROM_MSGPACK REQUIRED IMPORTED_TARGET GLOBAL msgpack-c msgpack)
-
 # The library carries its own copy of what it needs from proto/.
 file(GLOB client_sources CONFIGURE_DEPENDS src/*.c)
 add_library(carom_client_objects OBJECT ${client_sources}
@@ -8,14 +5,14 @@ add_library(carom_client_objects OBJECT ${client_sources}
 target_include_directories(carom_client_objects PRIVATE
     include ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/core/include)
 target_compile_definitions(carom_client_objects PRIVATE _POSIX_C_SOURCE=200809L)
-target_link_libraries(carom_client_objects PRIVATE carom_options PkgConfig::CAROM_MSGPACK)
+target_link_libraries(carom_client_objects PRIVATE carom_options carom::msgpack)
 set_target_properties(carom_client_objects PROPERTIES
     C_VISIBILITY_PRESET hidden POSITION_INDEPENDENT_CODE ON)
 
 carom_add_libraries(client FILE carom-client SUMMARY "A client for Carom's collision server"
     OBJECTS carom_client_objects HEADERS ${CMAKE_CURRENT_SOURCE_DIR}/include
-    LINK PkgConfig::CAROM_MSGPACK
-    PC_PRIVATE "Requires: carom\nRequires.private: ${CAROM_MSGPACK_MODULE_NAME}")
+    LINK carom::msgpack
+    PC_PRIVATE "Requires: carom\nLibs.private: ${CAROM_MSGPACK_LIBRARY}")
 
 # Typed calls take libcarom's value types, whose defaults come from libcarom.
 target_link_libraries(carom_client INTERFACE carom_core)

@@ -11,4 +11,4 @@ target_link_libraries(carom_level PUBLIC carom::core PkgConfig::LEVEL_LIBRARIES 
 file(GLOB cli_sources CONFIGURE_DEPENDS *.c)
 add_executable(carom-cli ${cli_sources})
 target_link_libraries(carom-cli PRIVATE carom_level carom::client carom_proto carom_options
-    PkgConfig::CAROM_MSGPACK PkgConfig::LIBEDIT)
+    carom::msgpack PkgConfig::LIBEDIT)

@@ -1,6 +1,5 @@
 enable_language(CXX)
 find_package(Threads REQUIRED)
-pkg_search_module(BENCH_MSGPACK REQUIRED IMPORTED_TARGET msgpack-c msgpack)
 pkg_check_modules(BULLET REQUIRED IMPORTED_TARGET bullet)
 find_library(BOX2D_LIBRARY box2d REQUIRED)
 find_library(CHIPMUNK_LIBRARY chipmunk REQUIRED)
@@ -10,7 +9,7 @@ file(GLOB sources CONFIGURE_DEPENDS harness/*.cpp peers/*.cpp scenes/*.cpp scena
 add_executable(side-by-side ${sources})
 target_include_directories(side-by-side PRIVATE .)
 target_link_libraries(side-by-side PRIVATE
-    carom_core_objects carom_options Threads::Threads PkgConfig::BENCH_MSGPACK PkgConfig::BULLET
+    carom_core_objects carom_options Threads::Threads carom::msgpack PkgConfig::BULLET
     ${BOX2D_LIBRARY} ${CHIPMUNK_LIBRARY})
 set_target_properties(side-by-side PROPERTIES
     CXX_STANDARD 17 CXX_EXTENSIONS OFF
