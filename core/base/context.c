@@ -5,6 +5,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/scratch.h"
+
 const char *carom_status_name(carom_status status)
 {
     switch (status) {
@@ -37,9 +39,7 @@ carom_context *carom_context_create(const carom_allocator *allocator)
 void carom_context_destroy(carom_context *context)
 {
     if (!context) return;
-    for (int use = 0; use < SCRATCH_COUNT; use++) {
-        buffer_free(&context->heap, &context->scratch[use]);
-    }
+    carom_context_trim(context, 0);
     heap heap = context->heap;
     heap_free(&heap, context, sizeof *context);
 }
@@ -69,9 +69,12 @@ const char *carom_context_error(const carom_context *context)
 
 void carom_context_trim(carom_context *context, size_t keep_bytes)
 {
-    for (int use = 0; use < SCRATCH_COUNT; use++) {
-        buffer *scratch = &context->scratch[use];
-        if (scratch->capacity > keep_bytes) buffer_free(&context->heap, scratch);
+    const uint32_t in_scope = context->lent & ~context->results;
+    for (int i = 0; i < CONTEXT_BUFFERS; i++) {
+        buffer *idle = &context->buffers[i];
+        if (idle->capacity <= keep_bytes || in_scope >> i & 1) continue;
+        scratch_mark(context, 1u << i, true);
+        buffer_free(&context->heap, idle);
     }
 }
 

@@ -8,24 +8,7 @@
 #include "base/heap.h"
 #include "base/work.h"
 
-/* Each buffer has one use at a time. A function takes only those named for its own job, so what it
- * calls cannot pull one from under it. */
-typedef enum scratch_use {
-    SCRATCH_RESULT,   /* what the public call returns */
-    SCRATCH_RESULT_2, /* and its further arrays */
-    SCRATCH_RESULT_3,
-    SCRATCH_RESULT_4,
-    SCRATCH_RESULT_5,
-    SCRATCH_CALL, /* the public call's own working memory */
-    SCRATCH_CALL_2,
-    SCRATCH_CALL_3,
-    SCRATCH_CANDIDATES, /* what an index found */
-    SCRATCH_EXCLUDED,   /* a filter's ids, sorted */
-    SCRATCH_SORT,
-    SCRATCH_PAIRS,
-    SCRATCH_SLOTS, /* the bodies that a write is about to change */
-    SCRATCH_COUNT,
-} scratch_use;
+enum { CONTEXT_BUFFERS = 32 };
 
 struct carom_context {
     heap heap;
@@ -33,7 +16,9 @@ struct carom_context {
     size_t max_pairs;
     size_t max_result_bytes;
     carom_result_guard guard;
-    buffer scratch[SCRATCH_COUNT];
+    uint32_t lent;    /* a bit for each buffer that a scope holds, or that has a result in it */
+    uint32_t results; /* the latter */
+    buffer buffers[CONTEXT_BUFFERS]; /* taken only through scratch.h */
     char error[200];
 };
 
@@ -51,14 +36,6 @@ carom_status context_check_result(carom_context *context, size_t bytes);
 
 /* Asks the caller's guard, as the last thing that can fail before a write takes effect. */
 carom_status context_reserve_result(carom_context *context, size_t bytes);
-
-/* Room for `count` items, with the earlier contents kept. NULL when out of memory. */
-static inline void *context_scratch(carom_context *context, scratch_use use, size_t count,
-                                    size_t item_size)
-{
-    buffer *scratch = &context->scratch[use];
-    return buffer_reserve(&context->heap, scratch, count, item_size) ? scratch->data : NULL;
-}
 
 /* A real is finite and within CAROM_MAX_REAL. Each of these gives CAROM_BAD_ARGS, naming `key`. */
 carom_status check_reals(carom_context *context, const char *key, const float *values,

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/scratch.h"
+
 enum { FEW = 24, MANY = 1500, MAX_DIGIT_BITS = 11 };
 
 /* Gives up, and returns false, once it has moved keys more than `allowed` times. */
@@ -105,7 +107,12 @@ static void sort(uint64_t *keys, uint64_t *spare, size_t count)
 
 carom_status sort_keys(carom_context *context, uint64_t *keys, size_t count)
 {
-    uint64_t *spare = context_scratch(context, SCRATCH_SORT, count, sizeof *spare);
+    if (count <= FEW) {
+        insertion_sort(keys, count, SIZE_MAX);
+        return CAROM_OK;
+    }
+    SCRATCH_SCOPE(scratch, context);
+    uint64_t *spare = scratch_alloc(scratch, count, sizeof *spare);
     if (!spare) return context_out_of_memory(context);
     if (count >= MANY) {
         presort_pairs(keys, spare, count);
@@ -118,7 +125,8 @@ carom_status sort_keys(carom_context *context, uint64_t *keys, size_t count)
 carom_status sort_ids(carom_context *context, uint32_t *ids, size_t count)
 {
     if (count < 2) return CAROM_OK;
-    uint64_t *keys = context_scratch(context, SCRATCH_SORT, count, 2 * sizeof *keys);
+    SCRATCH_SCOPE(scratch, context);
+    uint64_t *keys = scratch_alloc(scratch, count, 2 * sizeof *keys);
     if (!keys) return context_out_of_memory(context);
     for (size_t i = 0; i < count; i++) keys[i] = ids[i];
     sort(keys, keys + count, count);

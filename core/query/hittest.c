@@ -21,8 +21,9 @@ struct walk {
     void *user;
 
     selector selector;
-    uint32_t root;         /* a slot, or NO_SLOT for the whole world */
-    candidate *candidates; /* in SCRATCH_CANDIDATES; NULL if that could not grow */
+    uint32_t root; /* a slot, or NO_SLOT for the whole world */
+    scratch_array array;
+    candidate *candidates; /* its contents; NULL if it could not grow */
     size_t count;
 };
 
@@ -86,8 +87,7 @@ static bool is_reached(const walk *walk, uint32_t slot, uint32_t *depth)
 static bool gather(void *user, uint32_t *handles, size_t count)
 {
     walk *walk = user;
-    walk->candidates =
-        context_scratch(walk->context, SCRATCH_CANDIDATES, walk->count + count, sizeof(candidate));
+    walk->candidates = scratch_reserve(walk->array, walk->count + count, sizeof(candidate));
     if (!walk->candidates) return false;
     for (size_t i = 0; i < count; i++) {
         uint32_t slot = handles[i] & ~FOUND_SURELY;
@@ -177,19 +177,23 @@ static carom_status run(walk *walk, carom_picks *result)
 {
     carom_context *context = walk->context;
     TRY(check_hittest(context, walk->world, walk->hittest, &walk->root));
-    TRY(selector_init(context, &walk->selector, &walk->world->now, &walk->hittest->filter));
+    SCRATCH_SCOPE(scratch, context);
+    RESULT_SCOPE(results, context);
+    walk->array = scratch_array_in(scratch);
+    TRY(selector_init(scratch, &walk->selector, &walk->world->now, &walk->hittest->filter));
     TRY(find_candidates(walk));
     for (size_t i = walk->count / 2; i > 0 && !work_is_spent(&context->work); i--) {
         sift_down(walk, i - 1);
     }
 
+    scratch_array found = scratch_array_in(results);
     carom_pick *picks = NULL;
     size_t count = 0;
     while (walk->count && (walk->hittest->all || count == 0) && !work_is_spent(&context->work)) {
         carom_pick pick;
         if (!is_hit(walk, take_topmost(walk), &pick)) continue;
         TRY(context_check_result(context, (count + 1) * sizeof pick));
-        picks = context_scratch(context, SCRATCH_RESULT, count + 1, sizeof pick);
+        picks = scratch_reserve(found, count + 1, sizeof pick);
         if (!picks) return context_out_of_memory(context);
         picks[count++] = pick;
     }

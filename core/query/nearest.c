@@ -15,8 +15,9 @@ typedef struct ring {
     selector selector;
     dvec centre;
     float inner, outer;
-    size_t count; /* candidates, in SCRATCH_CALL */
-    size_t seen;  /* bodies that the index found */
+    scratch_array candidates;
+    size_t count;
+    size_t seen; /* bodies that the index found */
     bool out_of_memory;
 } ring;
 
@@ -25,8 +26,7 @@ static bool take_ring(void *user, uint32_t *handles, size_t count)
     ring *ring = user;
     const carom_view *view = ring->selector.view;
     work *work = &ring->context->work;
-    candidate *found =
-        context_scratch(ring->context, SCRATCH_CALL, ring->count + count, sizeof *found);
+    candidate *found = scratch_reserve(ring->candidates, ring->count + count, sizeof *found);
     ring->out_of_memory = !found;
     ring->seen += count;
     for (size_t i = 0; found && i < count; i++) {
@@ -65,7 +65,7 @@ static carom_status search_ring(ring *ring)
     view_search(view, &finder);
     if (ring->out_of_memory) return context_out_of_memory(ring->context);
     TRY(context_check_work(ring->context));
-    candidate *found = ring->context->scratch[SCRATCH_CALL].data;
+    candidate *found = scratch_data(ring->candidates);
     if (ring->count > 1) qsort(found, ring->count, sizeof *found, compare_candidates);
     return CAROM_OK;
 }
@@ -97,16 +97,17 @@ static double widening(int round)
 }
 
 /* Adds the ring's visible candidates to the result, up to k in all. */
-static carom_status keep_visible(const ring *ring, const carom_nearest *nearest, size_t *count)
+static carom_status keep_visible(const ring *ring, const carom_nearest *nearest,
+                                 scratch_array neighbours, size_t *count)
 {
     carom_context *context = ring->context;
-    const candidate *found = context->scratch[SCRATCH_CALL].data;
+    const candidate *found = scratch_data(ring->candidates);
     for (size_t i = 0; i < ring->count && *count < nearest->k; i++) {
         if (nearest->sight && is_hidden(ring, &found[i], nearest->sight)) {
             TRY(context_check_work(context));
             continue;
         }
-        carom_neighbour *kept = context_scratch(context, SCRATCH_RESULT, *count + 1, sizeof *kept);
+        carom_neighbour *kept = scratch_reserve(neighbours, *count + 1, sizeof *kept);
         if (!kept) return context_out_of_memory(context);
         kept[(*count)++] = found[i].neighbour;
     }
@@ -122,10 +123,14 @@ carom_status carom_view_nearest(carom_context *context, const carom_view *view,
     TRY(check_vec(context, "point", nearest->point, world->dims));
     float furthest = nearest->max_distance == INFINITY ? BOUNDLESS : nearest->max_distance;
     if (furthest != BOUNDLESS) TRY(check_not_negative(context, "max_distance", furthest));
+    SCRATCH_SCOPE(scratch, context);
+    RESULT_SCOPE(results, context);
+    scratch_array neighbours = scratch_array_in(results);
     ring ring = {.context = context,
+                 .candidates = scratch_array_in(scratch),
                  .centre = dvec_of(vec_in_dims(nearest->point, world->dims)),
                  .outer = -1};
-    TRY(selector_init(context, &ring.selector, view, filter));
+    TRY(selector_init(scratch, &ring.selector, view, filter));
 
     size_t indexed = world->index.grid.pool.count + world->index.tree.pool.count;
     size_t count = 0;
@@ -134,10 +139,10 @@ carom_status carom_view_nearest(carom_context *context, const carom_view *view,
         ring.inner = ring.outer;
         ring.outer = (float)lesser(radius, furthest);
         TRY(search_ring(&ring));
-        TRY(keep_visible(&ring, nearest, &count));
+        TRY(keep_visible(&ring, nearest, neighbours, &count));
         radius *= widening(round);
         if (!view->past && ring.seen == indexed) radius = BOUNDLESS;
     }
-    *result = (carom_neighbours){context->scratch[SCRATCH_RESULT].data, count};
+    *result = (carom_neighbours){scratch_data(neighbours), count};
     return CAROM_OK;
 }

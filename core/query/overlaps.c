@@ -4,8 +4,8 @@
 #include "query/probe.h"
 
 typedef struct overlap_search {
-    carom_context *context;
     probe probe;
+    scratch_array found;
     size_t count;
     bool out_of_memory;
 } overlap_search;
@@ -15,8 +15,7 @@ static bool take_overlaps(void *user, uint32_t *handles, size_t count)
     overlap_search *search = user;
     const probe *probe = &search->probe;
     const carom_view *view = probe->selector.view;
-    carom_overlap *found =
-        context_scratch(search->context, SCRATCH_RESULT, search->count + count, sizeof *found);
+    carom_overlap *found = scratch_reserve(search->found, search->count + count, sizeof *found);
     search->out_of_memory = !found;
     for (size_t i = 0; found && i < count; i++) {
         uint32_t slot = handles[i] & ~FOUND_SURELY;
@@ -44,8 +43,10 @@ carom_status carom_view_overlaps(carom_context *context, const carom_view *view,
                                  const carom_probe *probe, const carom_filter *filter,
                                  carom_overlaps *result)
 {
-    overlap_search search = {.context = context};
-    TRY(probe_open(context, &search.probe, view, probe, filter));
+    SCRATCH_SCOPE(scratch, context);
+    RESULT_SCOPE(results, context);
+    overlap_search search = {.found = scratch_array_in(results)};
+    TRY(probe_open(scratch, &search.probe, view, probe, filter));
     finder finder;
     finder_init(&finder, take_overlaps, &search, &context->work);
     finder.region = bounds_of(search.probe.placed.box);
@@ -54,7 +55,7 @@ carom_status carom_view_overlaps(carom_context *context, const carom_view *view,
     if (search.out_of_memory) return context_out_of_memory(context);
     TRY(context_check_work(context));
 
-    carom_overlap *found = context->scratch[SCRATCH_RESULT].data;
+    carom_overlap *found = scratch_data(search.found);
     if (search.count > 1) qsort(found, search.count, sizeof *found, compare_overlaps);
     *result = (carom_overlaps){found, search.count};
     return context_check_result(context, search.count * sizeof *found);

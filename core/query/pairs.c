@@ -106,6 +106,7 @@ typedef struct pair_search {
     carom_context *context;
     const carom_world *world;
     carom_status status;
+    scratch_array keys;
     size_t count;
     uint32_t asking; /* the touched body whose partners are being found */
 } pair_search;
@@ -159,7 +160,7 @@ static bool take_pairs(void *user, const handle_pair *pairs, size_t count)
     pair_search *search = user;
     carom_context *context = search->context;
     const carom_world *world = search->world;
-    uint64_t *keys = context_scratch(context, SCRATCH_PAIRS, search->count + count, sizeof *keys);
+    uint64_t *keys = scratch_reserve(search->keys, search->count + count, sizeof *keys);
     if (!keys) {
         search->status = context_out_of_memory(context);
         return false;
@@ -215,10 +216,11 @@ static void pair_touched(pair_search *search)
     }
 }
 
-carom_status find_pairs(carom_context *context, const carom_world *world, bool touched_only,
+carom_status find_pairs(scratch *scratch, const carom_world *world, bool touched_only,
                         pair_keys *found)
 {
-    pair_search search = {.context = context, .world = world};
+    carom_context *context = scratch->context;
+    pair_search search = {.context = context, .world = world, .keys = scratch_array_in(scratch)};
     if (touched_only) {
         pair_touched(&search);
     } else {
@@ -229,17 +231,19 @@ carom_status find_pairs(carom_context *context, const carom_world *world, bool t
     }
     TRY(search.status);
     TRY(context_check_work(context));
-    *found = (pair_keys){context->scratch[SCRATCH_PAIRS].data, search.count};
+    *found = (pair_keys){scratch_data(search.keys), search.count};
     return sort_keys(context, found->keys, found->count);
 }
 
 carom_status carom_world_pairs(carom_context *context, const carom_world *world,
                                carom_pairs *result)
 {
+    SCRATCH_SCOPE(scratch, context);
+    RESULT_SCOPE(results, context);
     pair_keys found;
-    TRY(find_pairs(context, world, false, &found));
+    TRY(find_pairs(scratch, world, false, &found));
     TRY(context_check_result(context, found.count * 2 * sizeof(carom_id)));
-    carom_id *ids = context_scratch(context, SCRATCH_RESULT, found.count, 2 * sizeof *ids);
+    carom_id *ids = scratch_alloc(results, found.count, 2 * sizeof *ids);
     if (!ids) return context_out_of_memory(context);
     for (size_t i = 0; i < found.count; i++) pair_key_to_column(found.keys[i], ids + 2 * i);
     *result = (carom_pairs){ids, found.count};
@@ -258,13 +262,14 @@ static narrow_push push_apart(const carom_world *world, uint32_t a, uint32_t b, 
 carom_status carom_world_contacts(carom_context *context, const carom_world *world,
                                   carom_contacts *result)
 {
+    SCRATCH_SCOPE(scratch, context);
+    RESULT_SCOPE(results, context);
     pair_keys found;
-    TRY(find_pairs(context, world, false, &found));
+    TRY(find_pairs(scratch, world, false, &found));
     size_t width = (size_t)world->dims;
-    carom_id *ids = context_scratch(context, SCRATCH_RESULT, found.count, 2 * sizeof *ids);
-    float *normals =
-        context_scratch(context, SCRATCH_RESULT_2, found.count, width * sizeof *normals);
-    float *depths = context_scratch(context, SCRATCH_RESULT_3, found.count, sizeof *depths);
+    carom_id *ids = scratch_alloc(results, found.count, 2 * sizeof *ids);
+    float *normals = scratch_alloc(results, found.count, width * sizeof *normals);
+    float *depths = scratch_alloc(results, found.count, sizeof *depths);
     if (!ids || !normals || !depths) return context_out_of_memory(context);
 
     size_t count = 0;

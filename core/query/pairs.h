@@ -48,7 +48,7 @@ size_t screen_by_layers(const carom_world *world, const uint32_t *members, size_
 /* Whether two bodies in the index are no more than `margin` apart. */
 bool bodies_touch(const carom_world *world, uint32_t a, uint32_t b, double margin, work *work);
 
-/* Sorted, in SCRATCH_PAIRS. */
+/* Sorted. */
 typedef struct pair_keys {
     uint64_t *keys;
     size_t count;
@@ -56,7 +56,7 @@ typedef struct pair_keys {
 
 /* Finds the bodies that pair, leaving out those pending removal; with `touched_only`, just the
  * pairs with a body that has changed since the last tick. */
-carom_status find_pairs(carom_context *context, const carom_world *world, bool touched_only,
+carom_status find_pairs(scratch *scratch, const carom_world *world, bool touched_only,
                         pair_keys *found);
 
 carom_status fail_too_many_pairs(carom_context *context);

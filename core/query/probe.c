@@ -50,13 +50,14 @@ static carom_status place_body(carom_context *context, probe *probe, const carom
     return CAROM_OK;
 }
 
-carom_status probe_open(carom_context *context, probe *probe, const carom_view *view,
+carom_status probe_open(scratch *scratch, probe *probe, const carom_view *view,
                         const carom_probe *given, const carom_filter *filter)
 {
+    carom_context *context = scratch->context;
     int dims = view->world->dims;
     probe->made = NULL;
     probe->work = &context->work;
-    TRY(selector_init(context, &probe->selector, view, filter));
+    TRY(selector_init(scratch, &probe->selector, view, filter));
     switch (given->type) {
     case CAROM_PROBE_POINT: {
         TRY(check_vec(context, "point", given->pos, dims));

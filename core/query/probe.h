@@ -13,7 +13,7 @@ typedef struct probe {
 } probe;
 
 /* On success, call probe_close. */
-carom_status probe_open(carom_context *context, probe *probe, const carom_view *view,
+carom_status probe_open(scratch *scratch, probe *probe, const carom_view *view,
                         const carom_probe *given, const carom_filter *filter);
 void probe_close(carom_context *context, probe *probe);
 

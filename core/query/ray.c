@@ -148,7 +148,7 @@ static carom_ray_hit report(const narrow_ray *ray, carom_id id, const narrow_ray
 
 typedef struct all_hits {
     ray_search *search;
-    carom_context *context;
+    scratch_array hits;
     size_t count;
     bool out_of_memory;
 } all_hits;
@@ -157,8 +157,7 @@ static double take_all(void *user, uint32_t *slots, size_t count)
 {
     all_hits *all = user;
     const ray_search *search = all->search;
-    carom_ray_hit *hits =
-        context_scratch(all->context, SCRATCH_RESULT, all->count + count, sizeof *hits);
+    carom_ray_hit *hits = scratch_reserve(all->hits, all->count + count, sizeof *hits);
     all->out_of_memory = !hits;
     for (size_t i = 0; hits && i < count; i++) {
         body_core spare;
@@ -180,14 +179,15 @@ static int compare_hits(const void *first, const void *second)
     return (a->id > b->id) - (a->id < b->id);
 }
 
-static carom_status find_all(carom_context *context, ray_search *search, carom_ray_hits *result)
+static carom_status find_all(scratch *results, ray_search *search, carom_ray_hits *result)
 {
-    all_hits all = {.search = search, .context = context};
+    carom_context *context = results->context;
+    all_hits all = {.search = search, .hits = scratch_array_in(results)};
     run(search, take_all, &all);
     if (all.out_of_memory) return context_out_of_memory(context);
     TRY(context_check_work(context));
 
-    carom_ray_hit *hits = context->scratch[SCRATCH_RESULT].data;
+    carom_ray_hit *hits = scratch_data(all.hits);
     if (all.count > 1) qsort(hits, all.count, sizeof *hits, compare_hits);
     size_t count = 0;
     for (size_t i = 0; i < all.count; i++) {
@@ -221,25 +221,27 @@ static carom_status read_ray(carom_context *context, const carom_raycast *given,
     return check_max_t(context, given->max_t);
 }
 
-static carom_status begin_search(carom_context *context, ray_search *search, const carom_view *view,
+static carom_status begin_search(scratch *scratch, ray_search *search, const carom_view *view,
                                  const carom_filter *filter)
 {
-    search->work = &context->work;
+    search->work = &scratch->context->work;
     search->spared = NO_SLOT;
     search->stops_at_any = false;
-    return selector_init(context, &search->selector, view, filter);
+    return selector_init(scratch, &search->selector, view, filter);
 }
 
 carom_status carom_view_raycast(carom_context *context, const carom_view *view,
                                 const carom_raycast *ray, const carom_filter *filter,
                                 carom_ray_hits *result)
 {
+    SCRATCH_SCOPE(scratch, context);
+    RESULT_SCOPE(results, context);
     ray_search search;
     TRY(read_ray(context, ray, view->world->dims, &search.ray));
-    TRY(begin_search(context, &search, view, filter));
-    if (ray->mode == CAROM_RAY_ALL) return find_all(context, &search, result);
+    TRY(begin_search(scratch, &search, view, filter));
+    if (ray->mode == CAROM_RAY_ALL) return find_all(results, &search, result);
 
-    carom_ray_hit *hit = context_scratch(context, SCRATCH_RESULT, 1, sizeof *hit);
+    carom_ray_hit *hit = scratch_alloc(results, 1, sizeof *hit);
     if (!hit) return context_out_of_memory(context);
     search.stops_at_any = ray->mode == CAROM_RAY_ANY;
     bool found = find_closest(&search);
@@ -258,14 +260,15 @@ carom_status carom_view_raycast_many(carom_context *context, const carom_view *v
     TRY(check_reals(context, "dirs", rays->dirs, rays->count * width));
     TRY(check_max_t(context, rays->max_t));
     TRY(context_check_result(context, rays->count * (2 + width) * sizeof(float)));
-    carom_id *ids = context_scratch(context, SCRATCH_RESULT, rays->count, sizeof *ids);
-    float *t = context_scratch(context, SCRATCH_RESULT_2, rays->count, sizeof *t);
-    float *normals =
-        context_scratch(context, SCRATCH_RESULT_3, rays->count, width * sizeof *normals);
+    SCRATCH_SCOPE(scratch, context);
+    RESULT_SCOPE(results, context);
+    carom_id *ids = scratch_alloc(results, rays->count, sizeof *ids);
+    float *t = scratch_alloc(results, rays->count, sizeof *t);
+    float *normals = scratch_alloc(results, rays->count, width * sizeof *normals);
     if (!ids || !t || !normals) return context_out_of_memory(context);
 
     ray_search search;
-    TRY(begin_search(context, &search, view, filter));
+    TRY(begin_search(scratch, &search, view, filter));
     for (size_t i = 0; i < rays->count && !work_is_spent(&context->work); i++) {
         search.ray = (narrow_ray){dvec_of(vec_of_column(rays->origins + i * width, dims)),
                                   dvec_of(vec_of_column(rays->dirs + i * width, dims)), rays->max_t,

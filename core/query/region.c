@@ -3,12 +3,13 @@
 #include "query/probe.h"
 #include "shape/narrow2.h"
 
-/* Collects ids in SCRATCH_RESULT, for one probe after another. */
+/* Collects ids for one probe after another. */
 typedef struct gathering {
     carom_context *context;
     carom_status status;
     probe probe;
     bool within;
+    scratch_array ids;
     size_t count, most;
     finder finder;
 
@@ -130,7 +131,7 @@ static bool gather(void *user, uint32_t *handles, size_t count)
 {
     gathering *gathering = user;
     carom_context *context = gathering->context;
-    carom_id *ids = context_scratch(context, SCRATCH_RESULT, gathering->count + count, sizeof *ids);
+    carom_id *ids = scratch_reserve(gathering->ids, gathering->count + count, sizeof *ids);
     if (!ids) {
         gathering->status = context_out_of_memory(context);
         return false;
@@ -141,9 +142,11 @@ static bool gather(void *user, uint32_t *handles, size_t count)
     return false;
 }
 
-static void begin_gathering(gathering *gathering, carom_context *context, size_t other_bytes)
+static void begin_gathering(gathering *gathering, scratch *results, size_t other_bytes)
 {
+    carom_context *context = results->context;
     gathering->context = context;
+    gathering->ids = scratch_array_in(results);
     gathering->status = CAROM_OK;
     gathering->within = false;
     gathering->count = 0;
@@ -168,9 +171,11 @@ carom_status carom_view_query(carom_context *context, const carom_view *view,
     if (options.within && probe->type != CAROM_PROBE_BOX) {
         return context_fail(context, CAROM_BAD_ARGS, "within needs a box probe");
     }
+    SCRATCH_SCOPE(scratch, context);
+    RESULT_SCOPE(results, context);
     gathering gathering;
-    begin_gathering(&gathering, context, 0);
-    TRY(probe_open(context, &gathering.probe, view, probe, filter));
+    begin_gathering(&gathering, results, 0);
+    TRY(probe_open(scratch, &gathering.probe, view, probe, filter));
     gathering.within = options.within;
     gathering.is_box = gathering.probe.placed.upright;
     gathering.finder.region = bounds_of(gathering.probe.placed.box);
@@ -179,7 +184,7 @@ carom_status carom_view_query(carom_context *context, const carom_view *view,
     probe_close(context, &gathering.probe);
     TRY(status);
 
-    carom_id *ids = context->scratch[SCRATCH_RESULT].data;
+    carom_id *ids = scratch_data(gathering.ids);
     size_t count = gathering.count;
     if (options.has_limit) work_spend(&context->work, 2 * count); /* no reply's size bounds them */
     if (options.sort || options.has_limit) TRY(sort_ids(context, ids, count));
@@ -218,12 +223,14 @@ SPECIALISED carom_status query_rows(carom_context *context, const carom_view *vi
                                     const carom_filter *filter, carom_id_lists *result)
 {
     TRY(context_check_result(context, count * sizeof(uint32_t)));
-    uint32_t *counts = context_scratch(context, SCRATCH_RESULT_2, count, sizeof *counts);
+    SCRATCH_SCOPE(scratch, context);
+    RESULT_SCOPE(results, context);
+    uint32_t *counts = scratch_alloc(results, count, sizeof *counts);
     if (!counts) return context_out_of_memory(context);
     gathering gathering;
-    begin_gathering(&gathering, context, count * sizeof *counts);
+    begin_gathering(&gathering, results, count * sizeof *counts);
     gathering.probe.work = &context->work;
-    TRY(selector_init(context, &gathering.probe.selector, view, filter));
+    TRY(selector_init(scratch, &gathering.probe.selector, view, filter));
 
     for (size_t i = 0; i < count; i++) {
         size_t before = gathering.count;
@@ -231,7 +238,7 @@ SPECIALISED carom_status query_rows(carom_context *context, const carom_view *vi
         TRY(search(&gathering));
         counts[i] = (uint32_t)(gathering.count - before);
     }
-    *result = (carom_id_lists){counts, context->scratch[SCRATCH_RESULT].data, gathering.count};
+    *result = (carom_id_lists){counts, scratch_data(gathering.ids), gathering.count};
     return CAROM_OK;
 }
 

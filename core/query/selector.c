@@ -7,9 +7,10 @@ carom_filter carom_filter_default(void)
     return (carom_filter){.mask = UINT32_MAX};
 }
 
-carom_status selector_init(carom_context *context, selector *selector, const carom_view *view,
+carom_status selector_init(scratch *scratch, selector *selector, const carom_view *view,
                            const carom_filter *filter)
 {
+    carom_context *context = scratch->context;
     carom_filter given = filter ? *filter : carom_filter_default();
     *selector = (struct selector){.view = view,
                                   .work = &context->work,
@@ -18,7 +19,7 @@ carom_status selector_init(carom_context *context, selector *selector, const car
                                   .skip = CAROM_NONE};
     if (given.exclude_count == 0) return CAROM_OK;
 
-    uint64_t *ids = context_scratch(context, SCRATCH_EXCLUDED, given.exclude_count, sizeof *ids);
+    uint64_t *ids = scratch_alloc(scratch, given.exclude_count, sizeof *ids);
     if (!ids) return context_out_of_memory(context);
     for (size_t i = 0; i < given.exclude_count; i++) ids[i] = given.exclude[i];
     selector->excluded = ids;

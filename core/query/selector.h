@@ -11,13 +11,13 @@ typedef struct selector {
     work *work;
     uint32_t mask;
     uint32_t refused_flags;
-    const uint64_t *excluded; /* sorted, in SCRATCH_EXCLUDED */
+    const uint64_t *excluded; /* sorted */
     size_t excluded_count;
     carom_id skip; /* one more to exclude, or CAROM_NONE */
 } selector;
 
-/* `filter` may be NULL. */
-carom_status selector_init(carom_context *context, selector *selector, const carom_view *view,
+/* `filter` may be NULL. The selector lasts as long as `scratch`. */
+carom_status selector_init(scratch *scratch, selector *selector, const carom_view *view,
                            const carom_filter *filter);
 
 /* Whether the body or one of its ancestors is excluded. */

@@ -50,7 +50,8 @@ carom_status carom_view_sweep(carom_context *context, const carom_view *view,
     dvec way = dvec_of(vec_in_dims(delta, view->world->dims));
     sweep_search search = {.sweep = {.delta = way, .max_t = 1, .wants_point = true},
                            .id = CAROM_NONE};
-    TRY(probe_open(context, &search.probe, view, probe, filter));
+    SCRATCH_SCOPE(scratch, context);
+    TRY(probe_open(scratch, &search.probe, view, probe, filter));
     cast cast = {.take = take_first, .user = &search, .work = &context->work};
     cast_aim_box(&cast, search.probe.placed.box, (dvec){0, 0, 0}, way);
     view_cast(view, &cast);

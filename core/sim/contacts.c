@@ -67,15 +67,14 @@ carom_status take_contacts(carom_context *context, const carom_world *world, tic
     work_spend(&context->work, world->contact_count);
     TRY(context_check_work(context));
     pair_keys now;
-    TRY(find_pairs(context, world, few_have_changed(world), &now));
+    TRY(find_pairs(commit->working, world, few_have_changed(world), &now));
     const size_t pair_size = 2 * sizeof(carom_id);
-    merge merge = {.world = world,
-                   .work = &context->work,
-                   .kept = context_scratch(context, SCRATCH_CALL, world->contact_count + now.count,
-                                           sizeof(contact)),
-                   .begun = context_scratch(context, SCRATCH_RESULT, now.count, pair_size),
-                   .ended =
-                       context_scratch(context, SCRATCH_RESULT_2, world->contact_count, pair_size)};
+    merge merge = {
+        .world = world,
+        .work = &context->work,
+        .kept = scratch_alloc(commit->working, world->contact_count + now.count, sizeof(contact)),
+        .begun = scratch_alloc(commit->results, now.count, pair_size),
+        .ended = scratch_alloc(commit->results, world->contact_count, pair_size)};
     if (!merge.kept || !merge.begun || !merge.ended) return context_out_of_memory(context);
 
     merge_contacts(&merge, now);
@@ -103,7 +102,8 @@ carom_status carom_world_touching(carom_context *context, const carom_world *wor
 {
     work_spend(&context->work, world->contact_count / 2);
     TRY(context_check_work(context));
-    carom_id *ids = context_scratch(context, SCRATCH_RESULT, world->contact_count, 2 * sizeof *ids);
+    RESULT_SCOPE(results, context);
+    carom_id *ids = scratch_alloc(results, world->contact_count, 2 * sizeof *ids);
     if (!ids) return context_out_of_memory(context);
     const contact *contacts = world->contacts.data;
     size_t count = 0;

@@ -4,8 +4,7 @@
 
 #include "world/tick_commit.h"
 
-/* Sets the closing's contacts (SCRATCH_CALL), and the report's `begin` and `end` (SCRATCH_RESULT
- * and SCRATCH_RESULT_2). */
+/* Sets the commit's contacts, and its report's `begin` and `end`. */
 carom_status take_contacts(carom_context *context, const carom_world *world, tick_commit *commit);
 
 /* NULL if none of these sorted contacts has the key. */

@@ -17,7 +17,8 @@ typedef struct flights {
     const carom_world *world;
     const tick_commit *commit;
     carom_status status;
-    size_t count; /* crossings, in SCRATCH_CALL_2; a pair may be there more than once */
+    scratch_array found; /* of crossings; a pair may be there more than once */
+    size_t count;
 
     uint32_t slot; /* of the body whose way is being cast */
 } flights;
@@ -83,7 +84,7 @@ OUT_OF_LINE static carom_status sweep_at(flights *flights, uint32_t slot, uint32
 
     /* Each of the two may find the pair, and a cast may find a body twice. */
     if (flights->count / 4 > context->max_pairs) return fail_too_many_pairs(context);
-    crossing *found = context_scratch(context, SCRATCH_CALL_2, flights->count + 1, sizeof *found);
+    crossing *found = scratch_reserve(flights->found, flights->count + 1, sizeof *found);
     if (!found) return context_out_of_memory(context);
     found[flights->count++] = (crossing){key, (float)impact.t + 0.0f};
     return CAROM_OK;
@@ -212,12 +213,12 @@ static void fly_all(flights *flights)
 }
 
 /* Sorts the crossings into columns, with the earliest t of each pair. */
-static carom_status report_crossings(carom_context *context, size_t count, carom_tick *report)
+static carom_status report_crossings(carom_context *context, const crossing *found, size_t count,
+                                     tick_commit *commit)
 {
-    const crossing *found = context->scratch[SCRATCH_CALL_2].data;
-    uint64_t *keys = context_scratch(context, SCRATCH_PAIRS, count, sizeof *keys);
-    carom_id *ids = context_scratch(context, SCRATCH_RESULT_3, count, 2 * sizeof *ids);
-    float *times = context_scratch(context, SCRATCH_RESULT_4, count, sizeof *times);
+    uint64_t *keys = scratch_alloc(commit->working, count, sizeof *keys);
+    carom_id *ids = scratch_alloc(commit->results, count, 2 * sizeof *ids);
+    float *times = scratch_alloc(commit->results, count, sizeof *times);
     if (!keys || !ids || !times) return context_out_of_memory(context);
     for (size_t i = 0; i < count; i++) keys[i] = found[i].key;
     TRY(sort_keys(context, keys, count));
@@ -234,17 +235,20 @@ static carom_status report_crossings(carom_context *context, size_t count, carom
         float *t = &times[keys_lower_bound(keys, distinct, found[i].key)];
         *t = found[i].t < *t ? found[i].t : *t;
     }
-    report->crossed = (carom_pairs){ids, distinct};
-    report->crossed_t = times;
+    commit->report.crossed = (carom_pairs){ids, distinct};
+    commit->report.crossed_t = times;
     return CAROM_OK;
 }
 
 carom_status take_crossings(carom_context *context, const carom_world *world, tick_commit *commit)
 {
     if (world->fast_count == 0) return CAROM_OK;
-    flights flights = {.context = context, .world = world, .commit = commit};
+    flights flights = {.context = context,
+                       .world = world,
+                       .commit = commit,
+                       .found = scratch_array_in(commit->working)};
     fly_all(&flights);
     TRY(flights.status);
     TRY(context_check_work(context));
-    return report_crossings(context, flights.count, &commit->report);
+    return report_crossings(context, scratch_data(flights.found), flights.count, commit);
 }

@@ -4,8 +4,7 @@
 
 #include "world/tick_commit.h"
 
-/* Sets the report's `crossed` and `crossed_t` (SCRATCH_RESULT_3 and SCRATCH_RESULT_4), once the
- * closing has its contacts. */
+/* Sets the report's `crossed` and `crossed_t`, once the commit has its contacts. */
 carom_status take_crossings(carom_context *context, const carom_world *world, tick_commit *commit);
 
 #endif

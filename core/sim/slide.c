@@ -73,7 +73,8 @@ typedef struct slide_batch {
     carom_vec3 *starts;
     carom_slide *results;
     size_t count;
-    size_t hit_count; /* of all so far, in SCRATCH_RESULT_2 */
+    scratch_array hits; /* of all so far */
+    size_t hit_count;
 } slide_batch;
 
 static void begin_mover(slide_batch *call, uint32_t slot, dvec delta)
@@ -101,7 +102,7 @@ static carom_status keep_hits(carom_context *context, slide_batch *call)
     const mover *mover = &call->mover;
     size_t total = call->hit_count + mover->hit_count;
     TRY(context_check_result(context, result_size(call->count, total)));
-    carom_slide_hit *hits = context_scratch(context, SCRATCH_RESULT_2, total, sizeof *hits);
+    carom_slide_hit *hits = scratch_reserve(call->hits, total, sizeof *hits);
     if (!hits) return context_out_of_memory(context);
     for (size_t i = 0; i < mover->hit_count; i++) hits[call->hit_count++] = mover->hits[i];
     return CAROM_OK;
@@ -164,20 +165,22 @@ static carom_status slide_all(carom_context *context, slide_batch *call, const f
     return status;
 }
 
-static carom_status prepare(carom_context *context, slide_batch *call, const carom_id *ids,
-                            const carom_slide_options *options)
+static carom_status prepare(scratch *working, scratch *returned, slide_batch *call,
+                            const carom_id *ids, const carom_slide_options *options)
 {
+    carom_context *context = working->context;
     size_t count = call->count;
     TRY(context_check_result(context, count * sizeof *call->results));
-    call->slots = context_scratch(context, SCRATCH_SLOTS, count, sizeof *call->slots);
-    call->starts = context_scratch(context, SCRATCH_CALL, count, sizeof *call->starts);
-    call->results = context_scratch(context, SCRATCH_RESULT, count, sizeof *call->results);
+    call->slots = scratch_alloc(working, count, sizeof *call->slots);
+    call->starts = scratch_alloc(working, count, sizeof *call->starts);
+    call->hits = scratch_array_in(returned);
+    call->results = scratch_alloc(returned, count, sizeof *call->results);
     if (!call->slots || !call->starts || !call->results) return context_out_of_memory(context);
     for (size_t i = 0; i < count; i++) {
         TRY(find_mover(context, call->world, ids[i], options->skip_missing, &call->slots[i]));
     }
     carom_filter filter = {options->mask, false, options->exclude, options->exclude_count};
-    TRY(selector_init(context, &call->scene.selector, &call->world->now, &filter));
+    TRY(selector_init(working, &call->scene.selector, &call->world->now, &filter));
     return world_prepare_moves(context, call->world, call->slots, count);
 }
 
@@ -186,18 +189,24 @@ carom_status carom_world_slide(carom_context *context, carom_world *world, const
                                const carom_slide_options *options, const carom_slide **results)
 {
     const carom_slide_options chosen = options ? *options : carom_slide_options_default();
+    SCRATCH_SCOPE(working, context);
+    RESULT_SCOPE(returned, context);
     slide_batch call = {.world = world, .count = count};
-    call.scene = (scene){.context = context, .world = world, .drop = chosen.drop};
+    call.scene = (scene){.context = context,
+                         .world = world,
+                         .drop = chosen.drop,
+                         .keys = scratch_array_in(working),
+                         .list = scratch_array_in(working)};
     call.mover.scene = &call.scene;
     call.mover.narrow = world->narrow;
     call.mover.work = &context->work;
     TRY(check_reals(context, "deltas", deltas, count * (size_t)world->dims));
     TRY(make_move_options(context, &chosen, world->dims, &call.mover.gait));
-    TRY(prepare(context, &call, ids, &chosen));
+    TRY(prepare(working, returned, &call, ids, &chosen));
     TRY(slide_all(context, &call, deltas, chosen.apply));
 
     /* The hits may have moved while their array grew, so only now are they pointed to. */
-    const carom_slide_hit *hits = context->scratch[SCRATCH_RESULT_2].data;
+    const carom_slide_hit *hits = scratch_data(call.hits);
     for (size_t i = 0; i < count; i++) {
         if (call.results[i].hit_count == 0) continue;
         call.results[i].hits = hits;

@@ -48,8 +48,7 @@ static bool take_keys(void *user, uint32_t *slots, size_t count)
 {
     gathering *found = user;
     scene *scene = found->scene;
-    found->keys =
-        context_scratch(scene->context, SCRATCH_CALL_3, found->count + count, sizeof *found->keys);
+    found->keys = scratch_reserve(scene->keys, found->count + count, sizeof *found->keys);
     if (!found->keys) {
         scene->status = context_out_of_memory(scene->context);
         return false;
@@ -76,7 +75,7 @@ static carom_status gather(scene *scene)
     if (found.count == 0) return CAROM_OK;
 
     TRY(sort_keys(context, found.keys, found.count));
-    blocker *list = context_scratch(context, SCRATCH_CALL_2, found.count, sizeof *list);
+    blocker *list = scratch_reserve(scene->list, found.count, sizeof *list);
     if (!list) return context_out_of_memory(context);
     for (size_t i = 0; i < found.count; i++) scene_load(scene, (uint32_t)found.keys[i], &list[i]);
     scene->gathered = (blockers){list, found.count};

@@ -31,7 +31,8 @@ typedef struct scene {
     double short_way; /* a longer one is cast through the index rather than gathered for */
     double slack;     /* how much more than is asked for is gathered */
     carom_aabb3 region;
-    blockers gathered; /* all that meet `region`, in SCRATCH_CALL_2 */
+    blockers gathered;        /* all that meet `region` */
+    scratch_array keys, list; /* where they are sorted, and kept */
 } scene;
 
 static inline bool boxes_meet(const carom_aabb3 *a, const carom_aabb3 *b)

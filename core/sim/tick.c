@@ -29,7 +29,9 @@ static carom_status close_frame(carom_context *context, carom_world *world, tick
 
 carom_status carom_world_tick(carom_context *context, carom_world *world, carom_tick *result)
 {
-    tick_commit commit;
+    SCRATCH_SCOPE(scratch, context);
+    RESULT_SCOPE(results, context);
+    tick_commit commit = {.working = scratch, .results = results};
     carom_status status = close_frame(context, world, &commit);
     if (status == CAROM_OK) {
         *result = commit.report;

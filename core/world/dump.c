@@ -23,7 +23,8 @@ static carom_status sort_by_order_bits(carom_context *context, const carom_world
                                        uint32_t *slots, int shift)
 {
     size_t count = world->body_count;
-    uint64_t *keys = context_scratch(context, SCRATCH_CALL_2, count, sizeof *keys);
+    SCRATCH_SCOPE(scratch, context);
+    uint64_t *keys = scratch_alloc(scratch, count, sizeof *keys);
     if (!keys) return context_out_of_memory(context);
     for (size_t i = 0; i < count; i++) keys[i] = world_orders(world)[slots[i]] >> shift << 32 | i;
     TRY(sort_keys(context, keys, count));
@@ -104,7 +105,8 @@ static void write_contacts(serializer *writer, const carom_world *world)
 
 carom_status carom_world_dump(carom_context *context, const carom_world *world, carom_sink sink)
 {
-    uint32_t *slots = context_scratch(context, SCRATCH_CALL, world->body_count, sizeof *slots);
+    SCRATCH_SCOPE(scratch, context);
+    uint32_t *slots = scratch_alloc(scratch, world->body_count, sizeof *slots);
     if (!slots) return context_out_of_memory(context);
     TRY(list_in_order(context, world, slots));
 

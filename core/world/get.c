@@ -75,8 +75,9 @@ carom_status carom_view_get_poses(carom_context *context, const carom_view *view
     int dims = view->world->dims;
     size_t width = rotation_width(dims);
     TRY(context_check_result(context, count * ((size_t)dims + width) * sizeof(float)));
-    float *pos = context_scratch(context, SCRATCH_RESULT, count, (size_t)dims * sizeof(float));
-    float *rotations = context_scratch(context, SCRATCH_RESULT_2, count, width * sizeof(float));
+    RESULT_SCOPE(results, context);
+    float *pos = scratch_alloc(results, count, (size_t)dims * sizeof(float));
+    float *rotations = scratch_alloc(results, count, width * sizeof(float));
     if (!pos || !rotations) return context_out_of_memory(context);
 
     const body missing = {.form.rotation = {{NAN, NAN, NAN, NAN}}, .pos = {NAN, NAN, NAN}};
@@ -97,7 +98,8 @@ carom_status carom_world_list(carom_context *context, const carom_world *world, 
                               size_t limit, carom_ids *result)
 {
     if (limit > world->body_count) limit = world->body_count;
-    carom_id *ids = context_scratch(context, SCRATCH_RESULT, limit, 2 * sizeof *ids);
+    RESULT_SCOPE(results, context);
+    carom_id *ids = scratch_alloc(results, limit, 2 * sizeof *ids);
     if (!ids) return context_out_of_memory(context);
     work_spend(&context->work, world->slot_count / 2);
     TRY(context_check_work(context));

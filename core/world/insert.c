@@ -128,7 +128,8 @@ static carom_status put(carom_context *context, carom_world *world, const carom_
 {
     needs needs = {0};
     TRY(validate_bodies(context, world, bodies, count, options & CAROM_REPLACE, &needs));
-    owned_resources *owned = context_scratch(context, SCRATCH_CALL, count, sizeof *owned);
+    SCRATCH_SCOPE(scratch, context);
+    owned_resources *owned = scratch_alloc(scratch, count, sizeof *owned);
     if (!owned) return context_out_of_memory(context);
     TRY(world_reserve(context, world, &needs));
     for (size_t i = 0; i < count; i++) {

@@ -54,16 +54,17 @@ OUT_OF_LINE static carom_status find_movers(carom_context *context, const carom_
     return CAROM_OK;
 }
 
-static carom_status resolve(carom_context *context, carom_world *world, carom_moves moves,
+static carom_status resolve(scratch *scratch, carom_world *world, carom_moves moves,
                             bool skip_missing, movers *movers)
 {
+    carom_context *context = scratch->context;
     size_t guesses = 0;
     if (moves.count >= LONG_MOVE && moves.count <= world->slot_count &&
         buffer_reserve(&world->heap, &world->moved, moves.count, sizeof(uint32_t))) {
         movers->slots = world->moved.data;
         guesses = world->moved_count;
     } else {
-        movers->slots = context_scratch(context, SCRATCH_SLOTS, moves.count, sizeof(uint32_t));
+        movers->slots = scratch_alloc(scratch, moves.count, sizeof(uint32_t));
         if (!movers->slots) return context_out_of_memory(context);
     }
     TRY(find_movers(context, world, moves, guesses, skip_missing, movers));
@@ -231,8 +232,9 @@ carom_status carom_world_move(carom_context *context, carom_world *world, carom_
                               unsigned options, size_t *moved)
 {
     TRY(check_moves(context, moves, world->dims));
+    SCRATCH_SCOPE(scratch, context);
     movers movers = {0};
-    TRY(resolve(context, world, moves, options & CAROM_SKIP_MISSING, &movers));
+    TRY(resolve(scratch, world, moves, options & CAROM_SKIP_MISSING, &movers));
     needs needs = {.touches = movers.found, .forms = moves.turns && movers.found};
     if (movers.flags & (BODY_CHILD | BODY_PARENT)) {
         TRY(count_relatives(context, world, movers.slots, moves.count, &needs));

@@ -10,8 +10,7 @@ carom_status pending_removal_add(carom_context *context, carom_world *world, uin
     if (marks[root] & MARK_PENDING_REMOVAL) return CAROM_OK;
     for (uint32_t slot = root; slot != NO_SLOT; slot = tree_next(world, root, slot)) {
         if (marks[slot] & MARK_PENDING_REMOVAL) continue;
-        uint32_t *slots =
-            context_scratch(context, SCRATCH_SLOTS, removal->count + 1, sizeof *slots);
+        uint32_t *slots = scratch_reserve(removal->array, removal->count + 1, sizeof *slots);
         if (!slots) return context_out_of_memory(context);
         removal->slots = slots;
         slots[removal->count++] = slot;
@@ -45,8 +44,9 @@ void pending_removal_apply(carom_world *world, const pending_removal *removal)
     world_settle(world);
 }
 
-static carom_status doom_ids(carom_context *context, carom_world *world, const carom_id *ids,
-                             size_t count, bool skip_missing, pending_removal *removal)
+static carom_status mark_for_removal(carom_context *context, carom_world *world,
+                                     const carom_id *ids, size_t count, bool skip_missing,
+                                     pending_removal *removal)
 {
     /* Walking a subtree is paid for by removing it, so no walk comes before a refusal. */
     for (size_t i = 0; i < count && !skip_missing; i++) {
@@ -62,9 +62,10 @@ static carom_status doom_ids(carom_context *context, carom_world *world, const c
 carom_status carom_world_remove(carom_context *context, carom_world *world, const carom_id *ids,
                                 size_t count, unsigned options, size_t *removed)
 {
-    pending_removal removal = {0};
+    SCRATCH_SCOPE(scratch, context);
+    pending_removal removal = {.array = scratch_array_in(scratch)};
     carom_status status =
-        doom_ids(context, world, ids, count, options & CAROM_SKIP_MISSING, &removal);
+        mark_for_removal(context, world, ids, count, options & CAROM_SKIP_MISSING, &removal);
     if (status != CAROM_OK) {
         pending_removal_cancel(world, &removal);
         return status;

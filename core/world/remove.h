@@ -5,9 +5,10 @@
 
 #include "world/world.h"
 
-/* The slots marked MARK_PENDING_REMOVAL, kept in SCRATCH_SLOTS. Start from all zero. */
+/* The slots marked MARK_PENDING_REMOVAL. Start with just an `array`. */
 typedef struct pending_removal {
-    uint32_t *slots;
+    scratch_array array;
+    uint32_t *slots; /* its contents */
     size_t count;
 } pending_removal;
 

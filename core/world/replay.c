@@ -13,7 +13,8 @@ static carom_status replay_insert(carom_context *context, deserializer *reader, 
 {
     size_t count;
     TRY(read_body_count(context, reader, world->dims, &count));
-    carom_body *bodies = context_scratch(context, SCRATCH_RESULT, count, sizeof *bodies);
+    SCRATCH_SCOPE(scratch, context);
+    carom_body *bodies = scratch_alloc(scratch, count, sizeof *bodies);
     if (!bodies) return context_out_of_memory(context);
     for (size_t i = 0; i < count; i++) TRY(read_body(context, reader, world->dims, &bodies[i]));
     return carom_world_insert(context, world, bodies, count, CAROM_REPLACE);
@@ -122,7 +123,7 @@ static carom_status close_as_recorded(carom_context *context, deserializer *read
     }
     if (!report->overflow) {
         size_t most = world->contact_count + report->begin.count;
-        contact *kept = context_scratch(context, SCRATCH_CALL, most, sizeof *kept);
+        contact *kept = scratch_alloc(commit->working, most, sizeof *kept);
         if (!kept) return context_out_of_memory(context);
         if (!merge_events(world, commit, kept)) {
             return context_fail(context, CAROM_BAD_ARGS, "a tick's events do not fit the contacts");
@@ -134,7 +135,8 @@ static carom_status close_as_recorded(carom_context *context, deserializer *read
 static carom_status replay_tick(carom_context *context, deserializer *reader, carom_world *world,
                                 uint32_t head)
 {
-    tick_commit commit;
+    SCRATCH_SCOPE(scratch, context);
+    tick_commit commit = {.working = scratch, .results = scratch};
     carom_status status = close_as_recorded(context, reader, world, head, &commit);
     if (status != CAROM_OK) pending_removal_cancel(world, &commit.removal);
     return status;

@@ -10,7 +10,8 @@ typedef struct restoration {
     bool simd;
     const carom_allocator *allocator;
     carom_world *world;
-    size_t link_count; /* in SCRATCH_CALL_3 */
+    scratch_array links;
+    size_t link_count;
 } restoration;
 
 typedef struct parent_link {
@@ -48,7 +49,7 @@ static carom_status put_off_parent(carom_context *context, restoration *restorat
 {
     if (body->parent == CAROM_NONE) return CAROM_OK;
     parent_link *links =
-        context_scratch(context, SCRATCH_CALL_3, restoration->link_count + 1, sizeof *links);
+        scratch_reserve(restoration->links, restoration->link_count + 1, sizeof *links);
     if (!links) return context_out_of_memory(context);
     links[restoration->link_count++] = (parent_link){body->id, body->parent};
     body->parent = CAROM_NONE;
@@ -61,7 +62,8 @@ static carom_status read_bodies(carom_context *context, deserializer *reader,
     carom_world *world = restoration->world;
     size_t left;
     TRY(read_body_count(context, reader, world->dims, &left));
-    carom_body *bodies = context_scratch(context, SCRATCH_RESULT, BODIES_AT_ONCE, sizeof *bodies);
+    SCRATCH_SCOPE(scratch, context);
+    carom_body *bodies = scratch_alloc(scratch, BODIES_AT_ONCE, sizeof *bodies);
     if (!bodies) return context_out_of_memory(context);
     if (left) TRY(world_reserve(context, world, &(needs){.bodies = left, .movers = 1}));
 
@@ -88,9 +90,9 @@ static carom_status check_depth(carom_context *context, const carom_world *world
     return context_fail(context, CAROM_BAD_ARGS, "body %u is too deep in the tree", id);
 }
 
-static carom_status link_bodies(carom_context *context, carom_world *world, size_t count)
+static carom_status link_bodies(carom_context *context, carom_world *world,
+                                const parent_link *links, size_t count)
 {
-    const parent_link *links = context->scratch[SCRATCH_CALL_3].data;
     for (size_t i = 0; i < count; i++) {
         uint32_t parent;
         TRY(world_require(context, world, links[i].parent, &parent));
@@ -164,7 +166,8 @@ static carom_status read_dump(carom_context *context, deserializer *reader, void
     restoration *restoration = user;
     TRY(read_head(context, reader, restoration));
     TRY(read_bodies(context, reader, restoration));
-    TRY(link_bodies(context, restoration->world, restoration->link_count));
+    TRY(link_bodies(context, restoration->world, scratch_data(restoration->links),
+                    restoration->link_count));
     TRY(read_starts(context, reader, restoration->world));
     TRY(read_contacts(context, reader, restoration->world));
     if (reader_left(reader) == 0) return CAROM_OK;
@@ -195,7 +198,9 @@ carom_status carom_world_restore(carom_context *context, const void *dump, size_
                                  const carom_allocator *allocator, carom_world **world)
 {
     TRY(check_envelope(context, dump, size));
-    restoration restoration = {.simd = simd, .allocator = allocator};
+    SCRATCH_SCOPE(scratch, context);
+    restoration restoration = {
+        .simd = simd, .allocator = allocator, .links = scratch_array_in(scratch)};
     carom_status status = deserialize(context, "dump", dump, size - WORD, read_dump, &restoration);
     if (status == CAROM_OK) {
         *world = restoration.world;

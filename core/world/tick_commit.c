@@ -8,18 +8,20 @@
 
 carom_status tick_commit_begin(carom_context *context, carom_world *world, tick_commit *commit)
 {
-    *commit = (struct tick_commit){.report.tick = world->tick + 1};
+    commit->report.tick = world->tick + 1;
+    commit->removal.array = scratch_array_in(commit->working);
     if (world->tick == MAX_TICK) {
         return context_fail(context, CAROM_BAD_ARGS,
                             "the world is at tick 2^53, the last there is");
     }
     const timer *timers = world->timers.data;
+    scratch_array expired = scratch_array_in(commit->results);
     carom_id *ids = NULL;
     size_t count = 0;
     work_spend(&context->work, world->timer_count / 4);
     for (uint32_t i = 0; i < world->timer_count; i++) {
         if (timers[i].expires > commit->report.tick) continue;
-        ids = context_scratch(context, SCRATCH_RESULT_5, count + 1, sizeof *ids);
+        ids = scratch_reserve(expired, count + 1, sizeof *ids);
         if (!ids) return context_out_of_memory(context);
         ids[count++] = world_cores(world)[timers[i].slot].id;
         TRY(pending_removal_add(context, world, timers[i].slot, &commit->removal));

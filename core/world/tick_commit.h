@@ -5,14 +5,16 @@
 #include "world/remove.h"
 
 typedef struct tick_commit {
+    scratch *working; /* where its own arrays are */
+    scratch *results; /* where the report's are */
     carom_tick report;
     pending_removal removal; /* the expired bodies and their descendants */
     const contact *contacts; /* from now on; not read if the report has `overflow` */
     size_t contact_count;
 } tick_commit;
 
-/* Marks for removal the bodies whose time is up at the next tick, and lists them in the report, in
- * SCRATCH_RESULT_5. After a failure the caller cancels the removal. */
+/* Marks for removal the bodies whose time is up at the next tick, and lists them in the report. The
+ * commit starts with just its two scopes. After a failure the caller cancels the removal. */
 carom_status tick_commit_begin(carom_context *context, carom_world *world, tick_commit *commit);
 
 /* Removes the expired bodies, takes on the contacts and counts the tick; or fails and changes

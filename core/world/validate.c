@@ -170,8 +170,8 @@ carom_status validate_bodies(carom_context *context, const carom_world *world,
     }
     size_t size = 2;
     while (size < 2 * count) size *= 2;
-    plan plan = {world, bodies, context_scratch(context, SCRATCH_CALL_2, size, sizeof(uint32_t)),
-                 size - 1};
+    SCRATCH_SCOPE(scratch, context);
+    plan plan = {world, bodies, scratch_alloc(scratch, size, sizeof(uint32_t)), size - 1};
     if (!plan.table) return context_out_of_memory(context);
     memset(plan.table, 0xFF, size * sizeof(uint32_t));
 

@@ -7,6 +7,7 @@
 
 #include <carom/dump.h>
 
+#include "base/scratch.h"
 #include "geom/box2.h"
 #include "index/broadphase.h"
 #include "shape/narrow.h"
