@@ -1,4 +1,4 @@
-pkg_check_modules(LEVEL_LIBRARIES REQUIRED IMPORTED_TARGET GLOBAL jansson expat zlib libzstd)
+pkg_check_modules(LEVEL_LIBRARIES REQUIRED IMPORTED_TARGET GLOBAL jansson expat zlib libzstd nettle)
 pkg_check_modules(LIBEDIT REQUIRED IMPORTED_TARGET libedit)
 
 # The readers of level files stand alone, for the tests and the fuzzers.

@@ -2,10 +2,10 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <nettle/base64.h>
 #include <stdlib.h>
 
 #include "clients/c/src/value.h"
-#include "level/base64.h"
 
 /* Keys and values that fit on a line, roughly. */
 enum { LINE_WEIGHT = 20 };
@@ -65,15 +65,13 @@ static void print_text(FILE *out, proto_text text)
 
 static void print_base64(FILE *out, proto_text bytes)
 {
+    enum { PIECE = 3 * 1024 }; /* whole groups, so that only the last piece is padded */
     put(out, "\"");
-    for (size_t at = 0; at < bytes.size; at += 3) {
-        size_t count = bytes.size - at < 3 ? bytes.size - at : 3;
-        uint32_t bits = 0;
-        char group[] = "====";
-        for (size_t i = 0; i < count; i++)
-            bits |= (uint32_t)(uint8_t)bytes.data[at + i] << (16 - 8 * i);
-        for (size_t i = 0; i <= count; i++) group[i] = BASE64_DIGITS[bits >> (18 - 6 * i) & 63];
-        put(out, group);
+    for (size_t at = 0; at < bytes.size; at += PIECE) {
+        const size_t size = bytes.size - at < PIECE ? bytes.size - at : PIECE;
+        char text[BASE64_ENCODE_RAW_LENGTH(PIECE) + 1] = "";
+        base64_encode_raw(text, size, (const uint8_t *)bytes.data + at);
+        put(out, text);
     }
     put(out, "\"");
 }

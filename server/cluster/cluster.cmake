@@ -1,5 +1,5 @@
 # 7.80 is the first libcurl that can be kept from sending a request twice.
-pkg_check_modules(CLUSTER_LIBRARIES QUIET IMPORTED_TARGET GLOBAL libcurl>=7.80 jansson>=2.11)
+pkg_check_modules(CLUSTER_LIBRARIES QUIET IMPORTED_TARGET GLOBAL libcurl>=7.80 jansson>=2.11 nettle)
 option(CAROM_CLUSTER "Build the server with --etcd" ${CLUSTER_LIBRARIES_FOUND})
 
 if(NOT CAROM_CLUSTER)
@@ -15,5 +15,5 @@ elseif(CLUSTER_LIBRARIES_FOUND)
     add_library(carom_absent_cluster OBJECT cluster/absent.c)
     target_link_libraries(carom_absent_cluster PRIVATE carom_server carom_options)
 else()
-    message(FATAL_ERROR "CAROM_CLUSTER needs libcurl 7.80 and Jansson 2.11, or later")
+    message(FATAL_ERROR "CAROM_CLUSTER needs Nettle, libcurl 7.80 or later and Jansson 2.11 or later")
 endif()

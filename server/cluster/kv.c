@@ -1,26 +1,18 @@
 #include "server/cluster/kv.h"
 
+#include <nettle/base64.h>
 #include <string.h>
 
 enum { PAGE_SIZE = 500 };
 
 /* ---- The gateway takes bytes as base64 ---- */
 
-static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-
 static json_t *encode_bytes(const char *bytes, size_t size)
 {
-    char text[(KV_MAX_VALUE + 2) / 3 * 4];
-    size_t length = 0;
+    char text[BASE64_ENCODE_RAW_LENGTH(KV_MAX_VALUE)];
     if (size > KV_MAX_VALUE) return NULL;
-    for (size_t i = 0; i < size; i += 3) {
-        uint32_t group = 0;
-        for (size_t j = i; j < i + 3; j++) group = group << 8 | (j < size ? (uint8_t)bytes[j] : 0);
-        for (size_t j = 0; j < 4; j++) {
-            text[length++] = (char)(i + j <= size ? digits[group >> (18 - 6 * j) & 63] : '=');
-        }
-    }
-    return json_stringn(size ? text : "", length);
+    base64_encode_raw(text, size, (const uint8_t *)bytes);
+    return json_stringn(text, BASE64_ENCODE_RAW_LENGTH(size));
 }
 
 static json_t *encode(const char *string)
@@ -31,19 +23,18 @@ static json_t *encode(const char *string)
 /* Into a C string, cut short if it does not fit. Returns its length. */
 static size_t decode(const json_t *encoded, char *string, size_t capacity)
 {
-    const char *text = json_is_string(encoded) ? json_string_value(encoded) : "";
-    size_t size = 0;
-    uint32_t group = 0;
-    int bits = 0;
-    for (; *text && size + 1 < capacity; text++) {
-        const char *digit = strchr(digits, *text);
-        if (!digit) break;
-        group = group << 6 | (uint32_t)(digit - digits);
-        bits += 6;
-        if (bits < 8) continue;
-        bits -= 8;
-        string[size++] = (char)(group >> bits);
+    char bytes[BASE64_DECODE_LENGTH(BASE64_ENCODE_RAW_LENGTH(KV_MAX_VALUE))];
+    const size_t most = BASE64_ENCODE_RAW_LENGTH((size_t)KV_MAX_VALUE);
+    const size_t length = json_string_length(encoded);
+    size_t size = sizeof bytes;
+    struct base64_decode_ctx decoder;
+    base64_decode_init(&decoder);
+    if (!base64_decode_update(&decoder, &size, (uint8_t *)bytes, length < most ? length : most,
+                              json_string_value(encoded))) {
+        size = 0;
     }
+    if (size >= capacity) size = capacity - 1;
+    memcpy(string, bytes, size);
     string[size] = '\0';
     return size;
 }

@@ -3,8 +3,6 @@
 
 #include "clients/c/src/bytes.h"
 
-#define BASE64_DIGITS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
-
 /* Appends what `text` stands for, passing over white space. Returns NULL, or what is wrong. */
 const char *base64_decode(const char *text, bytes *decoded);
 
