@@ -7,10 +7,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "server/clock.h"
+#include "server/base/clock.h"
 #include "server/cluster/cluster.h"
 #include "server/http/http.h"
-#include "server/log.h"
+#include "server/base/log.h"
 #include "server/methods/worlds.h"
 #include "server/net/listener.h"
 #include "server/store/store.h"

@@ -2,10 +2,10 @@
 #ifndef CAROM_SERVER_SERVER_H
 #define CAROM_SERVER_SERVER_H
 
-#include "server/access.h"
-#include "server/metrics.h"
-#include "server/options.h"
-#include "server/registry.h"
+#include "server/base/access.h"
+#include "server/base/metrics.h"
+#include "server/base/options.h"
+#include "server/worlds/registry.h"
 
 /* Nothing here changes once requests are served, but for what has a lock or is atomic. */
 typedef struct server {

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "server/cluster/cluster.h"
-#include "server/log.h"
+#include "server/base/log.h"
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 
@@ -19,8 +19,8 @@ bool cluster_is_draining(const cluster *cluster) { abort(); }
 proto_code cluster_check(cluster *cluster, call *call) { abort(); }
 proto_code cluster_locate(cluster *cluster, call *call) { abort(); }
 proto_code cluster_admit(cluster *cluster, call *call, bool durable) { abort(); }
-proto_code cluster_claim(cluster *cluster, call *call, hosted *entry, bool durable) { abort(); }
-void cluster_release(cluster *cluster, hosted *hosted) { abort(); }
+proto_code cluster_claim(cluster *cluster, call *call, world_entry *entry, bool durable) { abort(); }
+void cluster_release(cluster *cluster, world_entry *entry) { abort(); }
 proto_code cluster_fetch(cluster *cluster, call *call, proto_text name, carom_world **copy) { abort(); }
 proto_code cluster_nodes(cluster *cluster, call *call) { abort(); }
 proto_code cluster_migrate(cluster *cluster, call *call, proto_text to) { abort(); }

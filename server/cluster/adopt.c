@@ -12,64 +12,64 @@
 #include "server/cluster/settle.h"
 #include "server/store/store.h"
 
-typedef struct arrival {
+typedef struct adoption {
     cluster *cluster;
     call *call;
     const adopt_args *args;
     node_id owner;
-    hosted *entry;
+    world_entry *entry;
     term term;
-} arrival;
+} adoption;
 
 /* Commits `txn` on the condition that the old owner has not taken its offer back. */
-static proto_code commit(arrival *arrival, kv_txn *txn, int64_t *revision)
+static proto_code commit(adoption *adoption, kv_txn *txn, int64_t *revision)
 {
-    cluster *cluster = arrival->cluster;
-    proto_error *error = &arrival->call->error;
-    kv_if_revision(txn, term_key(cluster, &arrival->owner), (int64_t)arrival->args->term);
-    kv_if_revision(txn, world_key(cluster, arrival->entry->name), (int64_t)arrival->args->claim);
+    cluster *cluster = adoption->cluster;
+    proto_error *error = &adoption->call->error;
+    kv_if_revision(txn, term_key(cluster, &adoption->owner), (int64_t)adoption->args->term);
+    kv_if_revision(txn, world_key(cluster, adoption->entry->name), (int64_t)adoption->args->claim);
     kv_pair term_pair;
     kv_outcome outcome = {.pairs = &term_pair};
-    PROTO_TRY(member_commit(cluster, arrival->term, txn, &outcome, error));
+    PROTO_TRY(member_commit(cluster, adoption->term, txn, &outcome, error));
     *revision = outcome.revision;
     if (outcome.held) return PROTO_OK;
     return proto_fail(error, PROTO_UNAVAILABLE, "the world is no longer on offer");
 }
 
-static proto_code store_as_spare(arrival *arrival)
+static proto_code store_as_spare(adoption *adoption)
 {
-    cluster *cluster = arrival->cluster;
-    call *call = arrival->call;
+    cluster *cluster = adoption->cluster;
+    call *call = adoption->call;
     kv_txn txn = {0};
     int64_t revision;
-    kv_put(&txn, spare_key(cluster, &cluster->id, arrival->entry->name), "", 0);
-    PROTO_TRY(commit(arrival, &txn, &revision));
-    return store_add(call->server->store, call->context, arrival->entry, &call->error);
+    kv_put(&txn, spare_key(cluster, &cluster->id, adoption->entry->name), "", 0);
+    PROTO_TRY(commit(adoption, &txn, &revision));
+    return store_add(call->server->store, call->context, adoption->entry, &call->error);
 }
 
-static proto_code swap_owner(arrival *arrival)
+static proto_code swap_owner(adoption *adoption)
 {
-    cluster *cluster = arrival->cluster;
-    hosted *entry = arrival->entry;
+    cluster *cluster = adoption->cluster;
+    world_entry *entry = adoption->entry;
     const bool durable = entry->journal != NULL;
     kv_txn txn = {0};
-    owner_put(cluster, &txn, arrival->term, entry->name, durable);
+    owner_put(cluster, &txn, adoption->term, entry->name, durable);
     if (durable) {
         kv_delete(&txn, spare_key(cluster, &cluster->id, entry->name));
-        kv_put(&txn, spare_key(cluster, &arrival->owner, entry->name), "", 0);
+        kv_put(&txn, spare_key(cluster, &adoption->owner, entry->name), "", 0);
     }
     int64_t revision;
-    if (commit(arrival, &txn, &revision) == PROTO_OK) {
-        settle_as_owner(entry, arrival->term, revision);
+    if (commit(adoption, &txn, &revision) == PROTO_OK) {
+        settle_as_owner(entry, adoption->term, revision);
         return PROTO_OK;
     }
-    settle_transit(cluster, entry, arrival->term);
+    settle_transit(cluster, entry, adoption->term);
     return entry->lease ? PROTO_OK : PROTO_UNAVAILABLE;
 }
 
 /* The name may be held for a moment by a `create` that is about to be sent elsewhere, or by this
  * node's own copy, if the world has only just left. */
-static proto_code reserve(call *call, hosted **entry)
+static proto_code reserve(call *call, world_entry **entry)
 {
     enum { TRIES = 200, PAUSE_MS = 2 };
     for (int tries = 0; tries < TRIES; tries++) {
@@ -82,22 +82,22 @@ static proto_code reserve(call *call, hosted **entry)
                       "this node still holds a world of that name");
 }
 
-static proto_code prepare(arrival *arrival, proto_text dump)
+static proto_code prepare(adoption *adoption, proto_text dump)
 {
-    call *call = arrival->call;
+    call *call = adoption->call;
     server *server = call->server;
-    hosted *entry = arrival->entry;
+    world_entry *entry = adoption->entry;
     /* Only now that the name is reserved is a drain sure to wait for this world. */
-    if (arrival->cluster->draining) {
+    if (adoption->cluster->draining) {
         return proto_fail(&call->error, PROTO_UNAVAILABLE, "this node is draining");
     }
     PROTO_TRY(call_status(call, carom_world_restore(call->context, dump.data, dump.size,
                                                     server->options.simd, &server->memory.worlds,
                                                     &entry->world)));
-    entry->epoch = arrival->args->epoch;
-    entry->idle_ttl = arrival->args->idle_ms * MILLISECOND;
-    PROTO_TRY(member_term(arrival->cluster, &arrival->term, &call->error));
-    return arrival->args->piece.durable ? store_as_spare(arrival) : PROTO_OK;
+    entry->epoch = adoption->args->epoch;
+    entry->idle_ttl = adoption->args->idle_ms * MILLISECOND;
+    PROTO_TRY(member_term(adoption->cluster, &adoption->term, &call->error));
+    return adoption->args->piece.durable ? store_as_spare(adoption) : PROTO_OK;
 }
 
 static proto_code check_offer(call *call, const adopt_args *args)
@@ -116,18 +116,18 @@ static proto_code check_offer(call *call, const adopt_args *args)
 proto_code cluster_adopt(cluster *cluster, call *call, const adopt_args *args, proto_text dump)
 {
     PROTO_TRY(check_offer(call, args));
-    arrival arrival = {cluster, call, args, .entry = NULL};
-    memcpy(arrival.owner.text, args->owner.data, NODE_ID_DIGITS);
-    PROTO_TRY(reserve(call, &arrival.entry));
+    adoption adoption = {cluster, call, args, .entry = NULL};
+    memcpy(adoption.owner.text, args->owner.data, NODE_ID_DIGITS);
+    PROTO_TRY(reserve(call, &adoption.entry));
 
-    proto_code code = prepare(&arrival, dump);
+    proto_code code = prepare(&adoption, dump);
     if (code == PROTO_OK) {
-        code = swap_owner(&arrival);
+        code = swap_owner(&adoption);
     } else {
-        registry_remove(&call->server->registry, arrival.entry);
+        registry_remove(&call->server->registry, adoption.entry);
         if (args->piece.durable) settle_later(cluster, call->name);
     }
-    hosted_touch(arrival.entry, clock_roughly());
-    registry_leave(arrival.entry);
+    world_entry_touch(adoption.entry, clock_roughly());
+    registry_leave(adoption.entry);
     return code;
 }

@@ -15,21 +15,21 @@ bool cluster_is_draining(const cluster *cluster)
     return cluster->draining;
 }
 
-proto_code claims_check(cluster *cluster, const hosted *hosted, proto_error *error)
+proto_code claims_check(cluster *cluster, const world_entry *entry, proto_error *error)
 {
     /* In this order, since a new lease is set before its time is. */
     if (!member_is_serving(cluster)) {
         return proto_fail(error, PROTO_UNAVAILABLE, "this node could not renew its lease in etcd");
     }
-    if (hosted->lease && hosted->lease == cluster->lease) return PROTO_OK;
+    if (entry->lease && entry->lease == cluster->lease) return PROTO_OK;
     cluster->unsettled = true;
     return proto_fail(error, PROTO_UNAVAILABLE, "this node is asking etcd whether it owns world %s",
-                      proto_quote(hosted->name).text);
+                      proto_quote(entry->name).text);
 }
 
 proto_code cluster_check(cluster *cluster, call *call)
 {
-    return claims_check(cluster, call->hosted, &call->error);
+    return claims_check(cluster, call->entry, &call->error);
 }
 
 static proto_code send_to(call *call, const char *address)
@@ -129,7 +129,7 @@ proto_code cluster_admit(cluster *cluster, call *call, bool durable)
 }
 
 /* Takes the key if it is at `pair->revision`, and leaves in `pair` how it is afterwards. */
-static proto_code take(cluster *cluster, hosted *entry, bool durable, kv_pair *pair,
+static proto_code take(cluster *cluster, world_entry *entry, bool durable, kv_pair *pair,
                        proto_error *error)
 {
     term term;
@@ -151,7 +151,7 @@ static proto_code take(cluster *cluster, hosted *entry, bool durable, kv_pair *p
     return PROTO_OK;
 }
 
-proto_code cluster_claim(cluster *cluster, call *call, hosted *entry, bool durable)
+proto_code cluster_claim(cluster *cluster, call *call, world_entry *entry, bool durable)
 {
     if (cluster->draining) return admit(cluster, call, durable, true);
     kv_pair pair = {0};
@@ -167,16 +167,16 @@ proto_code cluster_claim(cluster *cluster, call *call, hosted *entry, bool durab
 
 /* Any later claim changes the key's revision, so this needs no term. The lease is there because
  * revisions start again in an etcd that has lost its data. */
-void cluster_release(cluster *cluster, hosted *hosted)
+void cluster_release(cluster *cluster, world_entry *entry)
 {
-    const kv_key key = world_key(cluster, hosted->name);
+    const kv_key key = world_key(cluster, entry->name);
     kv_txn txn = {0};
-    kv_if_lease(&txn, term_key(cluster, &cluster->id), hosted->lease);
-    kv_if_revision(&txn, key, hosted->claim);
+    kv_if_lease(&txn, term_key(cluster, &cluster->id), entry->lease);
+    kv_if_revision(&txn, key, entry->claim);
     kv_delete(&txn, key);
     kv_outcome outcome = {0};
     proto_error error;
     if (member_run(cluster, &txn, &outcome, &error) || !outcome.held) {
-        settle_later(cluster, hosted->name);
+        settle_later(cluster, entry->name);
     }
 }

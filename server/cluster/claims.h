@@ -5,7 +5,7 @@
 #include "server/cluster/state.h"
 
 /* This one does not need the world's lock. */
-proto_code claims_check(cluster *cluster, const hosted *hosted, proto_error *error);
+proto_code claims_check(cluster *cluster, const world_entry *entry, proto_error *error);
 
 proto_code claims_locate(cluster *cluster, call *call, proto_text name);
 

@@ -6,7 +6,7 @@
 #include "server/cluster/member.h"
 #include "server/cluster/peer.h"
 #include "server/cluster/settle.h"
-#include "server/log.h"
+#include "server/base/log.h"
 
 #define BEAT (100 * MILLISECOND)
 

@@ -18,7 +18,7 @@ void cluster_stop(cluster *cluster);
 bool cluster_is_serving(const cluster *cluster);
 bool cluster_is_draining(const cluster *cluster);
 
-/* Whether this node may serve the locked `call->hosted` at this instant. It runs on a loop, before
+/* Whether this node may serve the locked `call->entry` at this instant. It runs on a loop, before
  * each request and again before the reply. */
 proto_code cluster_check(cluster *cluster, call *call);
 
@@ -32,11 +32,11 @@ proto_code cluster_locate(cluster *cluster, call *call);
 proto_code cluster_admit(cluster *cluster, call *call, bool durable);
 
 /* Claims the name of a reserved entry, or fails as cluster_locate does. */
-proto_code cluster_claim(cluster *cluster, call *call, hosted *entry, bool durable);
+proto_code cluster_claim(cluster *cluster, call *call, world_entry *entry, bool durable);
 
 /* Gives up the name of a locked world that has ended, or could not be made after all. If etcd is
  * away, that is done later. */
-void cluster_release(cluster *cluster, hosted *hosted);
+void cluster_release(cluster *cluster, world_entry *entry);
 
 /* Copies a world that this node does not hold from its owner. */
 proto_code cluster_fetch(cluster *cluster, call *call, proto_text name, carom_world **copy);

@@ -8,8 +8,8 @@
 #include <unistd.h>
 #include <uv.h>
 
-#include "server/access.h"
-#include "server/log.h"
+#include "server/base/access.h"
+#include "server/base/log.h"
 
 enum {
     MAX_ENDPOINTS = 16,

@@ -4,7 +4,7 @@
 
 #include <jansson.h>
 
-#include "server/options.h"
+#include "server/base/options.h"
 
 typedef struct etcd etcd;
 

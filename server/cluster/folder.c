@@ -5,7 +5,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "server/log.h"
+#include "server/base/log.h"
 #include "server/store/files.h"
 
 #define ID_FILE "node-id"
@@ -67,24 +67,24 @@ bool folder_read_id(const server *server, node_id *id)
     return !failure;
 }
 
-bool folder_set_aside(server *server, const hosted *hosted)
+bool folder_set_aside(server *server, const world_entry *entry)
 {
     const char *path = server->options.data_dir;
     proto_buffer dump = proto_buffer_make(&server->memory.vital);
     carom_context *context = carom_context_create(&server->memory.vital);
     const carom_sink sink = {proto_buffer_append, &dump};
-    int failure = context && !carom_world_dump(context, hosted->world, sink) ? 0 : ENOMEM;
+    int failure = context && !carom_world_dump(context, entry->world, sink) ? 0 : ENOMEM;
 
     /* The same on every try, so that a world whose own file will not go is not saved endlessly. */
     char name[64];
-    snprintf(name, sizeof name, "conflict-%llu.dump", (unsigned long long)hosted->epoch);
+    snprintf(name, sizeof name, "conflict-%llu.dump", (unsigned long long)entry->epoch);
     if (!failure) failure = write_file(path, name, dump.data, dump.size);
     carom_context_destroy(context);
     proto_buffer_free(&dump);
 
     log_line(LOG_ERROR,
              "another node owns a world named %s, so this node's durable one %s %s/%s%s%s",
-             proto_quote(hosted->name).text, failure ? "cannot be saved as" : "is saved as", path,
+             proto_quote(entry->name).text, failure ? "cannot be saved as" : "is saved as", path,
              name, failure ? ": " : "", failure ? file_error(failure).text : "");
     return !failure;
 }

@@ -8,6 +8,6 @@
 bool folder_read_id(const server *server, node_id *id);
 
 /* Saves a locked world as a dump that no server loads by itself. Logs where, or why not. */
-bool folder_set_aside(server *server, const hosted *hosted);
+bool folder_set_aside(server *server, const world_entry *entry);
 
 #endif

@@ -10,7 +10,7 @@
 #include "server/cluster/nodes.h"
 #include "server/cluster/peer.h"
 #include "server/cluster/settle.h"
-#include "server/log.h"
+#include "server/base/log.h"
 
 enum {
     MAX_CHUNK = 256 << 10,
@@ -19,21 +19,21 @@ enum {
 
 /* Such a request holds a blocking thread here and needs one there. If they could take all, two
  * nodes that send to each other would both stall. */
-enum { MAX_ERRANDS = 8 };
+enum { MAX_PEER_JOBS = 8 };
 
-static proto_code start_errand(cluster *cluster, proto_error *error)
+static proto_code start_peer_job(cluster *cluster, proto_error *error)
 {
-    if (++cluster->errands <= MAX_ERRANDS) return PROTO_OK;
-    cluster->errands--;
+    if (++cluster->peer_jobs <= MAX_PEER_JOBS) return PROTO_OK;
+    cluster->peer_jobs--;
     return proto_fail(error, PROTO_UNAVAILABLE, "this node is already moving %d worlds",
-                      MAX_ERRANDS);
+                      MAX_PEER_JOBS);
 }
 
 /* ---- One world ---- */
 
 typedef struct shipment {
     cluster *cluster;
-    hosted *hosted;
+    world_entry *entry;
     peer *peer;
     term term;
     uint64_t size, sent;
@@ -45,9 +45,9 @@ typedef struct shipment {
 
 static proto_code send_chunk(shipment *shipment)
 {
-    const hosted *hosted = shipment->hosted;
-    const uint64_t idle_ms = hosted->idle_ttl / MILLISECOND;
-    proto_buffer *out = peer_begin(shipment->peer, METHOD_ADOPT, hosted->name);
+    const world_entry *entry = shipment->entry;
+    const uint64_t idle_ms = entry->idle_ttl / MILLISECOND;
+    proto_buffer *out = peer_begin(shipment->peer, METHOD_ADOPT, entry->name);
     proto_put_map(out, 9);
     proto_put_string(out, "chunk");
     proto_put_bin(out, shipment->chunk.data, shipment->chunk.size);
@@ -55,11 +55,11 @@ static proto_code send_chunk(shipment *shipment)
     proto_put_uint_key(out, "offset", shipment->sent);
     proto_put_string_key(out, "owner", shipment->cluster->id.text);
     proto_put_uint_key(out, "term", (uint64_t)shipment->term.revision);
-    proto_put_uint_key(out, "claim", (uint64_t)hosted->claim);
-    proto_put_uint_key(out, "epoch", hosted->epoch);
-    proto_put_uint_key(out, "idle_ms", idle_ms ? idle_ms : hosted->idle_ttl > 0);
+    proto_put_uint_key(out, "claim", (uint64_t)entry->claim);
+    proto_put_uint_key(out, "epoch", entry->epoch);
+    proto_put_uint_key(out, "idle_ms", idle_ms ? idle_ms : entry->idle_ttl > 0);
     proto_put_string(out, "durable");
-    proto_put_bool(out, hosted->journal != NULL);
+    proto_put_bool(out, entry->journal != NULL);
 
     shipment->sent += shipment->chunk.size;
     shipment->chunk.size = 0;
@@ -98,7 +98,7 @@ static bool ship(void *user, const void *bytes, size_t size)
 /* Dumping twice costs little, and spares a node that may be short of memory a copy of the world. */
 static proto_code send_world(call *call, shipment *shipment)
 {
-    const carom_world *world = shipment->hosted->world;
+    const carom_world *world = shipment->entry->world;
     const uint64_t half_message = call->server->options.max_message / 2;
     shipment->chunk = proto_buffer_make(&call->server->memory.vital);
     shipment->chunk.limit = half_message < MAX_CHUNK ? half_message : MAX_CHUNK;
@@ -112,17 +112,17 @@ static proto_code send_world(call *call, shipment *shipment)
 }
 
 /* The world is locked. After a failure it may be gone even so. */
-static proto_code hand_over(cluster *cluster, call *call, hosted *hosted, peer *peer)
+static proto_code hand_over(cluster *cluster, call *call, world_entry *entry, peer *peer)
 {
-    shipment shipment = {cluster, hosted, peer, .error = &call->error};
-    PROTO_TRY(claims_check(cluster, hosted, &call->error));
+    shipment shipment = {cluster, entry, peer, .error = &call->error};
+    PROTO_TRY(claims_check(cluster, entry, &call->error));
     PROTO_TRY(member_term(cluster, &shipment.term, &call->error));
     const proto_code code = send_world(call, &shipment);
     if (code == PROTO_OK) {
-        settle_as_spare(cluster, hosted);
+        settle_as_spare(cluster, entry);
     } else if (shipment.offered && code == PROTO_UNAVAILABLE) {
         /* With any other error, `adopt` has not tried to swap the key. */
-        settle_transit(cluster, hosted, shipment.term);
+        settle_transit(cluster, entry, shipment.term);
     }
     return code;
 }
@@ -142,7 +142,7 @@ static proto_code find_target(cluster *cluster, call *call, proto_text name, nod
         fault = "is no live node";
     } else if (node->draining) {
         fault = "is draining";
-    } else if (call->hosted->durable && !node->has_disk) {
+    } else if (call->entry->durable && !node->has_disk) {
         fault = "has no --data-dir for a durable world";
     }
     if (!fault) return PROTO_OK;
@@ -151,109 +151,109 @@ static proto_code find_target(cluster *cluster, call *call, proto_text name, nod
 
 proto_code cluster_migrate(cluster *cluster, call *call, proto_text to)
 {
-    PROTO_TRY(start_errand(cluster, &call->error));
+    PROTO_TRY(start_peer_job(cluster, &call->error));
 
     /* The match goes on until the other node is known to be listening. */
-    hosted *hosted = call->hosted;
+    world_entry *entry = call->entry;
     node_record node;
     peer peer;
-    hosted_unlock(hosted);
+    world_entry_unlock(entry);
     const proto_code found = find_target(cluster, call, to, &node);
     proto_code code = found ? found : peer_open(&peer, call->server, node.address, &call->error);
-    hosted_lock(hosted);
+    world_entry_lock(entry);
 
     if (code == PROTO_OK) {
-        code = hosted->world ? hand_over(cluster, call, hosted, &peer)
-                             : claims_locate(cluster, call, hosted->name);
+        code = entry->world ? hand_over(cluster, call, entry, &peer)
+                             : claims_locate(cluster, call, entry->name);
     }
-    call->world = hosted->world;
+    call->world = entry->world;
     if (found == PROTO_OK) peer_close(&peer);
-    cluster->errands--;
+    cluster->peer_jobs--;
     return code;
 }
 
 /* ---- drain ---- */
 
-typedef struct exodus {
+typedef struct drain_state {
     cluster *cluster;
     call *call;
     node_list nodes;
     peer *peers; /* by node; one with no address has not been opened */
     uint64_t moved;
-} exodus;
+} drain_state;
 
-static proto_code offer(exodus *exodus, hosted *hosted, const node_record *node)
+static proto_code offer(drain_state *drain, world_entry *entry, const node_record *node)
 {
-    call *call = exodus->call;
-    peer *peer = &exodus->peers[node - exodus->nodes.items];
+    call *call = drain->call;
+    peer *peer = &drain->peers[node - drain->nodes.items];
     if (!*peer->address) PROTO_TRY(peer_open(peer, call->server, node->address, &call->error));
 
     proto_code code = PROTO_OK;
-    hosted_lock(hosted);
-    if (hosted->world) {
-        code = hand_over(exodus->cluster, call, hosted, peer);
-        if (!hosted->world) exodus->moved++;
+    world_entry_lock(entry);
+    if (entry->world) {
+        code = hand_over(drain->cluster, call, entry, peer);
+        if (!entry->world) drain->moved++;
     }
-    hosted_unlock(hosted);
+    world_entry_unlock(entry);
     return code;
 }
 
 /* Tries the nodes from the least loaded on. One that is unavailable is out for the rest of this
  * round; one that refuses this world may still take another. */
-static void place(exodus *exodus, hosted *hosted)
+static void place(drain_state *drain, world_entry *entry)
 {
-    node_list *nodes = &exodus->nodes;
+    node_list *nodes = &drain->nodes;
     for (size_t i = 0; i < nodes->count; i++) nodes->items[i].passed_over = false;
-    while (claims_check(exodus->cluster, hosted, &(proto_error){0}) == PROTO_OK) {
-        node_record *node = nodes_choose(exodus->cluster, nodes, hosted->durable);
-        const proto_code code = node ? offer(exodus, hosted, node) : PROTO_OK;
+    while (claims_check(drain->cluster, entry, &(proto_error){0}) == PROTO_OK) {
+        node_record *node = nodes_choose(drain->cluster, nodes, entry->durable);
+        const proto_code code = node ? offer(drain, entry, node) : PROTO_OK;
         if (code == PROTO_OK) return;
         node->passed_over = true;
         node->draining = code == PROTO_UNAVAILABLE;
     }
 }
 
-static proto_code drain_round(exodus *exodus)
+static proto_code drain_round(drain_state *drain)
 {
-    server *server = exodus->call->server;
-    proto_error *error = &exodus->call->error;
-    PROTO_TRY(nodes_read(exodus->cluster, &exodus->nodes, error));
-    const size_t peers_size = (exodus->nodes.count + 1) * sizeof(peer);
-    exodus->peers = memory_take(&server->memory.vital, peers_size);
+    server *server = drain->call->server;
+    proto_error *error = &drain->call->error;
+    PROTO_TRY(nodes_read(drain->cluster, &drain->nodes, error));
+    const size_t peers_size = (drain->nodes.count + 1) * sizeof(peer);
+    drain->peers = memory_take(&server->memory.vital, peers_size);
 
     world_list worlds;
-    const bool listed = exodus->peers && registry_list(&server->registry, &worlds);
+    const bool listed = drain->peers && registry_list(&server->registry, &worlds);
     if (listed) {
         for (size_t i = 0; i < worlds.count && !server->stopping; i++)
-            place(exodus, worlds.items[i]);
+            place(drain, worlds.items[i]);
         registry_list_free(&server->registry, &worlds);
     }
-    for (size_t i = 0; exodus->peers && i < exodus->nodes.count; i++) {
-        if (*exodus->peers[i].address) peer_close(&exodus->peers[i]);
+    for (size_t i = 0; drain->peers && i < drain->nodes.count; i++) {
+        if (*drain->peers[i].address) peer_close(&drain->peers[i]);
     }
-    if (exodus->peers) memory_give(&server->memory.vital, exodus->peers, peers_size);
-    nodes_free(&exodus->nodes);
+    if (drain->peers) memory_give(&server->memory.vital, drain->peers, peers_size);
+    nodes_free(&drain->nodes);
     return listed ? PROTO_OK : proto_fail(error, PROTO_OUT_OF_MEMORY, "cannot list the worlds");
 }
 
 /* Later rounds are for worlds that were still being made, and for passing faults. */
-static proto_code drain_all(exodus *exodus)
+static proto_code drain_all(drain_state *drain)
 {
     enum { MAX_IDLE_ROUNDS = 5 };
-    server *server = exodus->call->server;
-    proto_error *error = &exodus->call->error;
+    server *server = drain->call->server;
+    proto_error *error = &drain->call->error;
     proto_fail(error, PROTO_UNAVAILABLE, "no other node can take them just now");
 
     for (unsigned idle = 0; idle < MAX_IDLE_ROUNDS && !server->stopping;) {
-        const uint64_t before = exodus->moved;
+        const uint64_t before = drain->moved;
         uv_sleep(idle * 100);
-        (void)drain_round(exodus);
+        (void)drain_round(drain);
         if (registry_count(&server->registry) == 0) return PROTO_OK;
-        idle = exodus->moved > before ? 0 : idle + 1;
+        idle = drain->moved > before ? 0 : idle + 1;
     }
     error->code = PROTO_UNAVAILABLE;
     return proto_fail_within(error, "%llu worlds were handed over and %zu remain: ",
-                             (unsigned long long)exodus->moved, registry_count(&server->registry));
+                             (unsigned long long)drain->moved, registry_count(&server->registry));
 }
 
 static proto_code require_successor(cluster *cluster, proto_error *error)
@@ -269,17 +269,17 @@ static proto_code require_successor(cluster *cluster, proto_error *error)
 proto_code cluster_drain(cluster *cluster, call *call, uint64_t *moved)
 {
     PROTO_TRY(require_successor(cluster, &call->error));
-    PROTO_TRY(start_errand(cluster, &call->error));
+    PROTO_TRY(start_peer_job(cluster, &call->error));
     cluster->draining = true;
     member_publish(cluster);
 
-    exodus exodus = {cluster, call, .moved = 0};
-    const proto_code code = drain_all(&exodus);
-    cluster->errands--;
+    drain_state drain = {cluster, call, .moved = 0};
+    const proto_code code = drain_all(&drain);
+    cluster->peer_jobs--;
     member_publish(cluster);
     log_line(code ? LOG_WARNING : LOG_INFO, "drained %llu worlds, and %zu remain",
-             (unsigned long long)exodus.moved, registry_count(&call->server->registry));
-    *moved = exodus.moved;
+             (unsigned long long)drain.moved, registry_count(&call->server->registry));
+    *moved = drain.moved;
     return code;
 }
 
@@ -314,7 +314,7 @@ proto_code cluster_fetch(cluster *cluster, call *call, proto_text name, carom_wo
 {
     proto_code code = claims_locate(cluster, call, name);
     if (code != PROTO_MOVED) return code;
-    PROTO_TRY(start_errand(cluster, &call->error));
+    PROTO_TRY(start_peer_job(cluster, &call->error));
 
     server *server = call->server;
     proto_buffer dump = proto_buffer_make(&server->memory.buffers);
@@ -322,7 +322,7 @@ proto_code cluster_fetch(cluster *cluster, call *call, proto_text name, carom_wo
     code = peer_open(&peer, server, call->address, &call->error);
     if (code == PROTO_OK) code = fetch_dump(&peer, name, &dump, &call->error);
     peer_close(&peer);
-    cluster->errands--;
+    cluster->peer_jobs--;
     if (code == PROTO_OK) {
         code = call_status(call,
                            carom_world_restore(call->context, dump.data, dump.size,

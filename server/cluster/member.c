@@ -1,7 +1,7 @@
 #include "server/cluster/member.h"
 
 #include "server/cluster/records.h"
-#include "server/log.h"
+#include "server/base/log.h"
 
 /* A node serves for this share of its lease. The rest allows for clocks that run at different
  * rates, and for a request that is already running. */

@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "proto/wire/scan.h"
-#include "server/clock.h"
+#include "server/base/clock.h"
 
 enum { READ_SIZE = 64 << 10, MAX_REPLY = 16 << 20, CONNECT_PATIENCE_MS = 2000 };
 

@@ -5,7 +5,7 @@
 #include "server/cluster/folder.h"
 #include "server/cluster/member.h"
 #include "server/cluster/records.h"
-#include "server/log.h"
+#include "server/base/log.h"
 #include "server/store/store.h"
 
 /* Worlds to a transaction. Each takes two of its 128 operations. */
@@ -21,61 +21,61 @@ static void get_keys_of(cluster *cluster, kv_txn *txn, proto_text name)
 
 /* ---- Worlds that this node holds ---- */
 
-static void put_in_doubt(cluster *cluster, hosted *hosted)
+static void put_in_doubt(cluster *cluster, world_entry *entry)
 {
-    hosted->lease = 0;
-    hosted->in_transit = true;
+    entry->lease = 0;
+    entry->in_transit = true;
     cluster->unsettled = true;
 }
 
-static void retry_disk_later(cluster *cluster, hosted *hosted)
+static void retry_disk_later(cluster *cluster, world_entry *entry)
 {
     cluster->disk_rests_until = clock_now() + 5 * SECOND;
-    put_in_doubt(cluster, hosted);
+    put_in_doubt(cluster, entry);
 }
 
-void settle_as_spare(cluster *cluster, hosted *hosted)
+void settle_as_spare(cluster *cluster, world_entry *entry)
 {
     proto_error error;
-    const bool durable = hosted->journal != NULL;
-    if (durable && store_remove(cluster->server->store, hosted, &error)) {
+    const bool durable = entry->journal != NULL;
+    if (durable && store_remove(cluster->server->store, entry, &error)) {
         log_line(LOG_ERROR, "cannot delete the spare copy of world %s: %s",
-                 proto_quote(hosted->name).text, error.message);
-        retry_disk_later(cluster, hosted);
+                 proto_quote(entry->name).text, error.message);
+        retry_disk_later(cluster, entry);
         return;
     }
-    registry_remove(&cluster->server->registry, hosted);
-    if (durable) settle_later(cluster, hosted->name);
+    registry_remove(&cluster->server->registry, entry);
+    if (durable) settle_later(cluster, entry->name);
 }
 
-static bool may_take_up(cluster *cluster, const hosted *hosted, const kv_pair pairs[WORLD_PAIRS])
+static bool may_take_up(cluster *cluster, const world_entry *entry, const kv_pair pairs[WORLD_PAIRS])
 {
-    if (hosted->journal && pairs[SPARE_PAIR].revision) return false;
+    if (entry->journal && pairs[SPARE_PAIR].revision) return false;
     if (pairs[OWNER_PAIR].revision) return owner_is_self(cluster, &pairs[OWNER_PAIR]);
     /* With no spare key to tell, the other side may have served it and then dropped it. */
-    return hosted->journal || !hosted->in_transit;
+    return entry->journal || !entry->in_transit;
 }
 
-static void give_up(cluster *cluster, hosted *hosted, const kv_pair pairs[WORLD_PAIRS])
+static void give_up(cluster *cluster, world_entry *entry, const kv_pair pairs[WORLD_PAIRS])
 {
-    if (hosted->journal && clock_now() < cluster->disk_rests_until) return;
+    if (entry->journal && clock_now() < cluster->disk_rests_until) return;
 
     /* Two worlds of one name, as after etcd has lost its data. Nothing else holds this one. */
-    if (hosted->journal && !pairs[SPARE_PAIR].revision) {
-        if (!folder_set_aside(cluster->server, hosted)) {
-            retry_disk_later(cluster, hosted);
+    if (entry->journal && !pairs[SPARE_PAIR].revision) {
+        if (!folder_set_aside(cluster->server, entry)) {
+            retry_disk_later(cluster, entry);
             return;
         }
     } else {
-        log_line(hosted->in_transit || hosted->journal ? LOG_INFO : LOG_WARNING,
+        log_line(entry->in_transit || entry->journal ? LOG_INFO : LOG_WARNING,
                  "dropping this node's copy of world %s, which it no longer owns",
-                 proto_quote(hosted->name).text);
+                 proto_quote(entry->name).text);
     }
-    settle_as_spare(cluster, hosted);
+    settle_as_spare(cluster, entry);
 }
 
 /* The worlds are locked. False unless each is now served or gone. */
-static bool settle(cluster *cluster, hosted **worlds, size_t count)
+static bool settle(cluster *cluster, world_entry **worlds, size_t count)
 {
     term term;
     proto_error error;
@@ -87,11 +87,11 @@ static bool settle(cluster *cluster, hosted **worlds, size_t count)
     for (size_t i = 0; i < count; i++) get_keys_of(cluster, &txn, worlds[i]->name);
     if (member_run(cluster, &txn, &outcome, &error)) return false;
 
-    hosted *kept[BATCH];
+    world_entry *kept[BATCH];
     size_t kept_count = 0;
     bool all_gone = true;
     for (size_t i = 0; i < count; i++) {
-        hosted *world = worlds[i];
+        world_entry *world = worlds[i];
         const kv_pair *found = &pairs[i * WORLD_PAIRS];
         if (may_take_up(cluster, world, found)) {
             kv_if_revision(&txn, world_key(cluster, world->name), found[OWNER_PAIR].revision);
@@ -108,11 +108,11 @@ static bool settle(cluster *cluster, hosted **worlds, size_t count)
     return all_gone;
 }
 
-void settle_transit(cluster *cluster, hosted *hosted, term term)
+void settle_transit(cluster *cluster, world_entry *entry, term term)
 {
     member_give_up(cluster, term);
-    put_in_doubt(cluster, hosted);
-    (void)settle(cluster, &hosted, 1);
+    put_in_doubt(cluster, entry);
+    (void)settle(cluster, &entry, 1);
 }
 
 /* Passes over a world that is busy, rather than wait with others locked. */
@@ -125,21 +125,21 @@ static bool settle_worlds(cluster *cluster)
     /* One that is being made is not listed, and may have been claimed on the old lease. */
     bool done = list.count == registry_count(registry);
     for (size_t next = 0; next < list.count && !cluster->closing;) {
-        hosted *batch[BATCH];
+        world_entry *batch[BATCH];
         size_t count = 0;
         for (; next < list.count && count < BATCH; next++) {
-            hosted *world = list.items[next];
+            world_entry *world = list.items[next];
             if (world->lease == cluster->lease) continue;
-            if (!hosted_try_lock(world, NULL)) {
+            if (!world_entry_try_lock(world, NULL)) {
                 done = false;
             } else if (world->world && world->lease != cluster->lease) {
                 batch[count++] = world;
             } else {
-                hosted_unlock(world);
+                world_entry_unlock(world);
             }
         }
         if (count && !settle(cluster, batch, count)) done = false;
-        for (size_t i = 0; i < count; i++) hosted_unlock(batch[i]);
+        for (size_t i = 0; i < count; i++) world_entry_unlock(batch[i]);
     }
     registry_list_free(registry, &list);
     return done;
@@ -150,7 +150,7 @@ static bool settle_worlds(cluster *cluster)
 typedef struct leftover {
     struct leftover *next;
     int waits; /* for the name to leave the registry */
-    char name[HOSTED_MAX_NAME + 1];
+    char name[PROTO_MAX_WORLD_NAME + 1];
 } leftover;
 
 static void push_leftover(cluster *cluster, leftover *item)
@@ -172,8 +172,8 @@ void settle_later(cluster *cluster, proto_text name)
 
 bool settle_is_held(cluster *cluster, proto_text name)
 {
-    hosted *held = registry_find(&cluster->server->registry, name);
-    if (held) hosted_release(held);
+    world_entry *held = registry_find(&cluster->server->registry, name);
+    if (held) world_entry_release(held);
     return held != NULL;
 }
 

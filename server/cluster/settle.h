@@ -6,20 +6,20 @@
 #include "server/cluster/state.h"
 
 /* Lets a locked world be served: its key, at `revision`, names this node. */
-static inline void settle_as_owner(hosted *hosted, term term, int64_t revision)
+static inline void settle_as_owner(world_entry *entry, term term, int64_t revision)
 {
-    hosted->claim = revision;
-    hosted->in_transit = false;
-    hosted->lease = term.lease;
+    entry->claim = revision;
+    entry->in_transit = false;
+    entry->lease = term.lease;
 }
 
 /* For a locked world that a hand-over in `term` may or may not have moved. Afterwards it is served,
  * or gone, or if etcd is away left for settle_all. */
-void settle_transit(cluster *cluster, hosted *hosted, term term);
+void settle_transit(cluster *cluster, world_entry *entry, term term);
 
 /* Ends a locked world that is known to be another node's. If its file cannot be deleted it stays,
  * unserved, for settle_all. */
-void settle_as_spare(cluster *cluster, hosted *hosted);
+void settle_as_spare(cluster *cluster, world_entry *entry);
 
 /* Notes that keys may be left over from a world that this node no longer holds. */
 void settle_later(cluster *cluster, proto_text name);

@@ -16,7 +16,7 @@
 #ifndef CAROM_SERVER_CLUSTER_STATE_H
 #define CAROM_SERVER_CLUSTER_STATE_H
 
-#include "server/clock.h"
+#include "server/base/clock.h"
 #include "server/cluster/cluster.h"
 #include "server/cluster/kv.h"
 
@@ -53,7 +53,7 @@ struct cluster {
     atomic_bool draining;
     atomic_bool unsettled; /* some world may be waiting to be settled */
     atomic_bool closing;
-    atomic_int errands;            /* requests that wait for another node */
+    atomic_int peer_jobs;            /* requests that wait for another node */
     _Atomic unsigned load_percent; /* of its threads' time */
 
     _Atomic uint64_t disk_rests_until; /* after it failed to let go of a world */

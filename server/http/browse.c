@@ -3,7 +3,7 @@
 #include <carom/hittest.h>
 #include <math.h>
 
-#include "server/http/look.h"
+#include "server/http/viewer_request.h"
 #include "server/http/routes.h"
 
 enum {
@@ -12,7 +12,7 @@ enum {
     GRAB_PIXELS = 4,
 };
 
-static bool matches(const hosted *world, proto_text part)
+static bool matches(const world_entry *world, proto_text part)
 {
     return !part.data || strstr(world->name.data, part.data);
 }
@@ -46,31 +46,31 @@ void route_worlds(exchange *exchange)
 /* ---- The extent ---- */
 
 /* Sensors count only where there is nothing else, since areas of interest reach far off a level. */
-static proto_code answer_extent(look *look)
+static proto_code answer_extent(viewer_request *request)
 {
-    PROTO_TRY(look_find(look, (patch){{-INFINITY, -INFINITY}, {INFINITY, INFINITY}}));
-    const carom_ids found = look_found(look);
+    PROTO_TRY(viewer_find(request, (patch){{-INFINITY, -INFINITY}, {INFINITY, INFINITY}}));
+    const carom_ids found = viewer_found(request);
     carom_aabb3 boxes[2] = {0};
     bool has_box[2] = {false, false};
     for (size_t i = 0; i < found.count; i += found.count / BODIES_MEASURED + 1) {
         carom_body_state state;
-        PROTO_TRY(look_get(look, found.ids[i], &state));
+        PROTO_TRY(viewer_get(request, found.ids[i], &state));
         if (!state.has_box) continue;
         const bool sensor = state.body.sensor;
         boxes[sensor] = has_box[sensor] ? carom_aabb3_merge(boxes[sensor], state.box) : state.box;
         has_box[sensor] = true;
     }
 
-    proto_buffer *out = look->call.out;
+    proto_buffer *out = request->call.out;
     proto_put_map(out, 2);
     proto_put_string(out, "dims");
-    proto_put_uint(out, (uint64_t)look->call.dims);
+    proto_put_uint(out, (uint64_t)request->call.dims);
     proto_put_string(out, "box");
     if (has_box[0] || has_box[1]) {
-        const patch extent = look_flatten_box(look, boxes[!has_box[0]]);
+        const patch extent = viewer_flatten_box(request, boxes[!has_box[0]]);
         proto_put_array(out, 2);
-        look_put_spot(look, extent.min);
-        look_put_spot(look, extent.max);
+        viewer_put_spot(request, extent.min);
+        viewer_put_spot(request, extent.max);
     } else {
         proto_put_nil(out);
     }
@@ -79,7 +79,7 @@ static proto_code answer_extent(look *look)
 
 void route_extent(exchange *exchange)
 {
-    look_run(exchange, answer_extent);
+    viewer_run(exchange, answer_extent);
 }
 
 /* ---- Picking ---- */
@@ -90,17 +90,17 @@ typedef struct picked {
     float height; /* of its middle in 3D, where a ray would meet it; otherwise NAN */
 } picked;
 
-static proto_code pick_by_hittest(look *look, spot at, double pixel, picked *result)
+static proto_code pick_by_hittest(viewer_request *request, spot at, double pixel, picked *result)
 {
     static const char *const ways[] = {
         [CAROM_PICK_FILL] = "hittest: fill", [CAROM_PICK_STROKE] = "hittest: stroke"};
     carom_hittest test = carom_hittest_default((carom_vec2){(float)at.u, (float)at.v});
     test.tolerance = GRAB_PIXELS;
     test.pixel_size = (float)pixel;
-    test.filter = look->filter;
+    test.filter = request->filter;
     const carom_hit_tester tester = carom_hit_tester_screen();
     carom_picks picks;
-    PROTO_TRY(call_status(&look->call, carom_world_hittest(look->call.context, look->call.world,
+    PROTO_TRY(call_status(&request->call, carom_world_hittest(request->call.context, request->call.world,
                                                            &tester, &test, &picks)));
     if (picks.count) *result = (picked){picks.picks[0].id, ways[picks.picks[0].type], NAN};
     return PROTO_OK;
@@ -115,53 +115,53 @@ static int rank_of(const carom_body *body)
 }
 
 /* For what `hittest` does not see: the past, 3D, and bodies that hide from it. */
-static proto_code pick_by_query(look *look, spot at, double pixel, picked *result)
+static proto_code pick_by_query(viewer_request *request, spot at, double pixel, picked *result)
 {
     const double reach = GRAB_PIXELS * pixel;
-    PROTO_TRY(look_find(look, (patch){{at.u - reach, at.v - reach}, {at.u + reach, at.v + reach}}));
-    const carom_ids found = look_found(look);
+    PROTO_TRY(viewer_find(request, (patch){{at.u - reach, at.v - reach}, {at.u + reach, at.v + reach}}));
+    const carom_ids found = viewer_found(request);
     int best_rank = 0;
     float best_top = 0;
     for (size_t i = 0; i < found.count && i < BODIES_MEASURED; i++) {
         carom_body_state state;
-        PROTO_TRY(look_get(look, found.ids[i], &state));
+        PROTO_TRY(viewer_get(request, found.ids[i], &state));
         const int rank = rank_of(&state.body);
-        const float top = look->call.dims == 3 ? look_height(look, state.box.max) : state.body.z;
+        const float top = request->call.dims == 3 ? viewer_height(request, state.box.max) : state.body.z;
         if (rank < best_rank || (rank == best_rank && top <= best_top)) continue;
         best_rank = rank;
         best_top = top;
-        const bool stands = look->call.dims == 3 && rank > 2;
-        const float height = stands ? look_height(look, carom_aabb3_center(state.box)) : NAN;
+        const bool stands = request->call.dims == 3 && rank > 2;
+        const float height = stands ? viewer_height(request, carom_aabb3_center(state.box)) : NAN;
         *result = (picked){found.ids[i], "query", height};
     }
     return PROTO_OK;
 }
 
-static proto_code pick(look *look, spot at, double pixel, picked *result)
+static proto_code pick(viewer_request *request, spot at, double pixel, picked *result)
 {
-    if (look->call.dims == 2 && isnan(look->at)) {
-        PROTO_TRY(pick_by_hittest(look, at, pixel, result));
+    if (request->call.dims == 2 && isnan(request->at)) {
+        PROTO_TRY(pick_by_hittest(request, at, pixel, result));
     }
-    return result->how ? PROTO_OK : pick_by_query(look, at, pixel, result);
+    return result->how ? PROTO_OK : pick_by_query(request, at, pixel, result);
 }
 
 /* Sensors come last, or an area of interest would take every click inside it. */
-static proto_code answer_pick(look *look)
+static proto_code answer_pick(viewer_request *request)
 {
     spot at = {0, 0};
     double pixel = 1;
-    PROTO_TRY(look_number(look, "u", -CAROM_MAX_REAL, CAROM_MAX_REAL, &at.u));
-    PROTO_TRY(look_number(look, "v", -CAROM_MAX_REAL, CAROM_MAX_REAL, &at.v));
-    PROTO_TRY(look_number(look, "pixel", 1e-7, 1e8, &pixel));
+    PROTO_TRY(viewer_number(request, "u", -CAROM_MAX_REAL, CAROM_MAX_REAL, &at.u));
+    PROTO_TRY(viewer_number(request, "v", -CAROM_MAX_REAL, CAROM_MAX_REAL, &at.v));
+    PROTO_TRY(viewer_number(request, "pixel", 1e-7, 1e8, &pixel));
 
     picked result = {0};
-    const bool sensors = look->filter.sensors;
-    look->filter.sensors = false;
-    PROTO_TRY(pick(look, at, pixel, &result));
-    look->filter.sensors = sensors;
-    if (sensors && !result.how) PROTO_TRY(pick(look, at, pixel, &result));
+    const bool sensors = request->filter.sensors;
+    request->filter.sensors = false;
+    PROTO_TRY(pick(request, at, pixel, &result));
+    request->filter.sensors = sensors;
+    if (sensors && !result.how) PROTO_TRY(pick(request, at, pixel, &result));
 
-    proto_buffer *out = look->call.out;
+    proto_buffer *out = request->call.out;
     if (!result.how) {
         proto_put_nil(out);
         return PROTO_OK;
@@ -178,5 +178,5 @@ static proto_code answer_pick(look *look)
 
 void route_pick(exchange *exchange)
 {
-    look_run(exchange, answer_pick);
+    viewer_run(exchange, answer_pick);
 }

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "server/clock.h"
+#include "server/base/clock.h"
 
 /* Trusted Types make the browser refuse any text that a script tries to turn into markup. */
 static const char *const fixed_headers[][2] = {

@@ -9,41 +9,41 @@ enum { LONGEST_SIDE = 8192, MOST_HITS = 100, MOST_BODY_BYTES = 16 * 1024 };
 /* A camera at the world's edge sees past it. */
 #define FURTHEST 1e12
 
-static proto_code read_area(frame *frame)
+static proto_code read_area(viewer_frame *frame)
 {
-    look *look = frame->look;
-    PROTO_TRY(look_number(look, "left", -FURTHEST, FURTHEST, &frame->corner.u));
-    PROTO_TRY(look_number(look, "top", -FURTHEST, FURTHEST, &frame->corner.v));
-    PROTO_TRY(look_number(look, "width", 1, LONGEST_SIDE, &frame->width));
-    PROTO_TRY(look_number(look, "height", 1, LONGEST_SIDE, &frame->height));
-    PROTO_TRY(look_number(look, "pixel", 1e-7, 1e8, &frame->pixel));
-    return look_number(look, "ray_height", -CAROM_MAX_REAL, CAROM_MAX_REAL, &frame->ray_height);
+    viewer_request *request = frame->request;
+    PROTO_TRY(viewer_number(request, "left", -FURTHEST, FURTHEST, &frame->corner.u));
+    PROTO_TRY(viewer_number(request, "top", -FURTHEST, FURTHEST, &frame->corner.v));
+    PROTO_TRY(viewer_number(request, "width", 1, LONGEST_SIDE, &frame->width));
+    PROTO_TRY(viewer_number(request, "height", 1, LONGEST_SIDE, &frame->height));
+    PROTO_TRY(viewer_number(request, "pixel", 1e-7, 1e8, &frame->pixel));
+    return viewer_number(request, "ray_height", -CAROM_MAX_REAL, CAROM_MAX_REAL, &frame->ray_height);
 }
 
 /* A ray is cast as a shot would be: through sensors, and out of the body that it starts in. */
-static proto_code put_hits(const frame *frame)
+static proto_code put_hits(const viewer_frame *frame)
 {
     static const char *const names[] = {"from_u", "from_v", "to_u", "to_v"};
-    look *look = frame->look;
+    viewer_request *request = frame->request;
     double ends[] = {0, 0, 0, 0};
     for (size_t i = 0; i < 4; i++) {
-        PROTO_TRY(look_number(look, names[i], -CAROM_MAX_REAL, CAROM_MAX_REAL, &ends[i]));
+        PROTO_TRY(viewer_number(request, names[i], -CAROM_MAX_REAL, CAROM_MAX_REAL, &ends[i]));
     }
     const carom_raycast ray = {.origin =
-                                   look_raise(look, (spot){ends[0], ends[1]}, frame->ray_height),
+                                   viewer_raise(request, (spot){ends[0], ends[1]}, frame->ray_height),
                                .has_to = true,
-                               .to = look_raise(look, (spot){ends[2], ends[3]}, frame->ray_height),
+                               .to = viewer_raise(request, (spot){ends[2], ends[3]}, frame->ray_height),
                                .max_t = 1,
                                .skip_inside = true,
                                .mode = CAROM_RAY_ALL};
-    const carom_filter filter = {.mask = look->filter.mask};
+    const carom_filter filter = {.mask = request->filter.mask};
     carom_ray_hits hits = {NULL, 0};
     if (ends[0] != ends[2] || ends[1] != ends[3]) {
         PROTO_TRY(call_status(
-            &look->call, carom_view_raycast(look->call.context, look->view, &ray, &filter, &hits)));
+            &request->call, carom_view_raycast(request->call.context, request->view, &ray, &filter, &hits)));
     }
 
-    proto_buffer *out = look->call.out;
+    proto_buffer *out = request->call.out;
     proto_put_string(out, "hit_count");
     proto_put_uint(out, hits.count);
     if (hits.count > MOST_HITS) hits.count = MOST_HITS;
@@ -56,29 +56,29 @@ static proto_code put_hits(const frame *frame)
         proto_put_string(out, "t");
         proto_put_real(out, hits.hits[i].t);
         proto_put_string(out, "point");
-        look_put_spot(look, look_flatten(look, hits.hits[i].point));
+        viewer_put_spot(request, viewer_flatten(request, hits.hits[i].point));
         proto_put_string(out, "normal");
-        look_put_spot(look, look_flatten(look, hits.hits[i].normal));
+        viewer_put_spot(request, viewer_flatten(request, hits.hits[i].normal));
     }
     return PROTO_OK;
 }
 
 /* ---- The selected body ---- */
 
-static proto_code run_get(look *look, carom_id id)
+static proto_code run_get(viewer_request *request, carom_id id)
 {
-    const bool is_past = !isnan(look->at);
-    proto_buffer args = proto_buffer_make(&look->call.server->memory.buffers);
+    const bool is_past = !isnan(request->at);
+    proto_buffer args = proto_buffer_make(&request->call.server->memory.buffers);
     proto_put_map(&args, 1U + is_past);
     proto_put_string(&args, "id");
     proto_put_uint(&args, id);
     if (is_past) {
         proto_put_string(&args, "at");
-        proto_put_double(&args, look->at);
+        proto_put_double(&args, request->at);
     }
     const proto_code code =
-        args.failure ? proto_fail(&look->call.error, PROTO_OUT_OF_MEMORY, "out of memory")
-                     : call_run(&look->call, &proto_methods[METHOD_GET], args.data);
+        args.failure ? proto_fail(&request->call.error, PROTO_OUT_OF_MEMORY, "out of memory")
+                     : call_run(&request->call, &proto_methods[METHOD_GET], args.data);
     proto_buffer_free(&args);
     return code;
 }
@@ -107,22 +107,22 @@ static void shorten_shape(proto_buffer *out, size_t start)
     }
 }
 
-/* This comes last, since `get` may rewind the world, which ends the look's view. */
-static proto_code put_selected(frame *frame)
+/* This comes last, since `get` may rewind the world, which ends the request's view. */
+static proto_code put_selected(viewer_frame *frame)
 {
-    look *look = frame->look;
-    proto_buffer *out = look->call.out;
+    viewer_request *request = frame->request;
+    proto_buffer *out = request->call.out;
     double id = CAROM_NONE;
-    PROTO_TRY(look_number(look, "selected", 0, CAROM_NONE, &id));
+    PROTO_TRY(viewer_number(request, "selected", 0, CAROM_NONE, &id));
     proto_put_string(out, "body");
     carom_body_state state;
-    if (look_get(look, (carom_id)id, &state) != PROTO_OK) {
+    if (viewer_get(request, (carom_id)id, &state) != PROTO_OK) {
         proto_put_nil(out);
         return PROTO_OK;
     }
     frame_draw_selection(frame, &state);
     const size_t start = out->size;
-    PROTO_TRY(run_get(look, (carom_id)id));
+    PROTO_TRY(run_get(request, (carom_id)id));
     if (!out->failure) shorten_shape(out, start);
     return PROTO_OK;
 }
@@ -135,23 +135,23 @@ static void put_count(proto_buffer *out, const char *key, uint64_t count)
     proto_put_uint(out, count);
 }
 
-static void put_facts(const frame *frame)
+static void put_facts(const viewer_frame *frame)
 {
     static const char *const omissions[OMITTED_COUNT] = {"bodies", "outlines", "contacts", "cells",
                                                          "small cells"};
-    const look *look = frame->look;
-    const carom_stats stats = carom_world_stats(look->call.world);
-    proto_buffer *out = look->call.out;
-    put_count(out, "dims", (uint64_t)look->call.dims);
+    const viewer_request *request = frame->request;
+    const carom_stats stats = carom_world_stats(request->call.world);
+    proto_buffer *out = request->call.out;
+    put_count(out, "dims", (uint64_t)request->call.dims);
     put_count(out, "bodies", stats.bodies);
-    put_count(out, "seen", look_found(look).count);
+    put_count(out, "seen", viewer_found(request).count);
     put_count(out, "tick", stats.tick);
     put_count(out, "oldest", stats.oldest_tick);
     proto_put_string(out, "at");
-    if (isnan(look->at)) {
+    if (isnan(request->at)) {
         proto_put_nil(out);
     } else {
-        proto_put_double(out, look->at);
+        proto_put_double(out, request->at);
     }
     proto_put_string(out, "layers");
     proto_put_array(out, 32);
@@ -166,11 +166,11 @@ static void put_facts(const frame *frame)
     }
 }
 
-static void put_columns(const frame *frame)
+static void put_columns(const viewer_frame *frame)
 {
     static const char *const names[COLUMN_COUNT] = {"shapes", "specks", "contacts", "cells",
                                                     "selection"};
-    proto_buffer *out = frame->look->call.out;
+    proto_buffer *out = frame->request->call.out;
     proto_put_string(out, "columns");
     proto_put_map(out, COLUMN_COUNT);
     for (size_t i = 0; i < COLUMN_COUNT; i++) {
@@ -180,27 +180,27 @@ static void put_columns(const frame *frame)
     }
 }
 
-static proto_code put_frame(frame *frame)
+static proto_code put_frame(viewer_frame *frame)
 {
-    look *look = frame->look;
+    viewer_request *request = frame->request;
     PROTO_TRY(read_area(frame));
-    PROTO_TRY(look_find(look, frame_patch(frame)));
+    PROTO_TRY(viewer_find(request, frame_patch(frame)));
     PROTO_TRY(frame_draw_bodies(frame));
-    PROTO_TRY(frame_draw_cells(frame, look_flag(look, "quadtree"), look_flag(look, "grid")));
-    proto_put_map(look->call.out, 12);
+    PROTO_TRY(frame_draw_cells(frame, viewer_flag(request, "quadtree"), viewer_flag(request, "grid")));
+    proto_put_map(request->call.out, 12);
     PROTO_TRY(put_hits(frame));
-    if (look_flag(look, "contacts")) PROTO_TRY(frame_draw_contacts(frame));
+    if (viewer_flag(request, "contacts")) PROTO_TRY(frame_draw_contacts(frame));
     PROTO_TRY(put_selected(frame));
     put_facts(frame);
     put_columns(frame);
     return PROTO_OK;
 }
 
-static proto_code answer_frame(look *look)
+static proto_code answer_frame(viewer_request *request)
 {
-    frame frame = {.look = look, .width = 1, .height = 1, .pixel = 1};
+    viewer_frame frame = {.request = request, .width = 1, .height = 1, .pixel = 1};
     for (size_t i = 0; i < COLUMN_COUNT; i++) {
-        frame.columns[i] = proto_buffer_make(&look->call.server->memory.buffers);
+        frame.columns[i] = proto_buffer_make(&request->call.server->memory.buffers);
     }
     const proto_code code = put_frame(&frame);
     for (size_t i = 0; i < COLUMN_COUNT; i++) proto_buffer_free(&frame.columns[i]);
@@ -209,5 +209,5 @@ static proto_code answer_frame(look *look)
 
 void route_frame(exchange *exchange)
 {
-    look_run(exchange, answer_frame);
+    viewer_run(exchange, answer_frame);
 }

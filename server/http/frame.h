@@ -13,7 +13,7 @@
 #ifndef CAROM_SERVER_HTTP_FRAME_H
 #define CAROM_SERVER_HTTP_FRAME_H
 
-#include "server/http/look.h"
+#include "server/http/viewer_request.h"
 
 typedef enum stroke_kind {
     STROKE_ROUND, /* a capsule or ellipse: its two ends, then its radius along and across */
@@ -44,8 +44,8 @@ typedef enum omission {
     OMITTED_COUNT,
 } omission;
 
-typedef struct frame {
-    look *look;
+typedef struct viewer_frame {
+    viewer_request *request;
     spot corner;
     double width, height; /* in pixels */
     double pixel;         /* world units to one */
@@ -58,39 +58,39 @@ typedef struct frame {
     /* ---- What drawing may still spend ---- */
     double speck_size; /* bodies no larger than this many pixels are specks */
     size_t outlines_left, sensor_outlines_left, corners_left;
-} frame;
+} viewer_frame;
 
-static inline spot frame_place(const frame *frame, spot at)
+static inline spot frame_place(const viewer_frame *frame, spot at)
 {
     return (spot){(at.u - frame->corner.u) / frame->pixel, (at.v - frame->corner.v) / frame->pixel};
 }
 
-static inline patch frame_place_box(const frame *frame, carom_aabb3 box)
+static inline patch frame_place_box(const viewer_frame *frame, carom_aabb3 box)
 {
-    const patch flat = look_flatten_box(frame->look, box);
+    const patch flat = viewer_flatten_box(frame->request, box);
     return (patch){frame_place(frame, flat.min), frame_place(frame, flat.max)};
 }
 
 /* What the frame shows of the plane. */
-static inline patch frame_patch(const frame *frame)
+static inline patch frame_patch(const viewer_frame *frame)
 {
     const spot corner = frame->corner;
     return (patch){
         corner, {corner.u + frame->width * frame->pixel, corner.v + frame->height * frame->pixel}};
 }
 
-/* ---- sketch.c ---- */
+/* ---- draw_list.c ---- */
 
-/* Draws the bodies that the look has found, and counts their layers. */
-proto_code frame_draw_bodies(frame *frame);
+/* Draws the bodies that the request has found, and counts their layers. */
+proto_code frame_draw_bodies(viewer_frame *frame);
 
-void frame_draw_selection(frame *frame, const carom_body_state *state);
+void frame_draw_selection(viewer_frame *frame, const carom_body_state *state);
 
 /* ---- overlays.c ---- */
 
-/* Between the bodies that the look has found. */
-proto_code frame_draw_contacts(frame *frame);
+/* Between the bodies that the request has found. */
+proto_code frame_draw_contacts(viewer_frame *frame);
 
-proto_code frame_draw_cells(frame *frame, bool quadtree, bool grid);
+proto_code frame_draw_cells(viewer_frame *frame, bool quadtree, bool grid);
 
 #endif

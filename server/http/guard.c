@@ -43,7 +43,7 @@ static proto_text without_port(const char *host)
     return (proto_text){host, strcspn(host, ":")};
 }
 
-/* A stranger can point a public name of theirs at this machine, and a browser then lets their page
+/* Anyone can point a public name of theirs at this machine, and a browser then lets their page
  * read all that it serves. Addresses and names outside the public DNS cannot be used that way. */
 static bool is_own_host(const char *host, const options *options)
 {

@@ -9,8 +9,8 @@
 #include "server/cluster/cluster.h"
 #include "server/http/guard.h"
 #include "server/http/routes.h"
-#include "server/http/seats.h"
-#include "server/log.h"
+#include "server/http/connection_lru.h"
+#include "server/base/log.h"
 
 enum {
     IDLE_SECONDS = 30,
@@ -21,7 +21,7 @@ enum {
 struct http {
     server *server;
     struct MHD_Daemon *daemon;
-    seats seats;
+    connection_lru lru;
     atomic_int viewing;
 };
 
@@ -143,23 +143,23 @@ static enum MHD_Result on_request(void *user, struct MHD_Connection *connection,
         *state = http;
         return only_reads(&exchange, method) ? MHD_YES : exchange_send(&exchange);
     }
-    seats_renew(
-        &http->seats,
+    connection_lru_touch(
+        &http->lru,
         MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context);
     answer(http, &exchange, path);
     return exchange_send(&exchange);
 }
 
-static void on_connection(void *user, struct MHD_Connection *connection, void **seat,
+static void on_connection(void *user, struct MHD_Connection *connection, void **slot,
                           enum MHD_ConnectionNotificationCode event)
 {
     http *http = user;
     if (event == MHD_CONNECTION_NOTIFY_STARTED) {
-        *seat = seats_take(
-            &http->seats,
+        *slot = connection_lru_add(
+            &http->lru,
             MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd);
     } else {
-        seats_leave(&http->seats, *seat);
+        connection_lru_remove(&http->lru, *slot);
     }
 }
 
@@ -205,7 +205,7 @@ static struct MHD_Daemon *start_daemon(http *http, int listener)
     return MHD_start_daemon(flags, 0, NULL, NULL, on_request, http,
         MHD_OPTION_LISTEN_SOCKET, listener,
         MHD_OPTION_NOTIFY_CONNECTION, on_connection, http,
-        MHD_OPTION_CONNECTION_LIMIT, (unsigned)SEATS_MOST,
+        MHD_OPTION_CONNECTION_LIMIT, (unsigned)LRU_MOST,
         MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_SECONDS,
         MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)CONNECTION_BYTES,
         MHD_OPTION_END);
@@ -219,14 +219,14 @@ http *http_start(server *server, const struct sockaddr *address)
     if (listener < 0) return NULL;
 
     http *http = calloc(1, sizeof *http);
-    if (http && uv_mutex_init(&http->seats.mutex) == 0) {
+    if (http && uv_mutex_init(&http->lru.mutex) == 0) {
         http->server = server;
         http->daemon = start_daemon(http, listener);
         if (http->daemon) {
             log_address(LOG_INFO, "http on", (struct sockaddr *)&bound, NULL);
             return http;
         }
-        uv_mutex_destroy(&http->seats.mutex);
+        uv_mutex_destroy(&http->lru.mutex);
     } else {
         close(listener);
     }
@@ -239,6 +239,6 @@ void http_stop(http *http)
 {
     if (!http) return;
     MHD_stop_daemon(http->daemon);
-    uv_mutex_destroy(&http->seats.mutex);
+    uv_mutex_destroy(&http->lru.mutex);
     free(http);
 }

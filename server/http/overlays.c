@@ -24,7 +24,7 @@ typedef struct change {
 } change;
 
 typedef struct tally {
-    frame *frame;
+    viewer_frame *frame;
     proto_buffer changes;
     size_t pairs_read;
 } tally;
@@ -51,7 +51,7 @@ static bool is_among(carom_ids found, carom_id id)
 /* False if there are too many. */
 static bool add_pairs(tally *tally, carom_pairs pairs, int count)
 {
-    const carom_ids found = look_found(tally->frame->look);
+    const carom_ids found = viewer_found(tally->frame->request);
     tally->pairs_read += pairs.count;
     if (tally->pairs_read > MOST_PAIRS_READ) return false;
     for (size_t i = 0; i < pairs.count; i++) {
@@ -65,7 +65,7 @@ static bool add_pairs(tally *tally, carom_pairs pairs, int count)
 /* Contacts are taken at ticks, so until the first one the pairs stand in for them. */
 static bool add_first_pairs(tally *tally)
 {
-    const call *call = &tally->frame->look->call;
+    const call *call = &tally->frame->request->call;
     const carom_limits limits = carom_context_limits(call->context);
     carom_context_set_limits(call->context,
                              (carom_limits){PAIRING_WORK, MOST_PAIRS_READ, SIZE_MAX});
@@ -75,11 +75,11 @@ static bool add_first_pairs(tally *tally)
     return status == CAROM_OK && add_pairs(tally, pairs, 1);
 }
 
-/* The last tick's contacts, with the events since the look's moment undone. */
+/* The last tick's contacts, with the events since the request's moment undone. */
 static bool add_contacts(tally *tally)
 {
-    const look *look = tally->frame->look;
-    const call *call = &look->call;
+    const viewer_request *request = tally->frame->request;
+    const call *call = &request->call;
     const carom_stats stats = carom_world_stats(call->world);
     if (stats.tick == 0) return add_first_pairs(tally);
     carom_pairs pairs;
@@ -88,7 +88,7 @@ static bool add_contacts(tally *tally)
         !add_pairs(tally, pairs, 1)) {
         return false;
     }
-    const uint64_t moment = isnan(look->at) ? stats.tick : (uint64_t)look->at;
+    const uint64_t moment = isnan(request->at) ? stats.tick : (uint64_t)request->at;
     for (uint64_t tick = stats.tick; tick > moment; tick--) {
         carom_tick events;
         if (carom_world_events(call->context, call->world, tick, &events) != CAROM_OK ||
@@ -100,12 +100,12 @@ static bool add_contacts(tally *tally)
 }
 
 /* Marks the middle of what the two boxes share. A plane has none, so the other's middle. */
-static proto_code draw_contact(frame *frame, change pair)
+static proto_code draw_contact(viewer_frame *frame, change pair)
 {
     carom_body_state a;
     carom_body_state b;
-    PROTO_TRY(look_get(frame->look, pair.a, &a));
-    PROTO_TRY(look_get(frame->look, pair.b, &b));
+    PROTO_TRY(viewer_get(frame->request, pair.a, &a));
+    PROTO_TRY(viewer_get(frame->request, pair.b, &b));
     const patch one = frame_place_box(frame, a.has_box ? a.box : b.box);
     const patch two = frame_place_box(frame, b.has_box ? b.box : a.box);
     const float numbers[] = {(float)(fmax(one.min.u, two.min.u) + fmin(one.max.u, two.max.u)) / 2,
@@ -116,10 +116,10 @@ static proto_code draw_contact(frame *frame, change pair)
 }
 
 /* So many marks would hide the bodies, so past MOST_CONTACTS there are none. */
-static proto_code draw_changes(frame *frame, change *changes, size_t count)
+static proto_code draw_changes(viewer_frame *frame, change *changes, size_t count)
 {
     if (count == 0) return PROTO_OK;
-    if (!isnan(frame->look->at)) qsort(changes, count, sizeof *changes, compare_changes);
+    if (!isnan(frame->request->at)) qsort(changes, count, sizeof *changes, compare_changes);
     size_t kept = 0;
     int sum = 0;
     for (size_t i = 0; i < count; i++) {
@@ -134,11 +134,11 @@ static proto_code draw_changes(frame *frame, change *changes, size_t count)
     return PROTO_OK;
 }
 
-proto_code frame_draw_contacts(frame *frame)
+proto_code frame_draw_contacts(viewer_frame *frame)
 {
-    if (look_found(frame->look).count < 2) return PROTO_OK;
-    tally tally = {frame, proto_buffer_make(&frame->look->call.server->memory.buffers), 0};
-    tally.changes.limit = sizeof(change) * (isnan(frame->look->at) ? MOST_CONTACTS : MOST_CHANGES);
+    if (viewer_found(frame->request).count < 2) return PROTO_OK;
+    tally tally = {frame, proto_buffer_make(&frame->request->call.server->memory.buffers), 0};
+    tally.changes.limit = sizeof(change) * (isnan(frame->request->at) ? MOST_CONTACTS : MOST_CHANGES);
     proto_code code = PROTO_OK;
     if (add_contacts(&tally)) {
         code =
@@ -152,17 +152,17 @@ proto_code frame_draw_contacts(frame *frame)
 
 /* ---- Cells ---- */
 
-proto_code frame_draw_cells(frame *frame, bool quadtree, bool grid)
+proto_code frame_draw_cells(viewer_frame *frame, bool quadtree, bool grid)
 {
     if (!quadtree && !grid) return PROTO_OK;
-    call *call = &frame->look->call;
+    call *call = &frame->request->call;
     proto_buffer room = proto_buffer_make(&call->server->memory.buffers);
     if (!proto_buffer_resize(&room, MOST_CELLS_READ * sizeof(carom_index_cell))) {
         return proto_fail(&call->error, PROTO_OUT_OF_MEMORY, "out of memory");
     }
     carom_index_cell *cells = (carom_index_cell *)room.data;
     const size_t count = carom_world_index_cells(
-        call->world, look_column(frame->look, frame_patch(frame)), cells, MOST_CELLS_READ);
+        call->world, viewer_column(frame->request, frame_patch(frame)), cells, MOST_CELLS_READ);
 
     size_t drawn = 0;
     /* The quadtree's come first, so they are all there if one of the grid's is. */

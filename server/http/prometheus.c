@@ -1,7 +1,7 @@
 /* /metrics, in Prometheus's text format. No label holds text from a client. */
 #include <inttypes.h>
 
-#include "server/clock.h"
+#include "server/base/clock.h"
 #include "server/cluster/cluster.h"
 #include "server/http/routes.h"
 

@@ -1,5 +1,5 @@
 /* The methods that ask about the server itself. */
-#include "server/clock.h"
+#include "server/base/clock.h"
 #include "server/methods/handlers.h"
 
 proto_code handle_ping(call *call)

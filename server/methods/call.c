@@ -30,11 +30,11 @@ void call_trim(call *call, size_t keep_bytes)
     proto_arena_trim(&call->arena, keep_bytes);
 }
 
-void call_set_world(call *call, hosted *hosted)
+void call_set_world(call *call, world_entry *entry)
 {
-    call->hosted = hosted;
-    call->world = hosted ? hosted->world : NULL;
-    call->dims = hosted ? carom_world_settings(hosted->world)->dims : 0;
+    call->entry = entry;
+    call->world = entry ? entry->world : NULL;
+    call->dims = entry ? carom_world_settings(entry->world)->dims : 0;
 }
 
 proto_code call_reply_failed(call *call)
@@ -53,8 +53,8 @@ static proto_code check_write(call *call)
         return proto_fail(&call->error, PROTO_UNAUTHORIZED, "this token may only read");
     }
     const bool relieves_disk = call->method->flags & PROTO_WHEN_UNWRITABLE;
-    if (!call->hosted || !call->hosted->journal || relieves_disk) return PROTO_OK;
-    return journal_check(call->hosted->journal, &call->error);
+    if (!call->entry || !call->entry->journal || relieves_disk) return PROTO_OK;
+    return journal_check(call->entry->journal, &call->error);
 }
 
 static proto_code run_handler(call *call)

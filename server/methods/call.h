@@ -32,7 +32,7 @@ typedef struct call {
 
     /* Of a world method. With PROTO_MAKES_WORLD there is only the name, which is valid. */
     proto_text name;
-    hosted *hosted; /* locked */
+    world_entry *entry; /* locked */
     carom_world *world;
     int dims;
 
@@ -48,7 +48,7 @@ void call_free(call *call);
 void call_trim(call *call, size_t keep_bytes);
 
 /* Points the call at a locked world, or with NULL at none. */
-void call_set_world(call *call, hosted *hosted);
+void call_set_world(call *call, world_entry *entry);
 
 typedef proto_code handler(call *call);
 

@@ -1,6 +1,6 @@
 #include "server/methods/dispatch.h"
 
-#include "server/clock.h"
+#include "server/base/clock.h"
 #include "server/cluster/cluster.h"
 #include "server/store/store.h"
 
@@ -59,10 +59,10 @@ static proto_text source_of_copy(call *call, const request *request)
     return code == PROTO_OK ? args.from : (proto_text){0};
 }
 
-hosted *dispatch_awaited_world(call *call, const request *request)
+world_entry *dispatch_awaited_world(call *call, const request *request)
 {
     if (!request->name.data) return NULL;
-    hosted *named = registry_find(&call->server->registry, request->name);
+    world_entry *named = registry_find(&call->server->registry, request->name);
     if (named) return named;
     const proto_text source = source_of_copy(call, request);
     return source.data ? registry_find(&call->server->registry, source) : NULL;
@@ -130,7 +130,7 @@ static proto_code run(call *call, const request *request)
     const uint64_t work = request->method->flags & PROTO_UNLIMITED_WORK ? UINT64_MAX : options->max_work;
     carom_context_set_limits(call->context, (carom_limits){work, options->max_pairs, SIZE_MAX});
     call->name = request->name;
-    if (call->hosted && call->server->cluster) {
+    if (call->entry && call->server->cluster) {
         PROTO_TRY(cluster_check(call->server->cluster, call));
     }
     if (request->message.has_msgid) proto_put_response(call->out, request->message.msgid);
@@ -138,8 +138,8 @@ static proto_code run(call *call, const request *request)
 
     const proto_code code = call_run(call, request->method, request->args);
     proto_arena_reset(&call->arena);
-    if (call->hosted && call->hosted->journal) {
-        PROTO_TRY(journal_commit(call->hosted->journal, &call->error));
+    if (call->entry && call->entry->journal) {
+        PROTO_TRY(journal_commit(call->entry->journal, &call->error));
     }
     return code == PROTO_OK ? code : prefer_referral(call, request, code);
 }
@@ -157,7 +157,7 @@ outcome dispatch_answer(call *call, const request *request)
     /* If the lease lapsed while the request ran, an answer could come after another node's, and an
      * error would say that nothing changed. Only silence is true. */
     cluster *cluster = call->server->cluster;
-    if (cluster && call->hosted && call->hosted->world && cluster_check(cluster, call)) {
+    if (cluster && call->entry && call->entry->world && cluster_check(cluster, call)) {
         proto_buffer_rewind(out, start);
         return (outcome){counted_as(request), call->error.code, .hang_up = true};
     }
@@ -171,15 +171,15 @@ static outcome find_world_and_answer(call *call, const request *request)
         return check_name(call, request) ? dispatch_refuse(call, request)
                                          : dispatch_answer(call, request);
     }
-    hosted *hosted = registry_acquire(&call->server->registry, request->name);
-    if (!hosted) {
+    world_entry *entry = registry_acquire(&call->server->registry, request->name);
+    if (!entry) {
         dispatch_miss(call, request);
         return dispatch_refuse(call, request);
     }
-    call_set_world(call, hosted);
+    call_set_world(call, entry);
     const outcome outcome = dispatch_answer(call, request);
-    hosted_touch(hosted, clock_roughly());
-    registry_leave(hosted);
+    world_entry_touch(entry, clock_roughly());
+    registry_leave(entry);
     return outcome;
 }
 

@@ -26,7 +26,7 @@ proto_code dispatch_read(call *call, proto_cursor message, request *request);
 bool dispatch_may_block(const proto_method *method);
 
 /* The world that such a request will wait for, with a reference for the caller; or NULL. */
-hosted *dispatch_awaited_world(call *call, const request *request);
+world_entry *dispatch_awaited_world(call *call, const request *request);
 
 /* Fails with the error for a world that is not here. In a cluster it blocks. */
 proto_code dispatch_miss(call *call, const request *request);

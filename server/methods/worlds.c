@@ -1,17 +1,17 @@
 #include "server/methods/worlds.h"
 
-#include "server/clock.h"
+#include "server/base/clock.h"
 #include "server/cluster/cluster.h"
-#include "server/log.h"
+#include "server/base/log.h"
 #include "server/methods/handlers.h"
 #include "server/store/store.h"
 
 /* Locks a world of this node for a call that has none of its own. `*found` is NULL without one. */
-static proto_code visit(call *call, proto_text name, hosted **found)
+static proto_code visit(call *call, proto_text name, world_entry **found)
 {
     *found = registry_acquire(&call->server->registry, name);
     if (!*found) return PROTO_OK;
-    hosted_touch(*found, clock_roughly());
+    world_entry_touch(*found, clock_roughly());
     if (!call->server->cluster) return PROTO_OK;
     call_set_world(call, *found);
     const proto_code code = cluster_check(call->server->cluster, call);
@@ -22,7 +22,7 @@ static proto_code visit(call *call, proto_text name, hosted **found)
 
 proto_code worlds_check_new(call *call, bool durable)
 {
-    hosted *found;
+    world_entry *found;
     PROTO_TRY(visit(call, call->name, &found));
     if (found) registry_leave(found);
     if (durable && !call->server->store) {
@@ -34,7 +34,7 @@ proto_code worlds_check_new(call *call, bool durable)
 }
 
 /* An entry in the way may be one that another client then fails to make. */
-static proto_code reserve(call *call, bool durable, hosted **entry)
+static proto_code reserve(call *call, bool durable, world_entry **entry)
 {
     /* A drain would count the entry as a world that is left. */
     cluster *cluster = call->server->cluster;
@@ -47,7 +47,7 @@ static proto_code reserve(call *call, bool durable, hosted **entry)
     }
 }
 
-static proto_code claim_and_store(call *call, hosted *entry, bool durable)
+static proto_code claim_and_store(call *call, world_entry *entry, bool durable)
 {
     server *server = call->server;
     if (server->cluster) PROTO_TRY(cluster_claim(server->cluster, call, entry, durable));
@@ -59,7 +59,7 @@ static proto_code claim_and_store(call *call, hosted *entry, bool durable)
 
 proto_code worlds_add(call *call, carom_world *world, bool durable, uint64_t idle_ttl)
 {
-    hosted *entry;
+    world_entry *entry;
     proto_code code = reserve(call, durable, &entry);
     if (code != PROTO_OK) {
         carom_world_destroy(world);
@@ -69,16 +69,16 @@ proto_code worlds_add(call *call, carom_world *world, bool durable, uint64_t idl
     entry->idle_ttl = idle_ttl;
     code = claim_and_store(call, entry, durable);
     if (code != PROTO_OK) registry_remove(&call->server->registry, entry);
-    hosted_touch(entry, clock_roughly());
+    world_entry_touch(entry, clock_roughly());
     registry_leave(entry);
     return code;
 }
 
-proto_code worlds_drop(server *server, hosted *hosted, proto_error *error)
+proto_code worlds_drop(server *server, world_entry *entry, proto_error *error)
 {
-    if (hosted->journal) PROTO_TRY(store_remove(server->store, hosted, error));
-    if (server->cluster) cluster_release(server->cluster, hosted);
-    registry_remove(&server->registry, hosted);
+    if (entry->journal) PROTO_TRY(store_remove(server->store, entry, error));
+    if (server->cluster) cluster_release(server->cluster, entry);
+    registry_remove(&server->registry, entry);
     return PROTO_OK;
 }
 
@@ -87,14 +87,14 @@ void worlds_drop_idle(server *server)
     world_list idle;
     if (!registry_list_idle(&server->registry, clock_roughly(), &idle)) return;
     for (size_t i = 0; i < idle.count && !server->stopping; i++) {
-        hosted *hosted = idle.items[i];
-        if (!hosted_try_lock(hosted, NULL)) continue;
+        world_entry *entry = idle.items[i];
+        if (!world_entry_try_lock(entry, NULL)) continue;
         proto_error error;
-        if (hosted->world && hosted_is_idle(hosted, clock_roughly()) &&
-            worlds_drop(server, hosted, &error) == PROTO_OK) {
-            log_line(LOG_INFO, "dropped the idle world %s", proto_quote(hosted->name).text);
+        if (entry->world && world_entry_is_idle(entry, clock_roughly()) &&
+            worlds_drop(server, entry, &error) == PROTO_OK) {
+            log_line(LOG_INFO, "dropped the idle world %s", proto_quote(entry->name).text);
         }
-        hosted_unlock(hosted);
+        world_entry_unlock(entry);
     }
     registry_list_free(&server->registry, &idle);
 }
@@ -167,7 +167,7 @@ static proto_code copy_from_afar(call *call, const creation *creation, carom_wor
 /* The source is let go before the new name is taken, so no thread waits while it holds a world. */
 static proto_code make_copy(call *call, const creation *creation, carom_world **world)
 {
-    hosted *source;
+    world_entry *source;
     PROTO_TRY(visit(call, creation->args.from, &source));
     if (!source) return copy_from_afar(call, creation, world);
     const proto_code code = clone_of(call, creation, source->world, world);
@@ -212,7 +212,7 @@ proto_code handle_create(call *call)
 proto_code handle_drop(call *call)
 {
     PROTO_TRY(call_decode_nothing(call));
-    PROTO_TRY(worlds_drop(call->server, call->hosted, &call->error));
+    PROTO_TRY(worlds_drop(call->server, call->entry, &call->error));
     proto_put_bool(call->out, true);
     return PROTO_OK;
 }
@@ -221,7 +221,7 @@ proto_code handle_clear(call *call)
 {
     PROTO_TRY(call_decode_nothing(call));
     proto_put_uint(call->out, carom_world_clear(call->world));
-    call->hosted->epoch = registry_new_epoch(&call->server->registry);
+    call->entry->epoch = registry_new_epoch(&call->server->registry);
     return PROTO_OK;
 }
 
@@ -230,12 +230,12 @@ proto_code handle_stats(call *call)
     PROTO_TRY(call_decode_nothing(call));
     const carom_stats stats = carom_world_stats(call->world);
     const carom_settings *settings = carom_world_settings(call->world);
-    const uint64_t idle_ttl = call->hosted->idle_ttl;
+    const uint64_t idle_ttl = call->entry->idle_ttl;
     proto_buffer *out = call->out;
     proto_put_map(out, idle_ttl ? 13 : 12);
     proto_put_uint_key(out, "bodies", stats.bodies);
     proto_put_uint_key(out, "tick", stats.tick);
-    proto_put_uint_key(out, "epoch", call->hosted->epoch);
+    proto_put_uint_key(out, "epoch", call->entry->epoch);
     proto_put_uint_key(out, "memory", stats.memory);
     proto_put_uint_key(out, "dims", (uint64_t)settings->dims);
     proto_put_string_key(out, "index", proto_index_names[settings->index]);
@@ -245,7 +245,7 @@ proto_code handle_stats(call *call)
     proto_put_uint_key(out, "history_memory", stats.history_memory);
     proto_put_uint_key(out, "rewind_memory", stats.rewind_memory);
     proto_put_string(out, "durable");
-    proto_put_bool(out, call->hosted->journal != NULL);
+    proto_put_bool(out, call->entry->journal != NULL);
     if (idle_ttl) {
         proto_put_string(out, "idle_ttl");
         proto_put_real(out, (float)((double)idle_ttl / SECOND));

@@ -12,7 +12,7 @@ proto_code worlds_check_new(call *call, bool durable);
 proto_code worlds_add(call *call, carom_world *world, bool durable, uint64_t idle_ttl);
 
 /* Ends a locked world for good. The caller still has to leave it. */
-proto_code worlds_drop(server *server, hosted *hosted, proto_error *error);
+proto_code worlds_drop(server *server, world_entry *entry, proto_error *error);
 
 /* Drops those that have outlived their idle_ttl. */
 void worlds_drop_idle(server *server);

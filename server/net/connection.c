@@ -3,7 +3,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "server/log.h"
+#include "server/base/log.h"
 
 enum {
     HIGH_MARK = 4 << 20, /* of unsent replies */
@@ -25,10 +25,10 @@ static uint64_t now_ms(const connection *connection)
     return worker_now(connection->worker);
 }
 
-/* Little is held for a stranger, or for anyone when memory is short. */
+/* Little is held for a client that has not logged in, or for anyone when memory is short. */
 static bool is_rationed(const connection *connection)
 {
-    return connection_is_stranger(connection) ||
+    return connection_is_unauthenticated(connection) ||
            memory_is_tight(&connection->worker->server->memory);
 }
 
@@ -40,18 +40,18 @@ static void on_closed(uv_handle_t *handle)
     *(connection->previous ? &connection->previous->next : &worker->connections) = connection->next;
     if (connection->next) connection->next->previous = connection->previous;
     const bool admitted = connection->admitted;
-    hosted_release(connection->hosted);
+    world_entry_release(connection->entry);
     session_end(server, &connection->session);
     inbox_clear(&connection->inbox);
     memory_give(&server->memory.vital, connection, sizeof *connection);
     worker_count_out(worker, admitted);
 }
 
-/* Something else holds a pointer to it, and will give it a turn. */
+/* Something else holds a pointer to it, and will give it a time slice. */
 static bool is_awaited(const connection *connection)
 {
     return connection->state == CONNECTION_READY || connection->state == CONNECTION_PARKED ||
-           connection->state == CONNECTION_AWAY;
+           connection->state == CONNECTION_IN_POOL;
 }
 
 static void abandon(connection *connection)
@@ -72,7 +72,7 @@ static void on_room_wanted(uv_handle_t *handle, size_t suggested, uv_buf_t *room
     switch (connection->state) {
     case CONNECTION_ENDING: *room = uv_buf_init(worker->bin, sizeof worker->bin); break;
     case CONNECTION_BACKED_UP: *room = inbox_spare(&connection->inbox); break;
-    default: *room = inbox_room(&connection->inbox, connection_is_stranger(connection));
+    default: *room = inbox_room(&connection->inbox, connection_is_unauthenticated(connection));
     }
 }
 
@@ -100,7 +100,7 @@ static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *room)
     if (connection->state == CONNECTION_BACKED_UP) {
         read_ahead(connection);
     } else {
-        connection_take_turn(connection);
+        connection_run_slice(connection);
     }
 }
 
@@ -221,17 +221,17 @@ void connection_throw_out(connection *connection, const proto_error *error)
     metrics_count(&worker->metrics->methods[METRICS_OTHER], error->code, 0);
 }
 
-static int adopt(connection *connection, arrival arrival)
+static int adopt(connection *connection, accepted_socket accepted)
 {
     uv_loop_t *loop = &connection->worker->loop;
     socket_handle *socket = &connection->socket;
-    if (!arrival.is_tcp) {
+    if (!accepted.is_tcp) {
         uv_pipe_init(loop, &socket->pipe, 0);
-        return uv_pipe_open(&socket->pipe, arrival.descriptor);
+        return uv_pipe_open(&socket->pipe, accepted.descriptor);
     }
     const double keepalive = connection->worker->server->options.keepalive;
     uv_tcp_init(loop, &socket->tcp);
-    const int status = uv_tcp_open(&socket->tcp, arrival.descriptor);
+    const int status = uv_tcp_open(&socket->tcp, accepted.descriptor);
     if (status != 0) return status;
     /* Neither is needed to serve, and both fail once the peer has gone. */
     (void)uv_tcp_nodelay(&socket->tcp, 1);
@@ -248,7 +248,7 @@ static proto_error crowded_error(void)
     return error;
 }
 
-void connection_turn_away(server *server, int descriptor)
+void connection_reject(server *server, int descriptor)
 {
     const proto_error error = crowded_error();
     proto_buffer out = proto_buffer_make(&server->memory.vital);
@@ -258,17 +258,17 @@ void connection_turn_away(server *server, int descriptor)
     close(descriptor);
 }
 
-void connection_open(worker *worker, arrival arrival)
+void connection_open(worker *worker, accepted_socket accepted)
 {
     server *server = worker->server;
     connection *connection = memory_take(&server->memory.vital, sizeof *connection);
     if (!connection) {
-        close(arrival.descriptor);
-        worker_count_out(worker, arrival.admitted);
+        close(accepted.descriptor);
+        worker_count_out(worker, accepted.admitted);
         return;
     }
     connection->worker = worker;
-    connection->admitted = arrival.admitted;
+    connection->admitted = accepted.admitted;
     connection->session.access = tokens_required(&server->tokens) ? ACCESS_NONE : ACCESS_WRITE;
     connection->inbox = inbox_make(&server->memory.buffers);
     connection->opened = now_ms(connection);
@@ -276,12 +276,12 @@ void connection_open(worker *worker, arrival arrival)
     if (connection->next) connection->next->previous = connection;
     worker->connections = connection;
 
-    const int status = adopt(connection, arrival);
+    const int status = adopt(connection, accepted);
     connection->socket.handle.data = connection;
     if (status != 0) {
-        close(arrival.descriptor);
+        close(accepted.descriptor);
         abandon(connection);
-    } else if (arrival.admitted) {
+    } else if (accepted.admitted) {
         connection_enter(connection, CONNECTION_READING);
     } else {
         const proto_error error = crowded_error();
@@ -379,6 +379,6 @@ void connection_check(connection *connection)
     if (!connection->broken) check_output(connection);
     const bool waits_for_client =
         connection->state == CONNECTION_READING || connection->state == CONNECTION_BACKED_UP;
-    if (waits_for_client && connection_is_stranger(connection)) check_login(connection);
+    if (waits_for_client && connection_is_unauthenticated(connection)) check_login(connection);
     if (connection->state == CONNECTION_READING) check_input(connection);
 }

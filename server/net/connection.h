@@ -1,4 +1,4 @@
-/* One client. connection.c moves its bytes and ends its life; turn.c runs its requests. */
+/* One client. connection.c moves its bytes and ends its life; time_slice.c runs its requests. */
 #ifndef CAROM_SERVER_NET_CONNECTION_H
 #define CAROM_SERVER_NET_CONNECTION_H
 
@@ -7,10 +7,10 @@
 
 typedef enum connection_state {
     CONNECTION_READING,   /* has no whole request */
-    CONNECTION_RUNNING,   /* never entered: a step of a turn says so when the turn goes on */
-    CONNECTION_READY,     /* has had its turn, and is in line for another */
+    CONNECTION_RUNNING,   /* never entered: a step of a time slice says so when the time slice goes on */
+    CONNECTION_READY,     /* has had its time slice, and is in line for another */
     CONNECTION_PARKED,    /* waits for a world's lock, or at its gate */
-    CONNECTION_AWAY,      /* its request runs on a thread that may block */
+    CONNECTION_IN_POOL,      /* its request runs on a thread that may block */
     CONNECTION_BACKED_UP, /* waits for the client to read its replies */
     CONNECTION_ENDING,    /* runs nothing more, and waits for the client to see its last reply */
     CONNECTION_CLOSING,
@@ -36,29 +36,29 @@ typedef struct connection {
     uv_shutdown_t shutdown;
 
     /* The world of the last request, which is mostly that of the next. It stays locked from one
-     * request to the next within a turn. */
-    hosted *hosted;
+     * request to the next within a time slice. */
+    world_entry *entry;
     bool has_lock;
-    hosted *gate; /* the world at whose gate its request waits, or which it has passed */
-    hosted_waiter waiter;
+    world_entry *gate; /* the world at whose gate its request waits, or which it has passed */
+    world_entry_waiter waiter;
 
     uint64_t opened, last_input, last_output; /* by worker_now */
-    uint64_t last_turn;                       /* by the loop's clock */
-    uint64_t turn_ends;                       /* by clock_roughly */
+    uint64_t last_slice;                       /* by the loop's clock */
+    uint64_t slice_ends;                       /* by clock_roughly */
 } connection;
 
 /* It has not given a token that is needed. */
-static inline bool connection_is_stranger(const connection *connection)
+static inline bool connection_is_unauthenticated(const connection *connection)
 {
     return connection->session.access == ACCESS_NONE;
 }
 
 /* Takes over the descriptor. One that is not admitted is told so, and closed. */
-void connection_open(worker *worker, arrival arrival);
+void connection_open(worker *worker, accepted_socket accepted);
 
 /* For when too many are being refused already: writes the error, and closes the descriptor without
  * waiting for the client to see it. Any thread may call it. */
-void connection_turn_away(server *server, int descriptor);
+void connection_reject(server *server, int descriptor);
 
 /* Sends the bytes, and leaves the buffer empty. */
 void connection_send(connection *connection, proto_buffer *out);
@@ -79,7 +79,7 @@ void connection_check(connection *connection);
  * It is called again and again until the connection has gone. */
 void connection_stop(connection *connection, bool at_once);
 
-/* Runs requests until there are none, one has to wait, or it is another connection's turn. */
-void connection_take_turn(connection *connection);
+/* Runs requests until there are none, one has to wait, or it is another connection's time slice. */
+void connection_run_slice(connection *connection);
 
 #endif

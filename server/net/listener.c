@@ -9,7 +9,7 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-#include "server/log.h"
+#include "server/base/log.h"
 #include "server/net/connection.h"
 
 enum {
@@ -36,9 +36,9 @@ static void hand_over(listener *listener, int descriptor, bool is_tcp)
                  server->options.max_connections);
     }
     if (admitted || refusals < MAX_REFUSALS) {
-        worker_adopt(chosen, (arrival){descriptor, is_tcp, admitted});
+        worker_adopt(chosen, (accepted_socket){descriptor, is_tcp, admitted});
     } else {
-        connection_turn_away(server, descriptor);
+        connection_reject(server, descriptor);
     }
 }
 

@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include "server/clock.h"
+#include "server/base/clock.h"
 #include "server/net/connection.h"
 
 enum {
@@ -26,7 +26,7 @@ static void serve_line(connection_line line)
     for (connection *next = line.first; next;) {
         connection *served = next;
         next = served->next_in_line;
-        connection_take_turn(served);
+        connection_run_slice(served);
     }
 }
 
@@ -60,7 +60,7 @@ size_t worker_keep_bytes(const worker *worker)
 }
 
 /* Nothing can have grown unless the server's memory has. */
-void worker_end_turn(worker *worker, size_t scale)
+void worker_end_slice(worker *worker, size_t scale)
 {
     const size_t used = memory_used(&worker->server->memory);
     if (scale > KEEP_UNUSED / 2) worker->buffers_used = true;
@@ -80,7 +80,7 @@ static void continue_stop(worker *worker)
     if (worker->connections) return;
     uv_close((uv_handle_t *)&worker->line_runner, NULL);
     uv_close((uv_handle_t *)&worker->checker, NULL);
-    uv_close((uv_handle_t *)&worker->bell.poll, NULL);
+    uv_close((uv_handle_t *)&worker->wakeup.poll, NULL);
 }
 
 static void on_check_due(uv_timer_t *timer)
@@ -100,25 +100,25 @@ static void on_check_due(uv_timer_t *timer)
 
 /* ---- Messages from other threads ---- */
 
-static void on_bell(void *user)
+static void on_wakeup(void *user)
 {
     worker *worker = user;
     uv_mutex_lock(&worker->mutex);
-    proto_buffer arrivals = worker->arrivals;
+    proto_buffer new_sockets = worker->new_sockets;
     const connection_line woken = worker->woken;
     const bool stop = worker->stop_wanted;
     const bool check = worker->check_wanted;
     worker->check_wanted = false;
-    worker->arrivals = proto_buffer_make(arrivals.allocator);
+    worker->new_sockets = proto_buffer_make(new_sockets.allocator);
     worker->woken = (connection_line){0};
     uv_mutex_unlock(&worker->mutex);
 
-    for (size_t at = 0; at < arrivals.size; at += sizeof(arrival)) {
-        arrival arrival;
-        memcpy(&arrival, arrivals.data + at, sizeof arrival);
-        connection_open(worker, arrival);
+    for (size_t at = 0; at < new_sockets.size; at += sizeof(accepted_socket)) {
+        accepted_socket accepted;
+        memcpy(&accepted, new_sockets.data + at, sizeof accepted);
+        connection_open(worker, accepted);
     }
-    proto_buffer_free(&arrivals);
+    proto_buffer_free(&new_sockets);
     serve_line(woken);
     if (worker->stopping) return;
     if (stop) {
@@ -130,17 +130,17 @@ static void on_bell(void *user)
     }
 }
 
-void worker_adopt(worker *worker, arrival arrival)
+void worker_adopt(worker *worker, accepted_socket accepted)
 {
-    atomic_fetch_add(arrival.admitted ? &worker->admitted : &worker->refused, 1);
-    atomic_fetch_add(&worker->server->connections, arrival.admitted);
+    atomic_fetch_add(accepted.admitted ? &worker->admitted : &worker->refused, 1);
+    atomic_fetch_add(&worker->server->connections, accepted.admitted);
     uv_mutex_lock(&worker->mutex);
-    const bool queued = proto_buffer_append(&worker->arrivals, &arrival, sizeof arrival);
-    worker->arrivals.failure = PROTO_OK;
-    bell_unlock_and_ring(&worker->bell, &worker->mutex);
+    const bool queued = proto_buffer_append(&worker->new_sockets, &accepted, sizeof accepted);
+    worker->new_sockets.failure = PROTO_OK;
+    wakeup_pipe_unlock_and_send(&worker->wakeup, &worker->mutex);
     if (queued) return;
-    close(arrival.descriptor);
-    worker_count_out(worker, arrival.admitted);
+    close(accepted.descriptor);
+    worker_count_out(worker, accepted.admitted);
 }
 
 void worker_count_out(worker *worker, bool admitted)
@@ -153,21 +153,21 @@ void worker_wake(worker *worker, connection *connection)
 {
     uv_mutex_lock(&worker->mutex);
     join_line(&worker->woken, connection);
-    bell_unlock_and_ring(&worker->bell, &worker->mutex);
+    wakeup_pipe_unlock_and_send(&worker->wakeup, &worker->mutex);
 }
 
 void worker_check(worker *worker)
 {
     uv_mutex_lock(&worker->mutex);
     worker->check_wanted = true;
-    bell_unlock_and_ring(&worker->bell, &worker->mutex);
+    wakeup_pipe_unlock_and_send(&worker->wakeup, &worker->mutex);
 }
 
 void worker_stop(worker *worker)
 {
     uv_mutex_lock(&worker->mutex);
     worker->stop_wanted = true;
-    bell_unlock_and_ring(&worker->bell, &worker->mutex);
+    wakeup_pipe_unlock_and_send(&worker->wakeup, &worker->mutex);
 }
 
 /* ---- The thread ---- */
@@ -189,7 +189,7 @@ static void free_worker(worker *worker)
     uv_walk(&worker->loop, close_handle, NULL);
     uv_run(&worker->loop, UV_RUN_DEFAULT);
     uv_loop_close(&worker->loop);
-    bell_free(&worker->bell);
+    wakeup_pipe_free(&worker->wakeup);
     uv_mutex_destroy(&worker->mutex);
     call_free(&worker->call);
     proto_buffer_free(&worker->out);
@@ -201,7 +201,7 @@ int worker_start(worker *worker, server *server, metrics *metrics)
     worker->metrics = metrics;
     worker->slow_request = clock_span(server->options.slow_request);
     worker->out = proto_buffer_make(&server->memory.buffers);
-    worker->arrivals = proto_buffer_make(&server->memory.vital);
+    worker->new_sockets = proto_buffer_make(&server->memory.vital);
     int status = uv_mutex_init(&worker->mutex);
     if (status != 0) return status;
     status = uv_loop_init(&worker->loop);
@@ -212,7 +212,7 @@ int worker_start(worker *worker, server *server, metrics *metrics)
     uv_idle_init(&worker->loop, &worker->line_runner);
     uv_timer_init(&worker->loop, &worker->checker);
     worker->next_check = uv_now(&worker->loop) + WORKER_CHECK_MS;
-    status = bell_init(&worker->bell, &worker->loop, on_bell, worker);
+    status = wakeup_pipe_init(&worker->wakeup, &worker->loop, on_wakeup, worker);
     worker->line_runner.data = worker->checker.data = worker;
     if (!call_init(&worker->call, server)) status = UV_ENOMEM;
     worker->call.out = &worker->out;

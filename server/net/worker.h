@@ -3,7 +3,7 @@
 #define CAROM_SERVER_NET_WORKER_H
 
 #include "server/methods/dispatch.h"
-#include "server/net/bell.h"
+#include "server/net/wakeup_pipe.h"
 
 typedef union socket_handle {
     uv_handle_t handle;
@@ -13,10 +13,10 @@ typedef union socket_handle {
 } socket_handle;
 
 /* A client that was just accepted. */
-typedef struct arrival {
+typedef struct accepted_socket {
     int descriptor;
     bool is_tcp, admitted;
-} arrival;
+} accepted_socket;
 
 typedef struct connection_line {
     struct connection *first, *last;
@@ -29,13 +29,13 @@ typedef struct worker {
     uv_thread_t thread;
     uv_loop_t loop;
 
-    /* What each connection uses in its turn. */
+    /* What each connection uses in its time slice. */
     call call;
     proto_buffer out;
     char bin[16 << 10]; /* for input that is thrown away */
 
     struct connection *connections;
-    connection_line line; /* for another turn */
+    connection_line line; /* for another time slice */
     uv_idle_t line_runner;
     uv_timer_t checker;
     uint64_t next_check, stop_deadline; /* by the loop's clock */
@@ -45,9 +45,9 @@ typedef struct worker {
     bool buffers_used; /* the large ones, since the last check */
 
     /* What other threads hand over. */
-    bell bell;
+    wakeup_pipe wakeup;
     uv_mutex_t mutex;
-    proto_buffer arrivals;
+    proto_buffer new_sockets;
     connection_line woken;
     bool check_wanted, stop_wanted;
     atomic_size_t admitted, refused;
@@ -59,9 +59,9 @@ typedef struct worker {
 int worker_start(worker *worker, server *server, metrics *metrics);
 
 /* Hands it a client, whose descriptor it will close. */
-void worker_adopt(worker *worker, arrival arrival);
+void worker_adopt(worker *worker, accepted_socket accepted);
 
-/* Gives a turn to a parked connection. */
+/* Gives a time slice to a parked connection. */
 void worker_wake(worker *worker, struct connection *connection);
 
 /* Has it apply the timeouts; call this every WORKER_CHECK_MS. With a timer of its own running, the
@@ -88,10 +88,10 @@ void worker_line_up(worker *worker, struct connection *connection);
 /* A client that it was handed has gone. */
 void worker_count_out(worker *worker, bool admitted);
 
-/* How large an empty buffer may stay between turns. */
+/* How large an empty buffer may stay between time slices. */
 size_t worker_keep_bytes(const worker *worker);
 
-/* `scale` is the bytes of the turn's requests, replies and world: how large its buffers may be. */
-void worker_end_turn(worker *worker, size_t scale);
+/* `scale` is the bytes of the time slice's requests, replies and world: how large its buffers may be. */
+void worker_end_slice(worker *worker, size_t scale);
 
 #endif

@@ -4,8 +4,8 @@
 #include <errno.h>
 #include <fcntl.h>
 
-#include "server/clock.h"
-#include "server/log.h"
+#include "server/base/clock.h"
+#include "server/base/log.h"
 #include "server/store/format.h"
 
 /* A larger buffer is not kept from one request to the next. */
@@ -17,13 +17,13 @@ static size_t journal_bytes(const char *name)
 }
 
 /* What a world has done must be stored however full the server is, so memory is never refused. */
-journal *journal_create(store *store, hosted *hosted, const char *name)
+journal *journal_create(store *store, world_entry *entry, const char *name)
 {
     const carom_allocator *allocator = &store->server->memory.vital;
     journal *journal = memory_take(allocator, journal_bytes(name));
     if (!journal) return NULL;
     journal->store = store;
-    journal->hosted = hosted_retain(hosted);
+    journal->entry = world_entry_retain(entry);
     journal->frame = proto_buffer_make(allocator);
     journal->file = -1;
     journal->references = 1;
@@ -38,7 +38,7 @@ void journal_release(journal *journal)
     const bool last = --journal->references == 0;
     uv_mutex_unlock(&store->mutex);
     if (!last) return;
-    hosted_release(journal->hosted);
+    world_entry_release(journal->entry);
     memory_give(&store->server->memory.vital, journal, journal_bytes(journal->name));
 }
 
@@ -55,8 +55,8 @@ void journal_attach(journal *journal, uint64_t snapshot_size, uint64_t size)
 {
     store *store = journal->store;
     journal_start_file(journal, snapshot_size, size);
-    journal->hosted->journal = journal;
-    carom_world_record(journal->hosted->world, (carom_sink){take_record, &journal->frame});
+    journal->entry->journal = journal;
+    carom_world_record(journal->entry->world, (carom_sink){take_record, &journal->frame});
 
     uv_mutex_lock(&store->mutex);
     journal->next = store->journals;
@@ -70,8 +70,8 @@ void journal_detach(journal *journal)
     store *store = journal->store;
     journal->removed = true;
     journal_rest(journal);
-    journal->hosted->journal = NULL;
-    carom_world_record(journal->hosted->world, (carom_sink){0});
+    journal->entry->journal = NULL;
+    carom_world_record(journal->entry->world, (carom_sink){0});
 
     uv_mutex_lock(&store->mutex);
     *(journal->previous ? &journal->previous->next : &store->journals) = journal->next;
@@ -110,7 +110,7 @@ void journal_fail(journal *journal, int failure)
     uv_mutex_unlock(&journal->store->mutex);
     if (!first) return;
     log_line(LOG_ERROR, "world %s is read-only until %s/%s can be written again: %s",
-             proto_quote(journal->hosted->name).text, journal->store->server->options.data_dir,
+             proto_quote(journal->entry->name).text, journal->store->server->options.data_dir,
              journal->name, file_error(failure).text);
 }
 
@@ -122,7 +122,7 @@ void journal_recover(journal *journal, uint64_t failure_count)
     uv_mutex_unlock(&journal->store->mutex);
     if (!recovered) return;
     log_line(LOG_INFO, "world %s is stored, and takes writes again",
-             proto_quote(journal->hosted->name).text);
+             proto_quote(journal->entry->name).text);
 }
 
 proto_code journal_check(const journal *journal, proto_error *error)
@@ -161,7 +161,7 @@ void journal_start_file(journal *journal, uint64_t snapshot_size, uint64_t size)
 
 static void call_compactor(store *store)
 {
-    worker *compactor = &store->workers[CHORE_COMPACT];
+    store_thread *compactor = &store->threads[CHORE_COMPACT];
     uv_mutex_lock(&store->mutex);
     compactor->called = true;
     uv_cond_signal(&compactor->wake);

@@ -9,13 +9,13 @@
 /* Each chore has a thread, so that a long snapshot never delays a sync. */
 typedef enum chore { CHORE_SYNC, CHORE_COMPACT, CHORE_COUNT } chore;
 
-typedef struct worker {
+typedef struct store_thread {
     store *store;
     chore chore;
-    uv_thread_t thread;
+    uv_thread_t handle;
     uv_cond_t wake;
     bool started, called; /* `called` is under the mutex */
-} worker;
+} store_thread;
 
 struct store {
     server *server;
@@ -24,7 +24,7 @@ struct store {
     atomic_size_t open_files;
     atomic_bool closing;
     carom_context *context; /* for loading, and then for compacting */
-    worker workers[CHORE_COUNT];
+    store_thread threads[CHORE_COUNT];
 
     uv_mutex_t mutex;
     journal *journals;
@@ -32,7 +32,7 @@ struct store {
 
 struct journal {
     store *store;
-    hosted *hosted; /* with a reference */
+    world_entry *entry; /* with a reference */
 
     /* ---- For whoever has the world's lock ---- */
     proto_buffer frame; /* of the request that is running; empty if it has changed nothing */
@@ -60,10 +60,10 @@ struct journal {
 };
 
 /* From then on the chores are the caller's to do. */
-void store_stop_workers(store *store);
+void store_stop_threads(store *store);
 
 /* Not yet attached to its world. NULL when out of memory. */
-journal *journal_create(store *store, hosted *hosted, const char *name);
+journal *journal_create(store *store, world_entry *entry, const char *name);
 
 /* From now on the world's writes go to the file, which has `size` bytes. */
 void journal_attach(journal *journal, uint64_t snapshot_size, uint64_t size);

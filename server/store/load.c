@@ -6,8 +6,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "server/clock.h"
-#include "server/log.h"
+#include "server/base/clock.h"
+#include "server/base/log.h"
 #include "server/store/format.h"
 
 typedef struct loading {
@@ -40,11 +40,11 @@ static int drop_torn_tail(const loading *loading)
     return ftruncate(loading->file, (off_t)size) == 0 ? file_sync(loading->file) : errno;
 }
 
-static proto_code reserve_name(loading *loading, hosted **entry)
+static proto_code reserve_name(loading *loading, world_entry **entry)
 {
     registry *registry = &loading->store->server->registry;
     const proto_text name = loading->stored.name;
-    hosted *twin = registry_acquire(registry, name);
+    world_entry *twin = registry_acquire(registry, name);
     if (!twin) return registry_reserve(registry, name, entry, &loading->error);
     proto_fail(&loading->error, PROTO_EXISTS, "%s holds the world %s too; move one of them away",
                twin->journal ? twin->journal->name : "the server", proto_quote(name).text);
@@ -54,7 +54,7 @@ static proto_code reserve_name(loading *loading, hosted **entry)
 
 static proto_code host(loading *loading)
 {
-    hosted *entry;
+    world_entry *entry;
     PROTO_TRY(reserve_name(loading, &entry));
     entry->world = loading->stored.world;
     loading->stored.world = NULL;

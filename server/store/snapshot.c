@@ -5,8 +5,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "server/clock.h"
-#include "server/log.h"
+#include "server/base/clock.h"
+#include "server/base/log.h"
 #include "server/store/format.h"
 
 enum { COPY_BYTES = 256 << 10, MOST_CATCH_UPS = 8, RETRY_FACTOR = 20 };
@@ -52,7 +52,7 @@ static proto_code dump_world(draft *draft, carom_context *context, proto_error *
     const journal *journal = draft->journal;
     draft->old_size = journal->size;
     draft->failure_count = journal->failure_count;
-    return format_snapshot(context, journal->hosted->world, journal->hosted->name, &draft->bytes,
+    return format_snapshot(context, journal->entry->world, journal->entry->name, &draft->bytes,
                            error);
 }
 
@@ -151,19 +151,19 @@ static int renew(draft *draft)
     if (failure && !journal->failure) return failure;
 
     proto_error error;
-    hosted_lock(journal->hosted);
+    world_entry_lock(journal->entry);
     failure = journal->removed ? ECANCELED : 0;
     if (!failure && dump_world(draft, store->context, &error) != PROTO_OK) failure = ENOMEM;
-    hosted_unlock(journal->hosted);
+    world_entry_unlock(journal->entry);
     carom_context_trim(store->context, 0);
 
     if (!failure) failure = write_snapshot(draft);
     if (!failure) failure = catch_up(draft);
     if (failure) return failure;
 
-    hosted_lock(journal->hosted);
+    world_entry_lock(journal->entry);
     failure = take_over(draft);
-    hosted_unlock(journal->hosted);
+    world_entry_unlock(journal->entry);
     if (failure) return failure;
 
     if (draft->size > draft->snapshot_size) failure = file_sync(draft->file);

@@ -7,8 +7,8 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "server/clock.h"
-#include "server/log.h"
+#include "server/base/clock.h"
+#include "server/base/log.h"
 #include "server/store/load.h"
 #include "server/store/snapshot.h"
 #include "server/store/sync.h"
@@ -20,21 +20,21 @@ enum { MOST_OPEN_FILES = 1024 };
 
 static void work(void *user)
 {
-    worker *worker = user;
-    store *store = worker->store;
+    store_thread *thread = user;
+    store *store = thread->store;
     uint64_t next = clock_now() + CHORE_PERIOD;
     for (;;) {
         uv_mutex_lock(&store->mutex);
         const uint64_t now = clock_now();
-        if (!worker->called && now < next) {
-            (void)uv_cond_timedwait(&worker->wake, &store->mutex, next - now);
+        if (!thread->called && now < next) {
+            (void)uv_cond_timedwait(&thread->wake, &store->mutex, next - now);
         }
-        worker->called = false;
+        thread->called = false;
         uv_mutex_unlock(&store->mutex);
         if (store->closing) return;
 
         next = clock_now() + CHORE_PERIOD;
-        if (worker->chore == CHORE_SYNC) {
+        if (thread->chore == CHORE_SYNC) {
             sync_journals(store);
         } else {
             snapshot_renew_due(store);
@@ -42,34 +42,34 @@ static void work(void *user)
     }
 }
 
-static bool start_workers(store *store)
+static bool start_threads(store *store)
 {
     for (int i = 0; i < CHORE_COUNT; i++) {
-        worker *worker = &store->workers[i];
-        worker->store = store;
-        worker->chore = (chore)i;
-        const int failure = uv_thread_create(&worker->thread, work, worker);
+        store_thread *thread = &store->threads[i];
+        thread->store = store;
+        thread->chore = (chore)i;
+        const int failure = uv_thread_create(&thread->handle, work, thread);
         if (failure) {
             log_line(LOG_ERROR, "cannot start the store's threads: %s", uv_strerror(failure));
             return false;
         }
-        worker->started = true;
+        thread->started = true;
     }
     return true;
 }
 
-void store_stop_workers(store *store)
+void store_stop_threads(store *store)
 {
     store->closing = true;
     for (int i = 0; i < CHORE_COUNT; i++) {
-        worker *worker = &store->workers[i];
-        if (!worker->started) continue;
+        store_thread *thread = &store->threads[i];
+        if (!thread->started) continue;
         uv_mutex_lock(&store->mutex);
-        worker->called = true;
-        uv_cond_signal(&worker->wake);
+        thread->called = true;
+        uv_cond_signal(&thread->wake);
         uv_mutex_unlock(&store->mutex);
-        uv_thread_join(&worker->thread);
-        worker->started = false;
+        uv_thread_join(&thread->handle);
+        thread->started = false;
     }
 }
 
@@ -100,8 +100,8 @@ static bool init_locks(store *store)
 {
     if (uv_mutex_init(&store->mutex) != 0) return false;
     for (int i = 0; i < CHORE_COUNT; i++) {
-        if (uv_cond_init(&store->workers[i].wake) == 0) continue;
-        while (i--) uv_cond_destroy(&store->workers[i].wake);
+        if (uv_cond_init(&store->threads[i].wake) == 0) continue;
+        while (i--) uv_cond_destroy(&store->threads[i].wake);
         uv_mutex_destroy(&store->mutex);
         return false;
     }
@@ -125,9 +125,9 @@ static store *create(server *server)
 
 static void destroy(store *store)
 {
-    store_stop_workers(store);
+    store_stop_threads(store);
     while (store->journals) journal_detach(store->journals);
-    for (int i = 0; i < CHORE_COUNT; i++) uv_cond_destroy(&store->workers[i].wake);
+    for (int i = 0; i < CHORE_COUNT; i++) uv_cond_destroy(&store->threads[i].wake);
     uv_mutex_destroy(&store->mutex);
     file_close(&store->lock);
     file_close(&store->folder);
@@ -142,14 +142,14 @@ store *store_open(server *server)
         log_line(LOG_ERROR, "out of memory");
         return NULL;
     }
-    if (lock_folder(store) && load_worlds(store) && start_workers(store)) return store;
+    if (lock_folder(store) && load_worlds(store) && start_threads(store)) return store;
     destroy(store);
     return NULL;
 }
 
 bool store_close(store *store)
 {
-    store_stop_workers(store);
+    store_stop_threads(store);
     for (journal *journal = store->journals; journal; journal = journal->next) {
         journal_seal(journal);
     }
@@ -160,19 +160,19 @@ bool store_close(store *store)
         if (journal->failure) snapshot_renew(journal);
         if (!journal->failure) continue;
         log_line(LOG_ERROR, "the last writes to world %s may be lost: %s",
-                 proto_quote(journal->hosted->name).text, file_error(journal->failure).text);
+                 proto_quote(journal->entry->name).text, file_error(journal->failure).text);
         stored = false;
     }
     destroy(store);
     return stored;
 }
 
-proto_code store_add(store *store, carom_context *context, hosted *hosted, proto_error *error)
+proto_code store_add(store *store, carom_context *context, world_entry *entry, proto_error *error)
 {
     file_name name;
-    const int failure = file_name_make(hosted->name, &name);
+    const int failure = file_name_make(entry->name, &name);
     if (failure) return storage_error(error, "the world's file could not be named", failure);
-    journal *journal = journal_create(store, hosted, name.text);
+    journal *journal = journal_create(store, entry, name.text);
     if (!journal) return proto_fail(error, PROTO_OUT_OF_MEMORY, "there is no room for a journal");
 
     uint64_t size;
@@ -185,9 +185,9 @@ proto_code store_add(store *store, carom_context *context, hosted *hosted, proto
     return code;
 }
 
-proto_code store_remove(store *store, hosted *hosted, proto_error *error)
+proto_code store_remove(store *store, world_entry *entry, proto_error *error)
 {
-    journal *journal = hosted->journal;
+    journal *journal = entry->journal;
     if (!journal) return PROTO_OK;
     /* Set first, so that the threads that sync and compact expect the file to be gone. */
     journal->removed = true;

@@ -14,12 +14,12 @@ store *store_open(server *server);
 /* Once no request runs: syncs, and frees every journal. False if something could not be stored. */
 bool store_close(store *store);
 
-/* Writes the world's first snapshot, and sets `hosted->journal`. Blocks. A failure leaves nothing.
+/* Writes the world's first snapshot, and sets `entry->journal`. Blocks. A failure leaves nothing.
  */
-proto_code store_add(store *store, carom_context *context, hosted *hosted, proto_error *error);
+proto_code store_add(store *store, carom_context *context, world_entry *entry, proto_error *error);
 
-/* Deletes the world's file, even if it is read-only, and clears `hosted->journal`. Blocks. */
-proto_code store_remove(store *store, hosted *hosted, proto_error *error);
+/* Deletes the world's file, even if it is read-only, and clears `entry->journal`. Blocks. */
+proto_code store_remove(store *store, world_entry *entry, proto_error *error);
 
 /* Before a write: PROTO_STORAGE while the world is read-only. Runs on a loop. */
 proto_code journal_check(const journal *journal, proto_error *error);

@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 
-#include "server/clock.h"
+#include "server/base/clock.h"
 
 /* With more files than this, one sync of their file system is the way to be done in time. */
 enum { MOST_SYNCED_SINGLY = 64 };
@@ -29,9 +29,9 @@ static int sync_one(const journal *journal)
 
 static void rest_if_free(journal *journal)
 {
-    if (!hosted_try_lock(journal->hosted, NULL)) return;
+    if (!world_entry_try_lock(journal->entry, NULL)) return;
     journal_rest(journal);
-    hosted_unlock(journal->hosted);
+    world_entry_unlock(journal->entry);
 }
 
 void sync_journals(store *store)

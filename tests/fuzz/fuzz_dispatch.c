@@ -9,7 +9,7 @@ enum { MAX_MESSAGE = 1 << 18 };
 typedef struct stage_world {
     uint8_t dump[1024];
     size_t dump_size;
-    hosted *hosted;
+    world_entry *entry;
     proto_buffer records;
 } stage_world;
 
@@ -33,26 +33,26 @@ static void add_world(server *server, carom_context *context, const char *name, 
         fclose(file);
     }
     proto_error error;
-    REQUIRE(!registry_reserve(&server->registry, proto_text_of(name), &world->hosted, &error),
+    REQUIRE(!registry_reserve(&server->registry, proto_text_of(name), &world->entry, &error),
             name);
-    world->hosted->world = restored(context, world, &server->memory.worlds);
+    world->entry->world = restored(context, world, &server->memory.worlds);
     world->records = proto_buffer_make(&server->memory.vital);
-    carom_world_record(world->hosted->world, (carom_sink){proto_buffer_append, &world->records});
-    hosted_unlock(world->hosted);
+    carom_world_record(world->entry->world, (carom_sink){proto_buffer_append, &world->records});
+    world_entry_unlock(world->entry);
 }
 
 static void check_world(server *server, carom_context *context, stage_world *world)
 {
-    if (world->hosted->world && world->records.size) {
+    if (world->entry->world && world->records.size) {
         carom_world *twin = restored(context, world, &server->memory.vital);
         REQUIRE(!carom_world_replay(context, twin, world->records.data, world->records.size),
                 carom_context_error(context));
-        require_alike(context, world->hosted->world, twin, &server->memory);
+        require_alike(context, world->entry->world, twin, &server->memory);
         require_storable(context, twin, &server->memory);
         carom_world_destroy(twin);
     }
     proto_buffer_free(&world->records);
-    hosted_release(world->hosted);
+    world_entry_release(world->entry);
 }
 
 /* The size of the first message, or 0. How its bytes were split up must not matter. */

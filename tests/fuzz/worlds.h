@@ -6,7 +6,7 @@
 
 #include "fuzz.h"
 #include "proto/wire/buffer.h"
-#include "server/memory.h"
+#include "server/base/memory.h"
 
 enum { FUZZ_MEMORY = 64 << 20, FUZZ_WORK = 2000000, FUZZ_PAIRS = 10000 };
 

@@ -50,10 +50,10 @@ static void append_dump(proto_buffer *out, const carom_world *world)
 
 static void put_dump(proto_buffer *out, server *server)
 {
-    hosted *hosted = registry_acquire(&server->registry, proto_text_of("w"));
+    world_entry *entry = registry_acquire(&server->registry, proto_text_of("w"));
     proto_buffer dump = proto_buffer_make(&own);
-    append_dump(&dump, hosted->world);
-    registry_leave(hosted);
+    append_dump(&dump, entry->world);
+    registry_leave(entry);
     proto_put_bin(out, dump.data, dump.size);
     proto_buffer_free(&dump);
 }

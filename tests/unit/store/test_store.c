@@ -16,7 +16,7 @@ static struct {
     ledger ledger;
     size_t descriptors;
     carom_context *context;
-    hosted *hosted; /* the world of the test, unlocked but when it is written */
+    world_entry *entry; /* the world of the test, unlocked but when it is written */
     carom_id next_id;
     proto_error error;
 } rig;
@@ -59,8 +59,8 @@ static void heal(void)
 static bool open_store(void)
 {
     rig.server.store = store_open(&rig.server);
-    if (rig.server.store) store_stop_workers(rig.server.store);
-    rig.hosted = registry_find(&rig.server.registry, proto_text_of("w"));
+    if (rig.server.store) store_stop_threads(rig.server.store);
+    rig.entry = registry_find(&rig.server.registry, proto_text_of("w"));
     return rig.server.store;
 }
 
@@ -68,7 +68,7 @@ static bool close_store(void)
 {
     const bool stored = !rig.server.store || store_close(rig.server.store);
     heal();
-    if (rig.hosted) hosted_release(rig.hosted);
+    if (rig.entry) world_entry_release(rig.entry);
     registry_free(&rig.server.registry);
     assert_int_equal(rig.ledger.bytes, 0);
     assert_int_equal(count_descriptors(), rig.descriptors);
@@ -109,31 +109,31 @@ static void end(void)
 /* Reserves the name, with a world that is not durable yet. */
 static void make_world(const char *name)
 {
-    if (rig.hosted) hosted_release(rig.hosted);
+    if (rig.entry) world_entry_release(rig.entry);
     assert_int_equal(
-        registry_reserve(&rig.server.registry, proto_text_of(name), &rig.hosted, &rig.error), 0);
-    rig.hosted->world = kept_world(rig.context, 2);
-    hosted_unlock(rig.hosted);
+        registry_reserve(&rig.server.registry, proto_text_of(name), &rig.entry, &rig.error), 0);
+    rig.entry->world = kept_world(rig.context, 2);
+    world_entry_unlock(rig.entry);
 }
 
 static proto_code add(void)
 {
-    hosted_lock(rig.hosted);
-    const proto_code code = store_add(rig.server.store, rig.context, rig.hosted, &rig.error);
-    hosted_unlock(rig.hosted);
+    world_entry_lock(rig.entry);
+    const proto_code code = store_add(rig.server.store, rig.context, rig.entry, &rig.error);
+    world_entry_unlock(rig.entry);
     return code;
 }
 
 /* An insert and a tick, as one request. */
 static proto_code write_world(void)
 {
-    PROTO_TRY(journal_check(rig.hosted->journal, &rig.error));
-    hosted_lock(rig.hosted);
+    PROTO_TRY(journal_check(rig.entry->journal, &rig.error));
+    world_entry_lock(rig.entry);
     const carom_body body = kept_body(rig.next_id++, 2);
-    assert_int_equal(carom_world_insert(rig.context, rig.hosted->world, &body, 1, 0), CAROM_OK);
-    assert_int_equal(carom_world_tick(rig.context, rig.hosted->world, &(carom_tick){0}), CAROM_OK);
-    const proto_code code = journal_commit(rig.hosted->journal, &rig.error);
-    hosted_unlock(rig.hosted);
+    assert_int_equal(carom_world_insert(rig.context, rig.entry->world, &body, 1, 0), CAROM_OK);
+    assert_int_equal(carom_world_tick(rig.context, rig.entry->world, &(carom_tick){0}), CAROM_OK);
+    const proto_code code = journal_commit(rig.entry->journal, &rig.error);
+    world_entry_unlock(rig.entry);
     return code;
 }
 
@@ -144,10 +144,10 @@ static void write_well(void)
 
 static proto_code drop(void)
 {
-    hosted_lock(rig.hosted);
-    const proto_code code = store_remove(rig.server.store, rig.hosted, &rig.error);
-    if (code == PROTO_OK) registry_remove(&rig.server.registry, rig.hosted);
-    hosted_unlock(rig.hosted);
+    world_entry_lock(rig.entry);
+    const proto_code code = store_remove(rig.server.store, rig.entry, &rig.error);
+    if (code == PROTO_OK) registry_remove(&rig.server.registry, rig.entry);
+    world_entry_unlock(rig.entry);
     return code;
 }
 
@@ -162,7 +162,7 @@ static void begin_with_world(void)
 
 static bytes in_memory(void)
 {
-    return dump_of(rig.context, rig.hosted->world);
+    return dump_of(rig.context, rig.entry->world);
 }
 
 /* The world that a server would find if this one were killed now. */
@@ -184,7 +184,7 @@ static bytes on_disk(void)
 static void assert_recovers(void)
 {
     heal();
-    if (rig.hosted->journal->failure) snapshot_renew(rig.hosted->journal);
+    if (rig.entry->journal->failure) snapshot_renew(rig.entry->journal);
     assert_same_bytes(on_disk(), in_memory());
     write_well();
     bytes kept = in_memory();
@@ -238,7 +238,7 @@ static void try_adding(void)
     const proto_code code = add();
     if (disarm()) {
         assert_int_equal(code, kind == ALLOCATIONS ? PROTO_OUT_OF_MEMORY : PROTO_STORAGE);
-        assert_null(rig.hosted->journal);
+        assert_null(rig.entry->journal);
         assert_files(0);
         assert_int_equal(add(), PROTO_OK);
     }
@@ -253,7 +253,7 @@ TEST(a_world_that_cannot_be_added_leaves_nothing)
 static void try_writing(void)
 {
     begin_with_world();
-    journal_rest(rig.hosted->journal);
+    journal_rest(rig.entry->journal);
     bytes before = in_memory();
     arm();
     const proto_code code = write_world();
@@ -261,7 +261,7 @@ static void try_writing(void)
     if (struck) {
         assert_same_bytes(on_disk(), before);
         assert_int_equal(write_world(), PROTO_STORAGE);
-        assert_int_equal(journal_commit(rig.hosted->journal, &rig.error), PROTO_OK);
+        assert_int_equal(journal_commit(rig.entry->journal, &rig.error), PROTO_OK);
     } else {
         free(before.data);
     }
@@ -278,7 +278,7 @@ static void try_syncing(void)
     begin_with_world();
     arm();
     sync_journals(rig.server.store);
-    assert_int_equal(journal_check(rig.hosted->journal, &rig.error), disarm() ? PROTO_STORAGE : 0);
+    assert_int_equal(journal_check(rig.entry->journal, &rig.error), disarm() ? PROTO_STORAGE : 0);
     assert_recovers();
 }
 
@@ -302,7 +302,7 @@ static void try_compacting(void)
     acknowledged = in_memory();
     faults.before_sync = write_meanwhile;
     arm();
-    snapshot_renew(rig.hosted->journal);
+    snapshot_renew(rig.entry->journal);
     disarm();
     assert_same_bytes(on_disk(), acknowledged);
     assert_recovers();
@@ -319,8 +319,8 @@ static void try_recovering(void)
     faults.fail_at = 1;
     assert_int_equal(write_world(), PROTO_STORAGE);
     arm();
-    snapshot_renew(rig.hosted->journal);
-    const bool writable = journal_check(rig.hosted->journal, &rig.error) == PROTO_OK;
+    snapshot_renew(rig.entry->journal);
+    const bool writable = journal_check(rig.entry->journal, &rig.error) == PROTO_OK;
     assert_true(disarm() || writable);
     if (writable) assert_same_bytes(on_disk(), in_memory());
     assert_recovers();
@@ -410,12 +410,12 @@ TEST(data_is_synced_before_a_rename_and_the_folder_after_it)
     assert_calls("OWSRF");
     write_well();
     write_well();
-    assert_int_equal(journal_commit(rig.hosted->journal, &rig.error), PROTO_OK);
+    assert_int_equal(journal_commit(rig.entry->journal, &rig.error), PROTO_OK);
     assert_calls("OWW");
     sync_journals(rig.server.store);
     sync_journals(rig.server.store);
     assert_calls("OS");
-    snapshot_renew(rig.hosted->journal);
+    snapshot_renew(rig.entry->journal);
     assert_calls("OOWSRF");
     assert_int_equal(drop(), PROTO_OK);
     assert_calls("UF");
@@ -430,7 +430,7 @@ static void drop_meanwhile(void)
 TEST(a_world_dropped_while_it_is_compacted_stays_gone)
 {
     begin_with_world();
-    journal *journal = rig.hosted->journal;
+    journal *journal = rig.entry->journal;
     journal->references++;
     faults.before_sync = drop_meanwhile;
     snapshot_renew(journal);

@@ -1,10 +1,10 @@
-#include "server/access.h"
+#include "server/base/access.h"
 
 #include <ctype.h>
 #include <errno.h>
 #include <stdio.h>
 
-#include "server/log.h"
+#include "server/base/log.h"
 
 /* Returns what is wrong, or NULL. */
 static const char *read_secret(secret *secret, FILE *file)

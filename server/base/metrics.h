@@ -1,6 +1,6 @@
 /* Counts of requests, by method. Each loop has a set that it alone writes. */
-#ifndef CAROM_SERVER_METRICS_H
-#define CAROM_SERVER_METRICS_H
+#ifndef CAROM_SERVER_BASE_METRICS_H
+#define CAROM_SERVER_BASE_METRICS_H
 
 #include <stdatomic.h>
 

@@ -1,6 +1,6 @@
 /* The server's settings, from its flags and the environment. */
-#ifndef CAROM_SERVER_OPTIONS_H
-#define CAROM_SERVER_OPTIONS_H
+#ifndef CAROM_SERVER_BASE_OPTIONS_H
+#define CAROM_SERVER_BASE_OPTIONS_H
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -1,6 +1,6 @@
 /* Monotonic time, in nanoseconds. */
-#ifndef CAROM_SERVER_CLOCK_H
-#define CAROM_SERVER_CLOCK_H
+#ifndef CAROM_SERVER_BASE_CLOCK_H
+#define CAROM_SERVER_BASE_CLOCK_H
 
 #include <stdint.h>
 #include <time.h>

@@ -1,6 +1,6 @@
 /* The account that --max-memory is held against. Any thread may use its allocators. */
-#ifndef CAROM_SERVER_MEMORY_H
-#define CAROM_SERVER_MEMORY_H
+#ifndef CAROM_SERVER_BASE_MEMORY_H
+#define CAROM_SERVER_BASE_MEMORY_H
 
 #include <carom/base.h>
 #include <stdatomic.h>

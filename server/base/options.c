@@ -1,4 +1,4 @@
-#include "server/options.h"
+#include "server/base/options.h"
 
 #include <carom/base.h>
 #include <ctype.h>

@@ -1,4 +1,4 @@
-#include "server/metrics.h"
+#include "server/base/metrics.h"
 
 static void merge(_Atomic uint64_t *total, const _Atomic uint64_t *part, size_t count)
 {

@@ -1,17 +1,17 @@
-/* A connection's turn: its requests run one after another, and their replies leave in one write. */
+/* A connection's time slice: its requests run one after another, and their replies leave in one write. */
 #include <stddef.h>
 
-#include "server/clock.h"
-#include "server/log.h"
+#include "server/base/clock.h"
+#include "server/base/log.h"
 #include "server/net/connection.h"
 
-#define TURN_LENGTH MILLISECOND
+#define SLICE_LENGTH MILLISECOND
 
 enum {
-    TURN_OUTPUT = 256 << 10,
-    SMALL_TURN_OUTPUT =
+    SLICE_OUTPUT = 256 << 10,
+    SMALL_SLICE_OUTPUT =
         1 << 10,             /* with a small reply more, it fits a buffer that is never refused */
-    LOGIN_MESSAGE = 4 << 10, /* the most that a stranger may send at once */
+    LOGIN_MESSAGE = 4 << 10, /* the most that a client that has not logged in may send at once */
 };
 
 /* Only /metrics needs the exact clock, which would be a fifth of the cost of a small request. */
@@ -43,39 +43,39 @@ static void unlock_world(connection *connection)
 {
     if (!connection->has_lock) return;
     connection->has_lock = false;
-    if (connection->hosted->idle_ttl) hosted_touch(connection->hosted, clock_roughly());
-    hosted_unlock(connection->hosted);
+    if (connection->entry->idle_ttl) world_entry_touch(connection->entry, clock_roughly());
+    world_entry_unlock(connection->entry);
 }
 
 static void forget_world(connection *connection)
 {
     unlock_world(connection);
-    hosted_release(connection->hosted);
-    connection->hosted = NULL;
+    world_entry_release(connection->entry);
+    connection->entry = NULL;
 }
 
-static void on_granted(hosted_waiter *waiter)
+static void on_granted(world_entry_waiter *waiter)
 {
     connection *connection = (void *)((char *)waiter - offsetof(struct connection, waiter));
     worker_wake(connection->worker, connection);
 }
 
 /* False if the connection must wait. Otherwise it has that world's lock, or there is no such world
- * and `hosted` is NULL. */
+ * and `entry` is NULL. */
 static bool lock_world(connection *connection, proto_text name)
 {
     for (;;) {
-        if (!connection->hosted || !proto_text_equal(connection->hosted->name, name)) {
+        if (!connection->entry || !proto_text_equal(connection->entry->name, name)) {
             forget_world(connection);
-            connection->hosted = registry_find(&connection->worker->server->registry, name);
-            if (!connection->hosted) return true;
+            connection->entry = registry_find(&connection->worker->server->registry, name);
+            if (!connection->entry) return true;
         }
         if (!connection->has_lock) {
             connection->waiter.granted = on_granted;
-            if (!hosted_try_lock(connection->hosted, &connection->waiter)) return false;
+            if (!world_entry_try_lock(connection->entry, &connection->waiter)) return false;
             connection->has_lock = true;
         }
-        if (connection->hosted->world) return true;
+        if (connection->entry->world) return true;
         forget_world(connection);
     }
 }
@@ -88,64 +88,64 @@ static bool pass_gate(connection *connection, const request *request)
     if (connection->gate) return true;
     connection->gate = dispatch_awaited_world(&connection->worker->call, request);
     connection->waiter.granted = on_granted;
-    return !connection->gate || hosted_try_gate(connection->gate, &connection->waiter);
+    return !connection->gate || world_entry_try_gate(connection->gate, &connection->waiter);
 }
 
 static void leave_gate(connection *connection)
 {
     if (!connection->gate) return;
-    hosted_leave_gate(connection->gate);
-    hosted_release(connection->gate);
+    world_entry_leave_gate(connection->gate);
+    world_entry_release(connection->gate);
     connection->gate = NULL;
 }
 
 /* The connection neither reads nor runs meanwhile, so its message, session and gate are the
- * errand's. */
-typedef struct errand {
+ * job's. */
+typedef struct pool_job {
     uv_work_t work;
     connection *connection;
     request request;
     proto_buffer reply;
     outcome outcome;
     uint64_t started;
-} errand;
+} pool_job;
 
-static void run_errand(uv_work_t *work)
+static void run_pool_job(uv_work_t *work)
 {
-    errand *errand = (struct errand *)work;
-    connection *connection = errand->connection;
-    errand->outcome = dispatch_blocking(connection->worker->server, &connection->session,
-                                        inbox_message(&connection->inbox), &errand->reply);
+    pool_job *job = (struct pool_job *)work;
+    connection *connection = job->connection;
+    job->outcome = dispatch_blocking(connection->worker->server, &connection->session,
+                                        inbox_message(&connection->inbox), &job->reply);
     leave_gate(connection);
 }
 
-static void on_errand_done(uv_work_t *work, int status)
+static void on_pool_job_done(uv_work_t *work, int status)
 {
     (void)status;
-    errand *errand = (struct errand *)work;
-    connection *connection = errand->connection;
-    const connection_state next = finish_request(connection, &errand->request, errand->outcome,
-                                                 clock_now() - errand->started);
-    connection_send(connection, &errand->reply);
-    proto_buffer_free(&errand->reply);
-    memory_give(&connection->worker->server->memory.vital, errand, sizeof *errand);
+    pool_job *job = (struct pool_job *)work;
+    connection *connection = job->connection;
+    const connection_state next = finish_request(connection, &job->request, job->outcome,
+                                                 clock_now() - job->started);
+    connection_send(connection, &job->reply);
+    proto_buffer_free(&job->reply);
+    memory_give(&connection->worker->server->memory.vital, job, sizeof *job);
     connection_enter(connection, next == CONNECTION_RUNNING ? CONNECTION_READY : next);
 }
 
-static bool send_on_errand(connection *connection, const request *request)
+static bool start_pool_job(connection *connection, const request *request)
 {
     memory *memory = &connection->worker->server->memory;
-    errand *errand = memory_take(&memory->vital, sizeof *errand);
-    if (!errand) return false;
-    errand->connection = connection;
-    errand->request = *request;
-    errand->reply = proto_buffer_make(&memory->buffers);
-    errand->started = clock_now();
-    uv_queue_work(&connection->worker->loop, &errand->work, run_errand, on_errand_done);
+    pool_job *job = memory_take(&memory->vital, sizeof *job);
+    if (!job) return false;
+    job->connection = connection;
+    job->request = *request;
+    job->reply = proto_buffer_make(&memory->buffers);
+    job->started = clock_now();
+    uv_queue_work(&connection->worker->loop, &job->work, run_pool_job, on_pool_job_done);
     return true;
 }
 
-/* ---- The turn ---- */
+/* ---- The time slice ---- */
 
 /* Answers the next message, or sets it waiting and says how. */
 static connection_state answer(connection *connection, request *request, outcome *outcome)
@@ -161,19 +161,19 @@ static connection_state answer(connection *connection, request *request, outcome
 
     bool blocks = !code && dispatch_may_block(request->method);
     if (blocks && !pass_gate(connection, request)) return CONNECTION_PARKED;
-    hosted *hosted = NULL;
+    world_entry *entry = NULL;
     if (!code && !blocks && request->name.data) {
         if (!lock_world(connection, request->name)) return CONNECTION_PARKED;
-        hosted = connection->hosted;
-        blocks = !hosted && call->server->cluster;
-        if (!hosted && !blocks) code = dispatch_miss(call, request);
+        entry = connection->entry;
+        blocks = !entry && call->server->cluster;
+        if (!entry && !blocks) code = dispatch_miss(call, request);
     }
     if (blocks) {
-        if (send_on_errand(connection, request)) return CONNECTION_AWAY;
+        if (start_pool_job(connection, request)) return CONNECTION_IN_POOL;
         leave_gate(connection);
         code = proto_fail(&call->error, PROTO_OUT_OF_MEMORY, "out of memory");
     }
-    call_set_world(call, hosted);
+    call_set_world(call, entry);
     *outcome = code ? dispatch_refuse(call, request) : dispatch_answer(call, request);
     return CONNECTION_RUNNING;
 }
@@ -181,7 +181,7 @@ static connection_state answer(connection *connection, request *request, outcome
 static size_t message_limit(const connection *connection)
 {
     const size_t limit = connection->worker->server->options.max_message;
-    return connection_is_stranger(connection) && limit > LOGIN_MESSAGE ? LOGIN_MESSAGE : limit;
+    return connection_is_unauthenticated(connection) && limit > LOGIN_MESSAGE ? LOGIN_MESSAGE : limit;
 }
 
 static void describe_fault(const connection *connection, proto_scan_result scan, proto_error *error)
@@ -193,7 +193,7 @@ static void describe_fault(const connection *connection, proto_scan_result scan,
     case PROTO_SCAN_TOO_LONG:
         proto_fail(error, PROTO_TOO_LARGE, "the request is larger than the %zu bytes allowed %s",
                    message_limit(connection),
-                   connection_is_stranger(connection) ? "before a token" : "by max-message");
+                   connection_is_unauthenticated(connection) ? "before a token" : "by max-message");
         break;
     case PROTO_SCAN_TOO_MANY:
         proto_fail(error, PROTO_TOO_LARGE, "the request has more than %d values; send columns",
@@ -222,8 +222,8 @@ static connection_state run_dry(connection *connection, proto_scan_result scan, 
 static bool has_written_enough(const connection *connection)
 {
     const size_t size = connection->worker->out.size;
-    return size >= SMALL_TURN_OUTPUT &&
-           (size >= TURN_OUTPUT || connection_is_stranger(connection) ||
+    return size >= SMALL_SLICE_OUTPUT &&
+           (size >= SLICE_OUTPUT || connection_is_unauthenticated(connection) ||
             !memory_has_room(&connection->worker->server->memory, 4 * size));
 }
 
@@ -233,16 +233,16 @@ static connection_state run_requests(connection *connection, proto_error *fault)
     if (connection->broken) return CONNECTION_ENDING;
     if (connection_is_backed_up(connection)) return CONNECTION_BACKED_UP;
 
-    /* libuv may read many times before it looks at other sockets: all of that is one turn. */
+    /* libuv may read many times before it looks at other sockets: all of that is one time slice. */
     uint64_t started = read_clock(worker->server);
-    if (connection->state != CONNECTION_READING || connection->last_turn != uv_now(&worker->loop)) {
-        connection->last_turn = uv_now(&worker->loop);
-        connection->turn_ends = started + TURN_LENGTH;
+    if (connection->state != CONNECTION_READING || connection->last_slice != uv_now(&worker->loop)) {
+        connection->last_slice = uv_now(&worker->loop);
+        connection->slice_ends = started + SLICE_LENGTH;
     }
     for (;;) {
         const proto_scan_result scan = inbox_scan(&connection->inbox, message_limit(connection));
         if (scan != PROTO_SCAN_DONE) return run_dry(connection, scan, fault);
-        if (started >= connection->turn_ends || has_written_enough(connection)) {
+        if (started >= connection->slice_ends || has_written_enough(connection)) {
             return CONNECTION_READY;
         }
         request request;
@@ -256,7 +256,7 @@ static connection_state run_requests(connection *connection, proto_error *fault)
     }
 }
 
-void connection_take_turn(connection *connection)
+void connection_run_slice(connection *connection)
 {
     worker *worker = connection->worker;
     if (connection->state == CONNECTION_PARKED && !connection->gate) connection->has_lock = true;
@@ -266,15 +266,15 @@ void connection_take_turn(connection *connection)
     fault.code = PROTO_OK;
     const connection_state next = run_requests(connection, &fault);
     unlock_world(connection);
-    if (next != CONNECTION_PARKED && next != CONNECTION_AWAY) leave_gate(connection);
+    if (next != CONNECTION_PARKED && next != CONNECTION_IN_POOL) leave_gate(connection);
     const size_t scale = connection->inbox.bytes.size + worker->out.size +
-                         (connection->hosted ? connection->hosted->memory : 0);
+                         (connection->entry ? connection->entry->memory : 0);
     if (fault.code != PROTO_OK) {
         connection_throw_out(connection, &fault);
     } else {
         connection_send(connection, &worker->out);
         connection_enter(connection, next);
     }
-    if (next != CONNECTION_AWAY) inbox_trim(&connection->inbox, worker_keep_bytes(worker));
-    worker_end_turn(worker, scale);
+    if (next != CONNECTION_IN_POOL) inbox_trim(&connection->inbox, worker_keep_bytes(worker));
+    worker_end_slice(worker, scale);
 }

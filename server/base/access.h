@@ -1,9 +1,9 @@
 /* Tokens, and what each allows. */
-#ifndef CAROM_SERVER_ACCESS_H
-#define CAROM_SERVER_ACCESS_H
+#ifndef CAROM_SERVER_BASE_ACCESS_H
+#define CAROM_SERVER_BASE_ACCESS_H
 
 #include "proto/wire/text.h"
-#include "server/options.h"
+#include "server/base/options.h"
 
 typedef enum access_level { ACCESS_NONE, ACCESS_READ, ACCESS_WRITE } access_level;
 

@@ -2,8 +2,8 @@
  *
  * A loop never waits for one: it queues a waiter, and goes on with other connections. Any other
  * thread just blocks. Both are served in the order in which they came. */
-#ifndef CAROM_SERVER_HOSTED_H
-#define CAROM_SERVER_HOSTED_H
+#ifndef CAROM_SERVER_WORLDS_WORLD_ENTRY_H
+#define CAROM_SERVER_WORLDS_WORLD_ENTRY_H
 
 #include <carom/world.h>
 #include <stdatomic.h>
@@ -11,21 +11,19 @@
 
 #include "proto/wire/text.h"
 
-enum { HOSTED_MAX_NAME = 128 };
-
-typedef struct hosted_waiter {
-    struct hosted_waiter *next;
+typedef struct world_entry_waiter {
+    struct world_entry_waiter *next;
     /* The waiter now has what it asked for. This runs on the thread that gave it up. */
-    void (*granted)(struct hosted_waiter *waiter);
-} hosted_waiter;
+    void (*granted)(struct world_entry_waiter *waiter);
+} world_entry_waiter;
 
 /* Held by one at a time, and passed on in the order of asking. */
-typedef struct hosted_queue {
+typedef struct world_entry_queue {
     bool held;
-    hosted_waiter *first, *last;
-} hosted_queue;
+    world_entry_waiter *first, *last;
+} world_entry_queue;
 
-typedef struct hosted {
+typedef struct world_entry {
     proto_text name; /* never changes; `data` is also a C string */
 
     /* ---- For whoever has the lock ---- */
@@ -47,37 +45,37 @@ typedef struct hosted {
     /* ---- Private ---- */
     atomic_size_t references;
     const carom_allocator *allocator;
-    struct hosted *next_in_bucket;
+    struct world_entry *next_in_bucket;
     uv_mutex_t mutex;
-    hosted_queue lock, gate;
+    world_entry_queue lock, gate;
     char name_bytes[];
-} hosted;
+} world_entry;
 
 /* Locked, with one reference and no world. NULL when out of memory. */
-hosted *hosted_create(const carom_allocator *allocator, proto_text name);
+world_entry *world_entry_create(const carom_allocator *allocator, proto_text name);
 
-hosted *hosted_retain(hosted *hosted);
-void hosted_release(hosted *hosted);
+world_entry *world_entry_retain(world_entry *entry);
+void world_entry_release(world_entry *entry);
 
 /* Takes the lock if it is free. If not, queues `waiter`, unless that is NULL. */
-bool hosted_try_lock(hosted *hosted, hosted_waiter *waiter);
+bool world_entry_try_lock(world_entry *entry, world_entry_waiter *waiter);
 
 /* Blocks, so it is never called on a loop. */
-void hosted_lock(hosted *hosted);
+void world_entry_lock(world_entry *entry);
 
-void hosted_unlock(hosted *hosted);
+void world_entry_unlock(world_entry *entry);
 
 /* A request passes the gate before it goes to the pool to wait for the lock, so that a busy world
  * ties up one of those threads at most. The gate guards no data. */
-bool hosted_try_gate(hosted *hosted, hosted_waiter *waiter);
-void hosted_leave_gate(hosted *hosted);
+bool world_entry_try_gate(world_entry *entry, world_entry_waiter *waiter);
+void world_entry_leave_gate(world_entry *entry);
 
 /* Notes a request, at a time from clock_roughly. */
-static inline void hosted_touch(hosted *hosted, uint64_t now)
+static inline void world_entry_touch(world_entry *entry, uint64_t now)
 {
-    atomic_store_explicit(&hosted->last_used, now, memory_order_relaxed);
+    atomic_store_explicit(&entry->last_used, now, memory_order_relaxed);
 }
 
-bool hosted_is_idle(const hosted *hosted, uint64_t now);
+bool world_entry_is_idle(const world_entry *entry, uint64_t now);
 
 #endif

@@ -1,6 +1,6 @@
 /* Lines on stderr: the time, a level and a message. Any thread may log. */
-#ifndef CAROM_SERVER_LOG_H
-#define CAROM_SERVER_LOG_H
+#ifndef CAROM_SERVER_BASE_LOG_H
+#define CAROM_SERVER_BASE_LOG_H
 
 typedef enum log_level { LOG_INFO, LOG_WARNING, LOG_ERROR } log_level;
 

@@ -17,7 +17,7 @@ enum {
 
 /* Draws one body. */
 typedef struct pen {
-    frame *frame;
+    viewer_frame *frame;
     const carom_body_state *state;
     proto_buffer *strokes;
     size_t *outlines_left;
@@ -47,7 +47,7 @@ static double most(double a, double b)
     return a > b ? a : b;
 }
 
-static bool is_in_view(const frame *frame, patch box)
+static bool is_in_view(const viewer_frame *frame, patch box)
 {
     return box.max.u >= 0 && box.max.v >= 0 && box.min.u <= frame->width &&
            box.min.v <= frame->height;
@@ -63,7 +63,7 @@ static unsigned speck_side(double pixels)
     return (unsigned)(least(most(pixels, 1), SPECK_LARGEST) - 0.5);
 }
 
-static void draw_speck(frame *frame, patch box, unsigned style)
+static void draw_speck(viewer_frame *frame, patch box, unsigned style)
 {
     proto_buffer *specks = &frame->columns[COLUMN_SPECKS];
     if (specks->size >= MOST_SPECKS * SPECK_BYTES) {
@@ -81,7 +81,7 @@ static void draw_speck(frame *frame, patch box, unsigned style)
 
 /* ---- Strokes ---- */
 
-static spot turn(const pen *pen, double x, double y, double z)
+static spot rotate(const pen *pen, double x, double y, double z)
 {
     const spot *axes = pen->axes;
     return (spot){axes[0].u * x + axes[1].u * y + axes[2].u * z,
@@ -90,8 +90,8 @@ static spot turn(const pen *pen, double x, double y, double z)
 
 static spot place(const pen *pen, carom_vec3 local)
 {
-    const spot turned = turn(pen, local.x, local.y, local.z);
-    return (spot){pen->origin.u + turned.u, pen->origin.v + turned.v};
+    const spot rotated = rotate(pen, local.x, local.y, local.z);
+    return (spot){pen->origin.u + rotated.u, pen->origin.v + rotated.v};
 }
 
 /* False if the frame has no room for another stroke. */
@@ -128,10 +128,10 @@ static spot unit(spot direction)
 static bool draw_round(pen *pen, carom_vec3 a, carom_vec3 b, double radius)
 {
     spot spots[4] = {place(pen, a), place(pen, b)};
-    if (pen->frame->look->call.dims == 2) {
+    if (pen->frame->request->call.dims == 2) {
         const spot along = unit((spot){b.x - a.x, b.y - a.y});
-        spots[2] = turn(pen, along.u * radius, along.v * radius, 0);
-        spots[3] = turn(pen, -along.v * radius, along.u * radius, 0);
+        spots[2] = rotate(pen, along.u * radius, along.v * radius, 0);
+        spots[3] = rotate(pen, -along.v * radius, along.u * radius, 0);
     } else {
         const carom_vec3 axis = pen->state->world_axes[0];
         const double pixels = radius * hypotf(hypotf(axis.x, axis.y), axis.z) / pen->frame->pixel;
@@ -145,7 +145,7 @@ static bool draw_round(pen *pen, carom_vec3 a, carom_vec3 b, double radius)
 /* A box's shadow has each of its three edges twice, in the order of their slopes. */
 static bool draw_box(pen *pen, carom_vec3 half)
 {
-    spot edges[] = {turn(pen, half.x, 0, 0), turn(pen, 0, half.y, 0), turn(pen, 0, 0, half.z)};
+    spot edges[] = {rotate(pen, half.x, 0, 0), rotate(pen, 0, half.y, 0), rotate(pen, 0, 0, half.z)};
     size_t count = 0;
     spot corner = pen->origin;
     for (size_t i = 0; i < 3; i++) {
@@ -183,16 +183,16 @@ static bool draw_points(pen *pen, const carom_shape *shape)
 /* A plane is drawn as the line where it passes the ray's height, so a floor is not drawn. */
 static bool draw_plane(pen *pen, const carom_shape *shape)
 {
-    const frame *frame = pen->frame;
-    const look *look = frame->look;
+    const viewer_frame *frame = pen->frame;
+    const viewer_request *request = frame->request;
     const carom_vec3 normal = shape->normal;
     const carom_vec3 point = shape->point;
     double rises[3];
-    for (size_t i = 0; i < 3; i++) rises[i] = look_height(look, pen->state->world_axes[i]);
+    for (size_t i = 0; i < 3; i++) rises[i] = viewer_height(request, pen->state->world_axes[i]);
     const double rise = rises[0] * normal.x + rises[1] * normal.y + rises[2] * normal.z;
-    const double height = look_height(look, pen->state->world_pos) + rises[0] * point.x +
+    const double height = viewer_height(request, pen->state->world_pos) + rises[0] * point.x +
                           rises[1] * point.y + rises[2] * point.z;
-    const spot slope = turn(pen, normal.x, normal.y, normal.z);
+    const spot slope = rotate(pen, normal.x, normal.y, normal.z);
     const double steepness = hypot(slope.u, slope.v) * frame->pixel;
     if (steepness <= 1e-6 * fabs(rise)) return true;
 
@@ -211,7 +211,7 @@ static bool draw_plane(pen *pen, const carom_shape *shape)
 /* Triangles that are tiny, or past the frame's strokes, become single pixels. */
 static bool draw_mesh(pen *pen, const carom_shape *shape)
 {
-    frame *frame = pen->frame;
+    viewer_frame *frame = pen->frame;
     if (shape->index_count > frame->corners_left) return false;
     frame->corners_left -= shape->index_count;
     for (size_t i = 0; i < shape->index_count; i += 3) {
@@ -234,11 +234,11 @@ static bool draw_mesh(pen *pen, const carom_shape *shape)
 
 static bool draw_shape(pen *pen)
 {
-    const look *look = pen->frame->look;
+    const viewer_request *request = pen->frame->request;
     const carom_shape *shape = &pen->state->body.shape;
-    pen->origin = frame_place(pen->frame, look_flatten(look, pen->state->world_pos));
-    for (int i = 0; i < look->call.dims; i++) {
-        const spot axis = look_flatten(look, pen->state->world_axes[i]);
+    pen->origin = frame_place(pen->frame, viewer_flatten(request, pen->state->world_pos));
+    for (int i = 0; i < request->call.dims; i++) {
+        const spot axis = viewer_flatten(request, pen->state->world_axes[i]);
         pen->axes[i] = (spot){axis.u / pen->frame->pixel, axis.v / pen->frame->pixel};
     }
     const spot corners[] = {place(pen, shape->a), place(pen, shape->b), place(pen, shape->c)};
@@ -260,7 +260,7 @@ static bool draw_shape(pen *pen)
 
 /* ---- Bodies ---- */
 
-static void draw_body(frame *frame, const carom_body_state *state)
+static void draw_body(viewer_frame *frame, const carom_body_state *state)
 {
     const unsigned style = style_of(&state->body);
     const bool sensor = state->body.sensor;
@@ -280,9 +280,9 @@ static void draw_body(frame *frame, const carom_body_state *state)
     if (state->has_box && !sensor) draw_speck(frame, box, style);
 }
 
-proto_code frame_draw_bodies(frame *frame)
+proto_code frame_draw_bodies(viewer_frame *frame)
 {
-    const carom_ids found = look_found(frame->look);
+    const carom_ids found = viewer_found(frame->request);
     const size_t stride = found.count / (MOST_BODIES + 1) + 1;
     frame->omitted[OMITTED_BODIES] = stride > 1;
     frame->speck_size = found.count > CROWD ? SPECK_LARGEST : SPECK_SIZE;
@@ -291,7 +291,7 @@ proto_code frame_draw_bodies(frame *frame)
     frame->corners_left = MOST_CORNERS;
     for (size_t i = 0; i < found.count; i += stride) {
         carom_body_state state;
-        PROTO_TRY(look_get(frame->look, found.ids[i], &state));
+        PROTO_TRY(viewer_get(frame->request, found.ids[i], &state));
         frame->layers[style_of(&state.body) % 32] += stride;
         draw_body(frame, &state);
     }
@@ -299,7 +299,7 @@ proto_code frame_draw_bodies(frame *frame)
 }
 
 /* A body too small to make out, and a mesh, get a box around them instead. */
-void frame_draw_selection(frame *frame, const carom_body_state *state)
+void frame_draw_selection(viewer_frame *frame, const carom_body_state *state)
 {
     size_t outlines_left = 1;
     pen pen = {.frame = frame,

@@ -1,11 +1,11 @@
-#include "server/registry.h"
+#include "server/worlds/registry.h"
 
 #include <stdlib.h>
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-#include "server/clock.h"
+#include "server/base/clock.h"
 
 enum { FIRST_BUCKETS = 64 };
 
@@ -17,7 +17,7 @@ bool registry_init(registry *registry, memory *memory, size_t limit)
         registry->seed = clock_now();
     }
     if (uv_mutex_init(&registry->mutex) != 0) return false;
-    registry->buckets = memory_take(&memory->vital, FIRST_BUCKETS * sizeof(hosted *));
+    registry->buckets = memory_take(&memory->vital, FIRST_BUCKETS * sizeof(world_entry *));
     if (!registry->buckets) uv_mutex_destroy(&registry->mutex);
     return registry->buckets;
 }
@@ -25,23 +25,23 @@ bool registry_init(registry *registry, memory *memory, size_t limit)
 void registry_free(registry *registry)
 {
     for (size_t i = 0; i < registry->bucket_count; i++) {
-        for (hosted *next = registry->buckets[i]; next;) {
-            hosted *freed = next;
+        for (world_entry *next = registry->buckets[i]; next;) {
+            world_entry *freed = next;
             next = freed->next_in_bucket;
             carom_world_destroy(freed->world);
-            hosted_release(freed);
+            world_entry_release(freed);
         }
     }
     memory_give(&registry->memory->vital, registry->buckets,
-                registry->bucket_count * sizeof(hosted *));
+                registry->bucket_count * sizeof(world_entry *));
     uv_mutex_destroy(&registry->mutex);
 }
 
 /* The link that points at the name's entry, or the null one where it would go. */
-static hosted **link_to(const registry *registry, proto_text name)
+static world_entry **link_to(const registry *registry, proto_text name)
 {
     const uint64_t hash = XXH64(name.data, name.size, registry->seed);
-    hosted **link = &registry->buckets[hash & (registry->bucket_count - 1)];
+    world_entry **link = &registry->buckets[hash & (registry->bucket_count - 1)];
     while (*link && !proto_text_equal((*link)->name, name)) link = &(*link)->next_in_bucket;
     return link;
 }
@@ -50,46 +50,46 @@ static hosted **link_to(const registry *registry, proto_text name)
 static void add_buckets(registry *registry)
 {
     const size_t old_count = registry->bucket_count;
-    hosted **old = registry->buckets;
-    hosted **buckets = memory_take(&registry->memory->worlds, 2 * old_count * sizeof(hosted *));
+    world_entry **old = registry->buckets;
+    world_entry **buckets = memory_take(&registry->memory->worlds, 2 * old_count * sizeof(world_entry *));
     if (!buckets) return;
     registry->buckets = buckets;
     registry->bucket_count = 2 * old_count;
     for (size_t i = 0; i < old_count; i++) {
-        for (hosted *next = old[i]; next;) {
-            hosted *moved = next;
+        for (world_entry *next = old[i]; next;) {
+            world_entry *moved = next;
             next = moved->next_in_bucket;
             moved->next_in_bucket = NULL;
             *link_to(registry, moved->name) = moved;
         }
     }
-    memory_give(&registry->memory->worlds, old, old_count * sizeof(hosted *));
+    memory_give(&registry->memory->worlds, old, old_count * sizeof(world_entry *));
 }
 
-hosted *registry_find(registry *registry, proto_text name)
+world_entry *registry_find(registry *registry, proto_text name)
 {
     uv_mutex_lock(&registry->mutex);
-    hosted *found = *link_to(registry, name);
-    if (found) hosted_retain(found);
+    world_entry *found = *link_to(registry, name);
+    if (found) world_entry_retain(found);
     uv_mutex_unlock(&registry->mutex);
     return found;
 }
 
-hosted *registry_acquire(registry *registry, proto_text name)
+world_entry *registry_acquire(registry *registry, proto_text name)
 {
     for (;;) {
-        hosted *found = registry_find(registry, name);
+        world_entry *found = registry_find(registry, name);
         if (!found) return NULL;
-        hosted_lock(found);
+        world_entry_lock(found);
         if (found->world) return found;
         registry_leave(found);
     }
 }
 
-void registry_leave(hosted *hosted)
+void registry_leave(world_entry *entry)
 {
-    hosted_unlock(hosted);
-    hosted_release(hosted);
+    world_entry_unlock(entry);
+    world_entry_release(entry);
 }
 
 /* Microseconds since 1970 stay below 2^53 for centuries, and differ across restarts and nodes. */
@@ -103,9 +103,9 @@ uint64_t registry_new_epoch(registry *registry)
     return epoch;
 }
 
-static proto_code add(registry *registry, proto_text name, hosted **entry, proto_error *error)
+static proto_code add(registry *registry, proto_text name, world_entry **entry, proto_error *error)
 {
-    hosted **link = link_to(registry, name);
+    world_entry **link = link_to(registry, name);
     if (*link) {
         return proto_fail(error, PROTO_EXISTS, "the world %s exists", proto_quote(name).text);
     }
@@ -113,14 +113,14 @@ static proto_code add(registry *registry, proto_text name, hosted **entry, proto
         return proto_fail(error, PROTO_TOO_LARGE,
                           "there are %zu worlds, all that max-worlds allows", registry->count);
     }
-    *entry = hosted_create(&registry->memory->worlds, name);
+    *entry = world_entry_create(&registry->memory->worlds, name);
     if (!*entry) return proto_fail(error, PROTO_OUT_OF_MEMORY, "out of memory");
-    *link = hosted_retain(*entry);
+    *link = world_entry_retain(*entry);
     if (++registry->count > registry->bucket_count) add_buckets(registry);
     return PROTO_OK;
 }
 
-proto_code registry_reserve(registry *registry, proto_text name, hosted **entry, proto_error *error)
+proto_code registry_reserve(registry *registry, proto_text name, world_entry **entry, proto_error *error)
 {
     uv_mutex_lock(&registry->mutex);
     const proto_code code = add(registry, name, entry, error);
@@ -129,15 +129,15 @@ proto_code registry_reserve(registry *registry, proto_text name, hosted **entry,
     return code;
 }
 
-void registry_remove(registry *registry, hosted *hosted)
+void registry_remove(registry *registry, world_entry *entry)
 {
     uv_mutex_lock(&registry->mutex);
-    *link_to(registry, hosted->name) = hosted->next_in_bucket;
+    *link_to(registry, entry->name) = entry->next_in_bucket;
     registry->count--;
     uv_mutex_unlock(&registry->mutex);
-    carom_world_destroy(hosted->world);
-    hosted->world = NULL;
-    hosted_release(hosted);
+    carom_world_destroy(entry->world);
+    entry->world = NULL;
+    world_entry_release(entry);
 }
 
 size_t registry_count(registry *registry)
@@ -155,15 +155,15 @@ static bool collect(registry *registry, const uint64_t *idle_at, world_list *lis
     bool room = true;
     uv_mutex_lock(&registry->mutex);
     for (size_t i = 0; room && i < registry->bucket_count; i++) {
-        for (hosted *entry = registry->buckets[i]; room && entry; entry = entry->next_in_bucket) {
-            if (!entry->dims || (idle_at && !hosted_is_idle(entry, *idle_at))) continue;
+        for (world_entry *entry = registry->buckets[i]; room && entry; entry = entry->next_in_bucket) {
+            if (!entry->dims || (idle_at && !world_entry_is_idle(entry, *idle_at))) continue;
             if (!list->items) {
                 list->capacity = registry->count;
                 list->items =
-                    memory_take(&registry->memory->vital, list->capacity * sizeof(hosted *));
+                    memory_take(&registry->memory->vital, list->capacity * sizeof(world_entry *));
                 room = list->items;
             }
-            if (room) list->items[list->count++] = hosted_retain(entry);
+            if (room) list->items[list->count++] = world_entry_retain(entry);
         }
     }
     uv_mutex_unlock(&registry->mutex);
@@ -173,13 +173,13 @@ static bool collect(registry *registry, const uint64_t *idle_at, world_list *lis
 /* A name has no zero byte in it. */
 static int compare_names(const void *a, const void *b)
 {
-    return strcmp((*(hosted *const *)a)->name.data, (*(hosted *const *)b)->name.data);
+    return strcmp((*(world_entry *const *)a)->name.data, (*(world_entry *const *)b)->name.data);
 }
 
 bool registry_list(registry *registry, world_list *list)
 {
     if (!collect(registry, NULL, list)) return false;
-    if (list->count) qsort(list->items, list->count, sizeof(hosted *), compare_names);
+    if (list->count) qsort(list->items, list->count, sizeof(world_entry *), compare_names);
     return true;
 }
 
@@ -190,7 +190,7 @@ bool registry_list_idle(registry *registry, uint64_t now, world_list *list)
 
 void registry_list_free(registry *registry, world_list *list)
 {
-    for (size_t i = 0; i < list->count; i++) hosted_release(list->items[i]);
-    memory_give(&registry->memory->vital, list->items, list->capacity * sizeof(hosted *));
+    for (size_t i = 0; i < list->count; i++) world_entry_release(list->items[i]);
+    memory_give(&registry->memory->vital, list->items, list->capacity * sizeof(world_entry *));
     *list = (world_list){0};
 }
