@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(carom VERSION 0.1.0 LANGUAGES C)
+project(carom VERSION 0.2.0 LANGUAGES C)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -26,6 +26,14 @@ target_compile_options(carom_options INTERFACE
     -ffp-contract=off -fno-math-errno $<$<C_COMPILER_ID:GNU>:-fno-tree-slp-vectorize>
     -Wall -Wextra -Wpedantic -Wconversion -Wvla -Wformat=2 $<$<BOOL:${CAROM_WERROR}>:-Werror>
     $<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes -Wmissing-prototypes>)
+# An enumeration's constant is a plain int in C, but newer clangs warn of one beside a float.
+target_compile_options(carom_options INTERFACE
+    $<$<C_COMPILER_ID:Clang,AppleClang>:-Wno-enum-float-conversion>)
+
+# There, asking for POSIX hides the system's own calls, such as F_FULLFSYNC.
+if(APPLE)
+    target_compile_definitions(carom_options INTERFACE _DARWIN_C_SOURCE)
+endif()
 
 # The Sanitize build type keeps assertions, and is quick both to compile and to run.
 set(CMAKE_C_FLAGS_SANITIZE "-O1 -g1")

@@ -24,6 +24,19 @@ lint_shell() {
     shellcheck --external-sources "$@"
 }
 
+# macOS has bash 3.2 and BSD's tools, and ShellCheck knows neither.
+lint_portable() {
+    local newer=(
+        '\b(mapfile|readarray|coproc|globstar|lastpipe|inherit_errexit|BASHPID|EPOCH[A-Z]+)\b'
+        '\b(declare|local) +-[a-z]*[Aglnu]' '(\[\[|&&|\|\||!) +-v ' '\bwait +-n' '&>>|\|&|;;?&'
+        '\$\{[A-Za-z_0-9]+(\[[^]]*\])?(,|\^|@[A-Za-z])' '\[-[0-9]+\]\}' '\{[a-z_]+\}[<>]'
+        '\b(realpath|nproc|tac|sha256sum|readlink +-f|sed +-[ir]|grep +-[a-zA-Z]*P|stat +-c|date +-d)\b'
+    )
+    printf '%s\n' "${newer[@]}" | grep -nHE -f - "$@" | grep -v ":        '" || return 0
+    say "those lines need bash 4 or GNU's tools"
+    return 1
+}
+
 lint_python() {
     local check=(--check --diff) status=0
     [[ $fix ]] && check=()
@@ -51,8 +64,10 @@ lint_viewer() {
 
 # run_linter NAME PATTERN [EXCEPT]: on those of $files that match PATTERN but not EXCEPT.
 run_linter() {
-    local chosen
-    mapfile -t chosen < <(printf '%s\n' "${files[@]}" | grep -E "$2" | grep -Ev "${3:-^$}")
+    local path chosen=()
+    while IFS= read -r path; do
+        chosen+=("$path")
+    done < <(printf '%s\n' "${files[@]}" | grep -E "$2" | grep -Ev "${3:-^$}")
     ((${#chosen[@]})) || return 0
     say "lint: $1 (${#chosen[@]} files)"
     "lint_$1" "${chosen[@]}" || failed+=("$1")
@@ -66,7 +81,9 @@ command_lint() {
     fi
     need build lint
     for path; do
-        paths+=("$(cd "$caller_dir" && realpath -e -- "$path")") || exit
+        [[ $path == /* ]] || path=$caller_dir/$path
+        [[ -e $path ]] || die "there is no $path"
+        paths+=("$path")
     done
     while IFS= read -r -d '' path; do
         [[ -f $path ]] && files+=("$path")
@@ -76,6 +93,7 @@ command_lint() {
     run_linter format '\.(c|h|cpp|hpp)$'
     run_linter includes '^(core|proto|server|clients)/.*\.[ch]$'
     run_linter shell '^(dev|\.ci/run|.*\.sh)$'
+    run_linter portable '^(dev|\.ci/run|\.dev/.*\.sh)$'
     run_linter python '\.py$'
     run_linter mypy '\.py$' '(^|/)tests/'
     run_linter node '^clients/node/'

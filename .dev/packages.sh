@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034 # $python is for the other parts
 # Part of ./dev: gets the packages that packages.txt lists.
 
 tools=$PWD/build/tools
@@ -9,7 +9,25 @@ has_apt() {
 }
 
 # Debian's python3-* packages are for its own interpreter, which need not be the first on PATH.
-python=${PYTHON:-$(has_apt && echo /usr/bin/python3 || echo python3)}
+# Homebrew's takes modules only in a virtual environment.
+if has_apt; then
+    python=${PYTHON:-/usr/bin/python3}
+elif [[ -x build/venv/bin/python ]]; then
+    python=${PYTHON:-$PWD/build/venv/bin/python}
+else
+    python=${PYTHON:-python3}
+fi
+
+# Homebrew keeps what macOS also has out of the usual paths.
+homebrew=
+if ! has_apt && command -v brew >/dev/null; then
+    homebrew=$(brew --prefix)
+    PATH=$PATH:$homebrew/opt/llvm/bin
+    for formula in curl expat libedit zlib; do
+        PKG_CONFIG_PATH=${PKG_CONFIG_PATH:+$PKG_CONFIG_PATH:}$homebrew/opt/$formula/lib/pkgconfig
+    done
+    export PKG_CONFIG_PATH CMAKE_PREFIX_PATH=${CMAKE_PREFIX_PATH:+$CMAKE_PREFIX_PATH:}$homebrew
+fi
 
 as_root() {
     if ((EUID == 0)); then
@@ -20,19 +38,6 @@ as_root() {
     fi
 }
 
-probe() {
-    local name=${1#*:}
-    case $1 in
-    command:* | server:*) command -v "$name" ;;
-    pkg-config:*) pkg-config --exists "$name" ;;
-    python:*) "$python" -c "import importlib.util as u; exit(not u.find_spec('$name'))" ;;
-    header:*) printf '#if !__has_include(<%s>)\n#error\n#endif\n' "$name" | cc -E - ;;
-    clang:*) [[ -e $(clang -print-file-name="$name") ]] ;;
-    file:*) [[ -e $name ]] ;;
-    *) return 1 ;;
-    esac >/dev/null 2>&1
-}
-
 # Another installer, such as unattended-upgrades, may hold the lock on a new machine.
 apt_as_root() {
     as_root env DEBIAN_FRONTEND=noninteractive NEEDRESTART_SUSPEND=1 \
@@ -40,7 +45,7 @@ apt_as_root() {
 }
 
 update_package_lists() {
-    [[ -v lists_updated ]] && return
+    [[ ${lists_updated:-} ]] && return
     lists_updated=yes
     quietly apt_as_root update || say "could not update the package lists; going on with the old ones"
 }
@@ -53,11 +58,11 @@ install_packages() {
 
 # download_debs FOLDER PACKAGE...: those, and the shared libraries that they need and the system lacks.
 download_debs() {
-    local folder=$1 plan libraries
+    local folder=$1 plan
     shift
     plan=$(apt-get --simulate --no-install-recommends install "$@") || return
-    mapfile -t libraries < <(awk '$1 == "Inst" && $2 ~ /^lib/ && $2 !~ /^libjs/ {print $2}' <<<"$plan")
-    (cd "$folder" && apt-get -qq download "$@" "${libraries[@]}")
+    awk '$1 == "Inst" && $2 ~ /^lib/ && $2 !~ /^libjs/ {print $2}' <<<"$plan" |
+        (cd "$folder" && xargs apt-get -qq download "$@")
 }
 
 unpack_debs() {
@@ -91,30 +96,105 @@ END
     chmod +x "$tools/bin/$program"
 }
 
-# need GROUP...
-need() {
-    local groups package test group entry packages missing=() servers=()
-    while read -r groups package test; do
+# rows_lacking GROUP...: "PACKAGE PROBE HOMEBREW" for each line of those groups whose probe fails.
+rows_lacking() {
+    local groups package test formula group
+    grep '^[a-z]' .dev/packages.txt | while read -r groups package test formula; do
         for group; do
             [[ ,$groups, == *",$group,"* ]] || continue
-            probe "$test" && break
-            if [[ $test == server:* ]] && has_apt; then
-                servers+=("${test#*:}+$package")
-            else
-                missing+=("$package")
+            if has_apt || [[ $formula != - ]]; then
+                probe "$test" </dev/null || echo "$package $test $formula"
             fi
             break
         done
-    done < <(grep '^[a-z]' .dev/packages.txt)
+    done
+}
 
-    if ((${#missing[@]})); then
-        has_apt || die "please install what Debian packages as: ${missing[*]//+/ }"
-        install_packages "${missing[@]}"
-    fi
+# The version that apt would install, with no epoch. Nothing for a name that is unknown or virtual.
+offered_version() {
+    LC_ALL=C apt-cache policy "${1%%+*}" | awk -v name="${1%%+*}:" '
+        /^[^ ]/ { chosen = $1 == name }
+        chosen && $1 == "Candidate:" && $2 != "(none)" { sub(/^[0-9]+:/, "", $2); print $2 }'
+}
+
+# offered_package PACKAGES PROBE: prints the first of PACKAGES that can satisfy PROBE.
+offered_package() {
+    local package version
+    for package in ${1//|/ }; do
+        version=$(offered_version "$package")
+        if [[ $version ]] && is_at_least "$version" "$(least_version "$2")"; then
+            echo "$package"
+            return
+        fi
+    done
+    return 1
+}
+
+# refuse_unoffered ROWS: stops, before anything is installed, if apt cannot supply one of them.
+refuse_unoffered() {
+    local package test version refused=
+    while read -r package test _; do
+        offered_package "$package" "$test" >/dev/null && continue
+        update_package_lists
+        offered_package "$package" "$test" >/dev/null && continue
+        version=$(offered_version "${package%%|*}")
+        say "this needs $(describe "$test"). The system's packages have ${version:+only }${version:-none}."
+        refused=yes
+    done <<<"$1"
+    [[ -z $refused ]] || die "please install that from its makers, then try again"
+}
+
+# get_with_apt ROWS
+get_with_apt() {
+    local package test entry packages missing=() servers=()
+    refuse_unoffered "$1"
+    while read -r package test _; do
+        package=$(offered_package "$package" "$test")
+        if [[ $test == server:* ]]; then
+            servers+=("$(probe_name "$test")+$package")
+        else
+            missing+=("$package")
+        fi
+    done <<<"$1"
+    ((${#missing[@]} == 0)) || install_packages "${missing[@]}"
     for entry in "${servers[@]}"; do
         IFS=+ read -ra packages <<<"$entry"
         unpack_server "${packages[@]}"
     done
+}
+
+# list_missing ROWS
+list_missing() {
+    local package test formula formulas='' modules=''
+    while read -r package test formula; do
+        say "this needs $(describe "$test"); Debian packages it as ${package%%[|+]*}"
+        case $formula in
+        '') ;;
+        pip:*) modules+=" ${formula#pip:}" ;;
+        *) [[ "$formulas " == *" $formula "* ]] || formulas+=" $formula" ;;
+        esac
+    done <<<"$1"
+    if [[ $formulas && ($homebrew || $OSTYPE == darwin*) ]]; then
+        say "with Homebrew: brew install$formulas"
+    fi
+    if [[ $modules ]]; then
+        say "for Python: python3 -m venv build/venv && build/venv/bin/pip install$modules"
+    fi
+}
+
+# need GROUP...
+need() {
+    local rows
+    rows=$(rows_lacking "$@")
+    if [[ $rows ]] && has_apt; then
+        get_with_apt "$rows"
+        hash -r
+        # An older program may come before the new one on PATH.
+        rows=$(rows_lacking "$@")
+    fi
+    [[ $rows ]] || return 0
+    list_missing "$rows"
+    die "please set that up, then try again"
 }
 
 # need_node_modules FOLDER
@@ -140,4 +220,12 @@ need_arm64() {
     (cd "$folder" && quietly "${apt[@]}" download libcmocka0 libcmocka-dev)
     unpack_debs "$folder"
     rm -rf "$folder/lists" "$folder"/*.bin
+}
+
+# need_conda PACKAGE: unpacks a package of conda-forge's under build/tools/PACKAGE.
+need_conda() {
+    [[ -d $tools/$1/bin ]] && return
+    command -v micromamba >/dev/null || die "this needs micromamba on PATH, to get $1 from conda-forge"
+    say "unpacking $1 from conda-forge under build/tools"
+    quietly micromamba create --yes --prefix "$tools/$1" --channel conda-forge "$1"
 }

@@ -11,10 +11,10 @@ COPY . .
 RUN ./dev package
 
 FROM ${BASE}
-# The .deb knows which libraries the programs need.
+# The .deb knows which libraries the programs need. The certificates are for an etcd behind https.
 COPY --from=build /src/build/packages/carom_*.deb /tmp/
 RUN apt-get update \
-    && apt-get install --yes --no-install-recommends /tmp/carom_*.deb \
+    && apt-get install --yes --no-install-recommends ca-certificates /tmp/carom_*.deb \
     && rm -rf /tmp/carom_*.deb /var/lib/apt/lists/* /var/cache/apt/* \
     && groupadd --gid 7733 carom \
     && useradd --uid 7733 --gid 7733 --home-dir /data --shell /usr/sbin/nologin carom \

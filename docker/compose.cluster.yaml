@@ -24,7 +24,7 @@ x-node: &node
 services:
   # One member is enough to try things out. To outlast the loss of a machine, run three.
   etcd:
-    image: quay.io/coreos/etcd:v3.5.21
+    image: quay.io/coreos/etcd:v3.5.28
     command:
       - etcd
       - --data-dir=/data

@@ -17,7 +17,7 @@ spec:
           # With restartPolicy, it starts before the game and stops after it (Kubernetes 1.29).
           initContainers:
             - name: carom
-              image: registry.example.com/carom:0.1.0
+              image: registry.example.com/carom:0.2.0
               restartPolicy: Always
               args: [--no-auth, --max-memory=96M]
               env:

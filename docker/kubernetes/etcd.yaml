@@ -70,7 +70,7 @@ spec:
               app.kubernetes.io/name: carom-etcd
       containers:
         - name: etcd
-          image: quay.io/coreos/etcd:v3.5.21
+          image: quay.io/coreos/etcd:v3.5.28
           command:
             - etcd
             - --name=$(POD)

@@ -7,4 +7,4 @@ resources:
 images:
   - name: carom
     newName: registry.example.com/carom # where you pushed the image
-    newTag: 0.1.0
+    newTag: 0.2.0

@@ -1,6 +1,7 @@
 #include "socket.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <netdb.h>
 #include <netinet/in.h>
@@ -123,10 +124,26 @@ static int finish_connecting(int socket, instant deadline)
     return getsockopt(socket, SOL_SOCKET, SO_ERROR, &cause, &size) == 0 ? cause : errno;
 }
 
+/* One that never blocks, and that no child process inherits. */
+static int new_socket(int family)
+{
+#ifdef __APPLE__
+    int stream = socket(family, SOCK_STREAM, 0), on = 1;
+    if (stream < 0) return stream;
+    /* None of these can fail on a new socket. */
+    fcntl(stream, F_SETFD, FD_CLOEXEC);
+    fcntl(stream, F_SETFL, O_NONBLOCK);
+    setsockopt(stream, SOL_SOCKET, SO_NOSIGPIPE, &on, sizeof on);
+    return stream;
+#else
+    return socket(family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+#endif
+}
+
 /* Returns the socket, or a negated errno value. */
 static int open_stream(const struct sockaddr *peer, socklen_t size, instant deadline)
 {
-    int stream = socket(peer->sa_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    int stream = new_socket(peer->sa_family);
     if (stream < 0) return -errno;
     int cause = connect(stream, peer, size) == 0 ? 0 : finish_connecting(stream, deadline);
     if (cause) {

@@ -6,7 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define CAROM_VERSION "0.1.0"
+#define CAROM_VERSION "0.2.0"
 
 #ifdef __GNUC__
 #define CAROM_API __attribute__((visibility("default")))

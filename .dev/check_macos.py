@@ -1,0 +1,73 @@
+"""Compiles a build's C sources against the macOS headers that zig carries. Nothing is linked.
+
+Usage: check_macos.py ZIG_PREFIX BUILD_FOLDER JOBS
+"""
+
+import json
+import shlex
+import shutil
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+TARGET = "arm64-apple-macos13"
+# The build leaves these out on macOS.
+LINUX_ONLY = ("tests/unit/store/faults.c", "tests/unit/store/test_store.c")
+
+
+def output(*command: str) -> str:
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+def link_library_headers(folder: Path) -> None:
+    """Fills `folder` with the system's headers, less those of glibc and of Linux."""
+    foreign = set(output("dpkg", "--listfiles", "libc6-dev", "linux-libc-dev").splitlines())
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir()
+    shared = Path("/usr/include")
+    native = shared / output("cc", "-print-multiarch").strip()
+    headers = {path.name: path for path in [*shared.iterdir(), *native.iterdir()]}
+    for name, path in headers.items():
+        if str(path) not in foreign:
+            (folder / name).symlink_to(path)
+
+
+def own_flags(command: str) -> list[str]:
+    words = shlex.split(command)
+    flags = words[1 : words.index("-o")]
+    return [flag for flag in flags if not flag.startswith(("-march", "-mavx", "-msse"))]
+
+
+def main() -> int:
+    zig, build, jobs = Path(sys.argv[1]), Path(sys.argv[2]), int(sys.argv[3])
+    libraries = build / "include"
+    link_library_headers(libraries)
+    [system] = (zig / "lib/zig/libc/include").glob("any-*-any/TargetConditionals.h")
+    compiler = [str(zig / "bin/zig"), "clang", "-target", TARGET, "-fsyntax-only", "-nostdinc"]
+    # What CMakeLists.txt adds for Apple's compiler.
+    apple = ["-D_DARWIN_C_SOURCE", "-Wno-enum-float-conversion"]
+    for folder in (zig / "lib/zig/include", system.parent, libraries):
+        compiler += ["-isystem", str(folder)]
+
+    def compiles(entry: dict[str, str]) -> bool:
+        flags = [
+            str(libraries) if flag.endswith("-linux-gnu") else flag
+            for flag in own_flags(entry["command"])
+        ]
+        return subprocess.run([*compiler, *flags, *apple, entry["file"]]).returncode == 0
+
+    entries = json.loads((build / "compile_commands.json").read_text())
+    sources = [
+        entry
+        for entry in entries
+        if entry["file"].endswith(".c") and not entry["file"].endswith(LINUX_ONLY)
+    ]
+    with ThreadPoolExecutor(jobs) as pool:
+        failed = list(pool.map(compiles, sources)).count(False)
+    print(f"{TARGET}: {len(sources) - failed} passed, {failed} failed")
+    return 1 if failed or not sources else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
