@@ -1,6 +1,6 @@
 #include "query/probe.h"
 
-#include "world/validate.h"
+#include "world/body_keys.h"
 
 static carom_status check_type(carom_context *context, const char *key, carom_shape_type type)
 {
@@ -21,7 +21,7 @@ static carom_status place_shape(carom_context *context, probe *probe, const caro
     TRY(shape_check(context, given->shape, dims));
     TRY(check_vec(context, "pos", given->pos, dims));
     TRY(dims == 2 ? check_reals(context, "angle", &given->angle, 1)
-                  : validate_rotation(context, "rotation", given->rotation));
+                  : check_rotation(context, "rotation", given->rotation));
     if (given->shape->type == CAROM_SHAPE_POLYGON || given->shape->type == CAROM_SHAPE_CHAIN) {
         probe->made = shape_create(&context->heap, given->shape, dims);
         if (!probe->made) return context_out_of_memory(context);

@@ -1,24 +1,5 @@
 #include "world/body.h"
 
-const body_extra default_extra = {.parent = NO_SLOT,
-                                  .first_child = NO_SLOT,
-                                  .next_sibling = NO_SLOT,
-                                  .previous_sibling = NO_SLOT,
-                                  .scale = {1, 1, 1}};
-
-carom_body carom_body_default(carom_id id)
-{
-    return (carom_body){.id = id,
-                        .parent = CAROM_NONE,
-                        .rotation = {0, 0, 0, 1},
-                        .scale = {1, 1, 1},
-                        .layer = 1,
-                        .mask = UINT32_MAX,
-                        .enabled = true,
-                        .visible = true,
-                        .listening = true};
-}
-
 /* Adding 0 turns -0 into 0, which is what a world with no forms would give back. */
 body_rotation rotation_of(float angle, carom_quat rotation, int dims)
 {

@@ -11,6 +11,8 @@
 
 enum body_flag {
     BODY_SHAPE_TYPE = 0xF, /* a carom_shape_type */
+
+    /* The keys that body_keys.c marks FLAG. */
     BODY_ENABLED = 1 << 4,
     BODY_STATIC = 1 << 5,
     BODY_SENSOR = 1 << 6,

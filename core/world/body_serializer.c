@@ -1,17 +1,13 @@
 #include "world/body_serializer.h"
 
-/* The word after the id. Above these it has a bit for each of `options` that follows. */
+#include "world/body_keys.h"
+
+/* The word after the id. Its other bits are the keys'. */
 enum {
     HEAD_SHAPE_TYPE = 0xFF,
-    HEAD_ENABLED = 1 << 8,
-    HEAD_STATIC = 1 << 9,
-    HEAD_SENSOR = 1 << 10,
-    HEAD_FAST = 1 << 11,
-    HEAD_VISIBLE = 1 << 12,
-    HEAD_LISTENING = 1 << 13,
     HEAD_CLOSED = 1 << 14,
     HEAD_DATA = 1 << 15,
-    HEAD_FIRST_OPTION = 16,
+
 };
 
 /* Where some words are in a carom_body, and how many there are in 2D and in 3D. */
@@ -22,14 +18,7 @@ typedef struct field {
 
 #define AT(member) offsetof(carom_body, member)
 
-/* The order is part of the format: add to the end only. */
-static const field options[] = {
-    {AT(layer), {1, 1}},  {AT(mask), {1, 1}},    {AT(angle), {1, 0}}, {AT(rotation), {0, 4}},
-    {AT(parent), {1, 1}}, {AT(scale), {2, 1}},   {AT(group), {1, 1}}, {AT(margin), {1, 1}},
-    {AT(ttl), {1, 1}},    {AT(one_way), {2, 3}}, {AT(z), {1, 1}},     {AT(stroke_width), {1, 1}},
-};
-
-enum { OPTION_COUNT = sizeof options / sizeof *options, MAX_SHAPE_FIELDS = 3 };
+enum { MAX_SHAPE_FIELDS = 3 };
 
 static const field position = {AT(pos), {2, 3}};
 
@@ -58,28 +47,10 @@ SPECIALISED void write_field(serializer *writer, const carom_body *body, field f
     for (size_t i = 0; i < field.words[dims - 2]; i++) memcpy(to + i, from + i * WORD, WORD);
 }
 
-SPECIALISED uint32_t options_in_use(const carom_body *body, int dims)
-{
-    const carom_body plain = carom_body_default(body->id);
-    uint32_t bits = 0;
-#pragma GCC unroll 16
-    for (size_t i = 0; i < OPTION_COUNT; i++) {
-        size_t offset = options[i].offset;
-        size_t size = (size_t)options[i].words[dims - 2] * WORD;
-        if (memcmp((const char *)body + offset, (const char *)&plain + offset, size) != 0) {
-            bits |= 1u << i;
-        }
-    }
-    return bits;
-}
-
 static uint32_t head_flags(const carom_body *body)
 {
     bool closed = body->shape.type == CAROM_SHAPE_CHAIN && body->shape.closed;
-    return (body->enabled ? HEAD_ENABLED : 0u) | (body->is_static ? HEAD_STATIC : 0u) |
-           (body->sensor ? HEAD_SENSOR : 0u) | (body->fast ? HEAD_FAST : 0u) |
-           (body->visible ? HEAD_VISIBLE : 0u) | (body->listening ? HEAD_LISTENING : 0u) |
-           (closed ? HEAD_CLOSED : 0u) | (body->data_size ? HEAD_DATA : 0u);
+    return (closed ? HEAD_CLOSED : 0u) | (body->data_size ? HEAD_DATA : 0u);
 }
 
 static void write_counted(serializer *writer, const void *items, size_t count, size_t item_words)
@@ -113,14 +84,12 @@ static void write_data(serializer *writer, const void *data, size_t size)
 
 void write_body(serializer *writer, const carom_body *body, int dims)
 {
-    uint32_t in_use = dims == 2 ? options_in_use(body, 2) : options_in_use(body, 3);
+    uint32_t head = (uint32_t)body->shape.type | head_flags(body) | body_keys_head(body, dims);
     write_word(writer, body->id);
-    write_word(writer, (uint32_t)body->shape.type | head_flags(body) | in_use << HEAD_FIRST_OPTION);
+    write_word(writer, head);
     write_field(writer, body, position, dims);
     write_shape(writer, body, dims);
-    for (const field *option = options; in_use; option++, in_use >>= 1) {
-        if (in_use & 1) write_field(writer, body, *option, dims);
-    }
+    body_keys_write(writer, body, head, dims);
     if (body->data_size) write_data(writer, body->data, body->data_size);
 }
 
@@ -156,25 +125,17 @@ carom_status read_body(carom_context *context, deserializer *reader, int dims, c
 {
     *body = carom_body_default(read_word(reader));
     uint32_t head = read_word(reader);
-    uint32_t in_use = head >> HEAD_FIRST_OPTION;
-    if ((head & HEAD_SHAPE_TYPE) > CAROM_SHAPE_MESH || in_use >> OPTION_COUNT) {
+    uint32_t known = HEAD_SHAPE_TYPE | HEAD_CLOSED | HEAD_DATA | body_keys_head_mask();
+    if ((head & HEAD_SHAPE_TYPE) > CAROM_SHAPE_MESH || head & ~known) {
         return context_fail(context, CAROM_BAD_ARGS, "body %u has an unknown shape or key",
                             body->id);
     }
     body->shape.type = (carom_shape_type)(head & HEAD_SHAPE_TYPE);
     body->shape.closed = head & HEAD_CLOSED;
-    body->enabled = head & HEAD_ENABLED;
-    body->is_static = head & HEAD_STATIC;
-    body->sensor = head & HEAD_SENSOR;
-    body->fast = head & HEAD_FAST;
-    body->visible = head & HEAD_VISIBLE;
-    body->listening = head & HEAD_LISTENING;
 
     read_field(reader, body, position, dims);
     read_shape(reader, body, dims);
-    for (const field *option = options; in_use; option++, in_use >>= 1) {
-        if (in_use & 1) read_field(reader, body, *option, dims);
-    }
+    body_keys_read(reader, body, head, dims);
     if (head & HEAD_DATA) {
         body->data_size = read_word(reader);
         body->data = read_array(reader, words_for_bytes(body->data_size));

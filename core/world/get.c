@@ -1,45 +1,34 @@
 /* Reading bodies back as the caller gave them. */
 #include "base/sort.h"
+#include "world/body_keys.h"
 #include "world/view.h"
 
-static carom_body keys_of(const carom_view *view, const body *body)
+static void load_keys(const carom_view *view, const body *body, carom_body *loaded)
 {
-    const body_core *core = &body->core;
     const body_extra *extra = body->extra;
-    bool flat = view->world->dims == 2;
+    bool is_2d = view->world->dims == 2;
     uint64_t tick = view->past ? view->past->tick : view->world->tick;
-    return (carom_body){
-        .id = core->id,
+    *loaded = (carom_body){
+        .id = body->core.id,
         .parent =
-            core->flags & BODY_CHILD ? view_local_body(view, extra->parent).core.id : CAROM_NONE,
+            body->core.flags & BODY_CHILD ? view_keyed_core(view, extra->parent)->id : CAROM_NONE,
         .shape = body_shape(body),
         .pos = body->pos,
-        .angle = flat ? body->form.rotation.parts[0] : 0,
-        .rotation = rotation_quat(flat ? rotation_none(3) : body->form.rotation),
-        .scale = extra->scale,
-        .layer = core->layer,
-        .mask = core->mask,
-        .group = extra->group,
-        .enabled = core->flags & BODY_ENABLED,
-        .is_static = core->flags & BODY_STATIC,
-        .sensor = core->flags & BODY_SENSOR,
-        .fast = core->flags & BODY_FAST,
-        .margin = extra->margin,
+        .angle = is_2d ? body->form.rotation.parts[0] : 0,
+        .rotation = rotation_quat(is_2d ? rotation_none(3) : body->form.rotation),
         .ttl = extra->expires ? (uint32_t)(extra->expires - tick) : 0,
-        .one_way = extra->one_way,
-        .z = extra->z,
-        .stroke_width = extra->stroke_width,
-        .visible = core->flags & BODY_VISIBLE,
-        .listening = core->flags & BODY_LISTENING,
         .data = extra->data ? extra->data->bytes : NULL,
         .data_size = extra->data ? extra->data->size : 0,
     };
+    body_keys_load(body, loaded);
 }
 
 carom_body view_keys(const carom_view *view, uint32_t slot)
 {
     body body = view_local_body(view, slot);
-    return keys_of(view, &body);
+    carom_body loaded;
+    load_keys(view, &body, &loaded);
+    return loaded;
 }
 
 void view_state(const carom_view *view, uint32_t slot, work *work, carom_body_state *state)
@@ -48,9 +37,10 @@ void view_state(const carom_view *view, uint32_t slot, work *work, carom_body_st
     body body = view_body(view, slot, &place);
     carom_shape_type type = body_type(&body.core);
     *state = (carom_body_state){
-        .body = keys_of(view, &body),
+
         .world_pos = body.core.pos,
         .world_axes = {dvec_round(place.x), dvec_round(place.y), dvec_round(place.z)}};
+    load_keys(view, &body, &state->body);
 
     state->has_box =
         type != CAROM_SHAPE_NONE && type != CAROM_SHAPE_PLANE && place_is_in_range(&place);

@@ -1,6 +1,7 @@
 /* Putting bodies in, and changing their keys. */
 #include <string.h>
 
+#include "world/body_keys.h"
 #include "world/record.h"
 #include "world/tree.h"
 #include "world/validate.h"
@@ -38,14 +39,6 @@ static bool make_owned_resources(carom_world *world, const carom_body *body, uin
     return true;
 }
 
-static uint32_t flags_of(const carom_body *body)
-{
-    return (uint32_t)body->shape.type | (body->enabled ? BODY_ENABLED : 0u) |
-           (body->is_static ? BODY_STATIC : 0u) | (body->sensor ? BODY_SENSOR : 0u) |
-           (body->fast ? BODY_FAST : 0u) | (body->visible ? BODY_VISIBLE : 0u) |
-           (body->listening ? BODY_LISTENING : 0u) | (body->group ? BODY_GROUPED : 0u);
-}
-
 static void assign_extra(carom_world *world, uint32_t slot, const carom_body *body, uint32_t keys,
                          const owned_resources *owned)
 {
@@ -58,18 +51,8 @@ static void assign_extra(carom_world *world, uint32_t slot, const carom_body *bo
         blob_release(&world->heap, extra->data);
         extra->data = owned->data;
     }
-    carom_vec3 scale = body->scale;
-    extra->scale = world->dims == 2 ? (carom_vec3){scale.x, scale.y, 1}
-                                    : (carom_vec3){scale.x, scale.x, scale.x};
+    body_keys_to_extra(body, world->dims, extra);
     extra->pos = world_cores(world)[slot].pos;
-    extra->group = body->group;
-
-    /* Adding 0 turns -0 into 0, which is what a body with no extra would give back. */
-    carom_vec3 one_way = vec_in_dims(body->one_way, world->dims);
-    extra->margin = body->margin + 0.0f;
-    extra->one_way = (carom_vec3){one_way.x + 0.0f, one_way.y + 0.0f, one_way.z + 0.0f};
-    extra->z = body->z + 0.0f;
-    extra->stroke_width = body->stroke_width + 0.0f;
     world_set_timer(world, slot, body->ttl ? world->tick + body->ttl : 0);
 
     uint32_t parent = body->parent == CAROM_NONE ? NO_SLOT : world_find(world, body->parent);
@@ -90,12 +73,11 @@ static void assign(carom_world *world, uint32_t slot, const carom_body *body, ui
     world->fast_count += (uint32_t)body->fast - ((core->flags & BODY_FAST) != 0);
 
     float radius = body->shape.type == CAROM_SHAPE_BALL ? body->shape.radius : 0;
-    *core = (body_core){.id = body->id,
-                        .flags = flags_of(body) | (core->flags & (BODY_CHILD | BODY_PARENT)),
-                        .layer = body->layer,
-                        .mask = body->mask,
-                        .pos = vec_in_dims(body->pos, world->dims),
-                        .radius = radius};
+    uint32_t tree_flags = core->flags & (BODY_CHILD | BODY_PARENT);
+    *core = body_keys_to_core(body);
+    core->flags |= (uint32_t)body->shape.type | tree_flags;
+    core->pos = vec_in_dims(body->pos, world->dims);
+    core->radius = radius;
     if (!world->forms.data) return;
 
     body_form *form = (body_form *)world->forms.data + slot;
@@ -162,7 +144,7 @@ carom_status carom_world_insert(carom_context *context, carom_world *world,
                                 const carom_body *bodies, size_t count, unsigned options)
 {
     for (size_t i = 0; i < count; i++) {
-        carom_status status = validate_values(context, &bodies[i], ALL_KEYS, world->dims);
+        carom_status status = body_keys_check(context, &bodies[i], ALL_KEYS, world->dims);
         if (status != CAROM_OK) {
             return count > 1 ? name_body(context, status, bodies[i].id) : status;
         }
@@ -170,39 +152,13 @@ carom_status carom_world_insert(carom_context *context, carom_world *world,
     return put(context, world, bodies, count, ALL_KEYS, (options & CAROM_REPLACE) | CAROM_TELEPORT);
 }
 
-static void take_keys(carom_body *body, const carom_body *given, uint32_t keys)
-{
-    if (keys & CAROM_KEY_PARENT) body->parent = given->parent;
-    if (keys & CAROM_KEY_SHAPE) body->shape = given->shape;
-    if (keys & CAROM_KEY_POS) body->pos = given->pos;
-    if (keys & CAROM_KEY_TURN) body->angle = given->angle;
-    if (keys & CAROM_KEY_TURN) body->rotation = given->rotation;
-    if (keys & CAROM_KEY_SCALE) body->scale = given->scale;
-    if (keys & CAROM_KEY_LAYER) body->layer = given->layer;
-    if (keys & CAROM_KEY_MASK) body->mask = given->mask;
-    if (keys & CAROM_KEY_GROUP) body->group = given->group;
-    if (keys & CAROM_KEY_ENABLED) body->enabled = given->enabled;
-    if (keys & CAROM_KEY_STATIC) body->is_static = given->is_static;
-    if (keys & CAROM_KEY_SENSOR) body->sensor = given->sensor;
-    if (keys & CAROM_KEY_FAST) body->fast = given->fast;
-    if (keys & CAROM_KEY_MARGIN) body->margin = given->margin;
-    if (keys & CAROM_KEY_TTL) body->ttl = given->ttl;
-    if (keys & CAROM_KEY_ONE_WAY) body->one_way = given->one_way;
-    if (keys & CAROM_KEY_Z) body->z = given->z;
-    if (keys & CAROM_KEY_STROKE_WIDTH) body->stroke_width = given->stroke_width;
-    if (keys & CAROM_KEY_VISIBLE) body->visible = given->visible;
-    if (keys & CAROM_KEY_LISTENING) body->listening = given->listening;
-    if (keys & CAROM_KEY_DATA) body->data = given->data;
-    if (keys & CAROM_KEY_DATA) body->data_size = given->data_size;
-}
-
 carom_status carom_world_update(carom_context *context, carom_world *world, const carom_body *body,
                                 uint32_t keys, unsigned options)
 {
-    TRY(validate_values(context, body, keys, world->dims));
+    TRY(body_keys_check(context, body, keys, world->dims));
     uint32_t slot;
     TRY(world_require(context, world, body->id, &slot));
     carom_body updated = view_keys(&world->now, slot);
-    take_keys(&updated, body, keys);
+    body_keys_copy(&updated, body, keys);
     return put(context, world, &updated, 1, keys, (options & CAROM_TELEPORT) | CAROM_REPLACE);
 }

@@ -2,9 +2,9 @@
 
 #include <string.h>
 
+#include "world/body_keys.h"
 #include "world/record.h"
 #include "world/tree.h"
-#include "world/validate.h"
 
 enum {
     LONG_MOVE = 32,      /* shorter ones are not worth remembering */
@@ -215,8 +215,8 @@ static carom_status check_moves(carom_context *context, carom_moves moves, int d
         return check_reals(context, moves.count > 1 ? "angles" : "angle", moves.turns, moves.count);
     }
     for (const float *q = moves.turns; q < moves.turns + 4 * moves.count; q += 4) {
-        TRY(validate_rotation(context, moves.count > 1 ? "rotations" : "rotation",
-                              (carom_quat){q[0], q[1], q[2], q[3]}));
+        TRY(check_rotation(context, moves.count > 1 ? "rotations" : "rotation",
+                           (carom_quat){q[0], q[1], q[2], q[3]}));
     }
     return CAROM_OK;
 }

@@ -1,7 +1,7 @@
 #include "world/record.h"
 
+#include "world/body_keys.h"
 #include "world/body_serializer.h"
-#include "world/validate.h"
 
 void carom_world_record(carom_world *world, carom_sink sink)
 {

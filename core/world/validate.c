@@ -2,59 +2,13 @@
 
 #include <string.h>
 
+#include "world/body_keys.h"
 #include "world/tree.h"
-
-carom_status validate_rotation(carom_context *context, const char *key, carom_quat rotation)
-{
-    const float parts[] = {rotation.x, rotation.y, rotation.z, rotation.w};
-    TRY(check_reals(context, key, parts, 4));
-    if (parts[0] != 0 || parts[1] != 0 || parts[2] != 0 || parts[3] != 0) return CAROM_OK;
-    return context_fail(context, CAROM_BAD_ARGS, "%s must not be all zero; no turn is [0, 0, 0, 1]",
-                        key);
-}
-
-static carom_status validate_scale(carom_context *context, carom_vec3 scale, int dims)
-{
-    TRY(check_vec(context, "scale", (carom_vec3){scale.x, dims == 2 ? scale.y : 0, 0}, 2));
-    if (dims == 3 && !(scale.x > 0)) {
-        return context_fail(context, CAROM_BAD_ARGS, "scale must be > 0, got %g", (double)scale.x);
-    }
-    if (dims == 3 || (scale.x != 0 && scale.y != 0)) return CAROM_OK;
-    return context_fail(context, CAROM_BAD_ARGS, "scale must not be 0");
-}
-
-carom_status validate_values(carom_context *context, const carom_body *body, uint32_t keys,
-                             int dims)
-{
-    if (body->id == CAROM_NONE) {
-        return context_fail(context, CAROM_BAD_ARGS, "id must be at most %u", CAROM_NONE - 1);
-    }
-    if (keys & CAROM_KEY_SHAPE) TRY(shape_check(context, &body->shape, dims));
-    if (keys & CAROM_KEY_POS) TRY(check_vec(context, "pos", body->pos, dims));
-    if (keys & CAROM_KEY_TURN) {
-        TRY(dims == 2 ? check_reals(context, "angle", &body->angle, 1)
-                      : validate_rotation(context, "rotation", body->rotation));
-    }
-    if (keys & CAROM_KEY_SCALE) TRY(validate_scale(context, body->scale, dims));
-    if (keys & CAROM_KEY_MARGIN) TRY(check_not_negative(context, "margin", body->margin));
-    if (keys & CAROM_KEY_ONE_WAY) TRY(check_vec(context, "one_way", body->one_way, dims));
-    if (keys & CAROM_KEY_Z) TRY(check_reals(context, "z", &body->z, 1));
-    if (keys & CAROM_KEY_STROKE_WIDTH) {
-        TRY(check_not_negative(context, "stroke_width", body->stroke_width));
-    }
-    if (keys & CAROM_KEY_DATA && body->data_size > CAROM_MAX_DATA) {
-        return context_fail(context, CAROM_BAD_ARGS, "data must be at most %d bytes, got %zu",
-                            CAROM_MAX_DATA, body->data_size);
-    }
-    return CAROM_OK;
-}
 
 bool body_needs_extra(const carom_body *body, int dims)
 {
     return body->shape.type > CAROM_SHAPE_BALL || body->parent != CAROM_NONE || body->data_size ||
-           body->scale.x != 1 || (dims == 2 && body->scale.y != 1) || body->group || body->ttl ||
-           body->margin != 0 || body->z != 0 || body->stroke_width != 0 ||
-           !dvec_is_zero(dvec_of(vec_in_dims(body->one_way, dims)));
+           body->ttl || body_keys_need_extra(body, dims);
 }
 
 static bool needs_form(const carom_body *body, int dims)

@@ -4,14 +4,6 @@
 
 #include "world/world.h"
 
-#define ALL_KEYS UINT32_MAX
-
-/* Checks the values of the CAROM_KEY_ fields in `keys`. */
-carom_status validate_values(carom_context *context, const carom_body *body, uint32_t keys,
-                             int dims);
-
-carom_status validate_rotation(carom_context *context, const char *key, carom_quat rotation);
-
 /* Checks that the bodies, put in one after another, have free ids (unless `replace`), parents that
  * exist, no cycle and no subtree too deep. Adds to `needs` all that putting them in takes. */
 carom_status validate_bodies(carom_context *context, const carom_world *world,
