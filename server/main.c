@@ -1,6 +1,6 @@
 #include <stdlib.h>
 
-#include "server/server.h"
+#include "server/process.h"
 
 enum { EXIT_USAGE = 2 };
 
@@ -12,5 +12,5 @@ int main(int argc, char **argv)
     case OPTIONS_BAD: return EXIT_USAGE;
     case OPTIONS_RUN: break;
     }
-    return server_run(&options) ? EXIT_SUCCESS : EXIT_FAILURE;
+    return process_run(&options) ? EXIT_SUCCESS : EXIT_FAILURE;
 }

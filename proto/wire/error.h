@@ -35,6 +35,9 @@ const char *proto_code_name(proto_code code);
 /* PROTO_CODE_COUNT for a name that this version does not know. */
 proto_code proto_code_find(const char *name, size_t size);
 
+/* Room for the HOST:PORT that goes with PROTO_MOVED, as a C string. */
+enum { PROTO_MAX_ADDRESS = 300 };
+
 /* Why something failed. The message is always valid UTF-8. */
 typedef struct proto_error {
     proto_code code;

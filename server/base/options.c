@@ -10,6 +10,8 @@
 #include <string.h>
 #include <strings.h>
 
+#include "proto/schema/host_limits.h"
+
 typedef enum flag_kind {
     FLAG_HEADING,
     FLAG_TEXT,
@@ -32,6 +34,8 @@ typedef struct flag {
 #define FLAG(word, shown, type, member, initial, ...) \
     {.name = (word), .value = (shown), .kind = FLAG_##type, .offset = offsetof(options, member), \
      .fallback = (initial), .help = __VA_ARGS__}
+#define QUOTED(text) #text
+#define SPELLED(number) QUOTED(number)
 #define RANGE(from, to) .low = (from), .high = (to)
 
 static const flag flags[] = {
@@ -55,10 +59,10 @@ static const flag flags[] = {
 
     HEADING("Limits"),
     FLAG("max-memory", "SIZE", SIZE, max_memory, "0", "for worlds, history and buffers; 0 is no limit", RANGE(0, INT64_MAX)),
-    FLAG("max-message", "SIZE", SIZE, max_message, "64M", "of a request or a reply", RANGE(1024, UINT64_C(1) << 31)),
-    FLAG("max-work", "N", SIZE, max_work, "300000000", "cells, candidates and shape tests for a request", RANGE(1, INT64_MAX)),
-    FLAG("max-pairs", "N", SIZE, max_pairs, "2000000", "pairs in a world at once", RANGE(0, 1 << 28)),
-    FLAG("max-worlds", "N", SIZE, max_worlds, "65536", "worlds on this node", RANGE(1, UINT32_MAX)),
+    FLAG("max-message", "SIZE", SIZE, max_message, SPELLED(PROTO_DEFAULT_MAX_MESSAGE_MIB) "M", "of a request or a reply", RANGE(1024, UINT64_C(1) << 31)),
+    FLAG("max-work", "N", SIZE, max_work, SPELLED(PROTO_DEFAULT_MAX_WORK), "cells, candidates and shape tests for a request", RANGE(1, INT64_MAX)),
+    FLAG("max-pairs", "N", SIZE, max_pairs, SPELLED(PROTO_DEFAULT_MAX_PAIRS), "pairs in a world at once", RANGE(0, 1 << 28)),
+    FLAG("max-worlds", "N", SIZE, max_worlds, SPELLED(PROTO_DEFAULT_MAX_WORLDS), "worlds on this node", RANGE(1, UINT32_MAX)),
     FLAG("max-connections", "N", SIZE, max_connections, "10000", "clients at once", RANGE(1, INT32_MAX)),
     FLAG("stall-timeout", "SECONDS", SECONDS, stall_timeout, "30", "for the rest of a message, or for replies to be read"),
     FLAG("login-timeout", "SECONDS", SECONDS, login_timeout, "10", "for a needed token"),

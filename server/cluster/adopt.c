@@ -14,7 +14,8 @@
 
 typedef struct adoption {
     cluster *cluster;
-    call *call;
+    carom_context *context;
+    proto_error *error;
     const adopt_args *args;
     node_id owner;
     world_entry *entry;
@@ -25,7 +26,7 @@ typedef struct adoption {
 static proto_code commit(adoption *adoption, kv_txn *txn, int64_t *revision)
 {
     cluster *cluster = adoption->cluster;
-    proto_error *error = &adoption->call->error;
+    proto_error *error = adoption->error;
     kv_if_revision(txn, term_key(cluster, &adoption->owner), (int64_t)adoption->args->term);
     kv_if_revision(txn, world_key(cluster, adoption->entry->name), (int64_t)adoption->args->claim);
     kv_pair term_pair;
@@ -39,12 +40,11 @@ static proto_code commit(adoption *adoption, kv_txn *txn, int64_t *revision)
 static proto_code store_as_spare(adoption *adoption)
 {
     cluster *cluster = adoption->cluster;
-    call *call = adoption->call;
     kv_txn txn = {0};
     int64_t revision;
     kv_put(&txn, spare_key(cluster, &cluster->id, adoption->entry->name), "", 0);
     PROTO_TRY(commit(adoption, &txn, &revision));
-    return store_add(call->server->store, call->context, adoption->entry, &call->error);
+    return store_add(cluster->local.store, adoption->context, adoption->entry, adoption->error);
 }
 
 static proto_code swap_owner(adoption *adoption)
@@ -69,63 +69,64 @@ static proto_code swap_owner(adoption *adoption)
 
 /* The name may be held for a moment by a `create` that is about to be sent elsewhere, or by this
  * node's own copy, if the world has only just left. */
-static proto_code reserve(call *call, world_entry **entry)
+static proto_code reserve(cluster *cluster, proto_text name, world_entry **entry,
+                          proto_error *error)
 {
     enum { TRIES = 200, PAUSE_MS = 2 };
     for (int tries = 0; tries < TRIES; tries++) {
-        const proto_code code =
-            registry_reserve(&call->server->registry, call->name, entry, &call->error);
+        const proto_code code = registry_reserve(cluster->local.registry, name, entry, error);
         if (code != PROTO_EXISTS) return code;
         uv_sleep(PAUSE_MS);
     }
-    return proto_fail(&call->error, PROTO_UNAVAILABLE,
-                      "this node still holds a world of that name");
+    return proto_fail(error, PROTO_UNAVAILABLE, "this node still holds a world of that name");
 }
 
 static proto_code prepare(adoption *adoption, proto_text dump)
 {
-    call *call = adoption->call;
-    server *server = call->server;
+    const local_node *local = &adoption->cluster->local;
+    proto_error *error = adoption->error;
     world_entry *entry = adoption->entry;
     /* Only now that the name is reserved is a drain sure to wait for this world. */
     if (adoption->cluster->draining) {
-        return proto_fail(&call->error, PROTO_UNAVAILABLE, "this node is draining");
+        return proto_fail(error, PROTO_UNAVAILABLE, "this node is draining");
     }
-    PROTO_TRY(call_status(call, carom_world_restore(call->context, dump.data, dump.size,
-                                                    server->options.simd, &server->memory.worlds,
-                                                    &entry->world)));
+    const carom_status status =
+        carom_world_restore(adoption->context, dump.data, dump.size, local->options->simd,
+                            &local->memory->worlds, &entry->world);
+    PROTO_TRY(core_outcome(adoption->context, status, error));
     entry->epoch = adoption->args->epoch;
     entry->idle_ttl = adoption->args->idle_ms * MILLISECOND;
-    PROTO_TRY(member_term(adoption->cluster, &adoption->term, &call->error));
+    PROTO_TRY(member_term(adoption->cluster, &adoption->term, error));
     return adoption->args->piece.durable ? store_as_spare(adoption) : PROTO_OK;
 }
 
-static proto_code check_offer(call *call, const adopt_args *args)
+static proto_code check_offer(const cluster *cluster, const adopt_args *args, proto_error *error)
 {
     const char *fault = NULL;
     if (args->owner.size != NODE_ID_DIGITS || !proto_is_world_name(args->owner)) {
         fault = "owner is no node's id";
     } else if (args->idle_ms > UINT64_MAX / 2 / MILLISECOND) {
         fault = "idle_ms is too long";
-    } else if (args->piece.durable && (args->idle_ms || !call->server->store)) {
+    } else if (args->piece.durable && (args->idle_ms || !cluster->local.store)) {
         fault = "durable needs --data-dir, and no idle_ms";
     }
-    return fault ? proto_fail(&call->error, PROTO_BAD_ARGS, "%s", fault) : PROTO_OK;
+    return fault ? proto_fail(error, PROTO_BAD_ARGS, "%s", fault) : PROTO_OK;
 }
 
-proto_code cluster_adopt(cluster *cluster, call *call, const adopt_args *args, proto_text dump)
+proto_code cluster_adopt(cluster *cluster, carom_context *context, proto_text name,
+                         const adopt_args *args, proto_text dump, proto_error *error)
 {
-    PROTO_TRY(check_offer(call, args));
-    adoption adoption = {cluster, call, args, .entry = NULL};
+    PROTO_TRY(check_offer(cluster, args, error));
+    adoption adoption = {cluster, context, error, args, .entry = NULL};
     memcpy(adoption.owner.text, args->owner.data, NODE_ID_DIGITS);
-    PROTO_TRY(reserve(call, &adoption.entry));
+    PROTO_TRY(reserve(cluster, name, &adoption.entry, error));
 
     proto_code code = prepare(&adoption, dump);
     if (code == PROTO_OK) {
         code = swap_owner(&adoption);
     } else {
-        registry_remove(&call->server->registry, adoption.entry);
-        if (args->piece.durable) settle_later(cluster, call->name);
+        registry_remove(cluster->local.registry, adoption.entry);
+        if (args->piece.durable) settle_later(cluster, name);
     }
     world_entry_touch(adoption.entry, clock_roughly());
     registry_leave(adoption.entry);

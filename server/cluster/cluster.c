@@ -2,11 +2,11 @@
 #include <signal.h>
 #include <stdlib.h>
 
+#include "server/base/log.h"
 #include "server/cluster/folder.h"
 #include "server/cluster/member.h"
 #include "server/cluster/peer.h"
 #include "server/cluster/settle.h"
-#include "server/base/log.h"
 
 #define BEAT (100 * MILLISECOND)
 
@@ -40,21 +40,20 @@ static bool start_routine(cluster *cluster, routine *routine, uv_thread_cb work)
 
 static bool read_names(cluster *cluster)
 {
-    const options *options = &cluster->server->options;
+    const options *options = cluster->local.options;
     proto_text prefix = proto_text_of(options->etcd_prefix);
     while (prefix.size > 1 && prefix.data[prefix.size - 1] == '/') prefix.size--;
-    char host[CALL_MAX_ADDRESS];
+    char host[PROTO_MAX_ADDRESS];
     const char *port;
-    cluster_own_address(options, cluster->address);
 
     if (prefix.size > CLUSTER_MAX_PREFIX || !proto_is_world_name(prefix)) {
         log_line(LOG_ERROR, "--etcd-prefix must be 1 to %d bytes of text", CLUSTER_MAX_PREFIX);
-    } else if (!peer_split_address(cluster->address, host, &port)) {
+    } else if (!peer_split_address(cluster->local.address, host, &port)) {
         log_line(LOG_ERROR, "--advertise must be HOST:PORT, got %s",
-                 proto_quote(proto_text_of(cluster->address)).text);
+                 proto_quote(proto_text_of(cluster->local.address)).text);
     } else if (strcmp(host, "0.0.0.0") == 0 || strcmp(host, "::") == 0) {
         log_line(LOG_ERROR, "--etcd needs --advertise HOST:PORT, where others can reach this node");
-    } else if (cluster->server->tokens.read.size && !cluster->server->tokens.write.size) {
+    } else if (options->read_token_file && !options->token_file) {
         log_line(LOG_ERROR, "--etcd needs --token-file too, since nodes use it with each other");
     } else {
         memcpy(cluster->prefix, prefix.data, prefix.size);
@@ -106,7 +105,7 @@ static void lookout_stop(lookout *lookout)
 static bool wait_to_join(cluster *cluster, lookout *lookout)
 {
     enum { EXTRA_SECONDS = 5 };
-    const uint64_t patience = (cluster->server->options.lease + EXTRA_SECONDS) * SECOND;
+    const uint64_t patience = (cluster->local.options->lease + EXTRA_SECONDS) * SECOND;
     const uint64_t deadline = clock_now() + patience;
     const etcd_failure *failure = &cluster->last_failure;
     cluster->sampled_at = clock_now();
@@ -133,7 +132,7 @@ static bool join(cluster *cluster)
     return going_on;
 }
 
-cluster *cluster_start(server *server)
+cluster *cluster_start(local_node local)
 {
     cluster *cluster = calloc(1, sizeof *cluster);
     if (!cluster || uv_mutex_init(&cluster->mutex) || uv_mutex_init(&cluster->term_mutex) ||
@@ -142,9 +141,9 @@ cluster *cluster_start(server *server)
         free(cluster);
         return NULL;
     }
-    cluster->server = server;
-    if (read_names(cluster) && folder_read_id(server, &cluster->id) &&
-        (cluster->etcd = etcd_open(&server->options)) && join(cluster) &&
+    cluster->local = local;
+    if (read_names(cluster) && folder_read_id(local.options->data_dir, &cluster->id) &&
+        (cluster->etcd = etcd_open(local.options)) && join(cluster) &&
         start_routine(cluster, &cluster->renewing, keep_renewing)) {
         settle_held(cluster);
         if (start_routine(cluster, &cluster->settling, keep_settling)) return cluster;

@@ -4,7 +4,7 @@ option(CAROM_CLUSTER "Build the server with --etcd" ${CLUSTER_LIBRARIES_FOUND})
 
 if(NOT CAROM_CLUSTER)
     message(STATUS "carom-server is built without --etcd (CAROM_CLUSTER)")
-    target_sources(carom_server PRIVATE cluster/absent.c cluster/handlers.c)
+    target_sources(carom_server PRIVATE cluster/absent.c)
 elseif(CLUSTER_LIBRARIES_FOUND)
     file(GLOB cluster_sources CONFIGURE_DEPENDS cluster/*.c)
     list(FILTER cluster_sources EXCLUDE REGEX "/absent\\.c$")

@@ -8,7 +8,7 @@
 #include <unistd.h>
 #include <uv.h>
 
-#include "server/base/access.h"
+#include "server/base/secret.h"
 #include "server/base/log.h"
 
 enum {

@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "proto/wire/buffer.h"
 #include "server/base/log.h"
 #include "server/store/files.h"
 
@@ -52,9 +53,8 @@ static int load_id(const char *path, node_id *id)
     return failure;
 }
 
-bool folder_read_id(const server *server, node_id *id)
+bool folder_read_id(const char *path, node_id *id)
 {
-    const char *path = server->options.data_dir;
     int failure = path ? load_id(path, id) : ENOENT;
     if (failure == ENOENT) {
         failure = make_id(id);
@@ -67,11 +67,11 @@ bool folder_read_id(const server *server, node_id *id)
     return !failure;
 }
 
-bool folder_set_aside(server *server, const world_entry *entry)
+bool folder_set_aside(const local_node *local, const world_entry *entry)
 {
-    const char *path = server->options.data_dir;
-    proto_buffer dump = proto_buffer_make(&server->memory.vital);
-    carom_context *context = carom_context_create(&server->memory.vital);
+    const char *path = local->options->data_dir;
+    proto_buffer dump = proto_buffer_make(&local->memory->vital);
+    carom_context *context = carom_context_create(&local->memory->vital);
     const carom_sink sink = {proto_buffer_append, &dump};
     int failure = context && !carom_world_dump(context, entry->world, sink) ? 0 : ENOMEM;
 

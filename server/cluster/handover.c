@@ -5,12 +5,11 @@
  * this node can end its term, read the key, and know for good which of the two owns the world. */
 #include <carom/dump.h>
 
-#include "server/cluster/claims.h"
+#include "server/base/log.h"
 #include "server/cluster/member.h"
 #include "server/cluster/nodes.h"
 #include "server/cluster/peer.h"
 #include "server/cluster/settle.h"
-#include "server/base/log.h"
 
 enum {
     MAX_CHUNK = 256 << 10,
@@ -96,28 +95,30 @@ static bool ship(void *user, const void *bytes, size_t size)
 }
 
 /* Dumping twice costs little, and spares a node that may be short of memory a copy of the world. */
-static proto_code send_world(call *call, shipment *shipment)
+static proto_code send_world(carom_context *context, shipment *shipment)
 {
+    const local_node *local = &shipment->cluster->local;
     const carom_world *world = shipment->entry->world;
-    const uint64_t half_message = call->server->options.max_message / 2;
-    shipment->chunk = proto_buffer_make(&call->server->memory.vital);
+    const uint64_t half_message = local->options->max_message / 2;
+    shipment->chunk = proto_buffer_make(&local->memory->vital);
     shipment->chunk.limit = half_message < MAX_CHUNK ? half_message : MAX_CHUNK;
 
     memory_set_freeing(true);
-    carom_status status = carom_world_dump(call->context, world, (carom_sink){measure, shipment});
-    if (!status) status = carom_world_dump(call->context, world, (carom_sink){ship, shipment});
+    carom_status status = carom_world_dump(context, world, (carom_sink){measure, shipment});
+    if (!status) status = carom_world_dump(context, world, (carom_sink){ship, shipment});
     memory_set_freeing(false);
     proto_buffer_free(&shipment->chunk);
-    return shipment->code ? shipment->code : call_status(call, status);
+    return shipment->code ? shipment->code : core_outcome(context, status, shipment->error);
 }
 
 /* The world is locked. After a failure it may be gone even so. */
-static proto_code hand_over(cluster *cluster, call *call, world_entry *entry, peer *peer)
+static proto_code hand_over(cluster *cluster, carom_context *context, world_entry *entry,
+                            peer *peer, proto_error *error)
 {
-    shipment shipment = {cluster, entry, peer, .error = &call->error};
-    PROTO_TRY(claims_check(cluster, entry, &call->error));
-    PROTO_TRY(member_term(cluster, &shipment.term, &call->error));
-    const proto_code code = send_world(call, &shipment);
+    shipment shipment = {cluster, entry, peer, .error = error};
+    PROTO_TRY(cluster_check(cluster, entry, error));
+    PROTO_TRY(member_term(cluster, &shipment.term, error));
+    const proto_code code = send_world(context, &shipment);
     if (code == PROTO_OK) {
         settle_as_spare(cluster, entry);
     } else if (shipment.offered && code == PROTO_UNAVAILABLE) {
@@ -129,44 +130,44 @@ static proto_code hand_over(cluster *cluster, call *call, world_entry *entry, pe
 
 /* ---- migrate ---- */
 
-static proto_code find_target(cluster *cluster, call *call, proto_text name, node_record *node)
+static proto_code find_target(cluster *cluster, proto_text name, bool durable, node_record *node,
+                              proto_error *error)
 {
     char text[NODE_MAX_NAME + 1];
     bool alive = false;
     if (is_node_name(name)) {
         snprintf(text, sizeof text, "%.*s", (int)name.size, name.data);
-        PROTO_TRY(nodes_find(cluster, text, node, &alive, &call->error));
+        PROTO_TRY(nodes_find(cluster, text, node, &alive, error));
     }
     const char *fault = NULL;
     if (!alive) {
         fault = "is no live node";
     } else if (node->draining) {
         fault = "is draining";
-    } else if (call->entry->durable && !node->has_disk) {
+    } else if (durable && !node->has_disk) {
         fault = "has no --data-dir for a durable world";
     }
     if (!fault) return PROTO_OK;
-    return proto_fail(&call->error, PROTO_BAD_ARGS, "to: %s %s", proto_quote(name).text, fault);
+    return proto_fail(error, PROTO_BAD_ARGS, "to: %s %s", proto_quote(name).text, fault);
 }
 
-proto_code cluster_migrate(cluster *cluster, call *call, proto_text to)
+proto_code cluster_migrate(cluster *cluster, carom_context *context, world_entry *entry,
+                           proto_text to, char *moved_to, proto_error *error)
 {
-    PROTO_TRY(start_peer_job(cluster, &call->error));
+    PROTO_TRY(start_peer_job(cluster, error));
 
     /* The match goes on until the other node is known to be listening. */
-    world_entry *entry = call->entry;
     node_record node;
     peer peer;
     world_entry_unlock(entry);
-    const proto_code found = find_target(cluster, call, to, &node);
-    proto_code code = found ? found : peer_open(&peer, call->server, node.address, &call->error);
+    const proto_code found = find_target(cluster, to, entry->durable, &node, error);
+    proto_code code = found ? found : peer_open(&peer, &cluster->local, node.address, error);
     world_entry_lock(entry);
 
     if (code == PROTO_OK) {
-        code = entry->world ? hand_over(cluster, call, entry, &peer)
-                             : claims_locate(cluster, call, entry->name);
+        code = entry->world ? hand_over(cluster, context, entry, &peer, error)
+                            : cluster_locate(cluster, entry->name, moved_to, error);
     }
-    call->world = entry->world;
     if (found == PROTO_OK) peer_close(&peer);
     cluster->peer_jobs--;
     return code;
@@ -176,7 +177,8 @@ proto_code cluster_migrate(cluster *cluster, call *call, proto_text to)
 
 typedef struct drain_state {
     cluster *cluster;
-    call *call;
+    carom_context *context;
+    proto_error *error;
     node_list nodes;
     peer *peers; /* by node; one with no address has not been opened */
     uint64_t moved;
@@ -184,14 +186,14 @@ typedef struct drain_state {
 
 static proto_code offer(drain_state *drain, world_entry *entry, const node_record *node)
 {
-    call *call = drain->call;
     peer *peer = &drain->peers[node - drain->nodes.items];
-    if (!*peer->address) PROTO_TRY(peer_open(peer, call->server, node->address, &call->error));
+    if (!*peer->address)
+        PROTO_TRY(peer_open(peer, &drain->cluster->local, node->address, drain->error));
 
     proto_code code = PROTO_OK;
     world_entry_lock(entry);
     if (entry->world) {
-        code = hand_over(drain->cluster, call, entry, peer);
+        code = hand_over(drain->cluster, drain->context, entry, peer, drain->error);
         if (!entry->world) drain->moved++;
     }
     world_entry_unlock(entry);
@@ -204,7 +206,7 @@ static void place(drain_state *drain, world_entry *entry)
 {
     node_list *nodes = &drain->nodes;
     for (size_t i = 0; i < nodes->count; i++) nodes->items[i].passed_over = false;
-    while (claims_check(drain->cluster, entry, &(proto_error){0}) == PROTO_OK) {
+    while (cluster_check(drain->cluster, entry, &(proto_error){0}) == PROTO_OK) {
         node_record *node = nodes_choose(drain->cluster, nodes, entry->durable);
         const proto_code code = node ? offer(drain, entry, node) : PROTO_OK;
         if (code == PROTO_OK) return;
@@ -215,23 +217,23 @@ static void place(drain_state *drain, world_entry *entry)
 
 static proto_code drain_round(drain_state *drain)
 {
-    server *server = drain->call->server;
-    proto_error *error = &drain->call->error;
+    const local_node *local = &drain->cluster->local;
+    proto_error *error = drain->error;
     PROTO_TRY(nodes_read(drain->cluster, &drain->nodes, error));
     const size_t peers_size = (drain->nodes.count + 1) * sizeof(peer);
-    drain->peers = memory_take(&server->memory.vital, peers_size);
+    drain->peers = memory_take(&local->memory->vital, peers_size);
 
     world_list worlds;
-    const bool listed = drain->peers && registry_list(&server->registry, &worlds);
+    const bool listed = drain->peers && registry_list(local->registry, &worlds);
     if (listed) {
-        for (size_t i = 0; i < worlds.count && !server->stopping; i++)
+        for (size_t i = 0; i < worlds.count && !*local->stopping; i++)
             place(drain, worlds.items[i]);
-        registry_list_free(&server->registry, &worlds);
+        registry_list_free(local->registry, &worlds);
     }
     for (size_t i = 0; drain->peers && i < drain->nodes.count; i++) {
         if (*drain->peers[i].address) peer_close(&drain->peers[i]);
     }
-    if (drain->peers) memory_give(&server->memory.vital, drain->peers, peers_size);
+    if (drain->peers) memory_give(&local->memory->vital, drain->peers, peers_size);
     nodes_free(&drain->nodes);
     return listed ? PROTO_OK : proto_fail(error, PROTO_OUT_OF_MEMORY, "cannot list the worlds");
 }
@@ -240,20 +242,20 @@ static proto_code drain_round(drain_state *drain)
 static proto_code drain_all(drain_state *drain)
 {
     enum { MAX_IDLE_ROUNDS = 5 };
-    server *server = drain->call->server;
-    proto_error *error = &drain->call->error;
+    const local_node *local = &drain->cluster->local;
+    proto_error *error = drain->error;
     proto_fail(error, PROTO_UNAVAILABLE, "no other node can take them just now");
 
-    for (unsigned idle = 0; idle < MAX_IDLE_ROUNDS && !server->stopping;) {
+    for (unsigned idle = 0; idle < MAX_IDLE_ROUNDS && !*local->stopping;) {
         const uint64_t before = drain->moved;
         uv_sleep(idle * 100);
         (void)drain_round(drain);
-        if (registry_count(&server->registry) == 0) return PROTO_OK;
+        if (registry_count(local->registry) == 0) return PROTO_OK;
         idle = drain->moved > before ? 0 : idle + 1;
     }
     error->code = PROTO_UNAVAILABLE;
     return proto_fail_within(error, "%llu worlds were handed over and %zu remain: ",
-                             (unsigned long long)drain->moved, registry_count(&server->registry));
+                             (unsigned long long)drain->moved, registry_count(local->registry));
 }
 
 static proto_code require_successor(cluster *cluster, proto_error *error)
@@ -262,23 +264,24 @@ static proto_code require_successor(cluster *cluster, proto_error *error)
     PROTO_TRY(nodes_read(cluster, &nodes, error));
     const bool found = nodes_choose(cluster, &nodes, false) != NULL;
     nodes_free(&nodes);
-    if (found || registry_count(&cluster->server->registry) == 0) return PROTO_OK;
+    if (found || registry_count(cluster->local.registry) == 0) return PROTO_OK;
     return proto_fail(error, PROTO_UNAVAILABLE, "no other node can take this one's worlds");
 }
 
-proto_code cluster_drain(cluster *cluster, call *call, uint64_t *moved)
+proto_code cluster_drain(cluster *cluster, carom_context *context, uint64_t *moved,
+                         proto_error *error)
 {
-    PROTO_TRY(require_successor(cluster, &call->error));
-    PROTO_TRY(start_peer_job(cluster, &call->error));
+    PROTO_TRY(require_successor(cluster, error));
+    PROTO_TRY(start_peer_job(cluster, error));
     cluster->draining = true;
     member_publish(cluster);
 
-    drain_state drain = {cluster, call, .moved = 0};
+    drain_state drain = {cluster, context, error, .moved = 0};
     const proto_code code = drain_all(&drain);
     cluster->peer_jobs--;
     member_publish(cluster);
     log_line(code ? LOG_WARNING : LOG_INFO, "drained %llu worlds, and %zu remain",
-             (unsigned long long)drain.moved, registry_count(&call->server->registry));
+             (unsigned long long)drain.moved, registry_count(cluster->local.registry));
     *moved = drain.moved;
     return code;
 }
@@ -310,23 +313,24 @@ static proto_code fetch_dump(peer *peer, proto_text name, proto_buffer *dump, pr
     return PROTO_OK;
 }
 
-proto_code cluster_fetch(cluster *cluster, call *call, proto_text name, carom_world **copy)
+proto_code cluster_fetch(cluster *cluster, carom_context *context, proto_text name,
+                         carom_world **copy, char *moved_to, proto_error *error)
 {
-    proto_code code = claims_locate(cluster, call, name);
+    proto_code code = cluster_locate(cluster, name, moved_to, error);
     if (code != PROTO_MOVED) return code;
-    PROTO_TRY(start_peer_job(cluster, &call->error));
+    PROTO_TRY(start_peer_job(cluster, error));
 
-    server *server = call->server;
-    proto_buffer dump = proto_buffer_make(&server->memory.buffers);
+    const local_node *local = &cluster->local;
+    proto_buffer dump = proto_buffer_make(&local->memory->buffers);
     peer peer;
-    code = peer_open(&peer, server, call->address, &call->error);
-    if (code == PROTO_OK) code = fetch_dump(&peer, name, &dump, &call->error);
+    code = peer_open(&peer, local, moved_to, error);
+    if (code == PROTO_OK) code = fetch_dump(&peer, name, &dump, error);
     peer_close(&peer);
     cluster->peer_jobs--;
     if (code == PROTO_OK) {
-        code = call_status(call,
-                           carom_world_restore(call->context, dump.data, dump.size,
-                                               server->options.simd, &server->memory.worlds, copy));
+        const carom_status status = carom_world_restore(
+            context, dump.data, dump.size, local->options->simd, &local->memory->worlds, copy);
+        code = core_outcome(context, status, error);
     }
     proto_buffer_free(&dump);
     return code;

@@ -1,7 +1,7 @@
 #include "server/cluster/member.h"
 
-#include "server/cluster/records.h"
 #include "server/base/log.h"
+#include "server/cluster/records.h"
 
 /* A node serves for this share of its lease. The rest allows for clocks that run at different
  * rates, and for a request that is already running. */
@@ -14,7 +14,7 @@
 /* A silent endpoint must leave time to try the others before the lease ends. */
 static long patience_ms(const cluster *cluster)
 {
-    const long fifth = (long)cluster->server->options.lease * 200;
+    const long fifth = (long)cluster->local.options->lease * 200;
     return fifth < 500 ? 500 : fifth > KV_TIMEOUT_MS ? KV_TIMEOUT_MS : fifth;
 }
 
@@ -52,7 +52,7 @@ static void lose_lease(cluster *cluster)
 /* Gets a lease, or renews it. Returns the seconds that etcd gave, or 0. */
 static int64_t extend_lease(cluster *cluster)
 {
-    const int64_t wanted = (int64_t)cluster->server->options.lease;
+    const int64_t wanted = (int64_t)cluster->local.options->lease;
     json_t *reply = cluster->granted
                         ? call_lease(cluster, "lease/keepalive", "ID", cluster->granted)
                         : call_lease(cluster, "lease/grant", "TTL", wanted);
@@ -131,7 +131,7 @@ static void sample_load(cluster *cluster)
     const uint64_t now = clock_now();
     const uint64_t cpu = clock_read(CLOCK_PROCESS_CPUTIME_ID);
     if (now - cluster->sampled_at < SECOND / 2) return;
-    const uint64_t available = (now - cluster->sampled_at) * cluster->server->options.threads;
+    const uint64_t available = (now - cluster->sampled_at) * cluster->local.options->threads;
     cluster->load_percent = (unsigned)(100 * (cpu - cluster->sampled_cpu) / available);
     cluster->sampled_at = now;
     cluster->sampled_cpu = cpu;
@@ -144,7 +144,7 @@ static void report(cluster *cluster)
     cluster->was_serving = serving;
     if (serving) {
         log_line(LOG_INFO, "serving in the cluster as %s at %s",
-                 proto_quote(proto_text_of(cluster->name)).text, cluster->address);
+                 proto_quote(proto_text_of(cluster->name)).text, cluster->local.address);
     } else {
         log_line(LOG_WARNING, "serving no world until the lease is renewed: %s",
                  cluster->last_failure.reason);

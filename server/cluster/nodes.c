@@ -76,17 +76,23 @@ node_record *nodes_choose(const cluster *cluster, node_list *nodes, bool durable
     return best;
 }
 
-proto_code cluster_nodes(cluster *cluster, call *call)
+proto_code cluster_nodes(cluster *cluster, proto_arena *arena, cluster_node **listed, size_t *count,
+                         proto_error *error)
 {
     node_list nodes;
-    PROTO_TRY(nodes_read(cluster, &nodes, &call->error));
+    PROTO_TRY(nodes_read(cluster, &nodes, error));
     const node_record self = node_record_of_self(cluster);
-    proto_put_array(call->out, nodes.count);
-    for (size_t i = 0; i < nodes.count; i++) {
+    *count = nodes.count;
+    *listed = proto_arena_take(arena, (nodes.count + 1) * sizeof **listed);
+    for (size_t i = 0; *listed && i < nodes.count; i++) {
         const node_record *node = strcmp(nodes.items[i].name, self.name) ? &nodes.items[i] : &self;
-        cluster_put_node(call->out, (cluster_node){node->name, node->address, node->worlds,
-                                                   node->load_percent / 100.0, node->draining});
+        cluster_node *item = &(*listed)[i];
+        *item = (cluster_node){
+            .worlds = node->worlds, .load = node->load_percent / 100.0, .draining = node->draining};
+        memcpy(item->name, node->name, sizeof item->name);
+        memcpy(item->address, node->address, sizeof item->address);
     }
     nodes_free(&nodes);
-    return PROTO_OK;
+    if (*listed) return PROTO_OK;
+    return proto_fail(error, PROTO_OUT_OF_MEMORY, "there is no room for the list of nodes");
 }

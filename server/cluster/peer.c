@@ -13,16 +13,16 @@
 
 enum { READ_SIZE = 64 << 10, MAX_REPLY = 16 << 20, CONNECT_PATIENCE_MS = 2000 };
 
-bool peer_split_address(const char *address, char host[CALL_MAX_ADDRESS], const char **port)
+bool peer_split_address(const char *address, char host[PROTO_MAX_ADDRESS], const char **port)
 {
     const char *colon = strrchr(address, ':');
-    if (!colon || strlen(address) >= CALL_MAX_ADDRESS) return false;
+    if (!colon || strlen(address) >= PROTO_MAX_ADDRESS) return false;
     *port = colon + 1;
     const long number = strtol(*port, NULL, 10);
     if ((*port)[strspn(*port, "0123456789")] || number < 1 || number > UINT16_MAX) return false;
 
     const bool bracketed = address[0] == '[' && colon[-1] == ']';
-    snprintf(host, CALL_MAX_ADDRESS, "%.*s", (int)(colon - address) - 2 * bracketed,
+    snprintf(host, PROTO_MAX_ADDRESS, "%.*s", (int)(colon - address) - 2 * bracketed,
              address + bracketed);
     for (const char *at = host; *at; at++) {
         if (*at <= ' ' || *at > '~' || strchr("/[]\"\\", *at)) return false;
@@ -176,14 +176,14 @@ static proto_code greet(peer *peer, const secret *token, proto_error *error)
     return code;
 }
 
-proto_code peer_open(peer *peer, server *server, const char *address, proto_error *error)
+proto_code peer_open(peer *peer, const local_node *local, const char *address, proto_error *error)
 {
     /* A node whose memory is full must still be able to give worlds away. */
-    const proto_buffer empty = proto_buffer_make(&server->memory.vital);
+    const proto_buffer empty = proto_buffer_make(&local->memory->vital);
     *peer = (struct peer){.socket = -1, .request = empty, .reply = empty};
     snprintf(peer->address, sizeof peer->address, "%s", address);
 
-    char host[CALL_MAX_ADDRESS];
+    char host[PROTO_MAX_ADDRESS];
     const char *port;
     if (!peer_split_address(address, host, &port)) return lose(peer, "that is no address", error);
     const struct addrinfo hints = {.ai_socktype = SOCK_STREAM};
@@ -198,7 +198,7 @@ proto_code peer_open(peer *peer, server *server, const char *address, proto_erro
     }
     freeaddrinfo(targets);
     if (cause) return lose(peer, uv_strerror(uv_translate_sys_error(cause)), error);
-    return greet(peer, &server->tokens.write, error);
+    return greet(peer, local->token, error);
 }
 
 void peer_close(peer *peer)

@@ -2,18 +2,21 @@
 #ifndef CAROM_SERVER_CLUSTER_PEER_H
 #define CAROM_SERVER_CLUSTER_PEER_H
 
-#include "server/methods/call.h"
+#include "proto/schema/schema.h"
+#include "proto/wire/read.h"
+#include "proto/wire/write.h"
+#include "server/cluster/cluster.h"
 
 enum { PEER_PATIENCE_MS = 5000 };
 
 typedef struct peer {
     int socket; /* -1 once it has failed */
-    char address[CALL_MAX_ADDRESS];
+    char address[PROTO_MAX_ADDRESS];
     proto_buffer request, reply;
 } peer;
 
 /* Connects, and gives this server's token. Close it whatever the outcome. */
-proto_code peer_open(peer *peer, server *server, const char *address, proto_error *error);
+proto_code peer_open(peer *peer, const local_node *local, const char *address, proto_error *error);
 void peer_close(peer *peer);
 
 /* Starts a request, whose map of arguments goes next. `world.data` is NULL for a server method. */
@@ -27,6 +30,6 @@ proto_code peer_ask(peer *peer, uint64_t timeout_ms, proto_cursor *result, proto
 proto_cursor peer_field(proto_cursor map, const char *key);
 
 /* Splits "host:port" or "[host]:port". False if it is neither. */
-bool peer_split_address(const char *address, char host[CALL_MAX_ADDRESS], const char **port);
+bool peer_split_address(const char *address, char host[PROTO_MAX_ADDRESS], const char **port);
 
 #endif

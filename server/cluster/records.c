@@ -45,13 +45,13 @@ node_record node_record_of_self(cluster *cluster)
 {
     node_record node = {
         .id = cluster->id,
-        .worlds = registry_count(&cluster->server->registry),
+        .worlds = registry_count(cluster->local.registry),
         .load_percent = cluster->load_percent,
         .draining = cluster->draining,
-        .has_disk = cluster->server->store != NULL,
+        .has_disk = cluster->local.store != NULL,
     };
     memcpy(node.name, cluster->name, sizeof node.name);
-    memcpy(node.address, cluster->address, sizeof node.address);
+    memcpy(node.address, cluster->local.address, sizeof node.address);
     return node;
 }
 
@@ -101,7 +101,7 @@ static kv_value owner_value(const cluster *cluster, bool durable)
     kv_value value;
     snprintf(value.text, sizeof value.text,
              "{\"node\":\"%s\",\"id\":\"%s\",\"address\":\"%s\",\"durable\":%s}", name,
-             cluster->id.text, cluster->address, durable ? "true" : "false");
+             cluster->id.text, cluster->local.address, durable ? "true" : "false");
     return value;
 }
 

@@ -15,7 +15,7 @@ bool is_node_name(proto_text name);
 typedef struct node_record {
     char name[NODE_MAX_NAME + 1];
     node_id id;
-    char address[CALL_MAX_ADDRESS];
+    char address[PROTO_MAX_ADDRESS];
     uint64_t worlds;
     unsigned load_percent;
     bool draining, has_disk;
@@ -36,7 +36,7 @@ bool node_record_read(const char *name, const kv_value *value, node_record *node
 typedef struct owner_record {
     char node[NODE_MAX_NAME + 1];
     node_id id;
-    char address[CALL_MAX_ADDRESS]; /* where the node was when it last took the world up */
+    char address[PROTO_MAX_ADDRESS]; /* where the node was when it last took the world up */
     bool durable;
 } owner_record;
 

@@ -2,10 +2,10 @@
 
 #include <stdlib.h>
 
+#include "server/base/log.h"
 #include "server/cluster/folder.h"
 #include "server/cluster/member.h"
 #include "server/cluster/records.h"
-#include "server/base/log.h"
 #include "server/store/store.h"
 
 /* Worlds to a transaction. Each takes two of its 128 operations. */
@@ -38,17 +38,18 @@ void settle_as_spare(cluster *cluster, world_entry *entry)
 {
     proto_error error;
     const bool durable = entry->journal != NULL;
-    if (durable && store_remove(cluster->server->store, entry, &error)) {
+    if (durable && store_remove(cluster->local.store, entry, &error)) {
         log_line(LOG_ERROR, "cannot delete the spare copy of world %s: %s",
                  proto_quote(entry->name).text, error.message);
         retry_disk_later(cluster, entry);
         return;
     }
-    registry_remove(&cluster->server->registry, entry);
+    registry_remove(cluster->local.registry, entry);
     if (durable) settle_later(cluster, entry->name);
 }
 
-static bool may_take_up(cluster *cluster, const world_entry *entry, const kv_pair pairs[WORLD_PAIRS])
+static bool may_take_up(cluster *cluster, const world_entry *entry,
+                        const kv_pair pairs[WORLD_PAIRS])
 {
     if (entry->journal && pairs[SPARE_PAIR].revision) return false;
     if (pairs[OWNER_PAIR].revision) return owner_is_self(cluster, &pairs[OWNER_PAIR]);
@@ -62,7 +63,7 @@ static void give_up(cluster *cluster, world_entry *entry, const kv_pair pairs[WO
 
     /* Two worlds of one name, as after etcd has lost its data. Nothing else holds this one. */
     if (entry->journal && !pairs[SPARE_PAIR].revision) {
-        if (!folder_set_aside(cluster->server, entry)) {
+        if (!folder_set_aside(&cluster->local, entry)) {
             retry_disk_later(cluster, entry);
             return;
         }
@@ -118,7 +119,7 @@ void settle_transit(cluster *cluster, world_entry *entry, term term)
 /* Passes over a world that is busy, rather than wait with others locked. */
 static bool settle_worlds(cluster *cluster)
 {
-    registry *registry = &cluster->server->registry;
+    registry *registry = cluster->local.registry;
     world_list list;
     if (!registry_list(registry, &list)) return false;
 
@@ -172,7 +173,7 @@ void settle_later(cluster *cluster, proto_text name)
 
 bool settle_is_held(cluster *cluster, proto_text name)
 {
-    world_entry *held = registry_find(&cluster->server->registry, name);
+    world_entry *held = registry_find(cluster->local.registry, name);
     if (held) world_entry_release(held);
     return held != NULL;
 }
@@ -267,7 +268,7 @@ void settle_all(cluster *cluster)
     proto_error error;
     if (member_require(cluster, &error)) return;
     settle_held(cluster);
-    if (!cluster->surveyed) cluster->surveyed = !cluster->server->store || survey(cluster);
+    if (!cluster->surveyed) cluster->surveyed = !cluster->local.store || survey(cluster);
     clear_leftovers(cluster);
 }
 

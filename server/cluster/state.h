@@ -20,7 +20,7 @@
 #include "server/cluster/cluster.h"
 #include "server/cluster/kv.h"
 
-enum { NODE_MAX_NAME = 128, NODE_ID_DIGITS = 32, CLUSTER_MAX_PREFIX = 128 };
+enum { NODE_ID_DIGITS = 32, CLUSTER_MAX_PREFIX = 128 };
 
 typedef struct node_id {
     char text[NODE_ID_DIGITS + 1];
@@ -43,17 +43,16 @@ struct cluster {
     _Atomic int64_t lease;        /* 0 unless the node's keys are on it */
 
     /* ---- Never changed ---- */
-    server *server;
+    local_node local;
     etcd *etcd;
     node_id id;
     char prefix[CLUSTER_MAX_PREFIX + 1];
     char name[NODE_MAX_NAME + 1];
-    char address[CALL_MAX_ADDRESS];
 
     atomic_bool draining;
     atomic_bool unsettled; /* some world may be waiting to be settled */
     atomic_bool closing;
-    atomic_int peer_jobs;            /* requests that wait for another node */
+    atomic_int peer_jobs;          /* requests that wait for another node */
     _Atomic unsigned load_percent; /* of its threads' time */
 
     _Atomic uint64_t disk_rests_until; /* after it failed to let go of a world */
@@ -81,6 +80,14 @@ struct cluster {
 
     routine renewing, settling;
 };
+
+/* The outcome of a core call, with its message. */
+static inline proto_code core_outcome(const carom_context *context, carom_status status,
+                                      proto_error *error)
+{
+    if (status == CAROM_OK) return PROTO_OK;
+    return proto_fail(error, (proto_code)status, "%s", carom_context_error(context));
+}
 
 /* Goes on while the machine is suspended, as etcd's clock does. */
 static inline uint64_t lease_clock(void)

@@ -3,8 +3,8 @@
 #include <carom/hittest.h>
 #include <math.h>
 
-#include "server/http/viewer_request.h"
 #include "server/http/routes.h"
+#include "server/http/viewer_request.h"
 
 enum {
     WORLDS_LISTED = 500,
@@ -100,8 +100,9 @@ static proto_code pick_by_hittest(viewer_request *request, spot at, double pixel
     test.filter = request->filter;
     const carom_hit_tester tester = carom_hit_tester_screen();
     carom_picks picks;
-    PROTO_TRY(call_status(&request->call, carom_world_hittest(request->call.context, request->call.world,
-                                                           &tester, &test, &picks)));
+    PROTO_TRY(
+        call_status(&request->call, carom_world_hittest(request->call.context, request->call.world,
+                                                        &tester, &test, &picks)));
     if (picks.count) *result = (picked){picks.picks[0].id, ways[picks.picks[0].type], NAN};
     return PROTO_OK;
 }
@@ -118,7 +119,8 @@ static int rank_of(const carom_body *body)
 static proto_code pick_by_query(viewer_request *request, spot at, double pixel, picked *result)
 {
     const double reach = GRAB_PIXELS * pixel;
-    PROTO_TRY(viewer_find(request, (patch){{at.u - reach, at.v - reach}, {at.u + reach, at.v + reach}}));
+    PROTO_TRY(
+        viewer_find(request, (patch){{at.u - reach, at.v - reach}, {at.u + reach, at.v + reach}}));
     const carom_ids found = viewer_found(request);
     int best_rank = 0;
     float best_top = 0;
@@ -126,7 +128,8 @@ static proto_code pick_by_query(viewer_request *request, spot at, double pixel, 
         carom_body_state state;
         PROTO_TRY(viewer_get(request, found.ids[i], &state));
         const int rank = rank_of(&state.body);
-        const float top = request->call.dims == 3 ? viewer_height(request, state.box.max) : state.body.z;
+        const float top =
+            request->call.dims == 3 ? viewer_height(request, state.box.max) : state.body.z;
         if (rank < best_rank || (rank == best_rank && top <= best_top)) continue;
         best_rank = rank;
         best_top = top;

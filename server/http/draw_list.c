@@ -145,7 +145,8 @@ static bool draw_round(pen *pen, carom_vec3 a, carom_vec3 b, double radius)
 /* A box's shadow has each of its three edges twice, in the order of their slopes. */
 static bool draw_box(pen *pen, carom_vec3 half)
 {
-    spot edges[] = {rotate(pen, half.x, 0, 0), rotate(pen, 0, half.y, 0), rotate(pen, 0, 0, half.z)};
+    spot edges[] = {rotate(pen, half.x, 0, 0), rotate(pen, 0, half.y, 0),
+                    rotate(pen, 0, 0, half.z)};
     size_t count = 0;
     spot corner = pen->origin;
     for (size_t i = 0; i < 3; i++) {

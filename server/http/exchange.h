@@ -5,7 +5,7 @@
 #include <microhttpd.h>
 
 #include "proto/wire/buffer.h"
-#include "server/server.h"
+#include "server/host/server.h"
 
 typedef struct exchange {
     server *server;

@@ -17,7 +17,8 @@ static proto_code read_area(viewer_frame *frame)
     PROTO_TRY(viewer_number(request, "width", 1, LONGEST_SIDE, &frame->width));
     PROTO_TRY(viewer_number(request, "height", 1, LONGEST_SIDE, &frame->height));
     PROTO_TRY(viewer_number(request, "pixel", 1e-7, 1e8, &frame->pixel));
-    return viewer_number(request, "ray_height", -CAROM_MAX_REAL, CAROM_MAX_REAL, &frame->ray_height);
+    return viewer_number(request, "ray_height", -CAROM_MAX_REAL, CAROM_MAX_REAL,
+                         &frame->ray_height);
 }
 
 /* A ray is cast as a shot would be: through sensors, and out of the body that it starts in. */
@@ -29,18 +30,19 @@ static proto_code put_hits(const viewer_frame *frame)
     for (size_t i = 0; i < 4; i++) {
         PROTO_TRY(viewer_number(request, names[i], -CAROM_MAX_REAL, CAROM_MAX_REAL, &ends[i]));
     }
-    const carom_raycast ray = {.origin =
-                                   viewer_raise(request, (spot){ends[0], ends[1]}, frame->ray_height),
-                               .has_to = true,
-                               .to = viewer_raise(request, (spot){ends[2], ends[3]}, frame->ray_height),
-                               .max_t = 1,
-                               .skip_inside = true,
-                               .mode = CAROM_RAY_ALL};
+    const carom_raycast ray = {
+        .origin = viewer_raise(request, (spot){ends[0], ends[1]}, frame->ray_height),
+        .has_to = true,
+        .to = viewer_raise(request, (spot){ends[2], ends[3]}, frame->ray_height),
+        .max_t = 1,
+        .skip_inside = true,
+        .mode = CAROM_RAY_ALL};
     const carom_filter filter = {.mask = request->filter.mask};
     carom_ray_hits hits = {NULL, 0};
     if (ends[0] != ends[2] || ends[1] != ends[3]) {
-        PROTO_TRY(call_status(
-            &request->call, carom_view_raycast(request->call.context, request->view, &ray, &filter, &hits)));
+        PROTO_TRY(
+            call_status(&request->call, carom_view_raycast(request->call.context, request->view,
+                                                           &ray, &filter, &hits)));
     }
 
     proto_buffer *out = request->call.out;
@@ -68,7 +70,7 @@ static proto_code put_hits(const viewer_frame *frame)
 static proto_code run_get(viewer_request *request, carom_id id)
 {
     const bool is_past = !isnan(request->at);
-    proto_buffer args = proto_buffer_make(&request->call.server->memory.buffers);
+    proto_buffer args = proto_buffer_make(request->call.host->buffers);
     proto_put_map(&args, 1U + is_past);
     proto_put_string(&args, "id");
     proto_put_uint(&args, id);
@@ -186,7 +188,8 @@ static proto_code put_frame(viewer_frame *frame)
     PROTO_TRY(read_area(frame));
     PROTO_TRY(viewer_find(request, frame_patch(frame)));
     PROTO_TRY(frame_draw_bodies(frame));
-    PROTO_TRY(frame_draw_cells(frame, viewer_flag(request, "quadtree"), viewer_flag(request, "grid")));
+    PROTO_TRY(
+        frame_draw_cells(frame, viewer_flag(request, "quadtree"), viewer_flag(request, "grid")));
     proto_put_map(request->call.out, 12);
     PROTO_TRY(put_hits(frame));
     if (viewer_flag(request, "contacts")) PROTO_TRY(frame_draw_contacts(frame));
@@ -200,7 +203,7 @@ static proto_code answer_frame(viewer_request *request)
 {
     viewer_frame frame = {.request = request, .width = 1, .height = 1, .pixel = 1};
     for (size_t i = 0; i < COLUMN_COUNT; i++) {
-        frame.columns[i] = proto_buffer_make(&request->call.server->memory.buffers);
+        frame.columns[i] = proto_buffer_make(request->call.host->buffers);
     }
     const proto_code code = put_frame(&frame);
     for (size_t i = 0; i < COLUMN_COUNT; i++) proto_buffer_free(&frame.columns[i]);

@@ -6,11 +6,11 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "server/base/log.h"
 #include "server/cluster/cluster.h"
+#include "server/http/connection_lru.h"
 #include "server/http/guard.h"
 #include "server/http/routes.h"
-#include "server/http/connection_lru.h"
-#include "server/base/log.h"
 
 enum {
     IDLE_SECONDS = 30,

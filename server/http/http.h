@@ -2,7 +2,7 @@
 #ifndef CAROM_SERVER_HTTP_HTTP_H
 #define CAROM_SERVER_HTTP_HTTP_H
 
-#include "server/server.h"
+#include "server/host/server.h"
 
 typedef struct http http;
 

@@ -137,8 +137,9 @@ static proto_code draw_changes(viewer_frame *frame, change *changes, size_t coun
 proto_code frame_draw_contacts(viewer_frame *frame)
 {
     if (viewer_found(frame->request).count < 2) return PROTO_OK;
-    tally tally = {frame, proto_buffer_make(&frame->request->call.server->memory.buffers), 0};
-    tally.changes.limit = sizeof(change) * (isnan(frame->request->at) ? MOST_CONTACTS : MOST_CHANGES);
+    tally tally = {frame, proto_buffer_make(frame->request->call.host->buffers), 0};
+    tally.changes.limit =
+        sizeof(change) * (isnan(frame->request->at) ? MOST_CONTACTS : MOST_CHANGES);
     proto_code code = PROTO_OK;
     if (add_contacts(&tally)) {
         code =
@@ -156,7 +157,7 @@ proto_code frame_draw_cells(viewer_frame *frame, bool quadtree, bool grid)
 {
     if (!quadtree && !grid) return PROTO_OK;
     call *call = &frame->request->call;
-    proto_buffer room = proto_buffer_make(&call->server->memory.buffers);
+    proto_buffer room = proto_buffer_make(call->host->buffers);
     if (!proto_buffer_resize(&room, MOST_CELLS_READ * sizeof(carom_index_cell))) {
         return proto_fail(&call->error, PROTO_OUT_OF_MEMORY, "out of memory");
     }

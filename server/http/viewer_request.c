@@ -4,9 +4,9 @@
 #include <stdlib.h>
 
 #include "server/base/clock.h"
-#include "server/cluster/cluster.h"
 
-proto_code viewer_number(viewer_request *request, const char *name, double low, double high, double *value)
+proto_code viewer_number(viewer_request *request, const char *name, double low, double high,
+                         double *value)
 {
     const proto_text text = exchange_parameter(request->exchange, name);
     if (!text.data) return PROTO_OK;
@@ -53,9 +53,10 @@ proto_code viewer_find(viewer_request *request, patch patch)
 {
     const carom_probe probe = {.type = CAROM_PROBE_BOX, .box = viewer_column(request, patch)};
     carom_ids ids;
-    PROTO_TRY(call_status(&request->call,
-                          carom_view_query(request->call.context, request->view, &probe, &request->filter,
-                                           (carom_query_options){.sort = true}, &ids)));
+    PROTO_TRY(
+        call_status(&request->call,
+                    carom_view_query(request->call.context, request->view, &probe, &request->filter,
+                                     (carom_query_options){.sort = true}, &ids)));
     proto_buffer_rewind(&request->found, 0);
     if (ids.count && !proto_buffer_append(&request->found, ids.ids, ids.count * sizeof *ids.ids)) {
         return proto_fail(&request->call.error, PROTO_OUT_OF_MEMORY, "out of memory");
@@ -75,42 +76,44 @@ static proto_code choose_view(viewer_request *request)
     if (stats.oldest_tick == 0) request->at = NAN;
     if (isnan(request->at)) return PROTO_OK;
     request->at = fmin(fmax(request->at, (double)stats.oldest_tick), (double)stats.tick);
-    return call_status(call,
-                       carom_world_rewind(call->context, call->world, request->at, true, &request->view));
+    return call_status(
+        call, carom_world_rewind(call->context, call->world, request->at, true, &request->view));
 }
 
 static proto_code open_world(viewer_request *request)
 {
     call *call = &request->call;
-    server *server = call->server;
-    call->world = call->entry->world;
-    call->dims = carom_world_settings(call->world)->dims;
-    if (server->cluster) PROTO_TRY(cluster_check(server->cluster, call));
-    carom_context_set_limits(call->context, (carom_limits){server->options.max_work,
-                                                           server->options.max_pairs, SIZE_MAX});
+    const host *host = call->host;
+    if (host->cluster) PROTO_TRY(host->cluster->confirm(call, call->entry));
+    carom_context_set_limits(call->context,
+                             (carom_limits){host->max_work, host->max_pairs, SIZE_MAX});
 
     double mask = UINT32_MAX;
     PROTO_TRY(viewer_number(request, "mask", 0, UINT32_MAX, &mask));
-    request->filter = (carom_filter){.mask = (uint32_t)mask, .sensors = viewer_flag(request, "sensors")};
-    request->y_is_up = call->dims == 3 && proto_text_is(exchange_parameter(request->exchange, "up"), "y");
+    request->filter =
+        (carom_filter){.mask = (uint32_t)mask, .sensors = viewer_flag(request, "sensors")};
+    request->y_is_up =
+        call->dims == 3 && proto_text_is(exchange_parameter(request->exchange, "up"), "y");
     return choose_view(request);
 }
 
-static proto_code visit(viewer_request *request, proto_code (*answer)(struct viewer_request *request))
+static proto_code visit(viewer_request *request,
+                        proto_code (*answer)(struct viewer_request *request))
 {
     call *call = &request->call;
     if (!call->context) return proto_fail(&call->error, PROTO_OUT_OF_MEMORY, "out of memory");
     if (!call->name.data) return proto_fail(&call->error, PROTO_BAD_ARGS, "world is required");
-    call->entry = registry_acquire(&call->server->registry, call->name);
-    if (!call->entry) {
+    world_entry *entry = registry_acquire(&request->exchange->server->registry, call->name);
+    if (!entry) {
         return proto_fail(&call->error, PROTO_UNKNOWN_WORLD, "This node has no world named %s.",
                           proto_quote(call->name).text);
     }
+    call_set_world(call, (host_world){entry->world, entry});
     const uint64_t started = clock_now();
     proto_code code = open_world(request);
     if (code == PROTO_OK) code = answer(request);
     request->exchange->held_ns = clock_now() - started;
-    registry_leave(call->entry);
+    registry_leave(entry);
     return code;
 }
 
@@ -128,14 +131,14 @@ void viewer_run(exchange *exchange, proto_code (*answer)(viewer_request *request
     const carom_allocator *allocator = &exchange->server->memory.buffers;
     session session = {.access = ACCESS_READ};
     viewer_request request = {.exchange = exchange,
-                 .call = {.server = exchange->server,
-                          .session = &session,
-                          .context = carom_context_create(allocator),
-                          .arena = {.allocator = *allocator},
-                          .out = &exchange->body,
-                          .name = exchange_parameter(exchange, "world")},
-                 .at = NAN,
-                 .found = proto_buffer_make(allocator)};
+                              .call = {.host = &exchange->server->host,
+                                       .session = &session,
+                                       .context = carom_context_create(allocator),
+                                       .arena = {.allocator = *allocator},
+                                       .out = &exchange->body,
+                                       .name = exchange_parameter(exchange, "world")},
+                              .at = NAN,
+                              .found = proto_buffer_make(allocator)};
     const proto_code code = visit(&request, answer);
     if (code != PROTO_OK) exchange_refuse(exchange, status_of(code), request.call.error.message);
     proto_buffer_free(&request.found);

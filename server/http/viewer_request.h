@@ -1,15 +1,15 @@
-/* A request of the viewer, which sees a world from above, which the viewer's routes share.
+/* What the viewer's routes share: a request that sees a world from above.
  *
  * The world is seen on a plane with the axes u and v: x and y, or in 3D the two that are not `up`.
- * A request has the rights of the read-only token. It is no method call, so it neither keeps
- * one with an idle_ttl alive nor shows in the metrics. */
+ * The request has the rights of the read-only token. It is no method call, so it neither keeps
+ * a world with an idle_ttl alive nor shows in the metrics. */
 #ifndef CAROM_SERVER_HTTP_VIEWER_REQUEST_H
 #define CAROM_SERVER_HTTP_VIEWER_REQUEST_H
 
 #include <carom/query.h>
 
+#include "proto/methods/call.h"
 #include "server/http/exchange.h"
-#include "server/methods/call.h"
 
 typedef struct spot {
     double u, v;
@@ -34,7 +34,8 @@ typedef struct viewer_request {
 void viewer_run(exchange *exchange, proto_code (*answer)(viewer_request *request));
 
 /* Leaves `value` alone if the parameter is absent. */
-proto_code viewer_number(viewer_request *request, const char *name, double low, double high, double *value);
+proto_code viewer_number(viewer_request *request, const char *name, double low, double high,
+                         double *value);
 
 bool viewer_flag(const viewer_request *request, const char *name);
 
@@ -43,12 +44,14 @@ proto_code viewer_find(viewer_request *request, patch patch);
 
 static inline carom_ids viewer_found(const viewer_request *request)
 {
-    return (carom_ids){(const carom_id *)request->found.data, request->found.size / sizeof(carom_id)};
+    return (carom_ids){(const carom_id *)request->found.data,
+                       request->found.size / sizeof(carom_id)};
 }
 
 static inline proto_code viewer_get(viewer_request *request, carom_id id, carom_body_state *state)
 {
-    return call_status(&request->call, carom_view_get(request->call.context, request->view, id, state));
+    return call_status(&request->call,
+                       carom_view_get(request->call.context, request->view, id, state));
 }
 
 /* ---- Between the world and the plane ---- */

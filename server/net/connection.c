@@ -41,7 +41,7 @@ static void on_closed(uv_handle_t *handle)
     if (connection->next) connection->next->previous = connection->previous;
     const bool admitted = connection->admitted;
     world_entry_release(connection->entry);
-    session_end(server, &connection->session);
+    session_end(&connection->session);
     inbox_clear(&connection->inbox);
     memory_give(&server->memory.vital, connection, sizeof *connection);
     worker_count_out(worker, admitted);
@@ -369,7 +369,7 @@ static void check_input(connection *connection)
         connection_throw_out(connection, &error);
     } else if (!connection->unsent &&
                has_passed(connection, connection->last_output, 1000 * timeout)) {
-        session_end(server, &connection->session); /* a dump left half way is a world's size */
+        session_end(&connection->session); /* a dump left half way is a world's size */
     }
 }
 

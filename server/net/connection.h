@@ -7,10 +7,10 @@
 
 typedef enum connection_state {
     CONNECTION_READING,   /* has no whole request */
-    CONNECTION_RUNNING,   /* never entered: a step of a time slice says so when the time slice goes on */
+    CONNECTION_RUNNING,   /* never entered: a step says so when the time slice goes on */
     CONNECTION_READY,     /* has had its time slice, and is in line for another */
     CONNECTION_PARKED,    /* waits for a world's lock, or at its gate */
-    CONNECTION_IN_POOL,      /* its request runs on a thread that may block */
+    CONNECTION_IN_POOL,   /* its request runs on a thread that may block */
     CONNECTION_BACKED_UP, /* waits for the client to read its replies */
     CONNECTION_ENDING,    /* runs nothing more, and waits for the client to see its last reply */
     CONNECTION_CLOSING,
@@ -43,8 +43,8 @@ typedef struct connection {
     world_entry_waiter waiter;
 
     uint64_t opened, last_input, last_output; /* by worker_now */
-    uint64_t last_slice;                       /* by the loop's clock */
-    uint64_t slice_ends;                       /* by clock_roughly */
+    uint64_t last_slice;                      /* by the loop's clock */
+    uint64_t slice_ends;                      /* by clock_roughly */
 } connection;
 
 /* It has not given a token that is needed. */
@@ -79,7 +79,7 @@ void connection_check(connection *connection);
  * It is called again and again until the connection has gone. */
 void connection_stop(connection *connection, bool at_once);
 
-/* Runs requests until there are none, one has to wait, or it is another connection's time slice. */
+/* Runs requests until there are none, one has to wait, or its time slice is over. */
 void connection_run_slice(connection *connection);
 
 #endif

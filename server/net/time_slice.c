@@ -1,4 +1,5 @@
-/* A connection's time slice: its requests run one after another, and their replies leave in one write. */
+/* A connection's time slice: its requests run one after another, and their replies leave in one
+ * write. */
 #include <stddef.h>
 
 #include "server/base/clock.h"
@@ -10,8 +11,7 @@
 enum {
     SLICE_OUTPUT = 256 << 10,
     SMALL_SLICE_OUTPUT =
-        1 << 10,             /* with a small reply more, it fits a buffer that is never refused */
-    LOGIN_MESSAGE = 4 << 10, /* the most that a client that has not logged in may send at once */
+        1 << 10, /* with a small reply more, it fits a buffer that is never refused */
 };
 
 /* Only /metrics needs the exact clock, which would be a fifth of the cost of a small request. */
@@ -31,7 +31,8 @@ static connection_state finish_request(connection *connection, const request *re
                                        outcome outcome, uint64_t took)
 {
     worker *worker = connection->worker;
-    metrics_count(&worker->metrics->methods[outcome.method], outcome.code, took);
+    const size_t counted_as = outcome.method ? proto_method_id_of(outcome.method) : METRICS_OTHER;
+    metrics_count(&worker->metrics->methods[counted_as], outcome.code, took);
     if (took >= worker->slow_request && request->method) log_slow(request, took);
     inbox_advance(&connection->inbox);
     return outcome.hang_up ? CONNECTION_ENDING : CONNECTION_RUNNING;
@@ -85,8 +86,8 @@ static bool lock_world(connection *connection, proto_text name)
 /* False if the connection must wait. */
 static bool pass_gate(connection *connection, const request *request)
 {
-    if (connection->gate) return true;
-    connection->gate = dispatch_awaited_world(&connection->worker->call, request);
+    if (connection->gate || !request->name.data) return true;
+    connection->gate = registry_find(&connection->worker->server->registry, request->name);
     connection->waiter.granted = on_granted;
     return !connection->gate || world_entry_try_gate(connection->gate, &connection->waiter);
 }
@@ -107,6 +108,7 @@ typedef struct pool_job {
     request request;
     proto_buffer reply;
     outcome outcome;
+    gate_pass pass;
     uint64_t started;
 } pool_job;
 
@@ -114,9 +116,27 @@ static void run_pool_job(uv_work_t *work)
 {
     pool_job *job = (struct pool_job *)work;
     connection *connection = job->connection;
-    job->outcome = dispatch_blocking(connection->worker->server, &connection->session,
-                                        inbox_message(&connection->inbox), &job->reply);
-    leave_gate(connection);
+    job->pass.entry = connection->gate;
+    job->outcome = server_answer(connection->worker->server, &connection->session, &job->pass,
+                                 inbox_message(&connection->inbox), &job->reply);
+    connection->gate = job->pass.entry;
+    if (!job->pass.refused) leave_gate(connection);
+}
+
+/* The request stays in the inbox, and runs again from its start. */
+static connection_state wait_at_gate(connection *connection)
+{
+    connection->waiter.granted = on_granted;
+    return world_entry_try_gate(connection->gate, &connection->waiter) ? CONNECTION_READY
+                                                                       : CONNECTION_PARKED;
+}
+
+static connection_state deliver(pool_job *job)
+{
+    const connection_state next =
+        finish_request(job->connection, &job->request, job->outcome, clock_now() - job->started);
+    connection_send(job->connection, &job->reply);
+    return next == CONNECTION_RUNNING ? CONNECTION_READY : next;
 }
 
 static void on_pool_job_done(uv_work_t *work, int status)
@@ -124,12 +144,10 @@ static void on_pool_job_done(uv_work_t *work, int status)
     (void)status;
     pool_job *job = (struct pool_job *)work;
     connection *connection = job->connection;
-    const connection_state next = finish_request(connection, &job->request, job->outcome,
-                                                 clock_now() - job->started);
-    connection_send(connection, &job->reply);
+    const connection_state next = job->pass.refused ? wait_at_gate(connection) : deliver(job);
     proto_buffer_free(&job->reply);
     memory_give(&connection->worker->server->memory.vital, job, sizeof *job);
-    connection_enter(connection, next == CONNECTION_RUNNING ? CONNECTION_READY : next);
+    connection_enter(connection, next);
 }
 
 static bool start_pool_job(connection *connection, const request *request)
@@ -159,13 +177,13 @@ static connection_state answer(connection *connection, request *request, outcome
         code = dispatch_read(call, inbox_message(&connection->inbox), request);
     }
 
-    bool blocks = !code && dispatch_may_block(request->method);
+    bool blocks = !code && (request->method->flags & PROTO_MAY_BLOCK);
     if (blocks && !pass_gate(connection, request)) return CONNECTION_PARKED;
     world_entry *entry = NULL;
     if (!code && !blocks && request->name.data) {
         if (!lock_world(connection, request->name)) return CONNECTION_PARKED;
         entry = connection->entry;
-        blocks = !entry && call->server->cluster;
+        blocks = !entry && call->host->cluster;
         if (!entry && !blocks) code = dispatch_miss(call, request);
     }
     if (blocks) {
@@ -173,38 +191,9 @@ static connection_state answer(connection *connection, request *request, outcome
         leave_gate(connection);
         code = proto_fail(&call->error, PROTO_OUT_OF_MEMORY, "out of memory");
     }
-    call_set_world(call, entry);
+    call_set_world(call, (host_world){entry ? entry->world : NULL, entry});
     *outcome = code ? dispatch_refuse(call, request) : dispatch_answer(call, request);
     return CONNECTION_RUNNING;
-}
-
-static size_t message_limit(const connection *connection)
-{
-    const size_t limit = connection->worker->server->options.max_message;
-    return connection_is_unauthenticated(connection) && limit > LOGIN_MESSAGE ? LOGIN_MESSAGE : limit;
-}
-
-static void describe_fault(const connection *connection, proto_scan_result scan, proto_error *error)
-{
-    switch (scan) {
-    case PROTO_SCAN_MORE:
-        proto_fail(error, PROTO_BAD_REQUEST, "the connection ended inside a message");
-        break;
-    case PROTO_SCAN_TOO_LONG:
-        proto_fail(error, PROTO_TOO_LARGE, "the request is larger than the %zu bytes allowed %s",
-                   message_limit(connection),
-                   connection_is_unauthenticated(connection) ? "before a token" : "by max-message");
-        break;
-    case PROTO_SCAN_TOO_MANY:
-        proto_fail(error, PROTO_TOO_LARGE, "the request has more than %d values; send columns",
-                   PROTO_MAX_VALUES);
-        break;
-    case PROTO_SCAN_TOO_DEEP:
-        proto_fail(error, PROTO_TOO_LARGE, "the request nests deeper than %d levels",
-                   PROTO_MAX_NESTING);
-        break;
-    default: proto_fail(error, PROTO_BAD_REQUEST, "these bytes are not MessagePack");
-    }
 }
 
 /* What to do when there is no whole message. It sets `fault` if the client is to be thrown out. */
@@ -213,7 +202,8 @@ static connection_state run_dry(connection *connection, proto_scan_result scan, 
     if (scan == PROTO_SCAN_MORE && !connection->input_ended) {
         return connection->worker->stopping ? CONNECTION_ENDING : CONNECTION_READING;
     }
-    if (!inbox_is_empty(&connection->inbox)) describe_fault(connection, scan, fault);
+    if (!inbox_is_empty(&connection->inbox))
+        dispatch_describe_fault(&connection->worker->call, scan, fault);
     return CONNECTION_ENDING;
 }
 
@@ -235,12 +225,14 @@ static connection_state run_requests(connection *connection, proto_error *fault)
 
     /* libuv may read many times before it looks at other sockets: all of that is one time slice. */
     uint64_t started = read_clock(worker->server);
-    if (connection->state != CONNECTION_READING || connection->last_slice != uv_now(&worker->loop)) {
+    if (connection->state != CONNECTION_READING ||
+        connection->last_slice != uv_now(&worker->loop)) {
         connection->last_slice = uv_now(&worker->loop);
         connection->slice_ends = started + SLICE_LENGTH;
     }
     for (;;) {
-        const proto_scan_result scan = inbox_scan(&connection->inbox, message_limit(connection));
+        const proto_scan_result scan =
+            inbox_scan(&connection->inbox, dispatch_message_limit(&worker->call));
         if (scan != PROTO_SCAN_DONE) return run_dry(connection, scan, fault);
         if (started >= connection->slice_ends || has_written_enough(connection)) {
             return CONNECTION_READY;

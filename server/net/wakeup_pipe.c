@@ -12,7 +12,8 @@ static void on_readable(uv_poll_t *poll, int status, int events)
     if (read(wakeup->pipe[0], bytes, sizeof bytes) > 0) wakeup->on_wakeup(wakeup->user);
 }
 
-int wakeup_pipe_init(wakeup_pipe *wakeup, uv_loop_t *loop, void (*on_wakeup)(void *user), void *user)
+int wakeup_pipe_init(wakeup_pipe *wakeup, uv_loop_t *loop, void (*on_wakeup)(void *user),
+                     void *user)
 {
     *wakeup = (struct wakeup_pipe){.pipe = {-1, -1}, .on_wakeup = on_wakeup, .user = user};
     int status = uv_pipe(wakeup->pipe, UV_NONBLOCK_PIPE, UV_NONBLOCK_PIPE);

@@ -17,7 +17,8 @@ typedef struct wakeup_pipe {
 } wakeup_pipe;
 
 /* Returns 0 or an error of libuv's. Either way it has to be freed. */
-int wakeup_pipe_init(wakeup_pipe *wakeup, uv_loop_t *loop, void (*on_wakeup)(void *user), void *user);
+int wakeup_pipe_init(wakeup_pipe *wakeup, uv_loop_t *loop, void (*on_wakeup)(void *user),
+                     void *user);
 
 /* `mutex` guards the message that was left for the loop. Several wakeups may arrive as one. */
 void wakeup_pipe_unlock_and_send(wakeup_pipe *wakeup, uv_mutex_t *mutex);

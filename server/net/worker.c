@@ -214,7 +214,7 @@ int worker_start(worker *worker, server *server, metrics *metrics)
     worker->next_check = uv_now(&worker->loop) + WORKER_CHECK_MS;
     status = wakeup_pipe_init(&worker->wakeup, &worker->loop, on_wakeup, worker);
     worker->line_runner.data = worker->checker.data = worker;
-    if (!call_init(&worker->call, server)) status = UV_ENOMEM;
+    if (!call_init(&worker->call, &server->host)) status = UV_ENOMEM;
     worker->call.out = &worker->out;
     if (status == 0) status = uv_thread_create(&worker->thread, run_loop, worker);
     if (status != 0) free_worker(worker);

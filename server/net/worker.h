@@ -2,7 +2,7 @@
 #ifndef CAROM_SERVER_NET_WORKER_H
 #define CAROM_SERVER_NET_WORKER_H
 
-#include "server/methods/dispatch.h"
+#include "server/host/server.h"
 #include "server/net/wakeup_pipe.h"
 
 typedef union socket_handle {
@@ -91,7 +91,8 @@ void worker_count_out(worker *worker, bool admitted);
 /* How large an empty buffer may stay between time slices. */
 size_t worker_keep_bytes(const worker *worker);
 
-/* `scale` is the bytes of the time slice's requests, replies and world: how large its buffers may be. */
+/* `scale` is the bytes of the time slice's requests, replies and world: how large its buffers may
+ * be. */
 void worker_end_slice(worker *worker, size_t scale);
 
 #endif

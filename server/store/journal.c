@@ -19,7 +19,7 @@ static size_t journal_bytes(const char *name)
 /* What a world has done must be stored however full the server is, so memory is never refused. */
 journal *journal_create(store *store, world_entry *entry, const char *name)
 {
-    const carom_allocator *allocator = &store->server->memory.vital;
+    const carom_allocator *allocator = &store->memory->vital;
     journal *journal = memory_take(allocator, journal_bytes(name));
     if (!journal) return NULL;
     journal->store = store;
@@ -39,7 +39,7 @@ void journal_release(journal *journal)
     uv_mutex_unlock(&store->mutex);
     if (!last) return;
     world_entry_release(journal->entry);
-    memory_give(&store->server->memory.vital, journal, journal_bytes(journal->name));
+    memory_give(&store->memory->vital, journal, journal_bytes(journal->name));
 }
 
 static bool take_record(void *user, const void *bytes, size_t size)
@@ -110,7 +110,7 @@ void journal_fail(journal *journal, int failure)
     uv_mutex_unlock(&journal->store->mutex);
     if (!first) return;
     log_line(LOG_ERROR, "world %s is read-only until %s/%s can be written again: %s",
-             proto_quote(journal->entry->name).text, journal->store->server->options.data_dir,
+             proto_quote(journal->entry->name).text, journal->store->options->data_dir,
              journal->name, file_error(failure).text);
 }
 
@@ -151,7 +151,7 @@ void journal_rest(journal *journal)
 /* Waiting until the journal is as large as the snapshot bounds the cost of compacting a byte. */
 void journal_start_file(journal *journal, uint64_t snapshot_size, uint64_t size)
 {
-    uint64_t allowed = journal->store->server->options.compact_after;
+    uint64_t allowed = journal->store->options->compact_after;
     if (allowed < snapshot_size) allowed = snapshot_size;
     close_file(journal);
     journal->size = size;

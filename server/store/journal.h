@@ -18,7 +18,9 @@ typedef struct store_thread {
 } store_thread;
 
 struct store {
-    server *server;
+    const options *options;
+    memory *memory;
+    registry *registry;
     int folder, lock;
     size_t max_open_files; /* past these, a file is opened for each write */
     atomic_size_t open_files;

@@ -35,14 +35,13 @@ static int drop_torn_tail(const loading *loading)
     const size_t size = loading->stored.size;
     if (size == loading->bytes.size) return 0;
     log_line(LOG_WARNING, "%s/%s: dropping a torn tail of %zu bytes at offset %zu",
-             loading->store->server->options.data_dir, loading->name, loading->bytes.size - size,
-             size);
+             loading->store->options->data_dir, loading->name, loading->bytes.size - size, size);
     return ftruncate(loading->file, (off_t)size) == 0 ? file_sync(loading->file) : errno;
 }
 
 static proto_code reserve_name(loading *loading, world_entry **entry)
 {
-    registry *registry = &loading->store->server->registry;
+    registry *registry = loading->store->registry;
     const proto_text name = loading->stored.name;
     world_entry *twin = registry_acquire(registry, name);
     if (!twin) return registry_reserve(registry, name, entry, &loading->error);
@@ -68,7 +67,7 @@ static proto_code host(loading *loading)
         const int failure = drop_torn_tail(loading);
         if (failure) journal_fail(journal, failure);
     } else {
-        registry_remove(&loading->store->server->registry, entry);
+        registry_remove(loading->store->registry, entry);
     }
     registry_leave(entry);
     return journal ? PROTO_OK : proto_fail(&loading->error, PROTO_OUT_OF_MEMORY, "out of memory");
@@ -76,21 +75,21 @@ static proto_code host(loading *loading)
 
 static proto_code load(loading *loading)
 {
-    server *server = loading->store->server;
+    const store *store = loading->store;
     const int failure = read_whole(loading);
     if (failure) return proto_fail(&loading->error, PROTO_STORAGE, "%s", file_error(failure).text);
     PROTO_TRY(format_read(loading->store->context, loading->bytes.data, loading->bytes.size,
-                          server->options.simd, &server->memory.worlds, &loading->stored,
+                          store->options->simd, &store->memory->worlds, &loading->stored,
                           &loading->error));
     return host(loading);
 }
 
 static bool load_file(store *store, const char *name)
 {
-    loading loading = {store, name, -1, .bytes = proto_buffer_make(&store->server->memory.vital)};
+    loading loading = {store, name, -1, .bytes = proto_buffer_make(&store->memory->vital)};
     const bool loaded = load(&loading) == PROTO_OK;
     if (!loaded) {
-        log_line(LOG_ERROR, "cannot load %s/%s: %s", store->server->options.data_dir, name,
+        log_line(LOG_ERROR, "cannot load %s/%s: %s", store->options->data_dir, name,
                  loading.error.message);
     }
     carom_world_destroy(loading.stored.world);
@@ -131,7 +130,7 @@ static bool load_entries(store *store, DIR *entries, size_t *count)
 
 bool load_worlds(store *store)
 {
-    const char *path = store->server->options.data_dir;
+    const char *path = store->options->data_dir;
     const uint64_t started = clock_now();
     size_t count = 0;
     DIR *entries = opendir(path);

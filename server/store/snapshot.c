@@ -30,7 +30,7 @@ static draft draft_begin(journal *journal)
 {
     return (draft){.journal = journal,
                    .name = file_name_of_draft(journal->name),
-                   .bytes = proto_buffer_make(&journal->store->server->memory.vital),
+                   .bytes = proto_buffer_make(&journal->store->memory->vital),
                    .file = -1,
                    .old_file = -1};
 }
@@ -191,7 +191,7 @@ void snapshot_renew(journal *journal)
     if (journal->failure) return;
     journal->retry_at += RETRY_COMPACTION;
     log_line(LOG_WARNING, "cannot compact %s/%s, so its journal grows for now: %s",
-             journal->store->server->options.data_dir, journal->name, file_error(failure).text);
+             journal->store->options->data_dir, journal->name, file_error(failure).text);
 }
 
 static bool is_due(const journal *journal, uint64_t now)

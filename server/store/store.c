@@ -76,7 +76,7 @@ void store_stop_threads(store *store)
 /* The lock goes with the process however that ends, so its file is never removed. */
 static bool lock_folder(store *store)
 {
-    const char *path = store->server->options.data_dir;
+    const char *path = store->options->data_dir;
     int failure = folder_open(path, &store->folder);
     if (!failure) failure = file_open(store->folder, "lock", O_RDWR | O_CREAT, &store->lock);
     if (!failure && flock(store->lock, LOCK_EX | LOCK_NB) != 0) failure = errno;
@@ -108,12 +108,14 @@ static bool init_locks(store *store)
     return true;
 }
 
-static store *create(server *server)
+static store *create(const options *options, memory *memory, registry *registry)
 {
-    const carom_allocator *allocator = &server->memory.vital;
+    const carom_allocator *allocator = &memory->vital;
     store *store = memory_take(allocator, sizeof *store);
     if (!store) return NULL;
-    store->server = server;
+    store->options = options;
+    store->memory = memory;
+    store->registry = registry;
     store->folder = store->lock = -1;
     store->max_open_files = allowed_open_files();
     store->context = carom_context_create(allocator);
@@ -132,12 +134,12 @@ static void destroy(store *store)
     file_close(&store->lock);
     file_close(&store->folder);
     carom_context_destroy(store->context);
-    memory_give(&store->server->memory.vital, store, sizeof *store);
+    memory_give(&store->memory->vital, store, sizeof *store);
 }
 
-store *store_open(server *server)
+store *store_open(const options *options, memory *memory, registry *registry)
 {
-    store *store = create(server);
+    store *store = create(options, memory, registry);
     if (!store) {
         log_line(LOG_ERROR, "out of memory");
         return NULL;

@@ -3,13 +3,14 @@
 #ifndef CAROM_SERVER_STORE_STORE_H
 #define CAROM_SERVER_STORE_STORE_H
 
-#include "server/server.h"
+#include "server/base/options.h"
+#include "server/worlds/registry.h"
 
 typedef struct store store;
 typedef struct journal journal;
 
 /* Locks the folder, and puts its worlds in the registry. Logs why not, and returns NULL. */
-store *store_open(server *server);
+store *store_open(const options *options, memory *memory, registry *registry);
 
 /* Once no request runs: syncs, and frees every journal. False if something could not be stored. */
 bool store_close(store *store);

@@ -51,7 +51,8 @@ static void add_buckets(registry *registry)
 {
     const size_t old_count = registry->bucket_count;
     world_entry **old = registry->buckets;
-    world_entry **buckets = memory_take(&registry->memory->worlds, 2 * old_count * sizeof(world_entry *));
+    world_entry **buckets =
+        memory_take(&registry->memory->worlds, 2 * old_count * sizeof(world_entry *));
     if (!buckets) return;
     registry->buckets = buckets;
     registry->bucket_count = 2 * old_count;
@@ -120,7 +121,8 @@ static proto_code add(registry *registry, proto_text name, world_entry **entry, 
     return PROTO_OK;
 }
 
-proto_code registry_reserve(registry *registry, proto_text name, world_entry **entry, proto_error *error)
+proto_code registry_reserve(registry *registry, proto_text name, world_entry **entry,
+                            proto_error *error)
 {
     uv_mutex_lock(&registry->mutex);
     const proto_code code = add(registry, name, entry, error);
@@ -155,7 +157,8 @@ static bool collect(registry *registry, const uint64_t *idle_at, world_list *lis
     bool room = true;
     uv_mutex_lock(&registry->mutex);
     for (size_t i = 0; room && i < registry->bucket_count; i++) {
-        for (world_entry *entry = registry->buckets[i]; room && entry; entry = entry->next_in_bucket) {
+        for (world_entry *entry = registry->buckets[i]; room && entry;
+             entry = entry->next_in_bucket) {
             if (!entry->dims || (idle_at && !world_entry_is_idle(entry, *idle_at))) continue;
             if (!list->items) {
                 list->capacity = registry->count;

@@ -3,8 +3,8 @@
 #define CAROM_SERVER_WORLDS_REGISTRY_H
 
 #include "proto/wire/error.h"
-#include "server/worlds/world_entry.h"
 #include "server/base/memory.h"
+#include "server/worlds/world_entry.h"
 
 typedef struct registry {
     uv_mutex_t mutex;

@@ -1,7 +1,6 @@
-/* A connection's bytes, scanned and answered by a server with no sockets. It starts with the worlds
+/* A connection's bytes, scanned and answered by the plain host. It starts with the worlds
  * "2d" and "3d", whose records must replay to whatever the requests make of them. */
-#include "proto/wire/scan.h"
-#include "server/methods/dispatch.h"
+#include "proto/methods/plain_host.h"
 #include "worlds.h"
 
 enum { MAX_MESSAGE = 1 << 18 };
@@ -9,9 +8,20 @@ enum { MAX_MESSAGE = 1 << 18 };
 typedef struct stage_world {
     uint8_t dump[1024];
     size_t dump_size;
-    world_entry *entry;
+    carom_world *served; /* NULL once it has been dropped */
     proto_buffer records;
 } stage_world;
+
+static stage_world worlds[2];
+static proto_code (*plain_drop)(call *call);
+
+static proto_code drop_and_note(call *call)
+{
+    for (int i = 0; i < 2; i++) {
+        if (worlds[i].served == call->world) worlds[i].served = NULL;
+    }
+    return plain_drop(call);
+}
 
 static carom_world *restored(carom_context *context, const stage_world *world,
                              const carom_allocator *allocator)
@@ -22,7 +32,8 @@ static carom_world *restored(carom_context *context, const stage_world *world,
     return made;
 }
 
-static void add_world(server *server, carom_context *context, const char *name, stage_world *world)
+static void add_world(host *host, memory *memory, carom_context *context, const char *name,
+                      stage_world *world)
 {
     if (world->dump_size == 0) {
         char path[4096];
@@ -32,27 +43,24 @@ static void add_world(server *server, carom_context *context, const char *name, 
         world->dump_size = fread(world->dump, 1, sizeof world->dump, file);
         fclose(file);
     }
-    proto_error error;
-    REQUIRE(!registry_reserve(&server->registry, proto_text_of(name), &world->entry, &error),
-            name);
-    world->entry->world = restored(context, world, &server->memory.worlds);
-    world->records = proto_buffer_make(&server->memory.vital);
-    carom_world_record(world->entry->world, (carom_sink){proto_buffer_append, &world->records});
-    world_entry_unlock(world->entry);
+    world->served = restored(context, world, &memory->worlds);
+    call call = {.host = host, .name = proto_text_of(name)};
+    REQUIRE(!host->add(&call, world->served, (host_terms){0}), name);
+    world->records = proto_buffer_make(&memory->vital);
+    carom_world_record(world->served, (carom_sink){proto_buffer_append, &world->records});
 }
 
-static void check_world(server *server, carom_context *context, stage_world *world)
+static void check_world(memory *memory, carom_context *context, stage_world *world)
 {
-    if (world->entry->world && world->records.size) {
-        carom_world *twin = restored(context, world, &server->memory.vital);
+    if (world->served && world->records.size) {
+        carom_world *twin = restored(context, world, &memory->vital);
         REQUIRE(!carom_world_replay(context, twin, world->records.data, world->records.size),
                 carom_context_error(context));
-        require_alike(context, world->entry->world, twin, &server->memory);
-        require_storable(context, twin, &server->memory);
+        require_alike(context, world->served, twin, memory);
+        require_storable(context, twin, memory);
         carom_world_destroy(twin);
     }
     proto_buffer_free(&world->records);
-    world_entry_release(world->entry);
 }
 
 /* The size of the first message, or 0. How its bytes were split up must not matter. */
@@ -84,46 +92,42 @@ static void check_reply(const proto_buffer *reply)
             "the reply is not one whole value");
 }
 
-static void serve(server *server, const uint8_t *data, size_t size)
+static void serve(plain_host *plain, const uint8_t *data, size_t size)
 {
-    session session = {.access = ACCESS_WRITE};
-    proto_buffer reply = proto_buffer_make(&server->memory.buffers);
     for (size_t used; size && (used = scan_message(data, size)); data += used, size -= used) {
         uint8_t *message = copy_of(data, used);
-        const outcome outcome = dispatch_blocking(server, &session, message, &reply);
+        const outcome outcome = plain_host_answer(plain, message, used);
         free(message);
-        if (reply.size) check_reply(&reply);
-        proto_buffer_rewind(&reply, 0);
+        if (plain->replies.size) check_reply(&plain->replies);
         if (outcome.hang_up) break;
     }
-    proto_buffer_free(&reply);
-    session_end(server, &session);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    static metrics counts;
-    static stage_world worlds[2];
-    server server = {.options = {.threads = 1,
-                                 .simd = true,
-                                 .node_name = "fuzz",
-                                 .max_memory = FUZZ_MEMORY,
-                                 .max_message = MAX_MESSAGE,
-                                 .max_work = FUZZ_WORK,
-                                 .max_pairs = FUZZ_PAIRS,
-                                 .max_worlds = 5},
-                     .metrics = &counts};
-    memory_init(&server.memory, FUZZ_MEMORY);
-    REQUIRE(registry_init(&server.registry, &server.memory, server.options.max_worlds), "");
-    carom_context *context = carom_context_create(&server.memory.vital);
-    add_world(&server, context, "2d", &worlds[0]);
-    add_world(&server, context, "3d", &worlds[1]);
+    memory memory;
+    memory_init(&memory, FUZZ_MEMORY);
+    plain_host plain;
+    REQUIRE(plain_host_init(&plain, &memory.buffers), "");
+    host *host = &plain.host;
+    host->worlds = &memory.worlds;
+    host->set_freeing = memory_set_freeing;
+    host->max_memory = FUZZ_MEMORY;
+    host->max_message = MAX_MESSAGE;
+    host->max_work = FUZZ_WORK;
+    host->max_pairs = FUZZ_PAIRS;
+    plain.max_worlds = 5;
+    plain_drop = host->drop;
+    host->drop = drop_and_note;
+    carom_context *context = carom_context_create(&memory.vital);
+    add_world(host, &memory, context, "2d", &worlds[0]);
+    add_world(host, &memory, context, "3d", &worlds[1]);
 
-    serve(&server, data, size);
+    serve(&plain, data, size);
 
-    for (int i = 0; i < 2; i++) check_world(&server, context, &worlds[i]);
+    for (int i = 0; i < 2; i++) check_world(&memory, context, &worlds[i]);
     carom_context_destroy(context);
-    registry_free(&server.registry);
-    REQUIRE(memory_used(&server.memory) == 0, "a leak");
+    plain_host_free(&plain);
+    REQUIRE(memory_used(&memory) == 0, "a leak");
     return 0;
 }

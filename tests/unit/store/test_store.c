@@ -11,7 +11,10 @@
 #include "support/kept_world.h"
 
 static struct {
-    server server;
+    options options;
+    memory memory;
+    registry registry;
+    store *store;
     char folder[4096];
     ledger ledger;
     size_t descriptors;
@@ -58,21 +61,21 @@ static void heal(void)
 
 static bool open_store(void)
 {
-    rig.server.store = store_open(&rig.server);
-    if (rig.server.store) store_stop_threads(rig.server.store);
-    rig.entry = registry_find(&rig.server.registry, proto_text_of("w"));
-    return rig.server.store;
+    rig.store = store_open(&rig.options, &rig.memory, &rig.registry);
+    if (rig.store) store_stop_threads(rig.store);
+    rig.entry = registry_find(&rig.registry, proto_text_of("w"));
+    return rig.store;
 }
 
 static bool close_store(void)
 {
-    const bool stored = !rig.server.store || store_close(rig.server.store);
+    const bool stored = !rig.store || store_close(rig.store);
     heal();
     if (rig.entry) world_entry_release(rig.entry);
-    registry_free(&rig.server.registry);
+    registry_free(&rig.registry);
     assert_int_equal(rig.ledger.bytes, 0);
     assert_int_equal(count_descriptors(), rig.descriptors);
-    assert_true(registry_init(&rig.server.registry, &rig.server.memory, 1000));
+    assert_true(registry_init(&rig.registry, &rig.memory, 1000));
     return stored;
 }
 
@@ -83,11 +86,11 @@ static void begin(void)
     const char *scratch = getenv("TMPDIR");
     snprintf(rig.folder, sizeof rig.folder, "%s/carom-store-XXXXXX", scratch ? scratch : "/tmp");
     assert_non_null(mkdtemp(rig.folder));
-    rig.server.options = (options){.data_dir = rig.folder, .compact_after = 1 << 20};
-    memory *memory = &rig.server.memory;
+    rig.options = (options){.data_dir = rig.folder, .compact_after = 1 << 20};
+    memory *memory = &rig.memory;
     memory_init(memory, 0);
     memory->worlds = memory->buffers = memory->vital = ledger_allocator(&rig.ledger);
-    assert_true(registry_init(&rig.server.registry, memory, 1000));
+    assert_true(registry_init(&rig.registry, memory, 1000));
     rig.descriptors = count_descriptors();
     rig.context = carom_context_create(NULL);
     rig.next_id = 100;
@@ -98,7 +101,7 @@ static void begin(void)
 static void end(void)
 {
     assert_true(close_store());
-    registry_free(&rig.server.registry);
+    registry_free(&rig.registry);
     carom_context_destroy(rig.context);
     glob_t found = find_files("*");
     for (size_t i = 0; i < found.gl_pathc; i++) unlink(found.gl_pathv[i]);
@@ -110,8 +113,8 @@ static void end(void)
 static void make_world(const char *name)
 {
     if (rig.entry) world_entry_release(rig.entry);
-    assert_int_equal(
-        registry_reserve(&rig.server.registry, proto_text_of(name), &rig.entry, &rig.error), 0);
+    assert_int_equal(registry_reserve(&rig.registry, proto_text_of(name), &rig.entry, &rig.error),
+                     0);
     rig.entry->world = kept_world(rig.context, 2);
     world_entry_unlock(rig.entry);
 }
@@ -119,7 +122,7 @@ static void make_world(const char *name)
 static proto_code add(void)
 {
     world_entry_lock(rig.entry);
-    const proto_code code = store_add(rig.server.store, rig.context, rig.entry, &rig.error);
+    const proto_code code = store_add(rig.store, rig.context, rig.entry, &rig.error);
     world_entry_unlock(rig.entry);
     return code;
 }
@@ -145,8 +148,8 @@ static void write_well(void)
 static proto_code drop(void)
 {
     world_entry_lock(rig.entry);
-    const proto_code code = store_remove(rig.server.store, rig.entry, &rig.error);
-    if (code == PROTO_OK) registry_remove(&rig.server.registry, rig.entry);
+    const proto_code code = store_remove(rig.store, rig.entry, &rig.error);
+    if (code == PROTO_OK) registry_remove(&rig.registry, rig.entry);
     world_entry_unlock(rig.entry);
     return code;
 }
@@ -277,7 +280,7 @@ static void try_syncing(void)
 {
     begin_with_world();
     arm();
-    sync_journals(rig.server.store);
+    sync_journals(rig.store);
     assert_int_equal(journal_check(rig.entry->journal, &rig.error), disarm() ? PROTO_STORAGE : 0);
     assert_recovers();
 }
@@ -354,8 +357,8 @@ static void try_closing(void)
     begin_with_world();
     bytes kept = in_memory();
     arm();
-    const bool stored = store_close(rig.server.store);
-    rig.server.store = NULL;
+    const bool stored = store_close(rig.store);
+    rig.store = NULL;
     assert_int_equal(stored, !(disarm() && kind == ALL_CALLS));
     close_store();
     assert_true(open_store());
@@ -412,8 +415,8 @@ TEST(data_is_synced_before_a_rename_and_the_folder_after_it)
     write_well();
     assert_int_equal(journal_commit(rig.entry->journal, &rig.error), PROTO_OK);
     assert_calls("OWW");
-    sync_journals(rig.server.store);
-    sync_journals(rig.server.store);
+    sync_journals(rig.store);
+    sync_journals(rig.store);
     assert_calls("OS");
     snapshot_renew(rig.entry->journal);
     assert_calls("OOWSRF");
@@ -442,7 +445,7 @@ TEST(a_world_dropped_while_it_is_compacted_stays_gone)
 TEST(many_worlds_share_a_few_descriptors_and_one_sync)
 {
     begin();
-    rig.server.store->max_open_files = 5;
+    rig.store->max_open_files = 5;
     const size_t before = count_descriptors();
     for (int i = 0; i < 100; i++) {
         char name[16];
@@ -453,11 +456,11 @@ TEST(many_worlds_share_a_few_descriptors_and_one_sync)
     }
     assert_int_equal(count_descriptors(), before + 5);
     heal();
-    sync_journals(rig.server.store);
+    sync_journals(rig.store);
     assert_calls("A");
 
-    for (journal *each = rig.server.store->journals; each; each = each->next) each->last_synced = 0;
-    sync_journals(rig.server.store);
+    for (journal *each = rig.store->journals; each; each = each->next) each->last_synced = 0;
+    sync_journals(rig.store);
     assert_int_equal(count_descriptors(), before);
     end();
 }

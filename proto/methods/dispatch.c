@@ -1,8 +1,27 @@
-#include "server/methods/dispatch.h"
+#include "proto/methods/dispatch.h"
 
-#include "server/base/clock.h"
-#include "server/cluster/cluster.h"
-#include "server/store/store.h"
+void dispatch_describe_fault(const call *call, proto_scan_result scan, proto_error *error)
+{
+    switch (scan) {
+    case PROTO_SCAN_MORE:
+        proto_fail(error, PROTO_BAD_REQUEST, "the connection ended inside a message");
+        break;
+    case PROTO_SCAN_TOO_LONG:
+        proto_fail(error, PROTO_TOO_LARGE, "the request is larger than the %zu bytes allowed %s",
+                   dispatch_message_limit(call),
+                   call->session->access == ACCESS_NONE ? "before a token" : "by max-message");
+        break;
+    case PROTO_SCAN_TOO_MANY:
+        proto_fail(error, PROTO_TOO_LARGE, "the request has more than %d values; send columns",
+                   PROTO_MAX_VALUES);
+        break;
+    case PROTO_SCAN_TOO_DEEP:
+        proto_fail(error, PROTO_TOO_LARGE, "the request nests deeper than %d levels",
+                   PROTO_MAX_NESTING);
+        break;
+    default: proto_fail(error, PROTO_BAD_REQUEST, "these bytes are not MessagePack");
+    }
+}
 
 static proto_code read_params(call *call, request *request)
 {
@@ -41,33 +60,6 @@ proto_code dispatch_read(call *call, proto_cursor message, request *request)
     return read_params(call, request);
 }
 
-bool dispatch_may_block(const proto_method *method)
-{
-    return method->flags & PROTO_MAY_BLOCK;
-}
-
-/* Bad arguments name none here, and are reported when the request runs. */
-static proto_text source_of_copy(call *call, const request *request)
-{
-    if (request->method != &proto_methods[METHOD_CREATE] || !request->args) return (proto_text){0};
-    create_args args = {0};
-    uint32_t given;
-    proto_decoder decoder = {0, &call->arena, &call->error};
-    proto_cursor at = request->args;
-    const proto_code code = proto_decode(&decoder, &at, &request->method->fields, &args, &given);
-    proto_arena_reset(&call->arena);
-    return code == PROTO_OK ? args.from : (proto_text){0};
-}
-
-world_entry *dispatch_awaited_world(call *call, const request *request)
-{
-    if (!request->name.data) return NULL;
-    world_entry *named = registry_find(&call->server->registry, request->name);
-    if (named) return named;
-    const proto_text source = source_of_copy(call, request);
-    return source.data ? registry_find(&call->server->registry, source) : NULL;
-}
-
 static proto_code check_name(call *call, const request *request)
 {
     if (proto_is_world_name(request->name)) return PROTO_OK;
@@ -81,28 +73,23 @@ proto_code dispatch_miss(call *call, const request *request)
 {
     PROTO_TRY(check_name(call, request));
     call->name = request->name;
-    if (call->server->cluster) return cluster_locate(call->server->cluster, call);
+    if (call->host->cluster) return call->host->cluster->locate(call);
     return proto_fail(&call->error, PROTO_UNKNOWN_WORLD, "%s: there is no world %s",
                       request->method->name.data, proto_quote(request->name).text);
-}
-
-static size_t counted_as(const request *request)
-{
-    return request->method ? proto_method_id_of(request->method) : METRICS_OTHER;
 }
 
 outcome dispatch_refuse(call *call, const request *request)
 {
     const proto_code code = call->error.code;
-    outcome outcome = {counted_as(request), code, .hang_up = code == PROTO_BAD_REQUEST};
+    outcome outcome = {request->method, code, .hang_up = code == PROTO_BAD_REQUEST};
     if (code == PROTO_UNKNOWN_METHOD && !request->message.has_msgid) return outcome;
 
     proto_buffer *out = call->out;
     const size_t start = out->size;
-    memory_set_freeing(true);
+    call_set_freeing(call, true);
     proto_put_failure(out, &request->message, &call->error,
                       code == PROTO_MOVED ? call->address : NULL);
-    memory_set_freeing(false);
+    call_set_freeing(call, false);
     if (out->failure) {
         proto_buffer_rewind(out, start);
         outcome.hang_up = true;
@@ -117,30 +104,27 @@ static proto_code prefer_referral(call *call, const request *request, proto_code
                        !(request->method->flags & PROTO_BETWEEN_NODES);
     const bool local =
         code == PROTO_BAD_ARGS || code == PROTO_TOO_LARGE || code == PROTO_OUT_OF_MEMORY;
-    if (!call->server->cluster || !makes || !local) return code;
+    if (!call->host->cluster || !makes || !local) return code;
     const proto_error objection = call->error;
-    if (cluster_locate(call->server->cluster, call) == PROTO_MOVED) return PROTO_MOVED;
+    if (call->host->cluster->locate(call) == PROTO_MOVED) return PROTO_MOVED;
     call->error = objection;
     return code;
 }
 
 static proto_code run(call *call, const request *request)
 {
-    const options *options = &call->server->options;
-    const uint64_t work = request->method->flags & PROTO_UNLIMITED_WORK ? UINT64_MAX : options->max_work;
-    carom_context_set_limits(call->context, (carom_limits){work, options->max_pairs, SIZE_MAX});
+    const host *host = call->host;
+    const uint64_t work =
+        request->method->flags & PROTO_UNLIMITED_WORK ? UINT64_MAX : host->max_work;
+    carom_context_set_limits(call->context, (carom_limits){work, host->max_pairs, SIZE_MAX});
     call->name = request->name;
-    if (call->entry && call->server->cluster) {
-        PROTO_TRY(cluster_check(call->server->cluster, call));
-    }
+    if (call->entry && host->cluster) PROTO_TRY(host->cluster->confirm(call, call->entry));
     if (request->message.has_msgid) proto_put_response(call->out, request->message.msgid);
     if (call->out->failure) return call_reply_failed(call);
 
     const proto_code code = call_run(call, request->method, request->args);
     proto_arena_reset(&call->arena);
-    if (call->entry && call->entry->journal) {
-        PROTO_TRY(journal_commit(call->entry->journal, &call->error));
-    }
+    if (call->world && host->commit) PROTO_TRY(host->commit(call));
     return code == PROTO_OK ? code : prefer_referral(call, request, code);
 }
 
@@ -148,7 +132,7 @@ outcome dispatch_answer(call *call, const request *request)
 {
     proto_buffer *out = call->out;
     const size_t start = out->size;
-    out->limit = start + call->server->options.max_message;
+    out->limit = start + call->host->max_message;
     const proto_code code = run(call, request);
     out->limit = SIZE_MAX;
     if (code != PROTO_OK || !request->message.has_msgid) proto_buffer_rewind(out, start);
@@ -156,12 +140,12 @@ outcome dispatch_answer(call *call, const request *request)
 
     /* If the lease lapsed while the request ran, an answer could come after another node's, and an
      * error would say that nothing changed. Only silence is true. */
-    cluster *cluster = call->server->cluster;
-    if (cluster && call->entry && call->entry->world && cluster_check(cluster, call)) {
+    const host_cluster *cluster = call->host->cluster;
+    if (cluster && call->world && cluster->confirm(call, call->entry)) {
         proto_buffer_rewind(out, start);
-        return (outcome){counted_as(request), call->error.code, .hang_up = true};
+        return (outcome){request->method, call->error.code, .hang_up = true};
     }
-    return (outcome){.method = counted_as(request)};
+    return (outcome){.method = request->method};
 }
 
 static outcome find_world_and_answer(call *call, const request *request)
@@ -171,29 +155,45 @@ static outcome find_world_and_answer(call *call, const request *request)
         return check_name(call, request) ? dispatch_refuse(call, request)
                                          : dispatch_answer(call, request);
     }
-    world_entry *entry = registry_acquire(&call->server->registry, request->name);
-    if (!entry) {
+    const host_world held = call->host->find(call, request->name);
+    if (!held.world) {
         dispatch_miss(call, request);
         return dispatch_refuse(call, request);
     }
-    call_set_world(call, entry);
+    call_set_world(call, held);
     const outcome outcome = dispatch_answer(call, request);
-    world_entry_touch(entry, clock_roughly());
-    registry_leave(entry);
+    call_set_world(call, (host_world){0});
+    call_release(call, held);
     return outcome;
 }
 
-outcome dispatch_blocking(server *server, session *session, proto_cursor message, proto_buffer *out)
+outcome dispatch_message(call *call, proto_cursor message)
 {
-    call call;
-    const bool ready = call_init(&call, server);
-    call.session = session;
-    call.out = out;
     request request;
-    proto_code code = dispatch_read(&call, message, &request);
-    if (!code && !ready) code = proto_fail(&call.error, PROTO_OUT_OF_MEMORY, "out of memory");
-    const outcome outcome =
-        code ? dispatch_refuse(&call, &request) : find_world_and_answer(&call, &request);
-    call_free(&call);
+    if (dispatch_read(call, message, &request)) return dispatch_refuse(call, &request);
+    return find_world_and_answer(call, &request);
+}
+
+static outcome refuse_bytes(call *call, proto_scan_result scan, const void *bytes, size_t size)
+{
+    dispatch_describe_fault(call, scan, &call->error);
+    outcome outcome = dispatch_refuse(call, &(request){.message = proto_peek_request(bytes, size)});
+    outcome.hang_up = true;
     return outcome;
+}
+
+outcome dispatch_bytes(call *call, const void *bytes, size_t size)
+{
+    outcome last = {0};
+    for (const uint8_t *next = bytes; size && !last.hang_up;) {
+        const proto_scan_limits limits = {dispatch_message_limit(call), PROTO_MAX_VALUES,
+                                          PROTO_MAX_NESTING};
+        proto_scan scan = {0};
+        const proto_scan_result result = proto_scan_feed(&scan, next, size, &limits);
+        if (result != PROTO_SCAN_DONE) return refuse_bytes(call, result, next, size);
+        last = dispatch_message(call, next);
+        next += scan.size;
+        size -= scan.size;
+    }
+    return last;
 }

@@ -1,6 +1,6 @@
-/* The server's life. The main thread accepts clients, hears signals and keeps house; requests run
+/* The main thread accepts clients, hears signals and keeps house; requests run
  * on the workers, and on libuv's pool when they may block. */
-#include "server/server.h"
+#include "server/process.h"
 
 #include <inttypes.h>
 #include <signal.h>
@@ -8,10 +8,9 @@
 #include <stdlib.h>
 
 #include "server/base/clock.h"
+#include "server/base/log.h"
 #include "server/cluster/cluster.h"
 #include "server/http/http.h"
-#include "server/base/log.h"
-#include "server/methods/worlds.h"
 #include "server/net/listener.h"
 #include "server/store/store.h"
 
@@ -35,12 +34,6 @@ typedef struct process {
     size_t peak_memory; /* since pages were last returned */
 } process;
 
-void server_metrics(const server *server, metrics *total)
-{
-    memset(total, 0, sizeof *total);
-    for (size_t i = 0; i < server->options.threads; i++) metrics_merge(total, &server->metrics[i]);
-}
-
 /* ---- Keeping house ---- */
 
 static void on_check_due(uv_timer_t *timer)
@@ -52,7 +45,7 @@ static void on_check_due(uv_timer_t *timer)
 static void do_chores(uv_work_t *work)
 {
     process *process = work->data;
-    worlds_drop_idle(&process->server);
+    server_drop_idle(&process->server);
     const size_t used = memory_used(&process->server.memory);
     if (used > process->peak_memory) process->peak_memory = used;
     if (process->peak_memory - used < WORTH_RETURNING + used / 4) return;
@@ -118,13 +111,17 @@ static bool start_parts(process *process)
     server *server = &process->server;
     const options *options = &server->options;
     if (options->data_dir) {
-        server->store = store_open(server);
+        server->store = store_open(options, &server->memory, &server->registry);
         if (!server->store) return false;
     }
+    server_set_address(server);
     if (options->etcd) {
-        server->cluster = cluster_start(server);
+        server->cluster = cluster_start(
+            (local_node){options, server->address, &server->tokens.write, &server->memory,
+                         &server->registry, server->store, &server->stopping});
         if (!server->cluster) return false;
     }
+    server_become_host(server);
     if (options->http_port == OPTIONS_NO_PORT) return true;
     const struct sockaddr_storage address =
         listener_address(&process->listener, options->http_port);
@@ -202,7 +199,7 @@ static bool serve(process *process)
     return stop(process) && started;
 }
 
-bool server_run(const options *options)
+bool process_run(const options *options)
 {
     /* A peer that has gone, or a file at its size limit, is an error for the one who writes. */
     (void)signal(SIGPIPE, SIG_IGN);

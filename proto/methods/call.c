@@ -1,9 +1,8 @@
-#include "server/methods/call.h"
+#include "proto/methods/call.h"
 
 #include <inttypes.h>
 
-#include "server/methods/handlers.h"
-#include "server/store/store.h"
+#include "proto/methods/handlers.h"
 
 static handler *const handlers[METHOD_COUNT] = {
 #define X(constant, name) handle_##name,
@@ -11,10 +10,10 @@ static handler *const handlers[METHOD_COUNT] = {
 #undef X
 };
 
-bool call_init(call *call, server *server)
+bool call_init(call *call, host *host)
 {
-    *call = (struct call){.server = server, .arena.allocator = server->memory.buffers};
-    call->context = carom_context_create(&server->memory.buffers);
+    *call = (struct call){.host = host, .arena.allocator = *host->buffers};
+    call->context = carom_context_create(host->buffers);
     return call->context;
 }
 
@@ -30,13 +29,6 @@ void call_trim(call *call, size_t keep_bytes)
     proto_arena_trim(&call->arena, keep_bytes);
 }
 
-void call_set_world(call *call, world_entry *entry)
-{
-    call->entry = entry;
-    call->world = entry ? entry->world : NULL;
-    call->dims = entry ? carom_world_settings(entry->world)->dims : 0;
-}
-
 proto_code call_reply_failed(call *call)
 {
     if (call->out->failure != PROTO_TOO_LARGE) {
@@ -44,7 +36,7 @@ proto_code call_reply_failed(call *call)
     }
     return proto_fail(&call->error, PROTO_TOO_LARGE,
                       "the reply is larger than the %" PRIu64 " bytes that max-message allows",
-                      call->server->options.max_message);
+                      call->host->max_message);
 }
 
 static proto_code check_write(call *call)
@@ -52,9 +44,8 @@ static proto_code check_write(call *call)
     if (call->session->access != ACCESS_WRITE) {
         return proto_fail(&call->error, PROTO_UNAUTHORIZED, "this token may only read");
     }
-    const bool relieves_disk = call->method->flags & PROTO_WHEN_UNWRITABLE;
-    if (!call->entry || !call->entry->journal || relieves_disk) return PROTO_OK;
-    return journal_check(call->entry->journal, &call->error);
+    if (!call->host->before_write || !call->world) return PROTO_OK;
+    return call->method->flags & PROTO_WHEN_UNWRITABLE ? PROTO_OK : call->host->before_write(call);
 }
 
 static proto_code run_handler(call *call)
@@ -68,9 +59,9 @@ static proto_code run_handler(call *call)
     carom_context_set_limits(call->context, limits);
 
     const bool freeing = call->method->flags & PROTO_FREES_MEMORY;
-    if (freeing) memory_set_freeing(true);
+    if (freeing) call_set_freeing(call, true);
     const proto_code code = handlers[id](call);
-    if (freeing) memory_set_freeing(false);
+    if (freeing) call_set_freeing(call, false);
     return code == PROTO_OK && call->out->failure ? call_reply_failed(call) : code;
 }
 
@@ -91,7 +82,7 @@ proto_code call_run(call *call, const proto_method *method, proto_cursor args)
     call->args = args;
     if (run_handler(call) == PROTO_OK) return PROTO_OK;
     discard_result(call, start);
-    const uint64_t max_memory = call->server->options.max_memory;
+    const uint64_t max_memory = call->host->max_memory;
     if (call->error.code == PROTO_OUT_OF_MEMORY && max_memory) {
         const proto_error cause = call->error;
         proto_fail(&call->error, cause.code, "%s; max-memory is %" PRIu64 " bytes", cause.message,

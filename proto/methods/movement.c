@@ -1,5 +1,5 @@
 /* The character mover. */
-#include "server/methods/shared.h"
+#include "proto/methods/shared.h"
 
 /* On the wire a hit takes at most twice its bytes in the core, and a body less than its own. */
 enum { SLIDE_FACTOR = 2, SLIDE_OVERHEAD = 64 };

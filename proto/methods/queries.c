@@ -1,7 +1,7 @@
 /* Questions about the bodies, now or at a past tick. */
 #include <math.h>
 
-#include "server/methods/shared.h"
+#include "proto/methods/shared.h"
 
 static const filter_args every_body = {.mask = UINT32_MAX};
 

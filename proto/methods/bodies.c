@@ -1,5 +1,5 @@
 /* Adding, changing, removing and reading bodies. */
-#include "server/methods/shared.h"
+#include "proto/methods/shared.h"
 
 enum { LIST_DEFAULT_LIMIT = 1000, LIST_MAX_LIMIT = 100000 };
 

@@ -1,8 +1,8 @@
 /* A dump that comes in chunks, for the methods that take one. */
-#ifndef CAROM_SERVER_METHODS_DUMPS_H
-#define CAROM_SERVER_METHODS_DUMPS_H
+#ifndef CAROM_PROTO_METHODS_DUMPS_H
+#define CAROM_PROTO_METHODS_DUMPS_H
 
-#include "server/methods/call.h"
+#include "proto/methods/call.h"
 
 /* Adds a chunk to the connection's transfer. After the last, `whole` is the dump until the caller
  * calls session_end; before that its `data` is NULL. */

@@ -4,8 +4,8 @@
  * op is set aside before the first one starts, and handed back op by op. */
 #include <inttypes.h>
 
+#include "proto/methods/handlers.h"
 #include "proto/wire/message.h"
-#include "server/methods/handlers.h"
 
 #define SHORT_MESSAGE "reply is full"
 

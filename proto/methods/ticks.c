@@ -1,7 +1,7 @@
 /* Pairs, ticks and their events. */
 #include <carom/tick.h>
 
-#include "server/methods/shared.h"
+#include "proto/methods/shared.h"
 
 /* The keys of a tick's result, its number and the heads of its columns. */
 enum { TICK_OVERHEAD = 96 };
@@ -51,7 +51,7 @@ proto_code handle_tick(call *call)
     reply_guard guard = {call, 1, TICK_OVERHEAD};
     reply_guard_begin(&guard);
     PROTO_TRY(reply_guard_end(&guard, carom_world_tick(call->context, call->world, &tick)));
-    if (tick.overflow) call->server->overflowed_ticks++;
+    if (tick.overflow && call->host->on_overflow) call->host->on_overflow(call);
     reply_tick(call, &tick);
     return PROTO_OK;
 }

@@ -1,12 +1,11 @@
 /* Worlds as bytes: whole in one message, or in chunks that a connection holds on to meanwhile. */
-#include "server/methods/dumps.h"
+#include "proto/methods/dumps.h"
 
 #include <carom/dump.h>
 #include <inttypes.h>
 
-#include "server/cluster/cluster.h"
-#include "server/methods/handlers.h"
-#include "server/methods/worlds.h"
+#include "proto/methods/handlers.h"
+#include "proto/methods/worlds.h"
 
 enum { DEFAULT_CHUNK = 4 << 20 };
 
@@ -17,16 +16,13 @@ typedef struct transfer {
     char name[PROTO_MAX_WORLD_NAME + 1];
 } transfer;
 
-static void free_transfer(server *server, transfer *transfer)
+void session_end(session *session)
 {
+    transfer *transfer = session->transfer;
     if (!transfer) return;
+    const carom_allocator *allocator = transfer->bytes.allocator;
     proto_buffer_free(&transfer->bytes);
-    memory_give(&server->memory.buffers, transfer, sizeof *transfer);
-}
-
-void session_end(server *server, session *session)
-{
-    free_transfer(server, session->transfer);
+    allocator->resize(allocator->user, transfer, sizeof *transfer, 0);
     session->transfer = NULL;
 }
 
@@ -38,13 +34,12 @@ static proto_code out_of_memory(call *call)
 /* Takes the place of any that the connection had. */
 static proto_code begin_transfer(call *call, bool incoming)
 {
-    const carom_allocator *allocator = &call->server->memory.buffers;
-    transfer *transfer = memory_take(allocator, sizeof *transfer);
+    const carom_allocator *allocator = call->host->buffers;
+    transfer *transfer = allocator->resize(allocator->user, NULL, 0, sizeof *transfer);
     if (!transfer) return out_of_memory(call);
-    transfer->incoming = incoming;
-    transfer->bytes = proto_buffer_make(allocator);
+    *transfer = (struct transfer){.incoming = incoming, .bytes = proto_buffer_make(allocator)};
     memcpy(transfer->name, call->name.data, call->name.size);
-    session_end(call->server, call->session);
+    session_end(call->session);
     call->session->transfer = transfer;
     return PROTO_OK;
 }
@@ -83,7 +78,7 @@ static proto_code take_dump(call *call)
     const carom_sink sink = {proto_buffer_append, &transfer->bytes};
     const carom_status status = carom_world_dump(call->context, call->world, sink);
     transfer->size = transfer->bytes.size;
-    if (status != CAROM_OK) session_end(call->server, call->session);
+    if (status != CAROM_OK) session_end(call->session);
     return call_status(call, status);
 }
 
@@ -109,19 +104,19 @@ proto_code handle_dump_chunk(call *call)
     proto_put_string(out, "chunk");
     proto_put_bin(out, transfer->bytes.data + args.offset, size);
     if (!out->failure && args.offset + size == transfer->size) {
-        session_end(call->server, call->session);
+        session_end(call->session);
     }
     return PROTO_OK;
 }
 
 static proto_code restore(call *call, const void *dump, size_t size, bool durable)
 {
-    server *server = call->server;
+    const host *host = call->host;
     carom_world *world;
     PROTO_TRY(worlds_check_new(call, durable));
-    PROTO_TRY(call_status(call, carom_world_restore(call->context, dump, size, server->options.simd,
-                                                    &server->memory.worlds, &world)));
-    PROTO_TRY(worlds_add(call, world, durable, 0));
+    PROTO_TRY(call_status(
+        call, carom_world_restore(call->context, dump, size, host->simd, host->worlds, &world)));
+    PROTO_TRY(host->add(call, world, (host_terms){.durable = durable}));
     proto_put_bool(call->out, true);
     return PROTO_OK;
 }
@@ -158,7 +153,7 @@ proto_code dumps_gather(call *call, const restore_args *args, proto_text *whole)
     PROTO_TRY(place_chunk(call, args));
     proto_buffer *bytes = &call->session->transfer->bytes;
     if (!proto_buffer_append(bytes, args->dump.data, args->dump.size)) {
-        session_end(call->server, call->session);
+        session_end(call->session);
         return out_of_memory(call);
     }
     if (bytes->size == args->size) {
@@ -175,8 +170,8 @@ proto_code handle_restore_chunk(call *call)
     if (args.offset == 0) {
         /* A client can follow `moved` only before the first chunk is taken. */
         PROTO_TRY(worlds_check_new(call, args.durable));
-        cluster *cluster = call->server->cluster;
-        if (cluster) PROTO_TRY(cluster_admit(cluster, call, args.durable));
+        const host_cluster *cluster = call->host->cluster;
+        if (cluster) PROTO_TRY(cluster->admit(call, args.durable));
     }
     proto_text dump;
     PROTO_TRY(dumps_gather(call, &args, &dump));
@@ -185,6 +180,6 @@ proto_code handle_restore_chunk(call *call)
         return PROTO_OK;
     }
     const proto_code code = restore(call, dump.data, dump.size, args.durable);
-    session_end(call->server, call->session);
+    session_end(call->session);
     return code;
 }

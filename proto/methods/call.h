@@ -3,12 +3,12 @@
  * A handler decodes its arguments, makes a core call and writes one value to `out`. If it fails,
  * or `out` does, what it wrote is taken back and the error is sent instead. So a handler that
  * writes to the world must know first that its result will fit: see call_reserve. */
-#ifndef CAROM_SERVER_METHODS_CALL_H
-#define CAROM_SERVER_METHODS_CALL_H
+#ifndef CAROM_PROTO_METHODS_CALL_H
+#define CAROM_PROTO_METHODS_CALL_H
 
+#include "proto/methods/host.h"
 #include "proto/schema/decode.h"
 #include "proto/wire/write.h"
-#include "server/server.h"
 
 /* What a client's requests leave for its later ones. */
 typedef struct session {
@@ -16,39 +16,53 @@ typedef struct session {
     struct transfer *transfer; /* a dump on its way out or in, or NULL */
 } session;
 
-void session_end(server *server, session *session);
+/* Frees its transfer, if any. */
+void session_end(session *session);
 
-enum { CALL_MAX_ADDRESS = 300 };
-
-typedef struct call {
-    server *server;
+struct call {
+    host *host;
+    void *user; /* for the host */
     session *session;
     carom_context *context; /* has one work allowance for a request, or a whole batch */
     proto_arena arena;      /* reset after each request, and each op of a batch */
-    proto_buffer *out;      /* its limit is where this reply would pass --max-message */
+    proto_buffer *out;      /* its limit is where this reply would pass max_message */
 
     const proto_method *method;
     proto_cursor args; /* the encoded map, or NULL if it was left out */
 
     /* Of a world method. With PROTO_MAKES_WORLD there is only the name, which is valid. */
     proto_text name;
-    world_entry *entry; /* locked */
+    void *entry; /* as in host_world */
     carom_world *world;
     int dims;
 
     proto_error error;
-    char address[CALL_MAX_ADDRESS]; /* goes with PROTO_MOVED */
-} call;
+    char address[PROTO_MAX_ADDRESS]; /* goes with PROTO_MOVED */
+};
 
 /* One call serves any number of requests, on one thread. False when out of memory. */
-bool call_init(call *call, server *server);
+bool call_init(call *call, host *host);
 void call_free(call *call);
 
 /* Frees the buffers that are larger than `keep_bytes`. */
 void call_trim(call *call, size_t keep_bytes);
 
-/* Points the call at a locked world, or with NULL at none. */
-void call_set_world(call *call, world_entry *entry);
+static inline void call_set_world(call *call, host_world held)
+{
+    call->entry = held.entry;
+    call->world = held.world;
+    call->dims = held.world ? carom_world_settings(held.world)->dims : 0;
+}
+
+static inline void call_release(const call *call, host_world held)
+{
+    if (held.entry && call->host->release) call->host->release(held.entry);
+}
+
+static inline void call_set_freeing(const call *call, bool freeing)
+{
+    if (call->host->set_freeing) call->host->set_freeing(freeing);
+}
 
 typedef proto_code handler(call *call);
 

@@ -1,8 +1,8 @@
 /* What the handlers of bodies, queries, movement and ticks have in common. */
-#ifndef CAROM_SERVER_METHODS_SHARED_H
-#define CAROM_SERVER_METHODS_SHARED_H
+#ifndef CAROM_PROTO_METHODS_SHARED_H
+#define CAROM_PROTO_METHODS_SHARED_H
 
-#include "server/methods/handlers.h"
+#include "proto/methods/handlers.h"
 
 /* The view that `at` and `clamp` ask for. */
 static inline proto_code call_view(call *call, moment_args moment, uint32_t given,

@@ -1,4 +1,4 @@
-#include "server/methods/shared.h"
+#include "proto/methods/shared.h"
 
 static carom_status reserve_reply(void *user, size_t bytes)
 {

@@ -1,6 +1,6 @@
 /* A body as a map, with the keys that `insert` takes. */
+#include "proto/methods/shared.h"
 #include "proto/wire/scan.h"
-#include "server/methods/shared.h"
 
 static void begin_shape(call *call, const char *type, size_t key_count)
 {

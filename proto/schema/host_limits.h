@@ -1,0 +1,11 @@
+/* The limits that every host starts with. They are macros so that --help can show them. */
+#ifndef CAROM_PROTO_SCHEMA_HOST_LIMITS_H
+#define CAROM_PROTO_SCHEMA_HOST_LIMITS_H
+
+#define PROTO_DEFAULT_MAX_MESSAGE_MIB 64
+#define PROTO_DEFAULT_MAX_MESSAGE (PROTO_DEFAULT_MAX_MESSAGE_MIB << 20)
+#define PROTO_DEFAULT_MAX_WORK 300000000
+#define PROTO_DEFAULT_MAX_PAIRS 2000000
+#define PROTO_DEFAULT_MAX_WORLDS 65536
+
+#endif
