@@ -7,8 +7,8 @@
 #include <string.h>
 #include <time.h>
 
+#include "load_thread.h"
 #include "report.h"
-#include "worker.h"
 
 enum { BODIES_A_REQUEST = 500, IDLE_SECONDS = 600, SEARCH_GRACE_MS = 250 };
 
@@ -126,43 +126,43 @@ static void tear_down(run *run)
 
 /* ---- The load ---- */
 
-/* Returns when the last of the workers finished, or 0 if some have not. */
-static uint64_t finish_time(worker *workers, size_t count)
+/* Returns when the last of the threads finished, or 0 if some have not. */
+static uint64_t finish_time(load_thread *threads, size_t count)
 {
     uint64_t last = 0;
     for (size_t i = 0; i < count; i++) {
-        uv_mutex_lock(&workers[i].lock);
-        uint64_t finished_at = workers[i].finished_at;
-        uv_mutex_unlock(&workers[i].lock);
+        uv_mutex_lock(&threads[i].lock);
+        uint64_t finished_at = threads[i].finished_at;
+        uv_mutex_unlock(&threads[i].lock);
         if (!finished_at) return 0;
         if (finished_at > last) last = finished_at;
     }
     return last;
 }
 
-static void add_up(worker *workers, size_t count, tally *sum)
+static void add_up(load_thread *threads, size_t count, tally *sum)
 {
     memset(sum, 0, sizeof *sum);
     for (size_t i = 0; i < count; i++) {
-        uv_mutex_lock(&workers[i].lock);
-        tally_merge(sum, &workers[i].tally);
-        uv_mutex_unlock(&workers[i].lock);
+        uv_mutex_lock(&threads[i].lock);
+        tally_merge(sum, &threads[i].tally);
+        uv_mutex_unlock(&threads[i].lock);
     }
 }
 
-static void watch_workers(run *run, const schedule *schedule, worker *workers, size_t count)
+static void watch_threads(run *run, const schedule *schedule, load_thread *threads, size_t count)
 {
     outcome *outcome = run->outcome;
     progress progress = {0};
     uint64_t finished_at;
-    while (!(finished_at = finish_time(workers, count))) {
+    while (!(finished_at = finish_time(threads, count))) {
         uv_sleep(20);
         double seconds = (double)(int64_t)(uv_hrtime() - schedule->start) / 1e9;
         if (run->options->quiet || seconds < progress.seconds + 1) continue;
-        add_up(workers, count, &outcome->tally);
+        add_up(threads, count, &outcome->tally);
         report_progress(&progress, seconds, &outcome->tally);
     }
-    add_up(workers, count, &outcome->tally);
+    add_up(threads, count, &outcome->tally);
     report_end_progress(&progress);
     /* At a rate, the last request is due a little before the end. */
     if (!*run->stop && !outcome->tally.errors && finished_at < schedule->end) {
@@ -186,12 +186,12 @@ static schedule make_schedule(const run *run)
     return schedule;
 }
 
-static int start_worker(worker *worker)
+static int start_thread(load_thread *thread)
 {
-    int status = uv_mutex_init(&worker->lock);
+    int status = uv_mutex_init(&thread->lock);
     if (status) return status;
-    status = uv_thread_create(&worker->thread, worker_run, worker);
-    if (status) uv_mutex_destroy(&worker->lock);
+    status = uv_thread_create(&thread->handle, load_thread_run, thread);
+    if (status) uv_mutex_destroy(&thread->lock);
     return status;
 }
 
@@ -200,8 +200,8 @@ static void apply_load(run *run)
     outcome *outcome = run->outcome;
     size_t connections = run->options->connections;
     size_t wanted = run->options->threads < connections ? run->options->threads : connections;
-    worker *workers = calloc(wanted, sizeof *workers);
-    if (!workers) {
+    load_thread *threads = calloc(wanted, sizeof *threads);
+    if (!threads) {
         run_out_of_memory(run);
         return;
     }
@@ -211,19 +211,19 @@ static void apply_load(run *run)
     int status = 0;
     for (; count < wanted; count++) {
         size_t first = connections * count / wanted;
-        workers[count].schedule = &schedule;
-        workers[count].connections = run->connections + first;
-        workers[count].count = connections * (count + 1) / wanted - first;
-        status = start_worker(&workers[count]);
+        threads[count].schedule = &schedule;
+        threads[count].connections = run->connections + first;
+        threads[count].count = connections * (count + 1) / wanted - first;
+        status = start_thread(&threads[count]);
         if (status) break;
     }
     outcome->started = count > 0;
-    if (count) watch_workers(run, &schedule, workers, count);
+    if (count) watch_threads(run, &schedule, threads, count);
     for (size_t i = 0; i < count; i++) {
-        uv_thread_join(&workers[i].thread);
-        uv_mutex_destroy(&workers[i].lock);
+        uv_thread_join(&threads[i].handle);
+        uv_mutex_destroy(&threads[i].lock);
     }
-    free(workers);
+    free(threads);
     if (status) tally_fail(&outcome->tally, "cannot start a thread: %s", uv_strerror(status));
     double used = (double)(clock() - used_before) / CLOCKS_PER_SEC;
     if (outcome->seconds > 0) outcome->busy = used / outcome->seconds / (double)wanted;

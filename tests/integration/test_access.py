@@ -45,7 +45,7 @@ def test_the_read_token_is_checked_op_by_op(start_server, token_flags):
     assert refusal["code"] == "unauthorized" and error is None and body["id"] == 1
 
 
-def test_a_stranger_gets_little_room_and_little_time(start_server, token_flags):
+def test_an_unauthenticated_client_gets_little_room_and_little_time(start_server, token_flags):
     server = start_server(*token_flags, "--login-timeout", 1)
     known, silent = server.connect(WRITE), server.connect()
     with fails("too_large", "4096"):

@@ -96,7 +96,7 @@ def test_what_is_read_ahead_is_bounded_by_max_message(start_server):
     server.wait_for_log("closing a client that read none of its replies")
 
 
-def test_strangers_who_never_read_take_little_memory(start_server, tmp_path):
+def test_unauthenticated_clients_who_never_read_take_little_memory(start_server, tmp_path):
     (tmp_path / "token").write_text("secret")
     server = start_server("--token-file", tmp_path / "token", "--login-timeout", 60)
     watcher = server.connect("secret")

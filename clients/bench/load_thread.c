@@ -1,4 +1,4 @@
-#include "worker.h"
+#include "load_thread.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -17,9 +17,9 @@ typedef struct watch {
 
 static void pump(connection *connection);
 
-static const options *options_of(const worker *worker)
+static const options *options_of(const load_thread *thread)
 {
-    return worker->schedule->options;
+    return thread->schedule->options;
 }
 
 static uint64_t quota_of(const options *options)
@@ -29,18 +29,18 @@ static uint64_t quota_of(const options *options)
 
 static uint64_t due_time(const connection *connection, uint64_t request)
 {
-    const schedule *schedule = connection->worker->schedule;
+    const schedule *schedule = connection->thread->schedule;
     double periods = (double)request + connection->phase;
     return schedule->start + (uint64_t)(periods * 1e9 / schedule->options->rate);
 }
 
 static void give_up(connection *connection, const char *doing, const char *cause)
 {
-    worker *worker = connection->worker;
+    load_thread *thread = connection->thread;
     connection->broken = true;
-    uv_mutex_lock(&worker->lock);
-    tally_fail(&worker->tally, "cannot %s: %s", doing, cause);
-    uv_mutex_unlock(&worker->lock);
+    uv_mutex_lock(&thread->lock);
+    tally_fail(&thread->tally, "cannot %s: %s", doing, cause);
+    uv_mutex_unlock(&thread->lock);
 }
 
 /* ---- Waiting ---- */
@@ -86,7 +86,7 @@ static int start_watching(connection *connection, carom_client_wait wait)
     watch->descriptor = dup(wait.socket);
     int status = watch->descriptor < 0
                      ? uv_translate_sys_error(errno)
-                     : uv_poll_init(&connection->worker->loop, &watch->poll, watch->descriptor);
+                     : uv_poll_init(&connection->thread->loop, &watch->poll, watch->descriptor);
     if (status) {
         if (watch->descriptor >= 0) close(watch->descriptor);
         free(watch);
@@ -118,7 +118,7 @@ static void await_answer(connection *connection)
 
 static bool has_more_to_ask(const connection *connection, uint64_t now)
 {
-    const schedule *schedule = connection->worker->schedule;
+    const schedule *schedule = connection->thread->schedule;
     if (connection->broken || *schedule->stop) return false;
     if (schedule->options->rate == 0) return now < schedule->end || connection->sent == 0;
     return connection->sent < quota_of(schedule->options) && now < schedule->cutoff;
@@ -126,7 +126,7 @@ static bool has_more_to_ask(const connection *connection, uint64_t now)
 
 static bool may_ask(const connection *connection, uint64_t now)
 {
-    const options *options = options_of(connection->worker);
+    const options *options = options_of(connection->thread);
     return connection->sent - connection->answered < options->pipeline &&
            (options->rate == 0 || due_time(connection, connection->sent) <= now) &&
            has_more_to_ask(connection, now);
@@ -134,8 +134,8 @@ static bool may_ask(const connection *connection, uint64_t now)
 
 static void ask(connection *connection)
 {
-    worker *worker = connection->worker;
-    const options *options = options_of(worker);
+    load_thread *thread = connection->thread;
+    const options *options = options_of(thread);
     for (uint64_t now = uv_hrtime(); may_ask(connection, now);) {
         if (game_ask(&connection->game, connection->client, connection->sent)) {
             give_up(connection, "ask", carom_client_error(connection->client)->message);
@@ -145,52 +145,52 @@ static void ask(connection *connection)
         uint64_t started = options->rate > 0 ? due_time(connection, connection->sent) : now;
         connection->started[connection->sent++ % options->pipeline] = started;
         if (options->rate == 0) continue;
-        uv_mutex_lock(&worker->lock);
-        histogram_add(&worker->tally.lag, now - started);
-        uv_mutex_unlock(&worker->lock);
+        uv_mutex_lock(&thread->lock);
+        histogram_add(&thread->tally.lag, now - started);
+        uv_mutex_unlock(&thread->lock);
     }
 }
 
 static void hear(connection *connection)
 {
-    worker *worker = connection->worker;
+    load_thread *thread = connection->thread;
     carom_client *client = connection->client;
     while (!connection->broken && carom_client_pending(client)) {
         const carom_value *result;
         carom_code code = carom_client_poll(client, &result);
         if (code == CAROM_CODE_NOT_READY) return;
         uint64_t request = connection->answered++;
-        uint64_t taken = uv_hrtime() - connection->started[request % options_of(worker)->pipeline];
+        uint64_t taken = uv_hrtime() - connection->started[request % options_of(thread)->pipeline];
         verdict verdict;
         game_judge(&connection->game, request, code ? carom_client_error(client) : NULL, result,
                    &verdict);
         /* What the world holds is unknown after this, and each further try could take a timeout. */
         connection->broken = code > CAROM_CODE_OTHER || code == CAROM_CODE_UNAVAILABLE;
 
-        uv_mutex_lock(&worker->lock);
-        worker->tally.requests++;
-        worker->tally.checked += verdict.checked;
-        if (verdict.fault[0]) tally_fail(&worker->tally, "%s", verdict.fault);
-        histogram_add(&worker->tally.latency, taken);
-        uv_mutex_unlock(&worker->lock);
+        uv_mutex_lock(&thread->lock);
+        thread->tally.requests++;
+        thread->tally.checked += verdict.checked;
+        if (verdict.fault[0]) tally_fail(&thread->tally, "%s", verdict.fault);
+        histogram_add(&thread->tally.latency, taken);
+        uv_mutex_unlock(&thread->lock);
     }
 }
 
 static void retire(connection *connection)
 {
-    worker *worker = connection->worker;
+    load_thread *thread = connection->thread;
     connection->closed = true;
     stop_watching(connection);
     uv_close((uv_handle_t *)&connection->timer, NULL);
     uv_close((uv_handle_t *)&connection->again, NULL);
-    if (options_of(worker)->rate > 0 && !*worker->schedule->stop) {
-        uv_mutex_lock(&worker->lock);
-        worker->tally.missed += quota_of(options_of(worker)) - connection->sent;
-        uv_mutex_unlock(&worker->lock);
+    if (options_of(thread)->rate > 0 && !*thread->schedule->stop) {
+        uv_mutex_lock(&thread->lock);
+        thread->tally.missed += quota_of(options_of(thread)) - connection->sent;
+        uv_mutex_unlock(&thread->lock);
     }
-    if (--worker->open) return;
-    uv_close((uv_handle_t *)&worker->patrol, NULL);
-    alarm_close(&worker->pacer);
+    if (--thread->open) return;
+    uv_close((uv_handle_t *)&thread->patrol, NULL);
+    alarm_close(&thread->pacer);
 }
 
 /* Asks once and no more, so that a connection whose answers come at once cannot starve the rest. */
@@ -213,64 +213,64 @@ static void pump(connection *connection)
 
 /* ---- The loop ---- */
 
-/* Wakes each connection whose turn has come. One that is woken asks for all that is due, so when
- * the rate is out of reach, going round once makes up for every turn until now. */
+/* Wakes each connection that is due. One that is woken asks for all that is due, so when
+ * the rate is out of reach, going round once makes up for every request that was due until now. */
 static void pace(void *user)
 {
-    worker *worker = user;
-    const options *options = options_of(worker);
+    load_thread *thread = user;
+    const options *options = options_of(thread);
     uint64_t now = uv_hrtime();
-    for (size_t woken = 0; worker->open && worker->round < quota_of(options); woken++) {
-        connection *next = &worker->connections[worker->turn];
-        uint64_t when = due_time(next, worker->round);
-        if (when > now || woken == worker->count) {
-            if (when < now) worker->round += (uint64_t)((double)(now - when) / 1e9 * options->rate);
-            if (worker->round >= quota_of(options)) worker->round = quota_of(options) - 1;
-            alarm_set(&worker->pacer, when);
+    for (size_t woken = 0; thread->open && thread->round < quota_of(options); woken++) {
+        connection *next = &thread->connections[thread->next_due];
+        uint64_t when = due_time(next, thread->round);
+        if (when > now || woken == thread->count) {
+            if (when < now) thread->round += (uint64_t)((double)(now - when) / 1e9 * options->rate);
+            if (thread->round >= quota_of(options)) thread->round = quota_of(options) - 1;
+            alarm_set(&thread->pacer, when);
             return;
         }
-        worker->turn = (worker->turn + 1) % worker->count;
-        worker->round += worker->turn == 0;
+        thread->next_due = (thread->next_due + 1) % thread->count;
+        thread->round += thread->next_due == 0;
         pump(next);
     }
 }
 
 static void on_patrol(uv_timer_t *timer)
 {
-    worker *worker = timer->data;
-    if (!*worker->schedule->stop && uv_hrtime() < worker->schedule->cutoff) return;
-    for (size_t i = 0; i < worker->count; i++) pump(&worker->connections[i]);
+    load_thread *thread = timer->data;
+    if (!*thread->schedule->stop && uv_hrtime() < thread->schedule->cutoff) return;
+    for (size_t i = 0; i < thread->count; i++) pump(&thread->connections[i]);
 }
 
-static void start(worker *worker)
+static void start(load_thread *thread)
 {
-    worker->open = worker->count;
-    uv_timer_init(&worker->loop, &worker->patrol);
-    worker->patrol.data = worker;
-    uv_timer_start(&worker->patrol, on_patrol, PATROL_MS, PATROL_MS);
-    for (size_t i = 0; i < worker->count; i++) {
-        connection *connection = &worker->connections[i];
-        connection->worker = worker;
-        uv_timer_init(&worker->loop, &connection->timer);
-        uv_idle_init(&worker->loop, &connection->again);
+    thread->open = thread->count;
+    uv_timer_init(&thread->loop, &thread->patrol);
+    thread->patrol.data = thread;
+    uv_timer_start(&thread->patrol, on_patrol, PATROL_MS, PATROL_MS);
+    for (size_t i = 0; i < thread->count; i++) {
+        connection *connection = &thread->connections[i];
+        connection->thread = thread;
+        uv_timer_init(&thread->loop, &connection->timer);
+        uv_idle_init(&thread->loop, &connection->again);
         connection->timer.data = connection->again.data = connection;
         uv_idle_start(&connection->again, on_idle);
     }
-    if (options_of(worker)->rate > 0) alarm_set(&worker->pacer, worker->schedule->start);
+    if (options_of(thread)->rate > 0) alarm_set(&thread->pacer, thread->schedule->start);
 }
 
-void worker_run(void *argument)
+void load_thread_run(void *argument)
 {
-    worker *worker = argument;
-    int status = uv_loop_init(&worker->loop);
+    load_thread *thread = argument;
+    int status = uv_loop_init(&thread->loop);
     if (!status) {
-        status = alarm_init(&worker->pacer, &worker->loop, pace, worker);
-        if (!status) start(worker);
-        uv_run(&worker->loop, UV_RUN_DEFAULT);
-        uv_loop_close(&worker->loop);
+        status = alarm_init(&thread->pacer, &thread->loop, pace, thread);
+        if (!status) start(thread);
+        uv_run(&thread->loop, UV_RUN_DEFAULT);
+        uv_loop_close(&thread->loop);
     }
-    uv_mutex_lock(&worker->lock);
-    if (status) tally_fail(&worker->tally, "cannot start a loop: %s", uv_strerror(status));
-    worker->finished_at = uv_hrtime();
-    uv_mutex_unlock(&worker->lock);
+    uv_mutex_lock(&thread->lock);
+    if (status) tally_fail(&thread->tally, "cannot start a loop: %s", uv_strerror(status));
+    thread->finished_at = uv_hrtime();
+    uv_mutex_unlock(&thread->lock);
 }

@@ -1,6 +1,6 @@
 /* A thread whose loop keeps some of the connections busy. */
-#ifndef CAROM_BENCH_WORKER_H
-#define CAROM_BENCH_WORKER_H
+#ifndef CAROM_BENCH_LOAD_THREAD_H
+#define CAROM_BENCH_LOAD_THREAD_H
 
 #include <stdatomic.h>
 
@@ -23,8 +23,8 @@ typedef struct connection {
     uint64_t *started; /* a ring: when each request under way was due */
     double phase;      /* from 0 to 1: its place in each period of the rate */
 
-    /* The rest is its worker's. */
-    struct worker *worker;
+    /* The rest is its thread's. */
+    struct load_thread *thread;
     uint64_t sent, answered;
     bool broken, closed;
     struct watch *watch;
@@ -32,7 +32,7 @@ typedef struct connection {
     uv_idle_t again;
 } connection;
 
-typedef struct worker {
+typedef struct load_thread {
     const schedule *schedule;
     connection *connections; /* in the order of their phases */
     size_t count;
@@ -41,16 +41,16 @@ typedef struct worker {
     tally tally;
     uint64_t finished_at; /* 0 until then */
 
-    uv_thread_t thread;
+    uv_thread_t handle;
     uv_loop_t loop;
     uv_timer_t patrol;
     fine_alarm pacer;
-    uint64_t round; /* the next request that is due, */
-    size_t turn;    /* and whose it is */
+    uint64_t round;  /* the next request that is due, */
+    size_t next_due; /* and whose it is */
     size_t open;
-} worker;
+} load_thread;
 
 /* The body of the thread. */
-void worker_run(void *argument);
+void load_thread_run(void *argument);
 
 #endif
