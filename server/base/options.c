@@ -3,6 +3,7 @@
 #include <carom/base.h>
 #include <ctype.h>
 #include <errno.h>
+#include <getopt.h>
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -186,47 +187,58 @@ static bool settle(options *options, const flag *flag, const char *given)
     return !text || set(options, flag, source, text);
 }
 
-static const flag *find_flag(const char *word)
+/* What getopt_long returns for each flag: a row's is FIRST_ROW plus its index. */
+enum { HELP = 'h', VERSION = 256, FIRST_ROW };
+
+static void list_flags(struct option known[FLAG_ROWS + 3])
 {
-    if (strncmp(word, "--", 2) != 0) return NULL;
-    const size_t length = strcspn(word + 2, "=");
-    for (const flag *flag = flags; flag < flags + FLAG_ROWS; flag++) {
-        if (!flag->name || strlen(flag->name) != length) continue;
-        if (memcmp(flag->name, word + 2, length) == 0) return flag;
+    for (int i = 0; i < FLAG_ROWS; i++) {
+        if (!flags[i].name) continue;
+        const int takes = flags[i].value ? required_argument : optional_argument;
+        *known++ = (struct option){flags[i].name, takes, NULL, FIRST_ROW + i};
     }
-    return NULL;
+    *known++ = (struct option){"help", no_argument, NULL, HELP};
+    *known++ = (struct option){"version", no_argument, NULL, VERSION};
+    *known = (struct option){0};
 }
 
-/* Notes one flag's value in `given`, and moves `at` to the last word that it took. */
-static bool read_flag(int argc, char **argv, int *at, const char **given)
+/* Notes each flag's value in `given`, by row. */
+static options_result read_flags(int argc, char **argv, const char **given)
 {
-    const char *word = argv[*at];
-    const flag *flag = find_flag(word);
-    if (!flag) return complain("there is no flag \"%s\"; --help lists them", word);
-    const char *equals = strchr(word, '=');
-    if (equals || !flag->value) {
-        given[flag - flags] = equals ? equals + 1 : "on";
-        return true;
+    struct option known[FLAG_ROWS + 3];
+    list_flags(known);
+    while (optind < argc) {
+        const char *word = argv[optind];
+        const int found = getopt_long(argc, argv, "+:h", known, NULL);
+        if (found == HELP) {
+            print_help();
+            return OPTIONS_DONE;
+        }
+        if (found == VERSION) {
+            printf("carom-server %s\n", CAROM_VERSION);
+            return OPTIONS_DONE;
+        }
+        /* No abbreviations: `--token SECRET` would pass for --token-file, and be logged as a path.
+         */
+        const int row = (found == ':' ? optopt : found) - FIRST_ROW;
+        if (row < 0 || strcspn(word + 2, "=") != strlen(flags[row].name)) {
+            complain("there is no flag \"%s\"; --help lists them", word);
+            return OPTIONS_BAD;
+        }
+        if (found == ':') {
+            complain("%s needs a value: %s", word, flags[row].value);
+            return OPTIONS_BAD;
+        }
+        given[row] = optarg ? optarg : "on";
     }
-    if (++*at == argc) return complain("%s needs a value: %s", word, flag->value);
-    given[flag - flags] = argv[*at];
-    return true;
+    return OPTIONS_RUN;
 }
 
 options_result options_read(options *options, int argc, char **argv)
 {
     const char *given[FLAG_ROWS] = {0};
-    for (int i = 1; i < argc; i++) {
-        if (strcmp(argv[i], "--help") == 0 || strcmp(argv[i], "-h") == 0) {
-            print_help();
-            return OPTIONS_DONE;
-        }
-        if (strcmp(argv[i], "--version") == 0) {
-            printf("carom-server %s\n", CAROM_VERSION);
-            return OPTIONS_DONE;
-        }
-        if (!read_flag(argc, argv, &i, given)) return OPTIONS_BAD;
-    }
+    const options_result result = read_flags(argc, argv, given);
+    if (result != OPTIONS_RUN) return result;
     *options = (struct options){.http_port = OPTIONS_NO_PORT};
     for (size_t i = 0; i < FLAG_ROWS; i++) {
         if (flags[i].name && !settle(options, &flags[i], given[i])) return OPTIONS_BAD;

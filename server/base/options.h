@@ -37,7 +37,7 @@ typedef enum options_result {
     OPTIONS_BAD,  /* the reason is on stderr */
 } options_result;
 
-/* The strings point into `argv` and the environment. */
+/* Call it once. The strings point into `argv` and the environment. */
 options_result options_read(options *options, int argc, char **argv);
 
 #endif

@@ -28,7 +28,7 @@ static void release_world(void *entry)
 static proto_code pass_source_gate(call *call, proto_text source)
 {
     gate_pass *pass = call->user;
-    if (pass->entry) return PROTO_OK;
+    if (!pass || pass->entry) return PROTO_OK;
     pass->entry = registry_find(&server_of(call)->registry, source);
     pass->refused = pass->entry && !world_entry_try_gate(pass->entry, NULL);
     return pass->refused ? proto_fail(&call->error, PROTO_UNAVAILABLE, "from is busy") : PROTO_OK;

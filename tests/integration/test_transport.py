@@ -137,6 +137,10 @@ def test_a_busy_port_is_named(server):
         ["--bind", ""],
         ["--port"],
         ["--prot"],
+        ["--token", "secret"],
+        ["--token"],
+        ["-x"],
+        ["serve"],
     ],
 )
 def test_a_bad_flag_is_named(flags):
