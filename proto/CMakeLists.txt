@@ -3,7 +3,7 @@ file(GLOB proto_sources CONFIGURE_DEPENDS schema/*.c wire/*.c)
 add_library(carom_proto STATIC ${proto_sources})
 target_include_directories(carom_proto PUBLIC
     ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/core/include)
-target_link_libraries(carom_proto PRIVATE carom_options)
+target_link_libraries(carom_proto PUBLIC carom::msgpack PRIVATE carom_options)
 set_target_properties(carom_proto PROPERTIES
     C_VISIBILITY_PRESET hidden POSITION_INDEPENDENT_CODE ON)
 

@@ -54,8 +54,9 @@ static proto_code run_op(call *call, proto_cursor *at, size_t index, late_runs *
         return proto_fail(&call->error, PROTO_TOO_LARGE,
                           "batch: the ops take more work than max-work allows");
     }
-    proto_put_head(call->out, TAG_FIXARRAY | 2, TAG_NIL, 1);
-    return call_run(call, method, count == 2 && *inside != TAG_NIL ? inside : NULL);
+    proto_put_array(call->out, 2);
+    proto_put_nil(call->out);
+    return call_run(call, method, count == 2 && proto_peek(inside) != KIND_NIL ? inside : NULL);
 }
 
 static void put_failed_op(call *call, size_t start)
@@ -91,13 +92,6 @@ static size_t run_ops(call *call, const batch_args *args)
     return args->ops.count;
 }
 
-/* Lowers the count in an array's head, which keeps its width. */
-static void shorten_array(uint8_t *head, size_t count)
-{
-    const size_t width = proto_heads[*head].width;
-    (void)proto_store_head(head, width ? *head : TAG_FIXARRAY | (unsigned)count, count, width);
-}
-
 static proto_code check_tick(call *call, uint64_t wanted)
 {
     const uint64_t tick = carom_world_stats(call->world).tick;
@@ -116,6 +110,7 @@ proto_code handle_batch(call *call)
     proto_buffer *out = call->out;
     const size_t head = out->size;
     proto_put_array(out, args.ops.count);
+    const size_t items = out->size;
     if (!proto_buffer_set_aside(out, args.ops.count * SHORT_ERROR_SIZE)) {
         (void)call_reply_failed(call);
         return proto_fail_within(&call->error, "%zu ops are too many: ", args.ops.count);
@@ -124,6 +119,6 @@ proto_code handle_batch(call *call)
     const size_t ran = run_ops(call, &args);
     call->method = batch;
     proto_buffer_hand_back(out, out->aside);
-    if (ran < args.ops.count) shorten_array(out->data + head, ran);
+    if (ran < args.ops.count) proto_shorten_array(out, head, items, ran);
     return PROTO_OK;
 }

@@ -110,11 +110,8 @@ static void reply_traits(call *call, const carom_body *body)
 /* A dump made with the library may hold any bytes. Those that are not one value go as a bin. */
 static void reply_data(call *call, const carom_body *body)
 {
-    const proto_scan_limits limits = {body->data_size, PROTO_MAX_VALUES, PROTO_MAX_NESTING};
-    proto_scan scan = {0};
-    const proto_scan_result result = proto_scan_feed(&scan, body->data, body->data_size, &limits);
     proto_put_string(call->out, "data");
-    if (result == PROTO_SCAN_DONE && scan.size == body->data_size) {
+    if (body->data_size && proto_measure(body->data, body->data_size) == body->data_size) {
         (void)proto_buffer_append(call->out, body->data, body->data_size);
     } else {
         proto_put_bin(call->out, body->data, body->data_size);

@@ -13,6 +13,7 @@ static handler *const handlers[METHOD_COUNT] = {
 bool call_init(call *call, host *host)
 {
     *call = (struct call){.host = host, .arena.allocator = *host->buffers};
+    call->tokens = proto_buffer_make(host->buffers);
     call->context = carom_context_create(host->buffers);
     return call->context;
 }
@@ -21,12 +22,14 @@ void call_free(call *call)
 {
     carom_context_destroy(call->context);
     proto_arena_free(&call->arena);
+    proto_buffer_free(&call->tokens);
 }
 
 void call_trim(call *call, size_t keep_bytes)
 {
     carom_context_trim(call->context, keep_bytes);
     proto_arena_trim(&call->arena, keep_bytes);
+    if (call->tokens.capacity > keep_bytes) proto_buffer_free(&call->tokens);
 }
 
 proto_code call_reply_failed(call *call)

@@ -25,10 +25,11 @@ struct call {
     session *session;
     carom_context *context; /* has one work allowance for a request, or a whole batch */
     proto_arena arena;      /* reset after each request, and each op of a batch */
+    proto_buffer tokens;    /* of the request that dispatch_bytes is running */
     proto_buffer *out;      /* its limit is where this reply would pass max_message */
 
     const proto_method *method;
-    proto_cursor args; /* the encoded map, or NULL if it was left out */
+    proto_cursor args; /* the map, or NULL if it was left out */
 
     /* Of a world method. With PROTO_MAKES_WORLD there is only the name, which is valid. */
     proto_text name;
@@ -69,7 +70,7 @@ typedef proto_code handler(call *call);
 /* Fills in the method's struct of proto/schema/args.h, over the defaults that it holds. */
 static inline proto_code call_decode(call *call, void *args, uint32_t *given)
 {
-    static const uint8_t empty_map[] = {TAG_FIXMAP};
+    static const proto_token empty_map[] = {{.kind = KIND_MAP}};
     proto_decoder decoder = {call->dims, &call->arena, &call->error};
     proto_cursor at = call->args ? call->args : empty_map;
     return proto_decode(&decoder, &at, &call->method->fields, args, given);

@@ -1,5 +1,7 @@
 #include "proto/methods/dispatch.h"
 
+#include "proto/wire/parse.h"
+
 void dispatch_describe_fault(const call *call, proto_scan_result scan, proto_error *error)
 {
     switch (scan) {
@@ -35,7 +37,7 @@ static proto_code read_params(call *call, request *request)
         return proto_fail(&call->error, PROTO_BAD_ARGS, "%s: params must be %s", method->name.data,
                           on_world ? "[world, args], where world is a string" : "[args]");
     }
-    request->args = left && *at != TAG_NIL ? at : NULL;
+    request->args = left && proto_peek(at) != KIND_NIL ? at : NULL;
     return PROTO_OK;
 }
 
@@ -188,10 +190,17 @@ outcome dispatch_bytes(call *call, const void *bytes, size_t size)
     for (const uint8_t *next = bytes; size && !last.hang_up;) {
         const proto_scan_limits limits = {dispatch_message_limit(call), PROTO_MAX_VALUES,
                                           PROTO_MAX_NESTING};
-        proto_scan scan = {0};
-        const proto_scan_result result = proto_scan_feed(&scan, next, size, &limits);
-        if (result != PROTO_SCAN_DONE) return refuse_bytes(call, result, next, size);
-        last = dispatch_message(call, next);
+        proto_scan scan;
+        proto_scan_reset(&scan);
+        const proto_scan_result result = proto_parse(&call->tokens, &scan, next, size, &limits);
+        if (result == PROTO_SCAN_DONE) {
+            last = dispatch_message(call, proto_first_token(&call->tokens));
+        } else if (result == PROTO_SCAN_NO_MEMORY) {
+            proto_fail(&call->error, PROTO_OUT_OF_MEMORY, "out of memory for the request");
+            last = dispatch_refuse(call, &(request){.message = proto_peek_request(next, size)});
+        } else {
+            return refuse_bytes(call, result, next, size);
+        }
         next += scan.size;
         size -= scan.size;
     }

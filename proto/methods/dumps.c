@@ -58,8 +58,7 @@ proto_code handle_dump(call *call)
 {
     PROTO_TRY(call_decode_nothing(call));
     proto_buffer *out = call->out;
-    const size_t head = out->size;
-    proto_put_head(out, TAG_BIN32, 0, 4);
+    const size_t start = proto_open_bin(out);
     const carom_status status =
         carom_world_dump(call->context, call->world, (carom_sink){proto_buffer_append, out});
     if (out->failure == PROTO_TOO_LARGE) {
@@ -67,7 +66,7 @@ proto_code handle_dump(call *call)
                           "the dump is larger than max-message allows; use dump_chunk");
     }
     PROTO_TRY(call_status(call, status));
-    proto_store_head(out->data + head, TAG_BIN32, out->size - head - PROTO_LONG_HEAD, 4);
+    proto_close_bin(out, start);
     return PROTO_OK;
 }
 

@@ -6,7 +6,7 @@
 #include <carom/hittest.h>
 #include <carom/slide.h>
 
-#include "proto/wire/text.h"
+#include "proto/wire/read.h"
 
 /* Aligned, and not NULL once given, even if empty. */
 typedef struct proto_u32s {
@@ -18,12 +18,6 @@ typedef struct proto_f32s {
     const float *values;
     size_t count;
 } proto_f32s;
-
-/* An array whose items are still encoded. */
-typedef struct proto_list {
-    const uint8_t *items;
-    size_t count;
-} proto_list;
 
 /* Marks of the keys that were given. Those of a body are the CAROM_KEY_ bits, below these. */
 enum {

@@ -1,11 +1,12 @@
 #include "proto/schema/decode.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 
 /* Each error starts with what is wrong, and on the way out gains the path of keys to it. */
 
-#define MAX_INTEGER 9007199254740991.0
+#define MAX_INTEGER ((INT64_C(1) << 53) - 1)
 
 _Static_assert(sizeof(carom_ray_mode) == sizeof(int) && sizeof(carom_index_kind) == sizeof(int) &&
                    sizeof(tester_choice) == sizeof(int),
@@ -43,17 +44,23 @@ static proto_code no_room(proto_decoder *decoder)
     return proto_fail(decoder->error, PROTO_OUT_OF_MEMORY, " does not fit in memory");
 }
 
-static inline proto_code decode_integer(proto_decoder *decoder, proto_cursor *at, double low,
-                                        double high, int64_t *value)
+__attribute__((cold)) static proto_code out_of_range(proto_decoder *decoder, proto_cursor at,
+                                                     int64_t low, int64_t high)
 {
-    if (proto_read_integer(at, low, high, value)) return PROTO_OK;
     char wanted[64];
-    (void)snprintf(wanted, sizeof wanted, "an integer from %.0f to %.0f", low, high);
-    return mistyped(decoder, *at, wanted);
+    (void)snprintf(wanted, sizeof wanted, "an integer from %" PRId64 " to %" PRId64, low, high);
+    return mistyped(decoder, at, wanted);
 }
 
-static inline proto_code decode_u32(proto_decoder *decoder, proto_cursor *at, double low,
-                                    double high, uint32_t *value)
+static inline proto_code decode_integer(proto_decoder *decoder, proto_cursor *at, int64_t low,
+                                        int64_t high, int64_t *value)
+{
+    if (proto_read_integer(at, low, high, value)) return PROTO_OK;
+    return out_of_range(decoder, *at, low, high);
+}
+
+static inline proto_code decode_u32(proto_decoder *decoder, proto_cursor *at, int64_t low,
+                                    int64_t high, uint32_t *value)
 {
     int64_t integer = 0;
     PROTO_TRY(decode_integer(decoder, at, low, high, &integer));
@@ -272,10 +279,7 @@ static proto_code decode_rare_value(proto_decoder *decoder, proto_cursor *at,
     case PROTO_BYTES:
         if (proto_read_text(at, value)) return PROTO_OK;
         return mistyped(decoder, start, field->type == PROTO_STRING ? "a string" : "a bin");
-    case PROTO_ANY:
-        proto_skip(at);
-        *(proto_text *)value = (proto_text){(const char *)start, (size_t)(*at - start)};
-        return PROTO_OK;
+    case PROTO_ANY: *(proto_text *)value = proto_read_encoded(at); return PROTO_OK;
     case PROTO_U32_COLUMN:
         PROTO_TRY(decode_column(decoder, at, field->type, &values, &count));
         *(proto_u32s *)value = (proto_u32s){values, count};
@@ -305,7 +309,7 @@ static inline proto_code decode_value(proto_decoder *decoder, proto_cursor *at,
 {
     const proto_cursor start = *at;
     const bool not_zero = field->flags & PROTO_NOT_ZERO;
-    if (*start == TAG_FALSE && field->flags & PROTO_CLEARABLE) {
+    if (proto_peek(start) == KIND_FALSE && field->flags & PROTO_CLEARABLE) {
         clear_value(field->type, value);
         ++*at;
         return PROTO_OK;
@@ -372,7 +376,7 @@ proto_code proto_decode(proto_decoder *decoder, proto_cursor *at, const proto_fi
             mistyped(decoder, next, "a string");
             return proto_fail_within(decoder->error, "each key");
         }
-        if (*next == TAG_NIL) {
+        if (proto_peek(next) == KIND_NIL) {
             next++;
             continue;
         }

@@ -1,4 +1,4 @@
-/* From a scanned map to a struct of args.h, as the schema says. This checks types, keys and what a
+/* From a parsed map to a struct of args.h, as the schema says. This checks types, keys and what a
  * number may be before it is narrowed; what values mean is for the core to check. */
 #ifndef CAROM_PROTO_DECODE_H
 #define CAROM_PROTO_DECODE_H

@@ -7,9 +7,6 @@
 
 enum { PROTO_VERSION = 1, PROTO_DEFAULT_PORT = 7733 };
 
-/* The first item of a message. */
-enum { PROTO_REQUEST = 0, PROTO_RESPONSE = 1, PROTO_NOTIFICATION = 2 };
-
 /* What a key takes on the wire, and the C type that it is decoded into. */
 typedef enum proto_type {
     PROTO_BOOL,       /* bool */

@@ -1,20 +1,20 @@
 #include "proto/wire/message.h"
 
+#include "proto/wire/parse.h"
+
 proto_request proto_peek_request(const void *bytes, size_t available)
 {
-    /* The padding is a run of whole values, so reading may go past what has arrived. */
-    uint8_t padded[2 * PROTO_PEEK_SIZE];
-    const size_t size = available < PROTO_PEEK_SIZE ? available : PROTO_PEEK_SIZE;
-    memset(padded, TAG_NIL, sizeof padded);
-    memcpy(padded, bytes, size);
+    enum { PEEK_SIZE = 32 }; /* holds an array's head and two numbers, however they are encoded */
+    proto_token tokens[PEEK_SIZE + 1];
+    proto_parse_start(tokens, bytes, available < PEEK_SIZE ? available : PEEK_SIZE);
 
-    proto_cursor at = padded;
+    proto_cursor at = tokens;
     size_t count;
     int64_t type;
     int64_t msgid = 0;
     const bool found = proto_read_array(&at, &count) && count == 4 &&
                        proto_read_integer(&at, PROTO_REQUEST, PROTO_REQUEST, &type) &&
-                       proto_read_integer(&at, 0, UINT32_MAX, &msgid) && at <= padded + size;
+                       proto_read_integer(&at, 0, UINT32_MAX, &msgid);
     return (proto_request){.has_msgid = found, .msgid = (uint32_t)msgid};
 }
 

@@ -2,10 +2,11 @@
 #ifndef CAROM_PROTO_MESSAGE_H
 #define CAROM_PROTO_MESSAGE_H
 
-#include "proto/schema/args.h"
-#include "proto/schema/schema.h"
 #include "proto/wire/read.h"
 #include "proto/wire/write.h"
+
+/* The first item of a message. */
+enum { PROTO_REQUEST = 0, PROTO_RESPONSE = 1, PROTO_NOTIFICATION = 2 };
 
 typedef struct proto_request {
     bool has_msgid; /* false for a notification */
@@ -14,7 +15,7 @@ typedef struct proto_request {
     proto_list params;
 } proto_request;
 
-/* Reads a scanned message. False if it is neither a request nor a notification; the msgid is then
+/* Reads a parsed message. False if it is neither a request nor a notification; the msgid is then
  * set if it has one. */
 static inline bool proto_read_request(proto_cursor at, proto_request *request)
 {
@@ -36,18 +37,18 @@ static inline bool proto_read_request(proto_cursor at, proto_request *request)
     return true;
 }
 
-/* The most bytes that proto_peek_request looks at. */
-enum { PROTO_PEEK_SIZE = 32 };
-
 /* Only the msgid, if any, from the first bytes of a message that will not be read whole. */
 proto_request proto_peek_request(const void *bytes, size_t available);
 
 /* A successful response, up to its result. */
-static inline void proto_put_response(proto_buffer *out, uint32_t msgid)
+__attribute__((flatten)) static inline void proto_put_response(proto_buffer *out, uint32_t msgid)
 {
     if (!proto_buffer_reserve(out, 3 + PROTO_LONG_HEAD)) return;
-    uint8_t *at = proto_store_head(out->data + out->size, TAG_FIXARRAY | 4, PROTO_RESPONSE, 1);
-    at = proto_store_head(proto_store_u32(at, msgid), TAG_NIL, 0, 0);
+    uint8_t *at = out->data + out->size;
+    msgpack_pack_array(PROTO_PACKER_AT(at), 4);
+    msgpack_pack_uint8(PROTO_PACKER_AT(at), PROTO_RESPONSE);
+    msgpack_pack_uint32(PROTO_PACKER_AT(at), msgid);
+    msgpack_pack_nil(PROTO_PACKER_AT(at));
     out->size = (size_t)(at - out->data);
 }
 

@@ -1,36 +1,41 @@
 #include "proto/wire/read.h"
 
+#include "proto/wire/scan.h"
+
 void proto_skip(proto_cursor *at)
 {
     proto_cursor next = *at;
-    for (size_t left = 1; left > 0; left--) {
-        const proto_head head = proto_heads[*next];
-        const size_t count = proto_head_count(head, next);
-        next += head.size;
-        if (head.kind < KIND_ARRAY) {
-            next += count;
-        } else {
-            left += head.kind == KIND_MAP ? 2 * count : count;
-        }
+    for (proto_cursor end = next + 1; next < end; next++) {
+        if (next->kind < KIND_ARRAY) continue;
+        end += next->kind == KIND_MAP ? 2 * (size_t)next->count : next->count;
     }
     *at = next;
 }
 
-bool proto_read_rare_number(proto_cursor *at, double *value)
+proto_cursor proto_find(proto_cursor map, const char *key)
 {
-    const proto_head head = proto_heads[**at];
-    if (head.kind != KIND_UINT && head.kind != KIND_INT && **at != TAG_FLOAT64) return false;
-
-    const size_t width = head.size - 1U;
-    const uint64_t bits = width ? proto_load_big_endian(*at + 1, width) : **at;
-    if (head.kind == KIND_UINT) {
-        *value = (double)bits;
-    } else if (head.kind == KIND_INT) {
-        const uint64_t sign = (uint64_t)1 << (width ? 8 * width - 1 : 7);
-        *value = (double)(int64_t)((bits ^ sign) - sign);
-    } else {
-        memcpy(value, &bits, sizeof *value);
+    size_t count;
+    if (!proto_read_map(&map, &count)) return NULL;
+    for (proto_text name; count && proto_read_text(&map, &name); count--) {
+        if (proto_text_is(name, key)) return map;
+        proto_skip(&map);
     }
-    *at += head.size;
-    return true;
+    return NULL;
+}
+
+static bool has_position(proto_cursor token)
+{
+    return token->kind == KIND_END || (token->kind == KIND_BYTES && token->count > 0);
+}
+
+/* Only text knows where it lies in the message. The value starts where its key ends, and is over
+ * before the next text. */
+proto_text proto_read_encoded(proto_cursor *at)
+{
+    const proto_cursor key = *at - 1;
+    const char *start = key->bytes + key->count;
+    proto_skip(at);
+    proto_cursor bound = *at;
+    while (!has_position(bound)) bound++;
+    return (proto_text){start, proto_measure(start, (size_t)(bound->bytes - start))};
 }

@@ -1,106 +1,124 @@
-/* Reads values straight from bytes that the scan has passed, which is why nothing here checks a
- * bound. Each call takes a cursor, and moves it over what it read. */
+/* Reads the tokens of a parsed value. They are whole, which is why nothing here checks a bound.
+ * Each call takes a cursor, and moves it over what it read. */
 #ifndef CAROM_PROTO_READ_H
 #define CAROM_PROTO_READ_H
 
-#include "proto/wire/head.h"
 #include "proto/wire/text.h"
 
-typedef const uint8_t *proto_cursor;
+#if __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
+#error "columns are used in place, which needs a little-endian machine"
+#endif
+
+typedef enum proto_kind {
+    KIND_NIL,
+    KIND_FALSE,
+    KIND_TRUE,
+    KIND_U32,    /* an integer that came unsigned, in 32 bits or fewer */
+    KIND_NUMBER, /* any other. A double holds every integer that the protocol takes exactly */
+    KIND_BYTES,  /* str or bin */
+    KIND_EXT,
+    KIND_END, /* follows the last token */
+    KIND_ARRAY,
+    KIND_MAP,
+} proto_kind;
+
+/* One value. The items of an array, or each key and value of a map, are the tokens after it. */
+typedef struct proto_token {
+    proto_kind kind;
+    uint32_t count; /* of bytes, items or keys; or the KIND_U32 itself */
+    union {
+        double number;
+        const char *bytes; /* in the message; for KIND_END, its end */
+    };
+} proto_token;
+
+typedef const proto_token *proto_cursor;
+
+/* An array whose items are still tokens. */
+typedef struct proto_list {
+    proto_cursor items;
+    size_t count;
+} proto_list;
 
 static inline proto_kind proto_peek(proto_cursor at)
 {
-    return (proto_kind)proto_heads[*at].kind;
+    return at->kind;
 }
 
 void proto_skip(proto_cursor *at);
 
-/* The rest return false, and stay where they are, if the value is of another kind. */
+/* The value under `key` in a map, or NULL. */
+proto_cursor proto_find(proto_cursor map, const char *key);
 
-static inline bool proto_read_counted(proto_cursor *at, proto_kind kind, size_t *count)
-{
-    const proto_head head = proto_heads[**at];
-    if (head.kind != kind) return false;
-    *count = proto_head_count(head, *at);
-    *at += head.size;
-    return true;
-}
+/* A map's value as it was sent, byte for byte. Its key must be text, and not empty. The size is 0
+ * for a value past a request's limits. */
+proto_text proto_read_encoded(proto_cursor *at);
+
+/* The rest return false, and stay where they are, if the value is of another kind. */
 
 /* Reads the head: the items come next. */
 static inline bool proto_read_array(proto_cursor *at, size_t *count)
 {
-    if ((**at & 0xF0) != TAG_FIXARRAY) return proto_read_counted(at, KIND_ARRAY, count);
-    *count = *(*at)++ & 0x0FU;
+    if ((*at)->kind != KIND_ARRAY) return false;
+    *count = (*at)++->count;
     return true;
 }
 
 /* An empty array does for an empty map. */
 static inline bool proto_read_map(proto_cursor *at, size_t *count)
 {
-    if ((**at & 0xF0) == TAG_FIXMAP) {
-        *count = *(*at)++ & 0x0FU;
-        return true;
-    }
-    if (proto_read_counted(at, KIND_MAP, count)) return true;
-    proto_cursor after = *at;
-    if (!proto_read_array(&after, count) || *count != 0) return false;
-    *at = after;
+    if ((*at)->kind != KIND_MAP && ((*at)->kind != KIND_ARRAY || (*at)->count != 0)) return false;
+    *count = (*at)++->count;
     return true;
 }
 
 /* A str or a bin. */
 static inline bool proto_read_text(proto_cursor *at, proto_text *text)
 {
-    if ((**at & 0xE0) == TAG_FIXSTR) {
-        text->size = *(*at)++ & 0x1FU;
-    } else if (!proto_read_counted(at, KIND_BYTES, &text->size)) {
-        return false;
-    }
-    text->data = (const char *)*at;
-    *at += text->size;
+    const proto_cursor token = *at;
+    if (token->kind != KIND_BYTES) return false;
+    *text = (proto_text){token->bytes, token->count};
+    *at = token + 1;
     return true;
 }
 
 static inline bool proto_read_bool(proto_cursor *at, bool *value)
 {
-    if (**at != TAG_TRUE && **at != TAG_FALSE) return false;
-    *value = *(*at)++ == TAG_TRUE;
+    if ((*at)->kind != KIND_TRUE && (*at)->kind != KIND_FALSE) return false;
+    *value = (*at)++->kind == KIND_TRUE;
     return true;
 }
 
-bool proto_read_rare_number(proto_cursor *at, double *value);
-
-/* Any integer or float. A double holds every integer that the protocol takes exactly. */
+/* Any integer or float. */
 static inline bool proto_read_number(proto_cursor *at, double *value)
 {
-    const uint8_t tag = **at;
-    if (tag < TAG_FIXMAP) {
-        *value = tag;
-        *at += 1;
-    } else if (tag == TAG_FLOAT32) {
-        const uint32_t bits = (uint32_t)proto_load_big_endian(*at + 1, 4);
-        float single;
-        memcpy(&single, &bits, sizeof single);
-        *value = single;
-        *at += 5;
-    } else if (tag == TAG_UINT32) {
-        *value = (uint32_t)proto_load_big_endian(*at + 1, 4);
-        *at += 5;
+    const proto_cursor token = *at;
+    if (token->kind == KIND_NUMBER) {
+        *value = token->number;
+    } else if (token->kind == KIND_U32) {
+        *value = token->count;
     } else {
-        return proto_read_rare_number(at, value);
+        return false;
     }
+    *at = token + 1;
     return true;
 }
 
-/* A whole number from `low` to `high`, however it is encoded. */
-static inline bool proto_read_integer(proto_cursor *at, double low, double high, int64_t *value)
+/* A whole number from `low` to `high`, however it is encoded. Both lie within +-2^53. */
+static inline bool proto_read_integer(proto_cursor *at, int64_t low, int64_t high, int64_t *value)
 {
-    proto_cursor after = *at;
-    double number;
-    if (!proto_read_number(&after, &number) || !(number >= low && number <= high)) return false;
-    *value = (int64_t)number;
-    if ((double)*value != number) return false;
-    *at = after;
+    const proto_cursor token = *at;
+    int64_t integer;
+    if (__builtin_expect(token->kind == KIND_U32, 1)) {
+        integer = token->count;
+    } else {
+        if (token->kind != KIND_NUMBER || !(__builtin_fabs(token->number) <= 0x1p53)) return false;
+        integer = (int64_t)token->number;
+        if ((double)integer != token->number) return false;
+    }
+    if (integer < low || integer > high) return false;
+    *value = integer;
+    *at = token + 1;
     return true;
 }
 

@@ -1,65 +1,59 @@
-/* Appends MessagePack values to a buffer, each in its shortest form. */
+/* Appends MessagePack values to a buffer, each in its shortest form, with msgpack-c's packer. Its
+ * callback is known where it is called, so a small value comes down to a store or two. */
 #ifndef CAROM_PROTO_WRITE_H
 #define CAROM_PROTO_WRITE_H
 
+#include <msgpack/pack.h>
+
 #include "proto/wire/buffer.h"
-#include "proto/wire/head.h"
 #include "proto/wire/text.h"
 
+/* The most that a 32-bit number, or the head of anything, takes. */
 enum { PROTO_LONG_HEAD = 5 };
 
-/* Stores a tag and `width` bytes of `value`, and returns their end. */
-static inline uint8_t *proto_store_head(uint8_t *at, unsigned tag, uint64_t value, size_t width)
+static inline int proto_pack_checked(void *buffer, const char *bytes, size_t size)
 {
-    at[0] = (uint8_t)tag;
-    const uint64_t swapped = width ? __builtin_bswap64(value << (64 - 8 * width)) : 0;
-    memcpy(at + 1, &swapped, width);
-    return at + 1 + width;
+    proto_buffer *out = buffer;
+    if (!proto_buffer_reserve(out, size)) return -1;
+    uint8_t *end = out->data + out->size;
+    out->size += size;
+    memcpy(end, bytes, size);
+    return 0;
 }
 
-static inline void proto_put_head(proto_buffer *out, unsigned tag, uint64_t value, size_t width)
+static inline int proto_pack_unchecked(void *position, const char *bytes, size_t size)
 {
-    if (!proto_buffer_reserve(out, 1 + width)) return;
-    const size_t size = out->size;
-    proto_store_head(out->data + size, tag, value, width);
-    out->size = size + 1 + width;
+    uint8_t **at = position;
+    memcpy(*at, bytes, size);
+    *at += size;
+    return 0;
 }
+
+/* A packer that appends to a proto_buffer. */
+#define PROTO_PACKER(out) (&(msgpack_packer){out, proto_pack_checked})
+
+/* One that writes at a `uint8_t *` and moves it on, where room has been reserved. */
+#define PROTO_PACKER_AT(at) (&(msgpack_packer){&(at), proto_pack_unchecked})
 
 static inline void proto_put_nil(proto_buffer *out)
 {
-    proto_put_head(out, TAG_NIL, 0, 0);
+    msgpack_pack_nil(PROTO_PACKER(out));
 }
 
 static inline void proto_put_bool(proto_buffer *out, bool value)
 {
-    proto_put_head(out, value ? TAG_TRUE : TAG_FALSE, 0, 0);
-}
-
-/* Needs room for PROTO_LONG_HEAD bytes. */
-static inline uint8_t *proto_store_u32(uint8_t *at, uint32_t value)
-{
-    if (value > UINT16_MAX) return proto_store_head(at, TAG_UINT32, value, 4);
-    if (value > UINT8_MAX) return proto_store_head(at, TAG_UINT16, value, 2);
-    if (value >= TAG_FIXMAP) return proto_store_head(at, TAG_UINT8, value, 1);
-    return proto_store_head(at, value, 0, 0);
-}
-
-void proto_put_long_uint(proto_buffer *out, uint64_t value);
-
-static inline void proto_put_uint(proto_buffer *out, uint64_t value)
-{
-    if (value < TAG_FIXMAP) {
-        proto_put_head(out, (unsigned)value, 0, 0);
+    if (value) {
+        msgpack_pack_true(PROTO_PACKER(out));
     } else {
-        proto_put_long_uint(out, value);
+        msgpack_pack_false(PROTO_PACKER(out));
     }
 }
 
-static inline void proto_put_real(proto_buffer *out, float value)
+void proto_put_uint(proto_buffer *out, uint64_t value);
+
+__attribute__((flatten)) static inline void proto_put_real(proto_buffer *out, float value)
 {
-    uint32_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    proto_put_head(out, TAG_FLOAT32, bits, 4);
+    msgpack_pack_float(PROTO_PACKER(out), value);
 }
 
 void proto_put_double(proto_buffer *out, double value);
@@ -68,21 +62,25 @@ void proto_put_double(proto_buffer *out, double value);
 void proto_put_array(proto_buffer *out, size_t count);
 void proto_put_map(proto_buffer *out, size_t count);
 
+/* Lowers the count in the array's head that lies from `head` to `end`. It keeps its width. */
+void proto_shorten_array(proto_buffer *out, size_t head, size_t end, size_t count);
+
 /* Must be UTF-8. */
 void proto_put_text(proto_buffer *out, proto_text text);
 
 /* Inlined so that a literal, such as a key, becomes a store or two. */
-__attribute__((always_inline)) static inline void proto_put_string(proto_buffer *out,
-                                                                   const char *string)
+__attribute__((always_inline, flatten)) static inline void proto_put_string(proto_buffer *out,
+                                                                            const char *string)
 {
+    enum { SHORT = 32 }; /* below this the head is one byte */
     const size_t length = strlen(string);
-    if (length >= 32) {
+    if (length >= SHORT) {
         proto_put_text(out, (proto_text){string, length});
     } else if (proto_buffer_reserve(out, 1 + length)) {
         uint8_t *at = out->data + out->size;
         out->size += 1 + length;
-        *at = (uint8_t)(TAG_FIXSTR | length);
-        memcpy(at + 1, string, length); /* NOLINT(bugprone-not-null-terminated-result) */
+        msgpack_pack_str(PROTO_PACKER_AT(at), length);
+        msgpack_pack_str_body(PROTO_PACKER_AT(at), string, length);
     }
 }
 
@@ -103,6 +101,10 @@ void proto_put_bin(proto_buffer *out, const void *bytes, size_t size);
 
 /* Returns where the `size` bytes go, unaligned, or NULL if the buffer has failed. */
 uint8_t *proto_put_blank_bin(proto_buffer *out, size_t size);
+
+/* A bin whose size is not known yet: append its bytes, and close it with what this returned. */
+size_t proto_open_bin(proto_buffer *out);
+void proto_close_bin(proto_buffer *out, size_t start);
 
 /* `count` numbers of 4 bytes each. */
 static inline void proto_put_column(proto_buffer *out, const void *values, size_t count)

@@ -66,7 +66,7 @@ static proto_code send_chunk(shipment *shipment)
     const uint64_t work_ms = shipment->offered ? shipment->size / SLOWEST_BYTES_PER_MS : 0;
     proto_cursor result;
     PROTO_TRY(peer_ask(shipment->peer, PEER_PATIENCE_MS + work_ms, &result, shipment->error));
-    if (*result == (shipment->offered ? TAG_TRUE : TAG_FALSE)) return PROTO_OK;
+    if (proto_peek(result) == (shipment->offered ? KIND_TRUE : KIND_FALSE)) return PROTO_OK;
     return proto_fail(shipment->error, PROTO_UNAVAILABLE, "the node at %s gave a wrong answer",
                       shipment->peer->address);
 }
@@ -297,8 +297,8 @@ static proto_code fetch_dump(peer *peer, proto_text name, proto_buffer *dump, pr
         proto_cursor result;
         PROTO_TRY(peer_ask(peer, PEER_PATIENCE_MS, &result, error));
 
-        proto_cursor size_at = peer_field(result, "size");
-        proto_cursor chunk_at = peer_field(result, "chunk");
+        proto_cursor size_at = proto_find(result, "size");
+        proto_cursor chunk_at = proto_find(result, "chunk");
         proto_text chunk;
         if (!size_at || !chunk_at || !proto_read_integer(&size_at, 1, 0x1p53, &size) ||
             !proto_read_text(&chunk_at, &chunk) || !chunk.size) {

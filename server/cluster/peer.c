@@ -8,7 +8,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "proto/wire/scan.h"
+#include "proto/wire/message.h"
+#include "proto/wire/parse.h"
 #include "server/base/clock.h"
 
 enum { READ_SIZE = 64 << 10, MAX_REPLY = 16 << 20, CONNECT_PATIENCE_MS = 2000 };
@@ -28,17 +29,6 @@ bool peer_split_address(const char *address, char host[PROTO_MAX_ADDRESS], const
         if (*at <= ' ' || *at > '~' || strchr("/[]\"\\", *at)) return false;
     }
     return *host && (bracketed || !strchr(host, ':'));
-}
-
-proto_cursor peer_field(proto_cursor map, const char *key)
-{
-    size_t count;
-    if (!proto_read_map(&map, &count)) return NULL;
-    for (proto_text name; count && proto_read_text(&map, &name); count--) {
-        if (proto_text_is(name, key)) return map;
-        proto_skip(&map);
-    }
-    return NULL;
 }
 
 /* These return 0, or an errno. */
@@ -99,7 +89,8 @@ static int read_reply(peer *peer, uint64_t deadline)
         if (size < 0 && errno != EAGAIN && errno != EINTR) return errno;
         if (size < 0) continue;
         reply->size += (size_t)size;
-        const proto_scan_result result = proto_scan_feed(&scan, reply->data, reply->size, &limits);
+        const proto_scan_result result = proto_parse(&peer->tokens, &scan, reply->data, reply->size, &limits);
+        if (result == PROTO_SCAN_NO_MEMORY) return ENOMEM;
         if (result != PROTO_SCAN_MORE) return result == PROTO_SCAN_DONE ? 0 : EPROTO;
     }
 }
@@ -120,7 +111,7 @@ static proto_code lose(peer *peer, const char *cause, proto_error *error)
 static proto_text text_field(proto_cursor map, const char *key)
 {
     proto_text text = PROTO_TEXT("");
-    proto_cursor at = peer_field(map, key);
+    proto_cursor at = proto_find(map, key);
     if (at) proto_read_text(&at, &text);
     return text;
 }
@@ -132,12 +123,12 @@ proto_code peer_ask(peer *peer, uint64_t timeout_ms, proto_cursor *result, proto
     if (!cause) cause = read_reply(peer, deadline);
     if (cause) return lose(peer, uv_strerror(uv_translate_sys_error(cause)), error);
 
-    proto_cursor at = peer->reply.data;
+    proto_cursor at = proto_first_token(&peer->tokens);
     size_t count;
     if (!proto_read_array(&at, &count) || count != 4) return lose(peer, "it gave no reply", error);
     proto_skip(&at);
     proto_skip(&at);
-    if (*at == TAG_NIL) {
+    if (proto_peek(at) == KIND_NIL) {
         *result = at + 1;
         return PROTO_OK;
     }
@@ -180,7 +171,7 @@ proto_code peer_open(peer *peer, const local_node *local, const char *address, p
 {
     /* A node whose memory is full must still be able to give worlds away. */
     const proto_buffer empty = proto_buffer_make(&local->memory->vital);
-    *peer = (struct peer){.socket = -1, .request = empty, .reply = empty};
+    *peer = (struct peer){.socket = -1, .request = empty, .reply = empty, .tokens = empty};
     snprintf(peer->address, sizeof peer->address, "%s", address);
 
     char host[PROTO_MAX_ADDRESS];
@@ -206,4 +197,5 @@ void peer_close(peer *peer)
     hang_up(peer);
     proto_buffer_free(&peer->request);
     proto_buffer_free(&peer->reply);
+    proto_buffer_free(&peer->tokens);
 }

@@ -12,7 +12,7 @@ enum { PEER_PATIENCE_MS = 5000 };
 typedef struct peer {
     int socket; /* -1 once it has failed */
     char address[PROTO_MAX_ADDRESS];
-    proto_buffer request, reply;
+    proto_buffer request, reply, tokens;
 } peer;
 
 /* Connects, and gives this server's token. Close it whatever the outcome. */
@@ -25,9 +25,6 @@ proto_buffer *peer_begin(peer *peer, proto_method_id method, proto_text world);
 /* Sends it, and waits. The result lasts until the next request. A connection that fails gives
  * PROTO_UNAVAILABLE; any other code is the peer's own. */
 proto_code peer_ask(peer *peer, uint64_t timeout_ms, proto_cursor *result, proto_error *error);
-
-/* The value under `key` in a map, or NULL. */
-proto_cursor peer_field(proto_cursor map, const char *key);
 
 /* Splits "host:port" or "[host]:port". False if it is neither. */
 bool peer_split_address(const char *address, char host[PROTO_MAX_ADDRESS], const char **port);

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "proto/wire/parse.h"
 #include "server/http/routes.h"
 
 enum { LONGEST_SIDE = 8192, MOST_HITS = 100, MOST_BODY_BYTES = 16 * 1024 };
@@ -78,35 +79,47 @@ static proto_code run_get(viewer_request *request, carom_id id)
         proto_put_string(&args, "at");
         proto_put_double(&args, request->at);
     }
+    proto_buffer tokens = proto_buffer_make(args.allocator);
+    const proto_cursor map = args.failure ? NULL : proto_parse_whole(&tokens, args.data, args.size);
     const proto_code code =
-        args.failure ? proto_fail(&request->call.error, PROTO_OUT_OF_MEMORY, "out of memory")
-                     : call_run(&request->call, &proto_methods[METHOD_GET], args.data);
+        !map ? proto_fail(&request->call.error, PROTO_OUT_OF_MEMORY, "out of memory")
+             : call_run(&request->call, &proto_methods[METHOD_GET], map);
+    proto_buffer_free(&tokens);
     proto_buffer_free(&args);
     return code;
+}
+
+/* Puts nil for each long value in the map at `at`, whose bytes lie in `out`. What is kept moves
+ * down, over bytes that have been read. */
+static void drop_long_values(proto_buffer *out, proto_cursor at)
+{
+    const size_t end = out->size;
+    size_t unmoved = out->size = 0;
+    size_t count = 0;
+    proto_read_map(&at, &count);
+    for (; count > 0; count--) {
+        proto_skip(&at);
+        const proto_text value = proto_read_encoded(&at);
+        if (value.size <= MOST_BODY_BYTES) continue;
+        const size_t start = (size_t)((const uint8_t *)value.data - out->data);
+        memmove(out->data + out->size, out->data + unmoved, start - unmoved);
+        out->size += start - unmoved;
+        proto_put_nil(out);
+        unmoved = start + value.size;
+    }
+    memmove(out->data + out->size, out->data + unmoved, end - unmoved);
+    out->size += end - unmoved;
 }
 
 /* Takes the long lists out of the shape of the body that `get` wrote at `start`. */
 static void shorten_shape(proto_buffer *out, size_t start)
 {
-    proto_cursor at = out->data + start;
-    proto_text key = {NULL, 0};
-    size_t count = 0;
-    proto_read_map(&at, &count);
-    for (; count > 0 && proto_read_text(&at, &key) && !proto_text_is(key, "shape"); count--) {
-        proto_skip(&at);
-    }
-    if (count == 0 || !proto_read_map(&at, &count)) return;
-    for (; count > 0; count--) {
-        proto_skip(&at);
-        const size_t value = (size_t)(at - out->data);
-        proto_skip(&at);
-        const size_t end = (size_t)(at - out->data);
-        if (end - value <= MOST_BODY_BYTES) continue;
-        out->data[value] = TAG_NIL;
-        memmove(out->data + value + 1, at, out->size - end);
-        out->size -= end - value - 1;
-        at = out->data + value + 1;
-    }
+    proto_buffer tokens = proto_buffer_make(out->allocator);
+    const proto_cursor body = proto_parse_whole(&tokens, out->data + start, out->size - start);
+    const proto_cursor shape = body ? proto_find(body, "shape") : NULL;
+    if (shape) drop_long_values(out, shape);
+    if (!body) out->failure = PROTO_OUT_OF_MEMORY;
+    proto_buffer_free(&tokens);
 }
 
 /* This comes last, since `get` may rewind the world, which ends the request's view. */

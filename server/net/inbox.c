@@ -7,6 +7,14 @@ enum {
     PIPELINE_CAPACITY = 256 << 10, /* many small messages gain nothing from longer reads */
 };
 
+/* Tokens point into the bytes, so a message that waits while either changes is parsed again. */
+static void forget_tokens(inbox *inbox)
+{
+    if (!inbox->scanned || inbox->skipping) return;
+    inbox->scanned = false;
+    proto_scan_reset(&inbox->scan);
+}
+
 static void move_to_front(inbox *inbox)
 {
     proto_buffer *bytes = &inbox->bytes;
@@ -28,11 +36,16 @@ static size_t wanted_capacity(const inbox *inbox, bool frugal)
     return announced > least ? announced : least;
 }
 
+void inbox_start_skipping(inbox *inbox)
+{
+    inbox->skipped_request = inbox_peek(inbox);
+    inbox->skipping = true;
+}
+
 /* Drops what the scan has passed, but for one byte: a scan at offset 0 would start afresh. */
 static void skip_scanned(inbox *inbox)
 {
-    if (!inbox->skipping) inbox->skipped_request = inbox_peek(inbox);
-    inbox->skipping = true;
+    inbox_start_skipping(inbox);
     const size_t size = inbox->bytes.size;
     const size_t dropped = (inbox->scan.size < size ? inbox->scan.size : size) - 1;
     inbox->scan.size -= dropped;
@@ -55,6 +68,7 @@ static bool make_room(inbox *inbox, bool frugal)
 
 uv_buf_t inbox_room(inbox *inbox, bool frugal)
 {
+    forget_tokens(inbox);
     move_to_front(inbox);
     if (inbox->skipping || (!make_room(inbox, frugal) && inbox->bytes.size)) skip_scanned(inbox);
     return inbox_spare(inbox);
@@ -64,7 +78,9 @@ bool inbox_extend(inbox *inbox, size_t max_bytes)
 {
     proto_buffer *bytes = &inbox->bytes;
     if (inbox->skipping) return false;
-    if (bytes->size == bytes->capacity) move_to_front(inbox);
+    if (bytes->size < bytes->capacity) return true;
+    forget_tokens(inbox);
+    move_to_front(inbox);
     if (bytes->size < bytes->capacity) return true;
     const size_t roomy = 2 * bytes->capacity + FIRST_CAPACITY;
     return bytes->capacity < max_bytes &&
@@ -83,16 +99,20 @@ proto_request inbox_peek(const inbox *inbox)
 {
     if (inbox->skipping) return inbox->skipped_request;
     if (inbox_is_empty(inbox)) return (proto_request){0};
-    return proto_peek_request(inbox_message(inbox), inbox->bytes.size - inbox->start);
+    return proto_peek_request(inbox->bytes.data + inbox->start, inbox->bytes.size - inbox->start);
 }
 
 void inbox_clear(inbox *inbox)
 {
     proto_buffer_free(&inbox->bytes);
+    proto_buffer_free(&inbox->tokens);
     *inbox = inbox_make(inbox->bytes.allocator);
 }
 
 void inbox_trim(inbox *inbox, size_t keep_bytes)
 {
     if (inbox_is_empty(inbox) && inbox->bytes.capacity > keep_bytes) inbox_clear(inbox);
+    if (inbox->tokens.capacity <= keep_bytes) return;
+    forget_tokens(inbox);
+    proto_buffer_free(&inbox->tokens);
 }

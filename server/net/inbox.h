@@ -6,12 +6,13 @@
 #include <uv.h>
 
 #include "proto/wire/message.h"
-#include "proto/wire/scan.h"
+#include "proto/wire/parse.h"
 
 typedef struct inbox {
     proto_buffer bytes;
     size_t start; /* of the next message */
     proto_scan scan;
+    proto_buffer tokens; /* of the next message, once it is whole */
     bool scanned; /* the next message is whole */
     bool filled;  /* the last read took all the room, so more is likely waiting */
 
@@ -23,7 +24,7 @@ typedef struct inbox {
 
 static inline inbox inbox_make(const carom_allocator *allocator)
 {
-    return (inbox){.bytes = proto_buffer_make(allocator)};
+    return (inbox){.bytes = proto_buffer_make(allocator), .tokens = proto_buffer_make(allocator)};
 }
 
 static inline bool inbox_is_empty(const inbox *inbox)
@@ -46,22 +47,33 @@ static inline void inbox_received(inbox *inbox, size_t size)
     inbox->filled = inbox->bytes.size == inbox->bytes.capacity;
 }
 
-/* With PROTO_SCAN_DONE the message is at inbox_message, unless it was skipped. */
+/* Gives up on keeping the next message. */
+void inbox_start_skipping(inbox *inbox);
+
+/* With PROTO_SCAN_DONE the message is at inbox_message, unless it was skipped. It lasts until the
+ * inbox is next asked for room, or trimmed. */
 static inline proto_scan_result inbox_scan(inbox *inbox, size_t max_bytes)
 {
     if (inbox->scanned) return PROTO_SCAN_DONE;
     if (inbox_is_empty(inbox)) return PROTO_SCAN_MORE;
     const proto_scan_limits limits = {max_bytes - inbox->skipped, PROTO_MAX_VALUES,
                                       PROTO_MAX_NESTING};
-    const proto_scan_result result = proto_scan_feed(&inbox->scan, inbox->bytes.data + inbox->start,
-                                                     inbox->bytes.size - inbox->start, &limits);
-    inbox->scanned = result == PROTO_SCAN_DONE;
-    return result;
+    const uint8_t *bytes = inbox->bytes.data + inbox->start;
+    const size_t size = inbox->bytes.size - inbox->start;
+    const proto_scan_result result =
+        inbox->skipping ? proto_scan_feed(&inbox->scan, bytes, size, &limits)
+                        : proto_parse(&inbox->tokens, &inbox->scan, bytes, size, &limits);
+    if (result != PROTO_SCAN_DONE) {
+        if (result != PROTO_SCAN_NO_MEMORY) return result;
+        inbox_start_skipping(inbox);
+    }
+    inbox->scanned = true;
+    return PROTO_SCAN_DONE;
 }
 
 static inline proto_cursor inbox_message(const inbox *inbox)
 {
-    return inbox->bytes.data + inbox->start;
+    return proto_first_token(&inbox->tokens);
 }
 
 /* The msgid of a next message that cannot be read whole, if it has one. */
@@ -79,7 +91,7 @@ static inline void inbox_advance(inbox *inbox)
 /* Forgets all that has arrived. */
 void inbox_clear(inbox *inbox);
 
-/* Gives up the buffer if it is empty and larger than `keep_bytes`. */
+/* Gives up what is larger than `keep_bytes`: the tokens, and the bytes if there are none. */
 void inbox_trim(inbox *inbox, size_t keep_bytes);
 
 #endif

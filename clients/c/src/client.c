@@ -142,7 +142,7 @@ static carom_code queue_draft(carom_client *client)
         if (draft->makes_world) {
             draft->source = source_world(client, message + client->args_at, args_size);
         }
-        message[client->params_at]++; /* a short array's count is in its first byte */
+        writer_recount_array(message + client->params_at, draft->world == NO_WORLD ? 1 : 2);
     }
     bytes_append(&client->queue, draft, sizeof *draft);
     client->drafting = false;
@@ -157,17 +157,4 @@ carom_code carom_client_send(carom_client *client)
     carom_code code = queue_draft(client);
     client_discard_draft(client);
     return code;
-}
-
-carom_code carom_client_call(carom_client *client, const carom_value **result)
-{
-    if (result) *result = NULL;
-    if (carom_client_pending(client)) {
-        client_discard_draft(client);
-        return error_set(&client->error, CAROM_CODE_MISUSE,
-                         "receive the %zu pending answers before a blocking call",
-                         carom_client_pending(client));
-    }
-    carom_code code = carom_client_send(client);
-    return code ? code : carom_client_receive(client, result);
 }

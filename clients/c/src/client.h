@@ -1,5 +1,6 @@
 /* The inside of a carom_client: a queue of requests whose bytes are kept until they are answered,
- * so that one that a node turns away can be sent again. */
+ * so that one that a node turns away can be sent again. Calls go one way: receive.c to
+ * transmit.c to client.c. */
 #ifndef CAROM_CLIENT_CLIENT_H
 #define CAROM_CLIENT_CLIENT_H
 
@@ -82,15 +83,5 @@ static inline bool is_half_sent(const request *request)
 }
 
 void client_discard_draft(carom_client *client);
-
-/* Sends queued requests in order until a socket is full or a node cannot be reached. Returns that
- * node, or NULL if all went. */
-node *client_transmit(carom_client *client, instant deadline);
-
-/* Sends more of a half-sent request. Returns whether the node is ready for the next. */
-bool client_finish_sending(carom_client *client, node *node);
-
-/* Closes a node whose `failure` is set, and requeues or fails what was in flight on it. */
-void client_lose(carom_client *client, node *node);
 
 #endif

@@ -1,19 +1,15 @@
 #include "encode.h"
 
 #include "proto/schema/schema.h"
-#include "proto/wire/head.h"
 
 map map_open(carom_writer *writer, size_t dims)
 {
-    map map = {writer, writer->bytes.size, dims};
-    carom_write_encoded(writer, (uint8_t[]){TAG_MAP16, 0, 0}, 3);
-    return map;
+    return (map){writer, writer_open_map(writer), dims};
 }
 
 carom_writer *put_key(map map, const char *key)
 {
-    /* No map of the protocol comes near 256 keys, so the count's low byte is enough. */
-    if (!map.writer->failed) map.writer->bytes.data[map.header_at + 2]++;
+    writer_count_key(map.writer, map.count_at);
     carom_write_string(map.writer, key);
     return map.writer;
 }

@@ -9,7 +9,7 @@
 /* A map that counts its keys as they are written. */
 typedef struct map {
     carom_writer *writer;
-    size_t header_at;
+    size_t count_at;
     size_t dims;
 } map;
 

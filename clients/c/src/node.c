@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "error.h"
-#include "proto/schema/schema.h"
+#include "proto/wire/message.h"
 #include "value.h"
 #include "writer.h"
 
@@ -99,17 +99,23 @@ static carom_code fill_input(node *node)
                         node->address, errno);
 }
 
-/* Looks only at what has been read. Every message is a short array, so another protocol's greeting
- * is told by its first byte. */
+/* Every message is an array of 3 or 4, so another protocol's greeting is told by its first byte. */
+static bool starts_like_reply(const char *message)
+{
+    proto_scan scan;
+    proto_scan_reset(&scan);
+    return message_scan(&scan, message, 1) == PROTO_SCAN_MORE &&
+           (scan.values == 3 || scan.values == 4);
+}
+
+/* Looks only at what has been read. */
 static carom_code take_reply(node *node, msgpack_zone *zone, reply *reply)
 {
     while (node_has_input(node)) {
         const char *message = node->input.data + node->consumed;
-        uint8_t first = (uint8_t)*message;
-        if (first != 0x93 && first != 0x94) return CAROM_CODE_BAD_REPLY;
         proto_scan_result scanned =
             message_scan(&node->scan, message, node->input.size - node->consumed);
-        if (scanned == PROTO_SCAN_MORE) break;
+        if (scanned == PROTO_SCAN_MORE && starts_like_reply(message)) break;
         if (scanned != PROTO_SCAN_DONE) return CAROM_CODE_BAD_REPLY;
         size_t size = node->scan.size;
         zone_fit(zone, node->scan.values * sizeof(msgpack_object));

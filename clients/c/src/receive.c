@@ -3,8 +3,8 @@
  * A request is sent again only if it cannot have run, or if it only reads. */
 #include <poll.h>
 
-#include "client.h"
 #include "error.h"
+#include "transmit.h"
 
 enum { FIRST_PAUSE_US = 2000, LONGEST_PAUSE_US = 250000 };
 
@@ -114,10 +114,38 @@ static bool stash(request *request, const reply *reply, request_state state)
     return true;
 }
 
+/* Whether a write to the same world, after `index` and before `end`, may have run. */
+static bool is_overtaken(const request *requests, size_t index, size_t end)
+{
+    for (size_t i = index + 1; i < end; i++) {
+        if (requests[i].may_have_run && requests[i].world == requests[index].world) return true;
+    }
+    return false;
+}
+
+/* Closes a node whose `failure` is set, and requeues or fails what was in flight on it. */
+static void abandon_node(carom_client *client, node *node)
+{
+    bool retry = client->retry && node->failure.code == CAROM_CODE_DISCONNECTED;
+    request *requests = queue_items(client);
+    size_t doubt_end = 0;
+    /* Last first, because a read that went again would see what a later write did. */
+    for (size_t i = queue_end(client); i-- > client->oldest;) {
+        request *request = &requests[i];
+        if (request->state != REQUEST_SENT || request->node != node) continue;
+        request->may_have_run = request->writes && !is_half_sent(request);
+        if (request->may_have_run && !doubt_end) doubt_end = i + 1;
+        bool again = retry && !request->may_have_run && !is_overtaken(requests, i, doubt_end);
+        request->state = again ? REQUEST_QUEUED : REQUEST_FAILED;
+    }
+    client->unsent = client->oldest;
+    node_close(node);
+}
+
 static progress lose(carom_client *client, node *node)
 {
     bool was_sent = oldest(client)->state == REQUEST_SENT;
-    client_lose(client, node);
+    abandon_node(client, node);
     request *request = oldest(client);
     if (was_sent && request->state == REQUEST_QUEUED && !schedule_retry(client, false)) {
         request->state = REQUEST_FAILED;
@@ -303,4 +331,17 @@ carom_code carom_client_receive(carom_client *client, const carom_value **result
         poll(&watched, 1, wait.timeout_ms);
     }
     return code;
+}
+
+carom_code carom_client_call(carom_client *client, const carom_value **result)
+{
+    if (result) *result = NULL;
+    if (carom_client_pending(client)) {
+        client_discard_draft(client);
+        return error_set(&client->error, CAROM_CODE_MISUSE,
+                         "receive the %zu pending answers before a blocking call",
+                         carom_client_pending(client));
+    }
+    carom_code code = carom_client_send(client);
+    return code ? code : carom_client_receive(client, result);
 }

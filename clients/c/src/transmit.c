@@ -1,5 +1,4 @@
-/* From the queue to the sockets, and back to the queue when a connection is lost. */
-#include "client.h"
+#include "transmit.h"
 
 /* After this long a quiet connection is checked before use, so that a server's restart between two
  * writes does not leave the second in doubt. Busy connections are spared the system call. */
@@ -77,33 +76,6 @@ node *client_transmit(carom_client *client, instant deadline)
         if (!make_ready(client, node, deadline) || !send_run(client, node, deadline)) return node;
     }
     return NULL;
-}
-
-/* Whether a write to the same world, after `index` and before `end`, may have run. */
-static bool is_overtaken(const request *requests, size_t index, size_t end)
-{
-    for (size_t i = index + 1; i < end; i++) {
-        if (requests[i].may_have_run && requests[i].world == requests[index].world) return true;
-    }
-    return false;
-}
-
-void client_lose(carom_client *client, node *node)
-{
-    bool retry = client->retry && node->failure.code == CAROM_CODE_DISCONNECTED;
-    request *requests = queue_items(client);
-    size_t doubt_end = 0;
-    /* Last first, because a read that went again would see what a later write did. */
-    for (size_t i = queue_end(client); i-- > client->oldest;) {
-        request *request = &requests[i];
-        if (request->state != REQUEST_SENT || request->node != node) continue;
-        request->may_have_run = request->writes && !is_half_sent(request);
-        if (request->may_have_run && !doubt_end) doubt_end = i + 1;
-        bool again = retry && !request->may_have_run && !is_overtaken(requests, i, doubt_end);
-        request->state = again ? REQUEST_QUEUED : REQUEST_FAILED;
-    }
-    client->unsent = client->oldest;
-    node_close(node);
 }
 
 void carom_client_flush(carom_client *client)

@@ -1,6 +1,6 @@
 #include "writer.h"
 
-#include "proto/schema/schema.h"
+#include "proto/wire/message.h"
 
 #if __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
 #error "Columns are sent and read as they lie in memory, which takes a little-endian processor"
@@ -92,6 +92,32 @@ void carom_write_floats(carom_writer *writer, const float *values, size_t count)
 void carom_write_encoded(carom_writer *writer, const void *data, size_t size)
 {
     append(writer, data, size);
+}
+
+static int overwrite(void *place, const char *data, size_t size)
+{
+    memcpy(place, data, size);
+    return 0;
+}
+
+void writer_recount_array(char *head, size_t count)
+{
+    msgpack_pack_array(&(msgpack_packer){head, overwrite}, count);
+}
+
+/* The head of a map of 255 ends in the count's low byte, and takes any lower count as well. */
+size_t writer_open_map(carom_writer *writer)
+{
+    carom_write_map(writer, UINT8_MAX);
+    if (writer->failed) return 0;
+    const size_t count_at = writer->bytes.size - 1;
+    writer->bytes.data[count_at] = 0;
+    return count_at;
+}
+
+void writer_count_key(carom_writer *writer, size_t count_at)
+{
+    if (!writer->failed) writer->bytes.data[count_at]++;
 }
 
 void writer_start_request(carom_writer *writer, uint32_t id, const char *method)

@@ -17,13 +17,33 @@ static void put_message(proto_buffer *stream, uint32_t msgid, rng *rng)
     memset(proto_put_blank_bin(stream, size), 0xC1, size);
 }
 
+static void assert_is_ping(proto_cursor message, size_t msgid)
+{
+    proto_request request = {0};
+    assert_true(proto_read_request(message, &request) && proto_text_is(request.method, "ping"));
+    assert_int_equal(request.msgid, msgid);
+}
+
+/* As the server's allocator at its limit, this refuses blocks by their size. */
+typedef struct ration {
+    ledger ledger;
+    size_t largest;
+} ration;
+
+static void *resize_rationed(void *user, void *block, size_t old_size, size_t new_size)
+{
+    ration *ration = user;
+    if (new_size > ration->largest) return NULL;
+    return ledger_resize(&ration->ledger, block, old_size, new_size);
+}
+
 /* Returns how many messages were skipped. */
-static size_t pass_stream(uint64_t seed, size_t fail_from)
+static size_t pass_stream(uint64_t seed, size_t largest_block)
 {
     rng rng = {seed};
     ledger plenty = {0};
-    ledger scarce = {.fail_from = fail_from};
-    const carom_allocator allocators[] = {ledger_allocator(&plenty), ledger_allocator(&scarce)};
+    ration scarce = {.largest = largest_block};
+    const carom_allocator allocators[] = {ledger_allocator(&plenty), {resize_rationed, &scarce}};
     proto_buffer stream = proto_buffer_make(&allocators[0]);
     size_t starts[MESSAGES + 1] = {0};
     for (uint32_t i = 0; i < MESSAGES; i++) {
@@ -47,7 +67,9 @@ static size_t pass_stream(uint64_t seed, size_t fail_from)
             assert_int_equal(inbox_peek(&inbox).msgid, next);
             assert_int_equal(inbox.skipped + inbox.scan.size, length);
             if (!inbox.skipping) {
-                assert_memory_equal(inbox_message(&inbox), stream.data + starts[next], length);
+                assert_memory_equal(inbox.bytes.data + inbox.start, stream.data + starts[next],
+                                    length);
+                assert_is_ping(inbox_message(&inbox), next);
             }
             skipped += inbox.skipping;
             inbox_advance(&inbox);
@@ -56,21 +78,47 @@ static size_t pass_stream(uint64_t seed, size_t fail_from)
     assert_int_equal(next, MESSAGES);
     assert_true(inbox_is_empty(&inbox));
     inbox_clear(&inbox);
-    assert_int_equal(scarce.bytes, 0);
+    assert_int_equal(scarce.ledger.bytes, 0);
     proto_buffer_free(&stream);
     return skipped;
 }
 
 TEST(messages_come_out_whole)
 {
-    for (uint64_t seed = 0; seed < 20; seed++) assert_int_equal(pass_stream(seed, 0), 0);
+    for (uint64_t seed = 0; seed < 20; seed++) assert_int_equal(pass_stream(seed, SIZE_MAX), 0);
 }
 
 TEST(only_those_without_room_are_skipped)
 {
     for (uint64_t seed = 0; seed < 20; seed++) {
-        assert_in_range(pass_stream(seed, 2 + seed % 2), 1, MESSAGES / 2);
+        assert_in_range(pass_stream(seed, seed % 2 ? 4096 : 65536), 1, MESSAGES / 2);
     }
+}
+
+TEST(a_message_that_waits_outlasts_a_move_and_a_trim)
+{
+    ledger ledger = {0};
+    const carom_allocator allocator = ledger_allocator(&ledger);
+    inbox inbox = inbox_make(&allocator);
+    put_message(&inbox.bytes, 7, &(rng){1});
+    put_message(&inbox.bytes, 8, &(rng){2});
+    assert_true(proto_buffer_resize(&inbox.bytes, inbox.bytes.size));
+    assert_int_equal(inbox_scan(&inbox, MAX_BYTES), PROTO_SCAN_DONE);
+    inbox_advance(&inbox);
+    assert_int_equal(inbox_scan(&inbox, MAX_BYTES), PROTO_SCAN_DONE);
+
+    assert_true(inbox_extend(&inbox, MAX_BYTES));
+    memset(inbox_spare(&inbox).base, 0, inbox_spare(&inbox).len);
+    assert_int_equal(inbox_scan(&inbox, MAX_BYTES), PROTO_SCAN_DONE);
+    assert_is_ping(inbox_message(&inbox), 8);
+
+    inbox_trim(&inbox, 0);
+    assert_int_equal(ledger.bytes, inbox.bytes.capacity);
+    assert_int_equal(inbox_scan(&inbox, MAX_BYTES), PROTO_SCAN_DONE);
+    assert_is_ping(inbox_message(&inbox), 8);
+    inbox_advance(&inbox);
+    inbox_trim(&inbox, 0);
+    assert_int_equal(ledger.bytes, 0);
 }
 
 int main(void)
@@ -78,6 +126,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(messages_come_out_whole),
         cmocka_unit_test(only_those_without_room_are_skipped),
+        cmocka_unit_test(a_message_that_waits_outlasts_a_move_and_a_trim),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

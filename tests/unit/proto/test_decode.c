@@ -4,7 +4,7 @@
 #include <msgpack.h>
 
 #include "proto/schema/decode.h"
-#include "proto/wire/scan.h"
+#include "proto/wire/parse.h"
 #include "support/allocator.h"
 
 /* NOLINTNEXTLINE(misc-no-recursion) */
@@ -41,6 +41,7 @@ static void pack(msgpack_packer *packer, json_t *value)
 static struct {
     ledger ledger;
     proto_arena arena;
+    proto_buffer tokens;
     msgpack_sbuffer bytes;
     proto_error error;
     uint32_t given;
@@ -67,25 +68,28 @@ static void pack_request(const char *text)
     json_decref(value);
 }
 
-static proto_code decode_bytes(proto_method_id method, int dims, const void *bytes)
+static proto_code decode_bytes(proto_method_id method, int dims, const void *bytes, size_t size)
 {
     last.arena.allocator = ledger_allocator(&last.ledger);
     proto_arena_reset(&last.arena);
     memset(&last.args, 0, sizeof last.args);
     proto_decoder decoder = {dims, &last.arena, &last.error};
-    proto_cursor at = bytes;
+    last.tokens.allocator = &last.arena.allocator;
+    proto_cursor at = proto_parse_whole(&last.tokens, bytes, size);
+    assert_non_null(at);
     return proto_decode(&decoder, &at, &proto_methods[method].fields, &last.args, &last.given);
 }
 
 static proto_code decode(proto_method_id method, int dims, const char *text)
 {
     pack_request(text);
-    return decode_bytes(method, dims, last.bytes.data);
+    return decode_bytes(method, dims, last.bytes.data, last.bytes.size);
 }
 
 static int release(void **state __attribute__((unused)))
 {
     proto_arena_free(&last.arena);
+    proto_buffer_free(&last.tokens);
     msgpack_sbuffer_destroy(&last.bytes);
     return last.ledger.bytes != 0;
 }
@@ -123,7 +127,7 @@ TEST(a_column_is_aligned_wherever_it_lies)
     for (size_t shift = 0; shift < 4; shift++) {
         char shifted[sizeof request + 4];
         memcpy(shifted + shift, request, sizeof request);
-        assert_int_equal(decode_bytes(METHOD_GET_MANY, 2, shifted + shift), PROTO_OK);
+        assert_int_equal(decode_bytes(METHOD_GET_MANY, 2, shifted + shift, sizeof request), PROTO_OK);
         const proto_u32s ids = last.args.ids.ids;
         assert_int_equal((uintptr_t)ids.values % 4, 0);
         assert_true(ids.count == 2 && ids.values[0] == 1 && ids.values[1] == 65535);
@@ -177,12 +181,13 @@ TEST(a_refusal_gives_the_path_to_the_fault)
         assert_int_equal(decode(cases[i].method, cases[i].dims, cases[i].text), PROTO_BAD_ARGS);
         assert_string_equal(last.error.message, cases[i].message);
     }
-    assert_int_equal(decode_bytes(METHOD_GET, 2, "\x82\xA2id\1\xA2id\2"), PROTO_BAD_ARGS);
+    assert_int_equal(decode_bytes(METHOD_GET, 2, "\x82\xA2id\1\xA2id\2", 9), PROTO_BAD_ARGS);
     assert_string_equal(last.error.message, "id is given twice");
 }
 
 TEST(running_out_of_memory_is_reported)
 {
+    assert_int_equal(decode(METHOD_INSERT, 2, full_body), PROTO_OK);
     proto_arena_free(&last.arena);
     last.ledger.fail_from = 1;
     assert_int_equal(decode(METHOD_INSERT, 2, full_body), PROTO_OUT_OF_MEMORY);
@@ -202,7 +207,7 @@ TEST(damaged_requests_are_read_within_their_bytes)
         proto_scan scan = {0};
         if (proto_scan_feed(&scan, last.bytes.data, last.bytes.size, &limits)) continue;
         void *exact = memcpy(malloc(scan.size), last.bytes.data, scan.size);
-        const proto_code code = decode_bytes(METHOD_UPDATE, 2, exact);
+        const proto_code code = decode_bytes(METHOD_UPDATE, 2, exact, scan.size);
         const proto_text message = proto_text_of(last.error.message);
         assert_int_equal(proto_utf8_prefix(message), message.size);
         outcomes[code]++;

@@ -1,11 +1,22 @@
-/* The scan and the reader, against msgpack-c. */
+/* The scan, the tokens and the reader, against msgpack-c's object tree. */
 #include <msgpack.h>
 
 #include "proto/wire/message.h"
-#include "proto/wire/scan.h"
-#include "support/check.h"
+#include "proto/wire/parse.h"
+#include "support/allocator.h"
 
 static const proto_scan_limits roomy = {1 << 26, PROTO_MAX_VALUES, PROTO_MAX_NESTING};
+
+static ledger memory;
+static carom_allocator allocator;
+static proto_buffer tokens;
+
+static proto_cursor parse(const void *bytes, size_t size)
+{
+    const proto_cursor first = proto_parse_whole(&tokens, bytes, size);
+    assert_non_null(first);
+    return first;
+}
 
 /* Mostly short, but of every width of head. */
 static size_t random_length(rng *rng)
@@ -56,12 +67,19 @@ static msgpack_sbuffer random_value(rng *rng)
     return bytes;
 }
 
-/* The copy is of the exact size, so that a sanitizer sees any read past it. */
+/* The copy is of the exact size, so that a sanitizer sees any read past it. A parse must say
+ * the same as a scan. */
 static proto_scan_result feed(proto_scan *scan, const void *bytes, size_t size,
                               const proto_scan_limits *limits)
 {
+    const bool is_fresh = scan->size == 0;
     void *copy = memcpy(malloc(size + !size), bytes, size);
     const proto_scan_result result = proto_scan_feed(scan, copy, size, limits);
+    if (is_fresh) {
+        proto_scan parsed = {0};
+        assert_int_equal(proto_parse(&tokens, &parsed, copy, size, limits), result);
+        if (result == PROTO_SCAN_DONE) assert_int_equal(parsed.size, scan->size);
+    }
     free(copy);
     return result;
 }
@@ -86,9 +104,10 @@ TEST(a_value_ends_at_its_last_byte_however_it_arrives)
         assert_int_equal(scan.size, size);
         proto_scan_reset(&scan);
 
-        proto_cursor at = (proto_cursor)bytes.data;
+        proto_cursor at = parse(bytes.data, size);
         proto_skip(&at);
-        assert_ptr_equal(at, bytes.data + size);
+        assert_int_equal(proto_peek(at), KIND_END);
+        assert_ptr_equal(at->bytes, bytes.data + size);
         msgpack_sbuffer_destroy(&bytes);
     }
 }
@@ -130,7 +149,7 @@ TEST(scalars_are_read_as_msgpack_reads_them)
         assert_int_equal(msgpack_unpack_next(&value, bytes.data, bytes.size, NULL),
                          MSGPACK_UNPACK_SUCCESS);
         const msgpack_object_union want = value.data.via;
-        proto_cursor at = (proto_cursor)bytes.data;
+        proto_cursor at = parse(bytes.data, bytes.size);
         double number = NAN;
         const bool is_number = proto_read_number(&at, &number);
         proto_text text = {0};
@@ -141,10 +160,10 @@ TEST(scalars_are_read_as_msgpack_reads_them)
         case MSGPACK_OBJECT_FLOAT32:
         case MSGPACK_OBJECT_FLOAT64: assert_near(number, want.f64, 0); break;
         case MSGPACK_OBJECT_STR:
-        case MSGPACK_OBJECT_BIN: assert_true(is_text && text.size == want.str.size); break;
+        case MSGPACK_OBJECT_BIN: assert_true(is_text && text.data && proto_text_equal(text, (proto_text){want.str.ptr, want.str.size})); break;
         default: assert_false(is_number || is_text);
         }
-        assert_ptr_equal(at, bytes.data + (is_number || is_text ? bytes.size : 0));
+        assert_ptr_equal(at, proto_first_token(&tokens) + (is_number || is_text));
         msgpack_unpacked_destroy(&value);
         msgpack_sbuffer_destroy(&bytes);
     }
@@ -163,9 +182,57 @@ TEST(limits_are_told_from_a_header)
     assert_int_equal(SCAN("\xC6\xFF\xFF\xFF\xFF", &roomy), PROTO_SCAN_TOO_LONG);
     assert_int_equal(SCAN("\xDF\x80\0\0\0", &roomy), PROTO_SCAN_TOO_MANY);
     assert_int_equal(SCAN("\x92\1\xC1", &roomy), PROTO_SCAN_MALFORMED);
+    assert_int_equal(SCAN("\xC9\xFF\xFF\xFF\xFF", &roomy), PROTO_SCAN_TOO_LONG);
+    assert_int_equal(SCAN("\x94\xCE\0\0\0\0", &tight), PROTO_SCAN_TOO_LONG);
 }
 
-#define READ(literal, request) proto_read_request((proto_cursor)(literal), request)
+TEST(nesting_is_counted_up_to_the_parsers_own_limit)
+{
+    for (uint32_t most = PROTO_MAX_NESTING; most <= PROTO_SCAN_DEPTH; most++) {
+        const proto_scan_limits limits = {100, 100, most};
+        uint8_t bytes[PROTO_SCAN_DEPTH + 2] = {0};
+        memset(bytes, 0x91, most + 1);
+        assert_int_equal(feed(&(proto_scan){0}, bytes + 1, most + 1, &limits), PROTO_SCAN_DONE);
+        assert_int_equal(feed(&(proto_scan){0}, bytes, most + 1, &limits), PROTO_SCAN_TOO_DEEP);
+    }
+}
+
+TEST(tokens_are_made_only_for_a_value_that_is_whole)
+{
+    enum { SIZE = 3 + 0x4000 };
+    static const uint8_t bytes[SIZE] = {0xDC, 0x40};
+    proto_buffer_free(&tokens);
+    proto_scan scan = {0};
+    assert_int_equal(proto_parse(&tokens, &scan, bytes, 3, &roomy), PROTO_SCAN_MORE);
+    assert_int_equal(proto_parse(&tokens, &scan, bytes, SIZE - 1, &roomy), PROTO_SCAN_MORE);
+    assert_int_equal(memory.bytes, 0);
+
+    memory.fail_from = 1;
+    assert_int_equal(proto_parse(&tokens, &scan, bytes, SIZE, &roomy), PROTO_SCAN_NO_MEMORY);
+    assert_int_equal(scan.size, SIZE);
+    memory.fail_from = 0;
+    assert_int_equal(parse(bytes, SIZE)->count, 0x4000);
+}
+
+TEST(a_value_is_given_back_as_it_was_encoded)
+{
+    rng rng = {4};
+    for (int round = 0; round < 1000; round++) {
+        msgpack_sbuffer value = random_value(&rng);
+        msgpack_sbuffer map = {0};
+        msgpack_sbuffer_write(&map, "\x83\xA1k", 3);
+        msgpack_sbuffer_write(&map, value.data, value.size);
+        msgpack_sbuffer_write(&map, "\xA0\xA0\xD9\1z\xD1\0\1", 8);
+        proto_cursor at = proto_find(parse(map.data, map.size), "k");
+        assert_true(proto_text_equal(proto_read_encoded(&at), (proto_text){value.data, value.size}));
+        at = proto_find(proto_first_token(&tokens), "z");
+        assert_true(proto_text_equal(proto_read_encoded(&at), (proto_text)PROTO_TEXT("\xD1\0\1")));
+        msgpack_sbuffer_destroy(&map);
+        msgpack_sbuffer_destroy(&value);
+    }
+}
+
+#define READ(literal, request) proto_read_request(parse(literal, sizeof(literal) - 1), request)
 
 TEST(only_requests_and_notifications_are_read)
 {
@@ -197,8 +264,15 @@ int main(void)
         cmocka_unit_test(damaged_bytes_pass_only_if_msgpack_takes_them),
         cmocka_unit_test(scalars_are_read_as_msgpack_reads_them),
         cmocka_unit_test(limits_are_told_from_a_header),
+        cmocka_unit_test(nesting_is_counted_up_to_the_parsers_own_limit),
+        cmocka_unit_test(tokens_are_made_only_for_a_value_that_is_whole),
+        cmocka_unit_test(a_value_is_given_back_as_it_was_encoded),
         cmocka_unit_test(only_requests_and_notifications_are_read),
         cmocka_unit_test(a_msgid_is_peeked_only_once_it_has_arrived),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    allocator = ledger_allocator(&memory);
+    tokens = proto_buffer_make(&allocator);
+    const int failures = cmocka_run_group_tests(tests, NULL, NULL);
+    proto_buffer_free(&tokens);
+    return failures;
 }
