@@ -26,7 +26,7 @@ static inline proto_text proto_text_of(const char *string)
 }
 
 /* Names are short and compared on every request, so most take two overlapping loads and no call. */
-static inline bool proto_text_equal(proto_text a, proto_text b)
+__attribute__((always_inline)) static inline bool proto_text_equal(proto_text a, proto_text b)
 {
     const size_t size = a.size;
     if (size != b.size) return false;
