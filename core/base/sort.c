@@ -27,7 +27,7 @@ static int bit_length(uint64_t value)
 
 /* A radix sort from the top that leaves runs of up to FEW keys unsorted. Its digits span only the
  * range that the keys really have, so ids counted up cost no more than random ones. */
-static void scatter(uint64_t *keys, uint64_t *spare, size_t count)
+static void scatter(uint64_t *keys, uint64_t *temporary, size_t count)
 {
     uint64_t least = UINT64_MAX;
     uint64_t most = 0;
@@ -53,11 +53,11 @@ static void scatter(uint64_t *keys, uint64_t *spare, size_t count)
         ends[digit] = total;
         total += length;
     }
-    for (size_t i = 0; i < count; i++) spare[ends[(keys[i] - least) >> shift]++] = keys[i];
-    memcpy(keys, spare, count * sizeof *keys);
+    for (size_t i = 0; i < count; i++) temporary[ends[(keys[i] - least) >> shift]++] = keys[i];
+    memcpy(keys, temporary, count * sizeof *keys);
 
     for (size_t digit = 0, start = 0; longest > FEW && digit < digits; start = ends[digit++]) {
-        if (ends[digit] - start > FEW) scatter(keys + start, spare, ends[digit] - start);
+        if (ends[digit] - start > FEW) scatter(keys + start, temporary, ends[digit] - start);
     }
 }
 
@@ -70,7 +70,7 @@ static int top_shift(uint32_t differing, int bits)
 
 /* Many pairs share their high half, and sorting each such run by itself is slow. Three stable
  * passes, over the top of the low half and then of the high, leave nearly all of them in order. */
-static void presort_pairs(uint64_t *keys, uint64_t *spare, size_t count)
+static void presort_pairs(uint64_t *keys, uint64_t *temporary, size_t count)
 {
     enum { DIGITS = 1 << MAX_DIGIT_BITS };
     uint64_t differing = 0;
@@ -91,17 +91,17 @@ static void presort_pairs(uint64_t *keys, uint64_t *spare, size_t count)
             starts[pass][digit] = total;
             total += length;
         }
-        const uint64_t *from = pass == 1 ? spare : keys;
-        uint64_t *to = pass == 1 ? keys : spare;
+        const uint64_t *from = pass == 1 ? temporary : keys;
+        uint64_t *to = pass == 1 ? keys : temporary;
         for (size_t i = 0; i < count; i++)
             to[starts[pass][(from[i] >> shifts[pass]) % DIGITS]++] = from[i];
     }
-    memcpy(keys, spare, count * sizeof *keys);
+    memcpy(keys, temporary, count * sizeof *keys);
 }
 
-static void sort(uint64_t *keys, uint64_t *spare, size_t count)
+static void sort(uint64_t *keys, uint64_t *temporary, size_t count)
 {
-    if (count > FEW) scatter(keys, spare, count);
+    if (count > FEW) scatter(keys, temporary, count);
     insertion_sort(keys, count, SIZE_MAX);
 }
 
@@ -112,13 +112,13 @@ carom_status sort_keys(carom_context *context, uint64_t *keys, size_t count)
         return CAROM_OK;
     }
     SCRATCH_SCOPE(scratch, context);
-    uint64_t *spare = scratch_alloc(scratch, count, sizeof *spare);
-    if (!spare) return context_out_of_memory(context);
+    uint64_t *temporary = scratch_alloc(scratch, count, sizeof *temporary);
+    if (!temporary) return context_out_of_memory(context);
     if (count >= MANY) {
-        presort_pairs(keys, spare, count);
+        presort_pairs(keys, temporary, count);
         if (insertion_sort(keys, count, 4 * count)) return CAROM_OK;
     }
-    sort(keys, spare, count);
+    sort(keys, temporary, count);
     return CAROM_OK;
 }
 

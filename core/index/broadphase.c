@@ -1,7 +1,5 @@
 #include "index/broadphase.h"
 
-#include "index/packet.h"
-
 static bool pair_grid_with_tree(const broadphase *index, pairer *pairer)
 {
     const grid *grid = &index->grid;
@@ -9,9 +7,11 @@ static bool pair_grid_with_tree(const broadphase *index, pairer *pairer)
 
     /* Looking in the grid costs about a third of what looking in the tree does. */
     if (index->tree.pool.count / 3 < grid->pool.count) {
-        return pair_tree_at(&index->tree, (target_index){grid, 0, grid->level_count, NULL}, pairer);
+        return pair_tree_at(&index->tree, (target_index){grid, 0, grid->layout.level_count, NULL},
+                            pairer);
     }
-    return pair_levels_at(grid, 0, grid->level_count, (target_index){.tree = &index->tree}, pairer);
+    return pair_levels_at(grid, 0, grid->layout.level_count, (target_index){.tree = &index->tree},
+                          pairer);
 }
 
 bool broadphase_pairs(const broadphase *index, pairer *pairer)

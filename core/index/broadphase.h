@@ -2,14 +2,18 @@
 #ifndef CAROM_INDEX_BROADPHASE_H
 #define CAROM_INDEX_BROADPHASE_H
 
-#include "index/grid.h"
-#include "index/quadtree.h"
+#include "index/packet.h"
 
 typedef struct broadphase {
     grid grid;
     quadtree tree;
     bool tree_is_static; /* then its boxes are never paired with each other */
 } broadphase;
+
+static inline target_index target_index_of(const broadphase *index)
+{
+    return (target_index){&index->grid, 0, index->grid.layout.level_count, &index->tree};
+}
 
 /* Each of these searches to the end, flushes, and returns false if it was stopped. */
 

@@ -9,44 +9,13 @@
 #ifndef CAROM_INDEX_GRID_H
 #define CAROM_INDEX_GRID_H
 
+#include "index/grid_layout.h"
 #include "index/search.h"
-
-enum { GRID_MAX_LEVELS = 10 };
-
-/* Cell coordinates stop here. Up to it float places a corner to a sixteenth of a cell, so a box no
- * wider than GRID_FILL cells never reaches past the next cell. */
-#define GRID_MAX_CELL 0x1p21f
-#define GRID_FILL 0.85f
-
-/* Adding this to a float within GRID_MAX_CELL rounds it to a whole number. */
-#define GRID_ROUNDER 0x1.8p23f
-
-typedef struct grid_level {
-    float rate;  /* cells to a unit; 0 on the last level */
-    float reach; /* the size of the largest box that it has held */
-    float limit; /* the size of the largest that it takes */
-    uint32_t count;
-    uint32_t first, buckets; /* its heads are these blocks */
-    uint32_t strides[3];
-    int32_t low[3], high[3]; /* the cells that it has used */
-} grid_level;
-
-/* Signs of how well the layout suits the boxes. */
-typedef struct grid_health {
-    uint32_t count;
-    uint32_t misfits; /* boxes on the last level */
-    float overflow;   /* overflow blocks to a box */
-    float companions; /* boxes to a cell in use */
-} grid_health;
 
 typedef struct grid {
     pool pool;
     const struct kernels *kernels;
-    float cell; /* of the first level, as the user set it; 0 to follow the boxes */
-    uint32_t level_count;
-    grid_level levels[GRID_MAX_LEVELS];
-    grid_health tuned; /* just after the layout was chosen */
-    uint32_t changes;  /* of cell, since its health was last looked at */
+    grid_layout layout;
 } grid;
 
 void grid_init(grid *grid, int dims, float cell, bool simd);
@@ -79,26 +48,6 @@ void grid_settle(heap *heap, grid *grid);
 /* These return false if stopped. What is left in a batch is the caller's to flush. */
 bool grid_find(const grid *grid, finder *finder);
 bool grid_cast(const grid *grid, cast *cast);
-bool grid_pairs(const grid *grid, pairer *pairer);
-
-/* Cell n is centred on n / rate. */
-static inline int32_t grid_cell(const grid_level *level, float coordinate)
-{
-    float cell = coordinate * level->rate;
-    cell = cell > -GRID_MAX_CELL ? cell : -GRID_MAX_CELL;
-    cell = cell < GRID_MAX_CELL ? cell : GRID_MAX_CELL;
-    return (int32_t)((cell + GRID_ROUNDER) - GRID_ROUNDER);
-}
-
-/* Counted from the level's first. */
-SPECIALISED uint32_t grid_bucket(const grid_level *level, const int32_t cell[3], int dims)
-{
-    uint64_t sum = 0;
-    for (int axis = 0; axis < dims; axis++) {
-        sum += (uint64_t)(cell[axis] + 2 * (int32_t)GRID_MAX_CELL) * level->strides[axis];
-    }
-    return (uint32_t)(sum % level->buckets);
-}
 
 /* Takes a box out of its cell and files it anew. */
 void grid_refile(grid *grid, uint32_t handle, corner min, corner max);
@@ -107,7 +56,7 @@ SPECIALISED void grid_move_corners(grid *grid, uint32_t handle, corner min, corn
 {
     typedef int64_t halves __attribute__((vector_size(16)));
     uint32_t place = pool_places(&grid->pool)[handle];
-    const grid_level *level = &grid->levels[place >> PLACE_TAG_SHIFT];
+    const grid_level *level = &grid->layout.levels[place >> PLACE_TAG_SHIFT];
     float *rows = (float *)pool_block(&grid->pool, place_block(place), dims)->rows + place % LANES;
 
     corner was = corner_of(rows, (size_t)2 * LANES, dims);
@@ -132,5 +81,24 @@ SPECIALISED void grid_move(grid *grid, uint32_t handle, const bounds *box, int d
 
 /* Asks ahead for the cells of the finest level that a search of a small region will begin with. */
 void grid_prefetch(const grid *grid, const bounds *region);
+
+/* Calls `visit` for each box of a level, with neighbours together, and `end_bucket` after those of
+ * each bucket. Either returns false to stop, and then so does this. */
+SPECIALISED bool grid_visit_level(const grid *grid, const grid_level *level,
+                                  bool (*visit)(void *user, uint32_t handle),
+                                  bool (*end_bucket)(void *user), void *user)
+{
+    for (uint32_t bucket = 0; bucket < level->buckets; bucket++) {
+        for (uint32_t number = level->first + bucket; number != NO_BLOCK;) {
+            const block *block = pool_block(&grid->pool, number, grid->pool.dims);
+            for (uint32_t lane = 0; lane < block->count; lane++) {
+                if (!visit(user, block->handles[lane])) return false;
+            }
+            number = block->next;
+        }
+        if (!end_bucket(user)) return false;
+    }
+    return true;
+}
 
 #endif

@@ -147,7 +147,8 @@ SPECIALISED bool find_in_grid(const grid *grid, uint32_t first, uint32_t end, fi
                               int dims)
 {
     finding finding = finding_begin(finder, dims);
-    for (const grid_level *level = grid->levels + first; level < grid->levels + end; level++) {
+    for (const grid_level *level = grid->layout.levels + first; level < grid->layout.levels + end;
+         level++) {
         if (level->count && !find_on_level(&grid->pool, level, &finding, dims)) return false;
     }
     return finding_end(&finding);
@@ -164,7 +165,7 @@ SPECIALISED bool cast_at_level(const pool *pool, const grid_level *level, castin
     return casting_flush(casting);
 }
 
-/* A cast's way over one level, measured in cells. The axes are turned so that 0 is the major one.
+/* A cast's way over one level, measured in cells. The axes are permuted so that 0 is the major one.
  */
 typedef struct walk {
     int axes[3];
@@ -274,8 +275,8 @@ SPECIALISED bool cast_in_grid(const grid *grid, cast *cast, int dims)
     casting casting = {.cast = cast, .handles = handles, .wide = widen_cast(cast, dims)};
 
     /* Large boxes first: they are the likeliest to cut the cast short. */
-    for (uint32_t number = grid->level_count; number--;) {
-        const grid_level *level = &grid->levels[number];
+    for (uint32_t number = grid->layout.level_count; number--;) {
+        const grid_level *level = &grid->layout.levels[number];
         if (level->count == 0) continue;
         bool going = level->buckets <= LANES ? cast_at_level(&grid->pool, level, &casting, dims)
                                              : walk_level(&grid->pool, level, &casting, dims);

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "geom/dvec.h"
+
 enum {
     FEW_BOXES = 64,       /* this many are quicker to scan than to look up */
     EXAMINED_BLOCKS = 128 /* enough to tell the boxes to a cell within a tenth */
@@ -10,7 +12,7 @@ enum {
 
 /* How many others a box should find in its cell. Spread evenly, they fill a block well with few
  * cells spilling into a second. Where they gather in crowds, larger cells cost the crowds little
- * and spare searches many empty cells between them. */
+ * and storage searches many empty cells between them. */
 #define EVEN_MATES 9.0
 #define CROWD_MATES 40.0
 
@@ -24,6 +26,17 @@ static uint32_t mix(uint32_t value)
     return value ^ value >> 13;
 }
 
+/* The level that takes any box, with its one bucket at `first`. */
+static grid_level grid_last_level(uint32_t first)
+{
+    return (grid_level){.limit = INFINITY, .first = first, .buckets = 1};
+}
+
+grid_layout grid_layout_initial(float cell)
+{
+    return (grid_layout){.cell = cell, .level_count = 1, .levels = {grid_last_level(0)}};
+}
+
 /* ---- When ---- */
 
 static bool share_a_cell(const grid_level *level, const block *block, uint32_t lane, int dims)
@@ -35,9 +48,8 @@ static bool share_a_cell(const grid_level *level, const block *block, uint32_t l
     return true;
 }
 
-static float count_companions(const grid *grid)
+static float count_occupancy(const grid_layout *layout, const pool *pool)
 {
-    const pool *pool = &grid->pool;
     uint32_t cells = 0;
     uint32_t boxes = 0;
     for (uint32_t i = 0; i < EXAMINED_BLOCKS && i < pool->used; i++) {
@@ -47,35 +59,35 @@ static float count_companions(const grid *grid)
         uint32_t level = pool_places(pool)[block->handles[0]] >> PLACE_TAG_SHIFT;
         cells++;
         for (uint32_t lane = 0; lane < block->count; lane++) {
-            boxes += share_a_cell(&grid->levels[level], block, lane, pool->dims);
+            boxes += share_a_cell(&layout->levels[level], block, lane, pool->dims);
         }
     }
     return cells ? (float)boxes / (float)cells : 1;
 }
 
-grid_health grid_examine(const grid *grid)
+grid_health grid_layout_examine(const grid_layout *layout, const pool *pool)
 {
-    return (grid_health){.count = grid->pool.count,
-                         .misfits = grid->levels[grid->level_count - 1].count,
-                         .overflow = (float)grid->pool.overflow / (float)(grid->pool.count + 1),
-                         .companions = count_companions(grid)};
+    return (grid_health){.count = pool->count,
+                         .misfits = layout->levels[layout->level_count - 1].count,
+                         .overflow = (float)pool->overflow / (float)(pool->count + 1),
+                         .occupancy = count_occupancy(layout, pool)};
 }
 
-bool grid_is_outgrown(grid *grid)
+bool grid_layout_is_outgrown(grid_layout *layout, const pool *pool)
 {
-    const grid_health *then = &grid->tuned;
-    uint32_t count = grid->pool.count;
+    const grid_health *then = &layout->tuned;
+    uint32_t count = pool->count;
     if (count > then->count + then->count / 4 + FEW_BOXES || count + FEW_BOXES < then->count / 3) {
         return true;
     }
-    if (grid->changes < count / 3 + FEW_BOXES) return false;
-    grid->changes = 0;
+    if (layout->changes < count / 3 + FEW_BOXES) return false;
+    layout->changes = 0;
 
-    grid_health now = grid_examine(grid);
+    grid_health now = grid_layout_examine(layout, pool);
     if (now.misfits > 2 * then->misfits + FEW_BOXES) return true;
     if (count < 2 * FEW_BOXES) return false;
-    return fabsf(now.overflow - then->overflow) > 0.04f ||
-           now.companions > then->companions * 1.7f || now.companions < then->companions / 1.5f;
+    return fabsf(now.overflow - then->overflow) > 0.04f || now.occupancy > then->occupancy * 1.7f ||
+           now.occupancy < then->occupancy / 1.5f;
 }
 
 /* ---- A sample of the boxes that have no level yet ---- */
@@ -180,7 +192,7 @@ static double finest_cell(const sample *sample)
                    1e-9);
 }
 
-/* The cell that fits the median box and those like it, with room to turn. */
+/* The cell that fits the median box and those like it, with room to rotate. */
 static double snug_cell(const sample *sample)
 {
     float *sizes = sample->values;
@@ -271,13 +283,12 @@ static void choose_buckets(const sample *sample, const census *taken, grid_level
     }
 }
 
-static void plan_levels(const grid *current, sample *sample, grid *planned)
+static void plan_levels(const pool *pool, sample *sample, grid_layout *planned)
 {
-    const pool *pool = &current->pool;
     uint32_t left = pool->count;
     uint32_t first = 0;
     float floor = -1;
-    float set_cell = current->cell;
+    float set_cell = planned->cell;
     planned->level_count = 0;
     while (left > FEW_BOXES && planned->level_count < GRID_MAX_LEVELS - 1) {
         sample->count = 0;
@@ -303,9 +314,9 @@ static void plan_levels(const grid *current, sample *sample, grid *planned)
     planned->levels[planned->level_count++] = grid_last_level(first);
 }
 
-bool grid_choose_layout(heap *heap, const grid *current, grid *planned)
+bool grid_layout_choose(heap *heap, const pool *pool, grid_layout *planned)
 {
-    sample sample = {.dims = current->pool.dims, .capacity = sample_size(current->pool.count)};
+    sample sample = {.dims = pool->dims, .capacity = sample_size(pool->count)};
     sample.tally_count = 1;
     while (sample.tally_count < 2 * sample.capacity) sample.tally_count *= 2;
     size_t bytes =
@@ -315,7 +326,7 @@ bool grid_choose_layout(heap *heap, const grid *current, grid *planned)
     sample.values = (float *)(sample.boxes + sample.capacity);
     sample.tallies = (tally *)(sample.values + sample.capacity);
 
-    plan_levels(current, &sample, planned);
+    plan_levels(pool, &sample, planned);
     heap_free(heap, sample.boxes, bytes);
     return true;
 }

@@ -6,7 +6,19 @@
 #include "index/grid.h"
 #include "index/quadtree.h"
 
-struct candidate_batch;
+enum { PACKET_MEMBERS = 40, PACKET_NEARBY = 384 };
+
+/* Some members of a packet, and the boxes near them in rows as a block has them. */
+typedef struct candidate_batch {
+    pairer *pairer;
+    const uint32_t *members;
+    const bounds *boxes;
+    uint32_t count;
+
+    uint32_t nearby_count;
+    _Alignas(64) uint32_t nearby[PACKET_NEARBY];
+    _Alignas(64) float rows[6][PACKET_NEARBY];
+} candidate_batch;
 
 typedef struct kernels {
     /* On the levels from `first` up to, but not with, `end`. */
@@ -16,7 +28,7 @@ typedef struct kernels {
     bool (*quadtree_find)(const quadtree *tree, finder *finder);
     bool (*quadtree_cast)(const quadtree *tree, cast *cast);
     bool (*quadtree_pairs)(const quadtree *tree, pairer *pairer);
-    bool (*candidate_pairs)(const struct candidate_batch *candidates);
+    bool (*candidate_pairs)(const candidate_batch *candidates);
 } kernels;
 
 /* 2D and then 3D. */

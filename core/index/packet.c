@@ -1,7 +1,5 @@
 #include "index/packet.h"
 
-#include "index/kernels.h"
-
 enum {
     FEWEST_MEMBERS = 3,
     CELLS_A_MEMBER = 16 /* looking into this many costs about what a search of its own would */
@@ -65,7 +63,7 @@ static double cells_under(const target_index *target, const bounds *region)
 {
     double cells = 0;
     for (uint32_t number = target->first_level; number < target->end_level; number++) {
-        const grid_level *level = &target->grid->levels[number];
+        const grid_level *level = &target->grid->layout.levels[number];
         double spanned = 1;
         for (int axis = 0; axis < target->grid->pool.dims; axis++) {
             spanned *= ((double)region->max[axis] - region->min[axis]) * level->rate + 1;
@@ -76,8 +74,8 @@ static double cells_under(const target_index *target, const bounds *region)
 }
 
 /* False if the region is too crowded for one search to pay. */
-static bool look_around(candidate_batch *candidates, const target_index *target,
-                        const bounds *region)
+static bool gather_candidates(candidate_batch *candidates, const target_index *target,
+                              const bounds *region)
 {
     finder finder;
     finder_init(&finder, take_nearby, candidates, candidates->pairer->work);
@@ -100,17 +98,17 @@ static bool look_around(candidate_batch *candidates, const target_index *target,
 
 /* ---- One by one ---- */
 
-typedef struct loner {
+typedef struct single_search {
     pairer *pairer;
     uint32_t handle;
-} loner;
+} single_search;
 
 static bool pair_with_found(void *user, uint32_t *handles, size_t count)
 {
-    const loner *loner = user;
-    pairer *pairer = loner->pairer;
+    const single_search *search = user;
+    pairer *pairer = search->pairer;
     for (size_t i = 0; i < count; i++) {
-        pairer->pairs[pairer->count++] = (handle_pair){loner->handle, handles[i] & ~FOUND_SURELY};
+        pairer->pairs[pairer->count++] = (handle_pair){search->handle, handles[i] & ~FOUND_SURELY};
         if (pairer->count >= SEARCH_BATCH && !pairer_flush(pairer)) return false;
     }
     return true;
@@ -121,15 +119,15 @@ static bool pair_alone(const packet *packet, uint32_t number)
     if (packet->search_alone)
         return packet->search_alone(packet->pairer->user, packet->members[number]);
     const target_index *target = &packet->target;
-    loner loner = {packet->pairer, packet->members[number]};
+    single_search search = {packet->pairer, packet->members[number]};
     finder finder;
-    finder_init(&finder, pair_with_found, &loner, packet->pairer->work);
+    finder_init(&finder, pair_with_found, &search, packet->pairer->work);
     finder.region = packet->boxes[number];
     return (!target->grid || search_grid(target, &finder)) &&
            (!target->tree || search_tree(target, &finder));
 }
 
-/* ---- Setting out ---- */
+/* ---- Splitting a packet until its members lie close ---- */
 
 /* Brings those in the lower half of `around` to the front, and returns where the others begin. */
 static uint32_t halve(packet *packet, uint32_t begin, uint32_t end, const bounds *around)
@@ -148,7 +146,7 @@ static uint32_t halve(packet *packet, uint32_t begin, uint32_t end, const bounds
     return begin;
 }
 
-static bool send_out(packet *packet, candidate_batch *candidates, uint32_t begin, uint32_t end)
+static bool pair_members(packet *packet, candidate_batch *candidates, uint32_t begin, uint32_t end)
 {
     const target_index *target = &packet->target;
     if (end - begin >= FEWEST_MEMBERS) {
@@ -159,16 +157,16 @@ static bool send_out(packet *packet, candidate_batch *candidates, uint32_t begin
         candidates->count = end - begin;
         bool is_close =
             !target->grid || cells_under(target, &around) <= candidates->count * CELLS_A_MEMBER;
-        if (is_close && look_around(candidates, target, &around)) {
+        if (is_close && gather_candidates(candidates, target, &around)) {
             return (target->grid ? target->grid->kernels : target->tree->kernels)
                 ->candidate_pairs(candidates);
         }
-        /* In a crowd on the grid a search costs mostly for what it finds, and company saves little.
+        /* In a crowd on the grid a search costs mostly for what it finds, so a packet saves little.
          */
         uint32_t middle = is_close && !target->tree ? begin : halve(packet, begin, end, &around);
         if (begin < middle && middle < end) {
-            return send_out(packet, candidates, begin, middle) &&
-                   send_out(packet, candidates, middle, end);
+            return pair_members(packet, candidates, begin, middle) &&
+                   pair_members(packet, candidates, middle, end);
         }
     }
     for (uint32_t at = begin; at < end; at++) {
@@ -183,12 +181,12 @@ bool packet_flush(packet *packet)
     packet->count = 0;
     candidate_batch candidates;
     candidates.pairer = packet->pairer;
-    return send_out(packet, &candidates, 0, count);
+    return pair_members(packet, &candidates, 0, count);
 }
 
 /* ---- Whole indexes ---- */
 
-SPECIALISED bool join_chain_in(packet *packet, const pool *pool, uint32_t number, int dims)
+SPECIALISED bool add_chain_in(packet *packet, const pool *pool, uint32_t number, int dims)
 {
     while (number != NO_BLOCK) {
         const block *block = pool_block(pool, number, dims);
@@ -202,10 +200,10 @@ SPECIALISED bool join_chain_in(packet *packet, const pool *pool, uint32_t number
     return packet_end_cell(packet);
 }
 
-static bool join_chain(packet *packet, const pool *pool, uint32_t number)
+static bool add_chain(packet *packet, const pool *pool, uint32_t number)
 {
-    return pool->dims == 2 ? join_chain_in(packet, pool, number, 2)
-                           : join_chain_in(packet, pool, number, 3);
+    return pool->dims == 2 ? add_chain_in(packet, pool, number, 2)
+                           : add_chain_in(packet, pool, number, 3);
 }
 
 bool pair_levels_at(const grid *grid, uint32_t first, uint32_t end, target_index target,
@@ -213,9 +211,10 @@ bool pair_levels_at(const grid *grid, uint32_t first, uint32_t end, target_index
 {
     packet packet;
     packet_init(&packet, target, pairer);
-    for (const grid_level *level = grid->levels + first; level < grid->levels + end; level++) {
+    for (const grid_level *level = grid->layout.levels + first; level < grid->layout.levels + end;
+         level++) {
         for (uint32_t bucket = 0; level->count && bucket < level->buckets; bucket++) {
-            if (!join_chain(&packet, &grid->pool, level->first + bucket)) return false;
+            if (!add_chain(&packet, &grid->pool, level->first + bucket)) return false;
         }
         if (!packet_flush(&packet)) return false;
     }
@@ -223,10 +222,10 @@ bool pair_levels_at(const grid *grid, uint32_t first, uint32_t end, target_index
 }
 
 /* Depth first, so that each packet searches near the last one, in memory that is still at hand. */
-static bool join_subtree(packet *packet, const quadtree *tree, uint32_t number)
+static bool add_subtree(packet *packet, const quadtree *tree, uint32_t number)
 {
     const quadtree_node *node = &quadtree_nodes(tree)[number];
-    if (!join_chain(packet, &tree->pool, node->head)) return false;
+    if (!add_chain(packet, &tree->pool, node->head)) return false;
     if (node->children == NO_NODE) return true;
     const int dims = tree->pool.dims;
     for (uint32_t child = node->children; child < node->children + (1u << dims); child++) {
@@ -234,7 +233,7 @@ static bool join_subtree(packet *packet, const quadtree *tree, uint32_t number)
     }
     if (!packet_flush(packet)) return false;
     for (uint32_t child = 0; child < 1u << dims; child++) {
-        if (!join_subtree(packet, tree, node->children + child)) return false;
+        if (!add_subtree(packet, tree, node->children + child)) return false;
     }
     return packet_flush(packet);
 }
@@ -243,5 +242,27 @@ bool pair_tree_at(const quadtree *tree, target_index target, pairer *pairer)
 {
     packet packet;
     packet_init(&packet, target, pairer);
-    return tree->pool.count == 0 || (join_subtree(&packet, tree, 0) && packet_flush(&packet));
+    return tree->pool.count == 0 || (add_subtree(&packet, tree, 0) && packet_flush(&packet));
+}
+
+/* The boxes of the emptier level look for their partners on the other. */
+static bool pair_levels(const grid *grid, uint32_t a, uint32_t b, pairer *pairer)
+{
+    bool a_asks = grid->layout.levels[a].count < grid->layout.levels[b].count;
+    uint32_t asking = a_asks ? a : b;
+    uint32_t asked = a_asks ? b : a;
+    return pair_levels_at(grid, asking, asking + 1, (target_index){grid, asked, asked + 1, NULL},
+                          pairer);
+}
+
+bool grid_pairs(const grid *grid, pairer *pairer)
+{
+    for (uint32_t a = 0; a < grid->layout.level_count; a++) {
+        if (grid->layout.levels[a].count == 0) continue;
+        if (!grid->kernels->grid_pairs(grid, &grid->layout.levels[a], pairer)) return false;
+        for (uint32_t b = a + 1; b < grid->layout.level_count; b++) {
+            if (!pair_levels(grid, a, b, pairer)) return false;
+        }
+    }
+    return true;
 }

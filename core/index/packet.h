@@ -1,14 +1,12 @@
 /* Pairing many boxes with those of an index.
  *
  * A search for a small box costs far more to set up than to run. So boxes that lie together form a
- * packet: one search finds all that is near any of them, and each is then held against those few,
+ * packet: one search finds all that is near any of them, and each is then tested against those few,
  * a vector at a time. */
 #ifndef CAROM_INDEX_PACKET_H
 #define CAROM_INDEX_PACKET_H
 
-#include "index/broadphase.h"
-
-enum { PACKET_MEMBERS = 40, PACKET_NEARBY = 384 };
+#include "index/kernels.h"
 
 /* Where a packet looks: on some levels of a grid, in a quadtree, or both. */
 typedef struct target_index {
@@ -17,16 +15,11 @@ typedef struct target_index {
     const quadtree *tree; /* or NULL */
 } target_index;
 
-static inline target_index target_index_of(const broadphase *index)
-{
-    return (target_index){&index->grid, 0, index->grid.level_count, &index->tree};
-}
-
 typedef struct packet {
     target_index target;
     pairer *pairer; /* gets each member as `a` */
 
-    /* NULL, or what to do for a member that is left with no company, in place of a search for its
+    /* NULL, or what to do for a member that has no others near it, in place of a search for its
      * box. It gets the pairer's `user`, and returns false to stop. */
     bool (*search_alone)(void *user, uint32_t member);
 
@@ -70,16 +63,7 @@ bool pair_levels_at(const grid *grid, uint32_t first, uint32_t end, target_index
                     pairer *pairer);
 bool pair_tree_at(const quadtree *tree, target_index target, pairer *pairer);
 
-/* Some members of a packet, and the boxes near them in rows as a block has them. */
-typedef struct candidate_batch {
-    pairer *pairer;
-    const uint32_t *members;
-    const bounds *boxes;
-    uint32_t count;
-
-    uint32_t nearby_count;
-    _Alignas(64) uint32_t nearby[PACKET_NEARBY];
-    _Alignas(64) float rows[6][PACKET_NEARBY];
-} candidate_batch;
+/* Pairs the boxes of a grid with each other. */
+bool grid_pairs(const grid *grid, pairer *pairer);
 
 #endif

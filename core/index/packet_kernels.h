@@ -1,9 +1,9 @@
-/* Holding the members of a packet against the boxes near them. */
+/* Testing the members of a packet against the boxes near them. */
 #ifndef CAROM_INDEX_PACKET_KERNELS_H
 #define CAROM_INDEX_PACKET_KERNELS_H
 
 #include "index/block_kernels.h"
-#include "index/packet.h"
+#include "index/kernels.h"
 
 /* A meeting is a nearby box's handle, under the member's number. */
 #define MEETING_MEMBER_SHIFT 26

@@ -108,7 +108,7 @@ static carom_status insert(catalogue *catalogue, const void *item, carom_aabb2 g
     } else {
         grid_insert(grid, handle, &box);
         /* A grid that is being filled again after a clear has not shrunk. */
-        if (catalogue->count >= grid->tuned.count) grid_settle(&catalogue->heap, grid);
+        if (catalogue->count >= grid->layout.tuned.count) grid_settle(&catalogue->heap, grid);
     }
     return CAROM_OK;
 }
@@ -225,7 +225,7 @@ carom_status carom_grid_create(float cell_size, size_t item_size, const carom_al
 
 float carom_grid_cell_size(const carom_grid *grid)
 {
-    return grid->catalogue.index.grid.cell;
+    return grid->catalogue.index.grid.layout.cell;
 }
 
 void carom_grid_destroy(carom_grid *grid)

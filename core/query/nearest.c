@@ -31,8 +31,8 @@ static bool take_ring(void *user, uint32_t *handles, size_t count)
     ring->seen += count;
     for (size_t i = 0; found && i < count; i++) {
         uint32_t slot = handles[i] & ~FOUND_SURELY;
-        body_core spare;
-        const body_core *core = selector_core(&ring->selector, slot, &spare);
+        body_core storage;
+        const body_core *core = selector_core(&ring->selector, slot, &storage);
         if (!core) continue;
         placed_shape placed;
         view_placed_shape(view, slot, work, &placed);
@@ -82,7 +82,7 @@ static bool is_hidden(const ring *ring, const candidate *candidate, uint32_t sig
 /* About how far apart the bodies are, going by the indexes' own tuning. */
 static float first_radius(const broadphase *index)
 {
-    if (index->grid.level_count > 1) return 0.5f / index->grid.levels[0].rate;
+    if (index->grid.layout.level_count > 1) return 0.5f / index->grid.layout.levels[0].rate;
     if (index->tree.pool.count <= index->tree.settings.capacity) return BOUNDLESS;
     float spacing = quadtree_nodes(&index->tree)->size / sqrtf((float)index->tree.pool.count);
     return spacing > 0 ? spacing : BOUNDLESS;

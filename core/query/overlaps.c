@@ -19,8 +19,8 @@ static bool take_overlaps(void *user, uint32_t *handles, size_t count)
     search->out_of_memory = !found;
     for (size_t i = 0; found && i < count; i++) {
         uint32_t slot = handles[i] & ~FOUND_SURELY;
-        body_core spare;
-        const body_core *core = selector_core(&probe->selector, slot, &spare);
+        body_core storage;
+        const body_core *core = selector_core(&probe->selector, slot, &storage);
         if (!core || !probe_touches(probe, handles[i], core)) continue;
         placed_shape body;
         view_placed_shape(view, slot, probe->work, &body);

@@ -9,7 +9,7 @@ typedef struct ray_search {
     selector selector;
     work *work;
     narrow_ray ray; /* its max_t shrinks as hits are found */
-    uint32_t spared;
+    uint32_t ignored;
     bool stops_at_any;
 
     /* The closest so far. A ball's normal is worked out only once it has won. */
@@ -72,7 +72,7 @@ static narrow_ray_hit hit_on_ball(const narrow_ray *ray, const body_core *ball, 
 SPECIALISED bool cast_at_body(const ray_search *search, uint32_t slot, const body_core *core,
                               narrow_ray_hit *hit)
 {
-    if (!core || slot == search->spared) return false;
+    if (!core || slot == search->ignored) return false;
     if (!(core->flags & BODY_ROUND)) {
         bool is_wall = core->flags & BODY_ORIENTED && !search->selector.view->past;
         return is_wall ? cast_at_wall(search, slot, hit) : cast_at_placed_shape(search, slot, hit);
@@ -87,8 +87,8 @@ static double take_closest(void *user, uint32_t *slots, size_t count)
     ray_search *search = user;
     world_prefetch(search->selector.view->world, slots, count);
     for (size_t i = 0; i < count; i++) {
-        body_core spare;
-        const body_core *core = selector_core(&search->selector, slots[i], &spare);
+        body_core storage;
+        const body_core *core = selector_core(&search->selector, slots[i], &storage);
         narrow_ray_hit hit;
         if (!cast_at_body(search, slots[i], core, &hit)) continue;
         float t = round_t(hit.t);
@@ -130,10 +130,10 @@ static bool find_closest(ray_search *search)
     return true;
 }
 
-bool ray_is_blocked(const selector *selector, const narrow_ray *ray, uint32_t spared, work *work)
+bool ray_is_blocked(const selector *selector, const narrow_ray *ray, uint32_t ignored, work *work)
 {
     ray_search search = {
-        .selector = *selector, .work = work, .ray = *ray, .spared = spared, .stops_at_any = true};
+        .selector = *selector, .work = work, .ray = *ray, .ignored = ignored, .stops_at_any = true};
     return find_closest(&search);
 }
 
@@ -160,8 +160,8 @@ static double take_all(void *user, uint32_t *slots, size_t count)
     carom_ray_hit *hits = scratch_reserve(all->hits, all->count + count, sizeof *hits);
     all->out_of_memory = !hits;
     for (size_t i = 0; hits && i < count; i++) {
-        body_core spare;
-        const body_core *core = selector_core(&search->selector, slots[i], &spare);
+        body_core storage;
+        const body_core *core = selector_core(&search->selector, slots[i], &storage);
         narrow_ray_hit hit;
         if (!cast_at_body(search, slots[i], core, &hit)) continue;
         if (core->flags & BODY_ROUND) hit = hit_on_ball(&search->ray, core, hit.t);
@@ -225,7 +225,7 @@ static carom_status begin_search(scratch *scratch, ray_search *search, const car
                                  const carom_filter *filter)
 {
     search->work = &scratch->context->work;
-    search->spared = NO_SLOT;
+    search->ignored = NO_SLOT;
     search->stops_at_any = false;
     return selector_init(scratch, &search->selector, view, filter);
 }

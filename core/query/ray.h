@@ -4,7 +4,7 @@
 
 #include "query/selector.h"
 
-/* Whether the ray hits any selected body but the one in the slot `spared`. */
-bool ray_is_blocked(const selector *selector, const narrow_ray *ray, uint32_t spared, work *work);
+/* Whether the ray hits any selected body but the one in the slot `ignored`. */
+bool ray_is_blocked(const selector *selector, const narrow_ray *ray, uint32_t ignored, work *work);
 
 #endif

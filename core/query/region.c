@@ -102,9 +102,9 @@ static size_t gather_for_any(gathering *gathering, const uint32_t *handles, size
 {
     size_t kept = 0;
     for (size_t i = 0; i < count; i++) {
-        body_core spare;
+        body_core storage;
         const body_core *core =
-            selector_core(&gathering->probe.selector, handles[i] & ~FOUND_SURELY, &spare);
+            selector_core(&gathering->probe.selector, handles[i] & ~FOUND_SURELY, &storage);
         if (!core) continue;
         ids[kept] = core->id;
         kept += looks_closer(gathering, handles[i], core);

@@ -34,15 +34,15 @@ static inline bool selector_takes(const selector *selector, uint32_t slot, const
            !(selector_has_exclusions(selector) && selector_excludes(selector, slot, core));
 }
 
-/* The core of a body that it takes, which may be made in `spare`; or NULL. A past pose is costly,
+/* The core of a body that it takes, which may be made in `storage`; or NULL. A past pose is costly,
  * so it is worked out only for a body that passes. */
 static inline const body_core *selector_core(const selector *selector, uint32_t slot,
-                                             body_core *spare)
+                                             body_core *storage)
 {
     const carom_view *view = selector->view;
     const body_core *core = view_keyed_core(view, slot);
     if (!selector_takes(selector, slot, core)) return NULL;
-    return LIKELY(!view->past) ? core : view_past_core(view, slot, selector->work, spare);
+    return LIKELY(!view->past) ? core : view_past_core(view, slot, selector->work, storage);
 }
 
 #endif

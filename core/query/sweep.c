@@ -23,8 +23,8 @@ static double take_first(void *user, uint32_t *slots, size_t count)
     const probe *probe = &search->probe;
     const carom_view *view = probe->selector.view;
     for (size_t i = 0; i < count; i++) {
-        body_core spare;
-        const body_core *core = selector_core(&probe->selector, slots[i], &spare);
+        body_core storage;
+        const body_core *core = selector_core(&probe->selector, slots[i], &storage);
         if (!core) continue;
         placed_shape obstacle;
         view_placed_shape(view, slots[i], probe->work, &obstacle);

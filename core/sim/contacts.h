@@ -1,4 +1,4 @@
-/* The contacts of a closing frame, and the events that lead to them. */
+/* The contacts that a tick leaves, and the events that lead to them. */
 #ifndef CAROM_SIM_CONTACTS_H
 #define CAROM_SIM_CONTACTS_H
 

@@ -2,7 +2,6 @@
 
 #include "base/sort.h"
 #include "geom/ball.h"
-#include "index/packet.h"
 #include "query/pairs.h"
 #include "sim/contacts.h"
 #include "world/view.h"
@@ -12,7 +11,7 @@ typedef struct crossing {
     float t;
 } crossing;
 
-typedef struct flights {
+typedef struct crossing_search {
     carom_context *context;
     const carom_world *world;
     const tick_commit *commit;
@@ -21,7 +20,7 @@ typedef struct flights {
     size_t count;
 
     uint32_t slot; /* of the body whose way is being cast */
-} flights;
+} crossing_search;
 
 static dvec start_of(const carom_world *world, uint32_t slot)
 {
@@ -33,7 +32,7 @@ static dvec way_of(const carom_world *world, uint32_t slot)
     return dvec_sub(dvec_of(world_cores(world)[slot].pos), start_of(world, slot));
 }
 
-static bool has_flown(const carom_world *world, uint32_t slot)
+static bool needs_sweep(const carom_world *world, uint32_t slot)
 {
     uint32_t flags = world_cores(world)[slot].flags;
     if (!(flags & BODY_FAST) || !(flags & BODY_INDEXED)) return false;
@@ -45,92 +44,92 @@ static bool has_flown(const carom_world *world, uint32_t slot)
 
 /* ---- One body and one obstacle ---- */
 
-static bool was_or_is_in_contact(const flights *flights, uint64_t key)
+static bool was_or_is_in_contact(const crossing_search *search, uint64_t key)
 {
-    const carom_world *world = flights->world;
+    const carom_world *world = search->world;
     const contact *old = contact_with_key(world->contacts.data, world->contact_count, key);
     return (old && !contact_is_severed(world, old)) ||
-           contact_with_key(flights->commit->contacts, flights->commit->contact_count, key);
+           contact_with_key(search->commit->contacts, search->commit->contact_count, key);
 }
 
-/* Most balls near a flying one are either in contact with it by now, as a wide sensor is, or were
+/* Most balls near a fast one are either in contact with it by now, as a wide sensor is, or were
  * never nearly within reach. */
-static inline bool balls_cannot_cross(const body_core *flier, dvec way, const body_core *other)
+static inline bool balls_cannot_cross(const body_core *moving, dvec way, const body_core *other)
 {
-    dvec end = dvec_of(flier->pos);
+    dvec end = dvec_of(moving->pos);
     dvec centre = dvec_of(other->pos);
-    double reach = (double)flier->radius + other->radius;
+    double reach = (double)moving->radius + other->radius;
     if (balls_touch(end, centre, reach)) return true;
     double back = lesser(greater(dvec_dot(dvec_sub(end, centre), way) / dvec_dot(way, way), 0), 1);
     double slack = 256 * RELATIVE_EPS * (dvec_magnitude(end) + dvec_magnitude(way) + reach);
     return !balls_touch(dvec_along(end, way, -back), centre, reach + slack);
 }
 
-OUT_OF_LINE static carom_status sweep_at(flights *flights, uint32_t slot, uint32_t other)
+OUT_OF_LINE static carom_status sweep_at(crossing_search *search, uint32_t slot, uint32_t other)
 {
-    carom_context *context = flights->context;
-    const carom_world *world = flights->world;
+    carom_context *context = search->context;
+    const carom_world *world = search->world;
     uint64_t key = pair_key(world_cores(world)[slot].id, world_cores(world)[other].id);
-    if (was_or_is_in_contact(flights, key)) return CAROM_OK;
+    if (was_or_is_in_contact(search, key)) return CAROM_OK;
 
-    placed_shape flier;
+    placed_shape moving;
     placed_shape obstacle;
-    view_placed_shape(&world->now, slot, &context->work, &flier);
-    placed_shape_move_to(&flier, start_of(world, slot));
+    view_placed_shape(&world->now, slot, &context->work, &moving);
+    placed_shape_move_to(&moving, start_of(world, slot));
     view_placed_shape(&world->now, other, &context->work, &obstacle);
     narrow_sweep sweep = {.delta = way_of(world, slot), .max_t = 1};
     narrow_impact impact;
-    if (!world->narrow->sweep(&flier, &obstacle, &sweep, &context->work, &impact)) return CAROM_OK;
+    if (!world->narrow->sweep(&moving, &obstacle, &sweep, &context->work, &impact)) return CAROM_OK;
 
     /* Each of the two may find the pair, and a cast may find a body twice. */
-    if (flights->count / 4 > context->max_pairs) return fail_too_many_pairs(context);
-    crossing *found = scratch_reserve(flights->found, flights->count + 1, sizeof *found);
+    if (search->count / 4 > context->max_pairs) return fail_too_many_pairs(context);
+    crossing *found = scratch_reserve(search->found, search->count + 1, sizeof *found);
     if (!found) return context_out_of_memory(context);
-    found[flights->count++] = (crossing){key, (float)impact.t + 0.0f};
+    found[search->count++] = (crossing){key, (float)impact.t + 0.0f};
     return CAROM_OK;
 }
 
 /* This and the functions below return false once the tick has failed or is out of work. */
-static inline bool try_crossing(flights *flights, uint32_t slot, uint32_t other)
+static inline bool try_crossing(crossing_search *search, uint32_t slot, uint32_t other)
 {
-    const carom_world *world = flights->world;
+    const carom_world *world = search->world;
     const body_core *cores = world_cores(world);
     if (cores[slot].flags & cores[other].flags & BODY_ROUND &&
         balls_cannot_cross(&cores[slot], way_of(world, slot), &cores[other])) {
         return true;
     }
     if (other == slot || world_marks(world)[other] & MARK_PENDING_REMOVAL) return true;
-    if (!may_pair(world, slot, other, &flights->context->work)) return true;
-    flights->status = sweep_at(flights, slot, other);
-    return flights->status == CAROM_OK && !work_is_spent(&flights->context->work);
+    if (!may_pair(world, slot, other, &search->context->work)) return true;
+    search->status = sweep_at(search, slot, other);
+    return search->status == CAROM_OK && !work_is_spent(&search->context->work);
 }
 
-/* ---- Flying alone ---- */
+/* ---- One body at a time ---- */
 
 static double take_crossed(void *user, uint32_t *slots, size_t count)
 {
-    flights *flights = user;
+    crossing_search *search = user;
     for (size_t i = 0; i < count; i++) {
-        if (!try_crossing(flights, flights->slot, slots[i])) return -1;
+        if (!try_crossing(search, search->slot, slots[i])) return -1;
     }
     return 1;
 }
 
-static bool fly(void *user, uint32_t slot)
+static bool cast_body(void *user, uint32_t slot)
 {
-    flights *flights = user;
-    const carom_world *world = flights->world;
+    crossing_search *search = user;
+    const carom_world *world = search->world;
     dvec way = way_of(world, slot);
-    flights->slot = slot;
+    search->slot = slot;
     cast cast;
     cast.take = take_crossed;
-    cast.user = flights;
-    cast.work = &flights->context->work;
+    cast.user = search;
+    cast.work = &search->context->work;
     cast_aim_box(&cast, bounds_to_aabb(world_bounds(world, slot)), dvec_scale(way, -1), way);
     return broadphase_cast(&world->index, &cast);
 }
 
-/* ---- Flying in packets ---- */
+/* ---- In packets ---- */
 
 static bool take_met(void *user, const handle_pair *pairs, size_t count)
 {
@@ -143,12 +142,12 @@ static bool take_met(void *user, const handle_pair *pairs, size_t count)
 static size_t screen_obstacles(void *user, const uint32_t *members, size_t member_count,
                                uint32_t *handles, size_t count)
 {
-    const flights *flights = user;
-    return screen_by_layers(flights->world, members, member_count, handles, count);
+    const crossing_search *search = user;
+    return screen_by_layers(search->world, members, member_count, handles, count);
 }
 
 /* Around a box's way to where it is, with at least the padding that a cast has. */
-static bounds bounds_of_flight(bounds box, dvec way, int dims)
+static bounds swept_bounds(bounds box, dvec way, int dims)
 {
     const double ways[] = {way.x, way.y, way.z};
     double size = dvec_magnitude(dvec_of(bounds_to_aabb(box).min)) + bounds_size(&box, 3);
@@ -160,55 +159,62 @@ static bounds bounds_of_flight(bounds box, dvec way, int dims)
     return box;
 }
 
+typedef struct level_sweep {
+    crossing_search *search;
+    const grid_level *level;
+    packet packet;
+} level_sweep;
+
 /* The box around a way longer than a cell holds too much that the way passes by. */
-static bool join_or_fly(flights *flights, packet *packet, const grid_level *level, uint32_t slot)
+static inline bool add_or_cast(void *user, uint32_t slot)
 {
-    const carom_world *world = flights->world;
+    level_sweep *sweep = user;
+    const carom_world *world = sweep->search->world;
+    if (!needs_sweep(world, slot)) return true;
     dvec way = way_of(world, slot);
-    if (level->rate == 0 || dvec_magnitude(way) * level->rate > 1) return fly(flights, slot);
-    return packet_add(packet, slot, bounds_of_flight(world_bounds(world, slot), way, world->dims));
+    float rate = sweep->level->rate;
+    if (rate == 0 || dvec_magnitude(way) * rate > 1) return cast_body(sweep->search, slot);
+    return packet_add(&sweep->packet, slot,
+                      swept_bounds(world_bounds(world, slot), way, world->dims));
 }
 
-static bool fly_level(flights *flights, const grid_level *level)
+static inline bool end_bucket(void *user)
 {
-    const carom_world *world = flights->world;
+    return packet_end_cell(&((level_sweep *)user)->packet);
+}
+
+static bool sweep_level(crossing_search *search, const grid_level *level)
+{
+    const broadphase *index = &search->world->index;
     pairer pairer;
-    pairer_init(&pairer, take_met, flights, &flights->context->work);
+    pairer_init(&pairer, take_met, search, &search->context->work);
     pairer.screen = screen_obstacles;
-    packet packet;
-    packet_init(&packet, target_index_of(&world->index), &pairer);
-    packet.search_alone = fly;
-    for (uint32_t bucket = 0; bucket < level->buckets; bucket++) {
-        for (uint32_t number = level->first + bucket; number != NO_BLOCK;) {
-            const block *block = pool_block(&world->index.grid.pool, number, world->dims);
-            for (uint32_t lane = 0; lane < block->count; lane++) {
-                uint32_t slot = block->handles[lane];
-                if (has_flown(world, slot) && !join_or_fly(flights, &packet, level, slot)) {
-                    return false;
-                }
-            }
-            number = block->next;
-        }
-        if (!packet_end_cell(&packet)) return false;
-    }
-    return packet_flush(&packet) && pairer_flush(&pairer);
+    level_sweep sweep;
+    sweep.search = search;
+    sweep.level = level;
+    packet_init(&sweep.packet, target_index_of(index), &pairer);
+    sweep.packet.search_alone = cast_body;
+    return grid_visit_level(&index->grid, level, add_or_cast, end_bucket, &sweep) &&
+           packet_flush(&sweep.packet) && pairer_flush(&pairer);
 }
 
 /* ---- All of them ---- */
 
-/* Where much of the grid is in flight, a pass over its cells brings neighbours together. */
-static void fly_all(flights *flights)
+/* Where much of the grid is fast and has moved, a pass over its cells brings neighbours together.
+ */
+static void sweep_all(crossing_search *search)
 {
-    const carom_world *world = flights->world;
+    const carom_world *world = search->world;
     const grid *grid = &world->index.grid;
     bool by_cells = lesser(world->fast_count, world->touched_count) * 4 > grid->pool.count;
-    for (uint32_t number = 0; by_cells && number < grid->level_count; number++) {
-        if (grid->levels[number].count && !fly_level(flights, &grid->levels[number])) return;
+    for (uint32_t number = 0; by_cells && number < grid->layout.level_count; number++) {
+        if (grid->layout.levels[number].count && !sweep_level(search, &grid->layout.levels[number]))
+            return;
     }
     const uint32_t *touched = world->touched.data;
     for (uint32_t i = 0; i < world->touched_count; i++) {
         if (by_cells && world_cores(world)[touched[i]].flags & BODY_IN_GRID) continue;
-        if (has_flown(world, touched[i]) && !fly(flights, touched[i])) return;
+        if (needs_sweep(world, touched[i]) && !cast_body(search, touched[i])) return;
     }
 }
 
@@ -243,12 +249,12 @@ static carom_status report_crossings(carom_context *context, const crossing *fou
 carom_status take_crossings(carom_context *context, const carom_world *world, tick_commit *commit)
 {
     if (world->fast_count == 0) return CAROM_OK;
-    flights flights = {.context = context,
-                       .world = world,
-                       .commit = commit,
-                       .found = scratch_array_in(commit->working)};
-    fly_all(&flights);
-    TRY(flights.status);
+    crossing_search search = {.context = context,
+                              .world = world,
+                              .commit = commit,
+                              .found = scratch_array_in(commit->working)};
+    sweep_all(&search);
+    TRY(search.status);
     TRY(context_check_work(context));
-    return report_crossings(context, scratch_data(flights.found), flights.count, commit);
+    return report_crossings(context, scratch_data(search.found), search.count, commit);
 }

@@ -1,4 +1,4 @@
-/* What fast bodies flew through between two ticks. */
+/* What fast bodies passed through between two ticks. */
 #ifndef CAROM_SIM_CROSSINGS_H
 #define CAROM_SIM_CROSSINGS_H
 

@@ -10,7 +10,7 @@ static carom_status take_events(carom_context *context, const carom_world *world
     return context_check_result(context, report_size(&commit->report));
 }
 
-static carom_status close_frame(carom_context *context, carom_world *world, tick_commit *commit)
+static carom_status run_tick(carom_context *context, carom_world *world, tick_commit *commit)
 {
     TRY(tick_commit_begin(context, world, commit));
     const carom_tick overflow = {
@@ -32,7 +32,7 @@ carom_status carom_world_tick(carom_context *context, carom_world *world, carom_
     SCRATCH_SCOPE(scratch, context);
     RESULT_SCOPE(results, context);
     tick_commit commit = {.working = scratch, .results = results};
-    carom_status status = close_frame(context, world, &commit);
+    carom_status status = run_tick(context, world, &commit);
     if (status == CAROM_OK) {
         *result = commit.report;
     } else {
@@ -52,6 +52,6 @@ carom_status carom_world_events(carom_context *context, const carom_world *world
     if (oldest == 0 || tick < oldest) {
         return context_fail(context, CAROM_EXPIRED, "the history no longer holds tick %llu", asked);
     }
-    *result = history_frame(&world->history, tick)->report;
+    *result = history_frame_of(&world->history, tick)->report;
     return CAROM_OK;
 }

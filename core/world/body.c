@@ -32,7 +32,7 @@ static void derive_ball(body *body, const affine *place, int dims)
     carom_vec3 scale = body->extra->scale;
     bool round = dims == 3 || fabsf(scale.x) == fabsf(scale.y);
 
-    /* A root's radius leaves its turn out, so that turning it changes no bit of any answer. */
+    /* A root's radius leaves its rotation out, so that rotating it changes no bit of any answer. */
     core->radius = body->form.size.x * fabsf(scale.x);
     if (core->flags & BODY_CHILD) {
         placed_shape ball;

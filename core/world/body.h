@@ -26,7 +26,7 @@ enum body_flag {
     BODY_PARENT = 1 << 12,
     BODY_ACTIVE = 1 << 13,   /* it and all its ancestors are enabled */
     BODY_ROUND = 1 << 14,    /* a true ball, which the core's `pos` and `radius` describe in full */
-    BODY_ALIGNED = 1 << 15,  /* a box with no parent, turn or scale */
+    BODY_ALIGNED = 1 << 15,  /* a box with no parent, rotation or scale */
     BODY_ORIENTED = 1 << 16, /* a rotated 2D box with no parent or scale */
     BODY_IN_GRID = 1 << 17,
     BODY_IN_TREE = 1 << 18,
@@ -97,7 +97,7 @@ static inline body_rotation rotation_none(int dims)
     return dims == 2 ? (body_rotation){{0, 1, 0, 0}} : (body_rotation){{0, 0, 0, 1}};
 }
 
-/* Floats to a turn in a column. */
+/* Floats to a rotation in a column. */
 static inline size_t rotation_width(int dims)
 {
     return dims == 2 ? 1 : 4;

@@ -1,4 +1,4 @@
-/* A body as words. It takes room only for the keys that are not at their defaults. */
+/* The stored form of a body. It takes room only for the keys that are not at their defaults. */
 #ifndef CAROM_WORLD_BODY_SERIALIZER_H
 #define CAROM_WORLD_BODY_SERIALIZER_H
 

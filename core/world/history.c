@@ -11,12 +11,12 @@ bool history_init(heap *heap, history *history, uint32_t length)
 {
     *history = (struct history){.length = length};
     if (length == 0) return true;
-    history->frames = heap_alloc(heap, (length + 1) * sizeof(frame));
-    for (size_t i = 0; i < frame_count(history); i++) history->frames[i] = (frame){0};
+    history->frames = heap_alloc(heap, (length + 1) * sizeof(history_frame));
+    for (size_t i = 0; i < frame_count(history); i++) history->frames[i] = (history_frame){0};
     return history->frames != NULL;
 }
 
-static void empty_frame(heap *heap, frame *frame)
+static void empty_frame(heap *heap, history_frame *frame)
 {
     body_copy *copies = frame->copies.data;
     for (uint32_t i = 0; i < frame->copy_count; i++) {
@@ -31,7 +31,7 @@ static void empty_frame(heap *heap, frame *frame)
 void history_clear(heap *heap, history *history)
 {
     for (size_t i = 0; i < frame_count(history); i++) {
-        frame *frame = &history->frames[i];
+        history_frame *frame = &history->frames[i];
         empty_frame(heap, frame);
         buffer_free(heap, &frame->poses);
         buffer_free(heap, &frame->copies);
@@ -44,7 +44,7 @@ void history_clear(heap *heap, history *history)
 void history_free(heap *heap, history *history)
 {
     history_clear(heap, history);
-    heap_free(heap, history->frames, frame_count(history) * sizeof(frame));
+    heap_free(heap, history->frames, frame_count(history) * sizeof(history_frame));
 }
 
 uint64_t history_oldest(const history *history, uint64_t tick)
@@ -55,7 +55,7 @@ uint64_t history_oldest(const history *history, uint64_t tick)
 
 bool history_reserve(heap *heap, history *history, size_t poses, size_t copies, int dims)
 {
-    frame *open = history->open;
+    history_frame *open = history->open;
     return (poses == 0 || buffer_reserve(heap, &open->poses, poses, record_size(dims))) &&
            (copies == 0 || buffer_reserve(heap, &open->copies, copies, sizeof(body_copy)));
 }
@@ -79,7 +79,7 @@ bool history_reserve_report(heap *heap, history *history, const carom_tick *repo
 {
     if (history->length == 0) return true;
     size_t size = report_size(report);
-    buffer *events = &history_frame(history, report->tick)->events;
+    buffer *events = &history_frame_of(history, report->tick)->events;
     return (events->data && size <= events->capacity) ||
            buffer_resize(heap, events, size + size / 4);
 }
@@ -99,7 +99,7 @@ static void trim(heap *heap, buffer *buffer, size_t used)
     if (buffer->capacity > used + used * 3 / 4 + 512) buffer_resize(heap, buffer, used + used / 4);
 }
 
-static void keep_report(heap *heap, frame *frame, const carom_tick *report)
+static void keep_report(heap *heap, history_frame *frame, const carom_tick *report)
 {
     const size_t pair = 2 * sizeof(carom_id);
     trim(heap, &frame->events, report_size(report));
@@ -116,21 +116,21 @@ static void keep_report(heap *heap, frame *frame, const carom_tick *report)
 void history_close_frame(heap *heap, history *history, const carom_tick *report, int dims)
 {
     if (history->length == 0) return;
-    frame *closed = history_frame(history, report->tick);
+    history_frame *closed = history_frame_of(history, report->tick);
     keep_report(heap, closed, report);
     trim(heap, &closed->poses, closed->pose_count * record_size(dims));
     trim(heap, &closed->copies, closed->copy_count * sizeof(body_copy));
 
     if (history->first == 0) history->first = report->tick;
-    history->open = history_frame(history, report->tick + 1);
+    history->open = history_frame_of(history, report->tick + 1);
     empty_frame(heap, history->open);
 }
 
 size_t history_memory(const history *history)
 {
-    size_t bytes = frame_count(history) * sizeof(frame);
+    size_t bytes = frame_count(history) * sizeof(history_frame);
     for (size_t i = 0; i < frame_count(history); i++) {
-        const frame *frame = &history->frames[i];
+        const history_frame *frame = &history->frames[i];
         bytes += frame->poses.capacity + frame->copies.capacity + frame->events.capacity;
     }
     return bytes;

@@ -15,7 +15,7 @@
 /* The local pose that a slot had before its first change in a frame. */
 typedef struct pose_record {
     uint32_t slot;  /* and RECORD_ bits */
-    float values[]; /* the position and then the turn, as in columns */
+    float values[]; /* the position and then the rotation, as in columns */
 } pose_record;
 
 enum {
@@ -33,7 +33,7 @@ typedef struct body_copy {
     body_extra extra; /* holds references to the shape and the data */
 } body_copy;
 
-typedef struct frame {
+typedef struct history_frame {
     buffer poses;
     uint32_t pose_count;
     uint32_t woken_begin, woken_end; /* no woken record is outside these */
@@ -41,13 +41,13 @@ typedef struct frame {
     buffer copies;
     buffer events;     /* the arrays of `report` */
     carom_tick report; /* what closed it */
-} frame;
+} history_frame;
 
 typedef struct history {
-    uint32_t length; /* ticks kept */
-    frame *frames;   /* a ring of length + 1, so that the open frame has a place too */
-    frame *open;     /* where changes go; NULL until there is a tick to rewind to */
-    uint64_t first;  /* the first tick that it saw closed; 0 before that */
+    uint32_t length;       /* ticks kept */
+    history_frame *frames; /* a ring of length + 1, so that the open frame has a place too */
+    history_frame *open;   /* where changes go; NULL until there is a tick to rewind to */
+    uint64_t first;        /* the first tick that it saw closed; 0 before that */
 } history;
 
 SPECIALISED size_t record_size(int dims)
@@ -55,12 +55,12 @@ SPECIALISED size_t record_size(int dims)
     return sizeof(pose_record) + ((size_t)dims + rotation_width(dims)) * sizeof(float);
 }
 
-SPECIALISED pose_record *frame_record(const frame *frame, uint32_t number, int dims)
+SPECIALISED pose_record *frame_record(const history_frame *frame, uint32_t number, int dims)
 {
     return (pose_record *)((char *)frame->poses.data + number * record_size(dims));
 }
 
-static inline frame *history_frame(const history *history, uint64_t tick)
+static inline history_frame *history_frame_of(const history *history, uint64_t tick)
 {
     return &history->frames[tick % (history->length + 1)];
 }

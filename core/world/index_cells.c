@@ -53,39 +53,40 @@ static void list_tree(listing *listing, const quadtree *tree)
     if (cell) cell->bodies = root->count;
 }
 
-/* The cells of this bucket were all added from `first` on. */
-static void count_in_cell(listing *listing, size_t first, const grid *grid, uint32_t level_number,
-                          const bounds *box)
+typedef struct level_listing {
+    listing *listing;
+    const grid *grid;
+    uint32_t level;
+    size_t first; /* where the cells of this bucket begin */
+} level_listing;
+
+static bool count_in_cell(void *user, uint32_t handle)
 {
-    const grid_level *level = &grid->levels[level_number];
+    const level_listing *walk = user;
+    listing *listing = walk->listing;
+    const grid_level *level = &walk->grid->layout.levels[walk->level];
+    const bounds box = pool_get(&walk->grid->pool, handle);
     float centre[3];
     for (int axis = 0; axis < 3; axis++) {
-        centre[axis] = (float)grid_cell(level, box->min[axis]) / level->rate;
+        centre[axis] = (float)grid_cell(level, box.min[axis]) / level->rate;
     }
     carom_index_cell *cell =
-        add_cell(listing, centre, 1 / level->rate, CAROM_INDEX_GRID, level_number);
-    for (carom_index_cell *earlier = listing->cells + first; cell && earlier <= cell; earlier++) {
+        add_cell(listing, centre, 1 / level->rate, CAROM_INDEX_GRID, walk->level);
+    for (carom_index_cell *earlier = listing->cells + walk->first; cell && earlier <= cell;
+         earlier++) {
         if (!dvec_is_zero(dvec_sub(dvec_of(earlier->box.min), dvec_of(cell->box.min)))) continue;
         earlier->bodies++;
         listing->count -= earlier != cell;
-        return;
+        break;
     }
+    return true;
 }
 
-static void list_level(listing *listing, const grid *grid, uint32_t level_number)
+static bool end_bucket(void *user)
 {
-    const grid_level *level = &grid->levels[level_number];
-    for (uint32_t bucket = 0; bucket < level->buckets; bucket++) {
-        size_t first = listing->count;
-        for (uint32_t at = level->first + bucket; at != NO_BLOCK;) {
-            const block *block = pool_block(&grid->pool, at, listing->dims);
-            for (uint32_t lane = 0; lane < block->count; lane++) {
-                bounds box = block_get(block, lane, listing->dims);
-                count_in_cell(listing, first, grid, level_number, &box);
-            }
-            at = block->next;
-        }
-    }
+    level_listing *walk = user;
+    walk->first = walk->listing->count;
+    return true;
 }
 
 size_t carom_world_index_cells(const carom_world *world, carom_aabb3 region,
@@ -94,8 +95,10 @@ size_t carom_world_index_cells(const carom_world *world, carom_aabb3 region,
     listing listing = {bounds_of(region), world->dims, cells, 0, capacity};
     const broadphase *index = &world->index;
     list_tree(&listing, &index->tree);
-    for (uint32_t level = 0; level + 1 < index->grid.level_count; level++) {
-        list_level(&listing, &index->grid, level);
+    for (uint32_t level = 0; level + 1 < index->grid.layout.level_count; level++) {
+        level_listing walk = {&listing, &index->grid, level, listing.count};
+        grid_visit_level(&index->grid, &index->grid.layout.levels[level], count_in_cell, end_bucket,
+                         &walk);
     }
     return listing.count;
 }

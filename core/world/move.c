@@ -190,7 +190,7 @@ SPECIALISED void shift_all(carom_world *world, const movers *movers, const float
     }
 }
 
-static void turn_and_shift_all(carom_world *world, const uint32_t *slots, carom_moves moves)
+static void rotate_and_shift_all(carom_world *world, const uint32_t *slots, carom_moves moves)
 {
     int dims = world->dims;
     for (size_t i = 0; i < moves.count; i++) {
@@ -242,7 +242,7 @@ carom_status carom_world_move(carom_context *context, carom_world *world, carom_
     if (needs.forms || world->history.open) TRY(world_reserve(context, world, &needs));
 
     if (moves.turns) {
-        turn_and_shift_all(world, movers.slots, moves);
+        rotate_and_shift_all(world, movers.slots, moves);
     } else if (moves.pos && world->dims == 2) {
         shift_all(world, &movers, moves.pos, moves.count, 2);
     } else if (moves.pos) {

@@ -1,7 +1,7 @@
 /* Applying records. They go through the same checks as the writes that made them. */
 #include "world/body_serializer.h"
 #include "world/record.h"
-#include "world/rewind_index.h"
+#include "world/rewind.h"
 #include "world/tick_commit.h"
 
 static unsigned options_of(uint32_t head)
@@ -107,8 +107,8 @@ static bool merge_events(const carom_world *world, tick_commit *commit, contact 
     return ended.count == 0;
 }
 
-static carom_status close_as_recorded(carom_context *context, deserializer *reader,
-                                      carom_world *world, uint32_t head, tick_commit *commit)
+static carom_status commit_as_recorded(carom_context *context, deserializer *reader,
+                                       carom_world *world, uint32_t head, tick_commit *commit)
 {
     TRY(tick_commit_begin(context, world, commit));
     carom_tick *report = &commit->report;
@@ -137,7 +137,7 @@ static carom_status replay_tick(carom_context *context, deserializer *reader, ca
 {
     SCRATCH_SCOPE(scratch, context);
     tick_commit commit = {.working = scratch, .results = scratch};
-    carom_status status = close_as_recorded(context, reader, world, head, &commit);
+    carom_status status = commit_as_recorded(context, reader, world, head, &commit);
     if (status != CAROM_OK) pending_removal_cancel(world, &commit.removal);
     return status;
 }
@@ -166,7 +166,7 @@ static carom_status replay_all(carom_context *context, deserializer *reader, voi
     return CAROM_OK;
 }
 
-static void forget_rewind_index(carom_world *world)
+static void forget_history(carom_world *world)
 {
     if (!world->history.open) return;
     history_clear(&world->heap, &world->history);
@@ -180,7 +180,7 @@ carom_status carom_world_replay(carom_context *context, carom_world *world, cons
                                 size_t size)
 {
     /* A tick's record is less than its report, so the history is set aside meanwhile. */
-    forget_rewind_index(world);
+    forget_history(world);
     history set_aside = world->history;
     world->history = (history){0};
     carom_status status = deserialize(context, "a record", records, size, replay_all, world);

@@ -1,10 +1,8 @@
 /* A past tick, made searchable: the bodies that have changed since, and a grid of where they were.
  * All other bodies are found in the world's own index.
  *
- * Each player shoots at a moment of their own, so a rewind index that blends indexes its bodies'
- * whole way to the next tick, and serves every fraction. Rewind indexes are kept while they are in
- * use, and catch up with later changes, so a game that rewinds a dozen ticks builds one new rewind
- * index a tick. */
+ * Each player shoots at a moment of their own, so an index that blends holds its bodies' whole way
+ * to the next tick, and serves every fraction. */
 #ifndef CAROM_WORLD_REWIND_INDEX_H
 #define CAROM_WORLD_REWIND_INDEX_H
 
@@ -42,6 +40,8 @@ typedef struct rewind_index {
     uint32_t read_poses, read_copies;
 
     uint64_t used_rewind, used_tick;
+    uint32_t holders; /* open views of it; while there are any it keeps its tick */
+    carom_view lent;  /* what carom_world_rewind last pointed its caller to */
     heap heap;
 } rewind_index;
 
@@ -50,6 +50,35 @@ static inline const rewind_entry *rewind_index_find(const rewind_index *past, ui
 {
     uint32_t number = ((const uint32_t *)past->entry_numbers.data)[slot];
     return number ? (const rewind_entry *)past->entries.data + (number - 1) : NULL;
+}
+
+SPECIALISED const pose_record *record_at(const carom_world *world, reference at, int dims)
+{
+    return frame_record(&world->history.frames[at.frame], at.number, dims);
+}
+
+static inline bool is_same_rotation(const float *a, const float *b, int dims)
+{
+    return a[0] == b[0] && (dims == 2 || (a[1] == b[1] && a[2] == b[2] && a[3] == b[3]));
+}
+
+/* A ball with no parent that has only moved is most of what a rewind index holds, and needs just
+ * its two positions. Returns its core of now, or NULL for any other body. */
+SPECIALISED const body_core *plain_ball_way(const carom_world *world, const rewind_entry *entry,
+                                            carom_vec3 *from, carom_vec3 *to, int dims)
+{
+    const uint32_t plain = BODY_ROUND | BODY_ACTIVE;
+    const body_core *core = &world_cores(world)[entry->slot & RECORD_SLOT];
+    if (entry->keys.frame != NO_FRAME || (core->flags & (plain | BODY_CHILD)) != plain) return NULL;
+    *from = vec_of_column(record_at(world, entry->pose, dims)->values, dims);
+    if (entry->slot & RECORD_JUMPED) {
+        *to = *from;
+    } else if (entry->next_pose.frame == NO_FRAME) {
+        *to = core->pos;
+    } else {
+        *to = vec_of_column(record_at(world, entry->next_pose, dims)->values, dims);
+    }
+    return core;
 }
 
 /* The body's keys and local pose. Its core is not yet derived. */
@@ -71,11 +100,5 @@ static inline const body_copy *rewind_index_copy(const carom_world *world, const
 
 /* The slot that the id had, or NO_SLOT. */
 uint32_t rewind_index_find_id(const carom_world *world, const rewind_index *past, carom_id id);
-
-/* Lets go of the rewind indexes that have not been used for a while. Call when a tick closes. */
-void rewind_indexes_age(carom_world *world);
-
-void rewind_indexes_free(carom_world *world);
-size_t rewind_indexes_memory(const carom_world *world);
 
 #endif

@@ -50,7 +50,7 @@ static bool reserve_index(carom_world *world, const needs *needs, uint32_t slots
 
 static bool reserve_history(carom_world *world, const needs *needs, size_t slots)
 {
-    const frame *open = world->history.open;
+    const history_frame *open = world->history.open;
     if (!open) return true;
     size_t poses = open->pose_count + needs->touches;
     size_t copies = open->copy_count + needs->copies;
@@ -60,9 +60,9 @@ static bool reserve_history(carom_world *world, const needs *needs, size_t slots
 
 static bool reserve_extras(carom_world *world, const needs *needs)
 {
-    size_t extras = world->extra_count + needs->extras - world->spare_extras;
+    size_t extras = world->extra_count + needs->extras - world->free_extra_count;
     size_t timers = world->timer_count + needs->timers;
-    return (needs->extras <= world->spare_extras ||
+    return (needs->extras <= world->free_extra_count ||
             buffer_reserve(&world->heap, &world->extras, extras, sizeof(body_extra))) &&
            (needs->timers == 0 ||
             buffer_reserve(&world->heap, &world->timers, timers, sizeof(timer)));
@@ -128,10 +128,10 @@ body_extra *world_own_extra(carom_world *world, uint32_t slot)
     body_form *form = (body_form *)world->forms.data + slot;
     body_extra *extras = world->extras.data;
     if (form->extra) return &extras[form->extra];
-    if (world->spare_extras) {
+    if (world->free_extra_count) {
         form->extra = world->free_extra;
         world->free_extra = extras[form->extra].parent;
-        world->spare_extras--;
+        world->free_extra_count--;
     } else {
         form->extra = world->extra_count++;
     }
@@ -165,7 +165,15 @@ static void drop_extra(carom_world *world, uint32_t slot)
     blob_release(&world->heap, extra->data);
     *extra = (body_extra){.parent = world->free_extra};
     world->free_extra = number;
-    world->spare_extras++;
+    world->free_extra_count++;
+}
+
+void world_unindex(carom_world *world, uint32_t slot)
+{
+    body_core *core = &world_cores(world)[slot];
+    if (core->flags & BODY_IN_GRID) grid_remove(&world->index.grid, slot);
+    if (core->flags & BODY_IN_TREE) quadtree_remove(&world->index.tree, slot);
+    core->flags &= ~(uint32_t)BODY_INDEXED;
 }
 
 void world_drop_slot(carom_world *world, uint32_t slot)

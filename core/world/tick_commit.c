@@ -4,7 +4,7 @@
 
 #include "base/sort.h"
 #include "world/record.h"
-#include "world/rewind_index.h"
+#include "world/rewind.h"
 
 carom_status tick_commit_begin(carom_context *context, carom_world *world, tick_commit *commit)
 {
@@ -45,14 +45,14 @@ static void clear_marks(carom_world *world)
     const uint32_t *touched = world->touched.data;
     const uint32_t count = world->touched_count;
     const int dims = world->dims;
-    const frame *open = world->history.open;
+    const history_frame *open = world->history.open;
     world->touched_count = 0;
     if (!open) {
         for (uint32_t i = 0; i < count; i++) marks[touched[i]] = 0;
         return;
     }
 
-    const frame before = *history_frame(&world->history, world->tick);
+    const history_frame before = *history_frame_of(&world->history, world->tick);
     for (uint32_t i = 0; i < before.pose_count; i++) {
         marks[frame_record(&before, i, dims)->slot & RECORD_SLOT] &= (uint8_t)~MARK_RECORDED;
     }

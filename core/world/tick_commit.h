@@ -1,4 +1,4 @@
-/* Closing a frame: what a tick does to a world once its outcome is known. */
+/* What a tick does to a world once its outcome is known. */
 #ifndef CAROM_WORLD_TICK_COMMIT_H
 #define CAROM_WORLD_TICK_COMMIT_H
 

@@ -70,14 +70,6 @@ void tree_teleport(carom_world *world, uint32_t root)
     }
 }
 
-void world_unindex(carom_world *world, uint32_t slot)
-{
-    body_core *core = &world_cores(world)[slot];
-    if (core->flags & BODY_IN_GRID) grid_remove(&world->index.grid, slot);
-    if (core->flags & BODY_IN_TREE) quadtree_remove(&world->index.tree, slot);
-    core->flags &= ~(uint32_t)BODY_INDEXED;
-}
-
 /* A body leaves the index whenever its keys change, so each set of them comes by here. */
 static void enter_index(carom_world *world, uint32_t slot, const bounds *box)
 {
@@ -114,7 +106,7 @@ static void index_body(carom_world *world, uint32_t slot, const bounds *box)
     }
 }
 
-/* The bound holds however the body is then turned, which may happen without a refresh. */
+/* The bound holds however the body is then rotated, which may happen without a refresh. */
 static void allow_for_stroke(carom_world *world, float width, const affine *place)
 {
     double stretch = sqrt(dvec_dot(place->x, place->x) + dvec_dot(place->y, place->y));

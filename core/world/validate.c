@@ -14,13 +14,13 @@ bool body_needs_extra(const carom_body *body, int dims)
 static bool needs_form(const carom_body *body, int dims)
 {
     carom_quat rotation = body->rotation;
-    bool turned = dims == 2
-                      ? body->angle != 0
-                      : rotation.x != 0 || rotation.y != 0 || rotation.z != 0 || rotation.w != 1;
-    return turned || body->shape.type == CAROM_SHAPE_BOX;
+    bool rotated = dims == 2
+                       ? body->angle != 0
+                       : rotation.x != 0 || rotation.y != 0 || rotation.z != 0 || rotation.w != 1;
+    return rotated || body->shape.type == CAROM_SHAPE_BOX;
 }
 
-/* The tree as it would be with the bodies admitted so far. */
+/* The tree as it would be with the bodies validated so far. */
 typedef struct plan {
     const carom_world *world;
     const carom_body *bodies;

@@ -34,16 +34,17 @@ uint64_t view_placing_work(const carom_view *view, uint32_t slot)
     return levels * (view->past ? PAST_LEVEL_WORK : LEVEL_WORK);
 }
 
-const body_core *view_past_core(const carom_view *view, uint32_t slot, work *work, body_core *spare)
+const body_core *view_past_core(const carom_view *view, uint32_t slot, work *work,
+                                body_core *storage)
 {
     const rewind_entry *entry = rewind_index_find(view->past, slot);
     if (!entry) return &world_cores(view->world)[slot];
-    if (!rewind_index_plain_ball(view->world, entry, view->share, spare)) {
+    if (!rewind_index_plain_ball(view->world, entry, view->share, storage)) {
         affine place;
-        *spare = view_body(view, slot, &place).core;
+        *storage = view_body(view, slot, &place).core;
         work_spend(work, view_placing_work(view, slot));
     }
-    return spare;
+    return storage;
 }
 
 void view_placed_shape(const carom_view *view, uint32_t slot, work *work, placed_shape *placed)

@@ -26,9 +26,9 @@ affine view_place(const carom_view *view, const body *body, bool *under_active);
 /* The whole body, and its place in the world. */
 body view_body(const carom_view *view, uint32_t slot, affine *place);
 
-/* The whole core of a body in a past view, which may be made in `spare`. */
+/* The whole core of a body in a past view, which may be made in `storage`. */
 const body_core *view_past_core(const carom_view *view, uint32_t slot, work *work,
-                                body_core *spare);
+                                body_core *storage);
 
 /* A core with the body's id, layer and keyed flags, whose pose may be of any time. */
 static inline const body_core *view_keyed_core(const carom_view *view, uint32_t slot)

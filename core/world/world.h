@@ -24,8 +24,8 @@ enum { MAX_REWIND_INDEXES = 32 };
 
 struct carom_view {
     const carom_world *world;
-    const struct rewind_index *past; /* NULL for now */
-    double share;                    /* of the way from the past's tick to the next */
+    struct rewind_index *past; /* NULL for now */
+    double share;              /* of the way from that index's tick to the next */
 };
 
 /* What has happened to a slot since the last tick. Marks outlive the body in it. */
@@ -78,8 +78,8 @@ struct carom_world {
     double stroke_reach; /* no stroke goes further beyond its body's box. It never shrinks */
 
     buffer extras;
-    uint32_t extra_count;  /* entry 0, which stands for the defaults, included */
-    uint32_t spare_extras; /* on the free list, which is linked by `parent` */
+    uint32_t extra_count;      /* entry 0, which stands for the defaults, included */
+    uint32_t free_extra_count; /* on the free list, which is linked by `parent` */
     uint32_t free_extra;
     buffer timers;
     uint32_t timer_count;
@@ -94,7 +94,7 @@ struct carom_world {
     size_t contact_count;
     bool contacts_stale; /* changes that are no longer marked may bear on them */
 
-    carom_view now, then;
+    carom_view now;
     history history;
     struct rewind_index *rewind_indexes[MAX_REWIND_INDEXES];
     uint64_t rewinds; /* orders the rewind indexes by their last use */
@@ -200,8 +200,8 @@ carom_status world_reserve(carom_context *context, carom_world *world, const nee
 
 /* ---- Changing ---- */
 
-SPECIALISED void record_pose(const carom_world *world, uint32_t slot, uint8_t marks, frame *open,
-                             uint32_t number, int dims)
+SPECIALISED void record_pose(const carom_world *world, uint32_t slot, uint8_t marks,
+                             history_frame *open, uint32_t number, int dims)
 {
     if (!(marks & MARK_RECORDED)) {
         if (open->woken_end == 0) open->woken_begin = number;
@@ -227,7 +227,7 @@ SPECIALISED void world_touch_all(carom_world *world, const uint32_t *slots, size
     uint8_t *marks = world_marks(world);
     uint32_t *touched = world->touched.data;
     float *starts = world->starts.data;
-    frame *open = world->history.open;
+    history_frame *open = world->history.open;
     uint32_t number = world->touched_count;
     for (size_t i = 0; i < count; i++) {
         uint32_t slot = slots[i];

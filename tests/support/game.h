@@ -108,7 +108,7 @@ static inline carom_status game_move_some(game *game, uint32_t count)
     size_t dims = (size_t)game->dims;
     carom_id ids[GAME_IDS];
     float pos[3 * GAME_IDS];
-    float turns[4 * GAME_IDS];
+    float rotations[4 * GAME_IDS];
     carom_id first = rng_below(rng, 4);
     for (uint32_t i = 0; i < count; i++) {
         ids[i] = count > 8 ? first + i : rng_below(rng, GAME_IDS);
@@ -118,10 +118,11 @@ static inline carom_status game_move_some(game *game, uint32_t count)
         carom_vec3 from = state.body.pos;
         memcpy(pos + i * dims, (float[]){from.x + step.x, from.y + step.y, from.z + step.z},
                4 * dims);
-        carom_quat turn = random_rotation(rng);
-        memcpy(turns + (size_t)4 * i, (float[]){4 * turn.x, turn.y, turn.z, turn.w}, 16);
+        carom_quat rotation = random_rotation(rng);
+        memcpy(rotations + (size_t)4 * i,
+               (float[]){4 * rotation.x, rotation.y, rotation.z, rotation.w}, 16);
     }
-    carom_moves moves = {count, ids, pos, one_in(rng, 4) ? turns : NULL};
+    carom_moves moves = {count, ids, pos, one_in(rng, 4) ? rotations : NULL};
     unsigned options = CAROM_SKIP_MISSING | (one_in(rng, 8) ? CAROM_TELEPORT : 0);
     return carom_world_move(game->context, game->world, moves, options, NULL);
 }

@@ -53,7 +53,7 @@ typedef struct carom_body {
     carom_id parent; /* children move with it, and are disabled and removed with it */
     carom_shape shape;
 
-    /* The place in the parent: scale, then turn, then shift. */
+    /* The place in the parent: scale, then rotate, then translate. */
     carom_vec3 pos;
     float angle;         /* radians from +x toward +y */
     carom_quat rotation; /* of any length but zero; kept normalised */
@@ -66,7 +66,7 @@ typedef struct carom_body {
     bool is_static; /* it seldom moves; two static bodies never pair */
     bool sensor;    /* it pairs but blocks nothing, and queries skip it unless asked */
 
-    bool fast;          /* a tick reports what it flew through */
+    bool fast;          /* a tick reports what it passed through */
     float margin;       /* its contacts last until the bodies are further apart than this */
     uint32_t ttl;       /* the ticks that it has left; 0 for no end */
     carom_vec3 one_way; /* unless zero, it blocks only where a hit's normal points this way */

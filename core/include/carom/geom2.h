@@ -80,7 +80,7 @@ CAROM_API carom_aabb2 carom_circle_bounds(carom_circle circle);
 CAROM_API bool carom_circle_mtv(carom_circle a, carom_circle b, carom_mtv *mtv);
 CAROM_API bool carom_circle_mtv_aabb(carom_circle circle, carom_aabb2 box, carom_mtv *mtv);
 
-/* ---- Turned boxes ---- */
+/* ---- Rotated boxes ---- */
 
 typedef struct carom_obb2 {
     carom_vec2 center, half;
@@ -137,7 +137,7 @@ CAROM_API carom_ray2 carom_ray2_make(carom_vec2 origin, carom_vec2 dir);
 CAROM_API carom_vec2 carom_ray2_at(carom_ray2 ray, float t);
 
 /* A ray that starts in or on the shape hits it at t = 0 with a zero normal, and with a zero `dir`
- * it hits nothing else. At a box's corner the face is that of x, the local x if it is turned. */
+ * it hits nothing else. At a box's corner the face is that of x, the local x if it is rotated. */
 CAROM_API bool carom_ray2_cast_aabb(carom_ray2 ray, carom_aabb2 box, carom_hit2 *hit);
 CAROM_API bool carom_ray2_cast_obb(carom_ray2 ray, carom_obb2 box, carom_hit2 *hit);
 CAROM_API bool carom_ray2_cast_circle(carom_ray2 ray, carom_circle circle, carom_hit2 *hit);

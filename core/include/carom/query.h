@@ -155,7 +155,7 @@ typedef struct carom_sweep_hit {
     carom_vec3 normal; /* the body's; zero if they overlapped from the start */
 } carom_sweep_hit;
 
-/* Moves the probe by `delta`, without turning, until it would enter a body. Touching a body, or
+/* Moves the probe by `delta`, without rotating, until it would enter a body. Touching a body, or
  * sliding along one, is no hit. */
 CAROM_API carom_status carom_view_sweep(carom_context *context, const carom_view *view,
                                         const carom_probe *probe, carom_vec3 delta,

@@ -10,8 +10,8 @@ typedef struct carom_tick {
     uint64_t tick;     /* counted from 1 */
     carom_pairs begin; /* contacts, sensors included, that began since the last tick */
     carom_pairs end;   /* and those that ended, by removal too */
-    /* What a fast body flew through without being in contact at either tick, and how far along its
-     * way. */
+    /* What a fast body passed through without being in contact at either tick, and how far along
+     * its way. */
     carom_pairs crossed;
     const float *crossed_t;
     carom_ids expired; /* bodies whose ttl ran out, ascending, without their descendants */

@@ -100,9 +100,9 @@ typedef struct carom_moves {
     const float *turns;  /* an angle each in 2D, a quaternion (x y z w) each in 3D; or NULL */
 } carom_moves;
 
-/* Sets local positions and turns. `moved`, unless NULL, gets the number of entries applied. Takes
- * CAROM_TELEPORT and CAROM_SKIP_MISSING. Sending the same ids in the same order as last time is
- * fastest. */
+/* Sets local positions and rotations. `moved`, unless NULL, gets the number of entries applied.
+ * Takes CAROM_TELEPORT and CAROM_SKIP_MISSING. Sending the same ids in the same order as last time
+ * is fastest. */
 CAROM_API carom_status carom_world_move(carom_context *context, carom_world *world,
                                         carom_moves moves, unsigned options, size_t *moved);
 
@@ -126,7 +126,7 @@ CAROM_API carom_status carom_world_rewind(carom_context *context, carom_world *w
 CAROM_API carom_status carom_view_get(carom_context *context, const carom_view *view, carom_id id,
                                       carom_body_state *state);
 
-/* Local positions and turns, in the columns of carom_moves. A missing id gets NaN. */
+/* Local positions and rotations, in the columns of carom_moves. A missing id gets NaN. */
 CAROM_API carom_status carom_view_get_poses(carom_context *context, const carom_view *view,
                                             const carom_id *ids, size_t count, carom_moves *poses);
 

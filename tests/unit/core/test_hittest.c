@@ -160,7 +160,7 @@ TEST(an_exact_touch_counts_under_a_scale_of_thirds)
     }
 }
 
-TEST(an_unoriented_box_ends_at_its_float_corners)
+TEST(an_unrotated_box_ends_at_its_float_corners)
 {
     carom_body body = card(1, CAROM_NONE, 0);
     body.pos.x = 1000;
@@ -199,7 +199,7 @@ TEST(bounds_come_last_and_leave_out_the_stroke)
     assert_int_equal(kind_at(11, 11), MISS);
 }
 
-TEST(a_stroke_is_found_after_its_parent_grows_and_turns)
+TEST(a_stroke_is_found_after_its_parent_grows_and_rotates)
 {
     carom_body parent = carom_body_default(1);
     carom_body child = card(2, 1, 0);
@@ -208,8 +208,8 @@ TEST(a_stroke_is_found_after_its_parent_grows_and_turns)
     put(child);
     parent.scale.x = 50;
     put(parent);
-    carom_moves turn = {1, &parent.id, NULL, &(float){1.5707964f}};
-    assert_int_equal(carom_world_move(context, world, turn, 0, NULL), CAROM_OK);
+    carom_moves rotation = {1, &parent.id, NULL, &(float){1.5707964f}};
+    assert_int_equal(carom_world_move(context, world, rotation, 0, NULL), CAROM_OK);
     assert_int_equal(kind_at(0, 549), STROKE);
     assert_int_equal(kind_at(0, 551), MISS);
 }
@@ -366,10 +366,10 @@ int main(void)
         CASE(a_hit_has_its_local_point),
         CASE(fill_has_no_tolerance_and_no_seams),
         CASE(an_exact_touch_counts_under_a_scale_of_thirds),
-        CASE(an_unoriented_box_ends_at_its_float_corners),
+        CASE(an_unrotated_box_ends_at_its_float_corners),
         CASE(vertices_are_numbered_as_given),
         CASE(bounds_come_last_and_leave_out_the_stroke),
-        CASE(a_stroke_is_found_after_its_parent_grows_and_turns),
+        CASE(a_stroke_is_found_after_its_parent_grows_and_rotates),
         CASE(extreme_scales_give_finite_answers),
         CASE(the_order_is_that_of_the_tree),
         CASE(root_and_deep_narrow_the_search),

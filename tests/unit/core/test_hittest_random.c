@@ -156,8 +156,8 @@ TEST(the_index_gives_what_a_walk_of_the_tree_does)
         for (int i = 0; i < 100; i++) {
             carom_id id = rng_below(&rng, BODIES);
             float angle = rng_real(&rng, -4, 4);
-            carom_moves turn = {1, &id, NULL, &angle};
-            assert_int_equal(carom_world_move(context, scene.world, turn, 0, NULL), CAROM_OK);
+            carom_moves rotation = {1, &id, NULL, &angle};
+            assert_int_equal(carom_world_move(context, scene.world, rotation, 0, NULL), CAROM_OK);
             hits += compare_with_walk(context, &scene, &rng);
         }
         carom_world_destroy(scene.world);

@@ -100,7 +100,7 @@ static carom_shape box(float x, float y, float z)
     return (carom_shape){.type = CAROM_SHAPE_BOX, .half = {x, y, z}};
 }
 
-static carom_body turned(match *match, carom_body body)
+static carom_body rotated(match *match, carom_body body)
 {
     body.angle = rng_real(&match->game.rng, -4, 4);
     body.rotation = random_rotation(&match->game.rng);
@@ -119,7 +119,7 @@ static void build_level(match *match)
     for (carom_id i = 0; i < WALLS; i++) {
         carom_body wall = body_at(FIRST_WALL + i, WALL, anywhere(match), box(4, 0.25f, 6));
         if (i % 3 == 0) wall.shape = random_shape(rng, match->game.dims);
-        if (i % 4) wall = turned(match, wall);
+        if (i % 4) wall = rotated(match, wall);
         if (i % 8 == 0) wall.one_way.y = 1;
         wall.is_static = true;
         insert(match, wall);
@@ -132,7 +132,7 @@ static void spawn_prop(match *match, carom_id number)
     match->props[number] = anywhere(match);
     carom_body prop = body_at(FIRST_PROP + number, PROP, match->props[number], ball(0.75f));
     if (number % 3 == 0) prop.shape = random_shape(rng, match->game.dims);
-    if (number % 6 == 0) prop = turned(match, prop);
+    if (number % 6 == 0) prop = rotated(match, prop);
     if (number % 15 == 0) prop.scale = (carom_vec3){1.5f, 0.5f, 1};
     if (number % 10 == 1) prop.ttl = 5 + rng_below(rng, 40);
     insert(match, prop);
@@ -235,8 +235,9 @@ static void stir_props(match *match)
          CAROM_SKIP_MISSING);
 
     carom_id some = FIRST_PROP + 3 * rng_below(rng, PROPS / 3);
-    carom_quat turn = random_rotation(rng);
-    move(match, (carom_moves){1, &some, NULL, (float[]){turn.x, turn.y, turn.z, turn.w}},
+    carom_quat rotation = random_rotation(rng);
+    move(match,
+         (carom_moves){1, &some, NULL, (float[]){rotation.x, rotation.y, rotation.z, rotation.w}},
          CAROM_SKIP_MISSING);
     some = FIRST_PROP + rng_below(rng, PROPS);
     assert_ok(carom_world_remove(match->game.context, match->game.world, &some, 1,

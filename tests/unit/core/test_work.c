@@ -15,7 +15,7 @@ static void tick(game *game)
 }
 
 /* A line of containers with circles at its end, each the parent of one more container. The circles
- * are in two groups, whose boxes meet though they do not touch. All of it turns at tick 2. */
+ * are in two groups, whose boxes meet though they do not touch. All of it rotates at tick 2. */
 static game deep_tree(void)
 {
     carom_settings settings = carom_settings_default(2);
@@ -38,8 +38,8 @@ static game deep_tree(void)
     }
     assert_ok(carom_world_insert(game.context, game.world, bodies, DEPTH + 2 * LEAVES, 0));
     tick(&game);
-    const carom_moves turn = {1, &(carom_id){0}, NULL, &(float){0.01f}};
-    assert_ok(carom_world_move(game.context, game.world, turn, 0, NULL));
+    const carom_moves rotation = {1, &(carom_id){0}, NULL, &(float){0.01f}};
+    assert_ok(carom_world_move(game.context, game.world, rotation, 0, NULL));
     tick(&game);
     return game;
 }

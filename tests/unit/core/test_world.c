@@ -198,7 +198,7 @@ TEST(a_body_scaled_out_of_range_is_unseen_until_it_comes_back)
     game_end(&game);
 }
 
-/* In the grid, fast bodies that fly a short way search together; in the quadtree each does alone.
+/* In the grid, fast bodies that move a short way search together; in the quadtree each does alone.
  */
 TEST(a_swarm_crosses_the_same_bodies_in_packets_as_one_by_one)
 {
