@@ -27,8 +27,8 @@ static void log_slow(const request *request, uint64_t took)
              request->name.data ? proto_quote(request->name).text : "", (double)took / MILLISECOND);
 }
 
-static connection_state finish_request(connection *connection, const request *request,
-                                       outcome outcome, uint64_t took)
+static inline connection_state finish_request(connection *connection, const request *request,
+                                              outcome outcome, uint64_t took)
 {
     worker *worker = connection->worker;
     const size_t counted_as = outcome.method ? proto_method_id_of(outcome.method) : METRICS_OTHER;
