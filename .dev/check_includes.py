@@ -7,30 +7,51 @@ from collections.abc import Iterator
 from pathlib import Path
 
 PUBLIC = "core/include"
-CORE_LAYERS = ["base", "geom", "index", "shape", "world", "query", "sim"]
+
+# From the bottom up. A layer may include those before it, but not one that stands beside it.
+LAYERS: dict[str, list[str]] = {
+    "core": ["base", "geom", "index", "shape", "world", "query", "sim"],
+    "proto": ["wire", "schema", "methods"],
+    "server": ["base", "worlds", "store", "cluster", "host", "net http"],
+}
+CODEC = {"proto/wire", "proto/schema"}
 
 # Each part may include itself and these.
-ALLOWED: dict[str, set[str]] = {
-    PUBLIC: set(),
-    "proto": {PUBLIC},
-    "server": {PUBLIC, "proto"},
-    "clients": {PUBLIC, "proto"},
-}
-for rank, layer in enumerate(CORE_LAYERS):
-    ALLOWED[f"core/{layer}"] = {PUBLIC} | {f"core/{lower}" for lower in CORE_LAYERS[:rank]}
+ALLOWED: dict[str, set[str]] = {PUBLIC: set(), "clients": {PUBLIC} | CODEC}
+for top, layers in LAYERS.items():
+    below = {PUBLIC} | (CODEC if top == "server" else set())
+    for layer in layers:
+        if layer == "host":
+            below.add("proto/methods")
+        parts = {f"{top}/{name}" for name in layer.split()}
+        ALLOWED.update({part: set(below) for part in parts})
+        below |= parts
+    if top == "server":
+        ALLOWED[top] = below  # main, in the folder itself
+ALLOWED["clients/wasm"] = {PUBLIC, "proto/methods"} | CODEC  # the other host
 
-# All that the core may take from outside: intrinsics, and some standard C (stdio.h for snprintf).
+# All that core and proto may take from outside, beside msgpack-c for proto: intrinsics, and some
+# standard C (stdio.h for snprintf).
 CORE_SYSTEM_HEADERS = set(
     """assert.h float.h inttypes.h limits.h math.h stdalign.h stdarg.h stdatomic.h stdbool.h
     stddef.h stdint.h stdio.h stdlib.h string.h arm_neon.h cpuid.h emmintrin.h immintrin.h
-    xmmintrin.h""".split()
+    xmmintrin.h sanitizer/asan_interface.h""".split()
 )
 
 INCLUDE = re.compile(r'\s*#\s*include\s*[<"]([^>"]+)[>"]')
 
 
 def part_of(path: Path) -> str:
-    return "/".join(path.parts[: 2 if path.parts[0] == "core" else 1])
+    folder = "/".join(path.parts[:2])
+    is_layer = path.parts[0] in LAYERS and len(path.parts) > 2
+    return folder if is_layer or folder in ALLOWED else path.parts[0]
+
+
+def may_depend_on(part: str, header: str) -> bool:
+    """Whether `part` may include a header from outside the project."""
+    if part.startswith("proto/") and header.startswith("msgpack"):
+        return True
+    return not part.startswith(("core/", "proto/")) or header in CORE_SYSTEM_HEADERS
 
 
 def resolve(name: str, source: Path) -> Path | None:
@@ -53,8 +74,8 @@ def faults(source: Path) -> Iterator[str]:
             continue
         header = resolve(match[1], source)
         if header is None:
-            if part.startswith("core/") and match[1] not in CORE_SYSTEM_HEADERS:
-                yield f"{source}:{number}: the core may not depend on {match[1]}"
+            if not may_depend_on(part, match[1]):
+                yield f"{source}:{number}: {part} may not depend on {match[1]}"
         elif part_of(header) not in ALLOWED[part] | {part}:
             yield f"{source}:{number}: {part} may not include {header}"
 
