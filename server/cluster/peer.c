@@ -89,7 +89,8 @@ static int read_reply(peer *peer, uint64_t deadline)
         if (size < 0 && errno != EAGAIN && errno != EINTR) return errno;
         if (size < 0) continue;
         reply->size += (size_t)size;
-        const proto_scan_result result = proto_parse(&peer->tokens, &scan, reply->data, reply->size, &limits);
+        const proto_scan_result result =
+            proto_parse(&peer->tokens, &scan, reply->data, reply->size, &limits);
         if (result == PROTO_SCAN_NO_MEMORY) return ENOMEM;
         if (result != PROTO_SCAN_MORE) return result == PROTO_SCAN_DONE ? 0 : EPROTO;
     }

@@ -13,8 +13,8 @@ typedef struct inbox {
     size_t start; /* of the next message */
     proto_scan scan;
     proto_buffer tokens; /* of the next message, once it is whole */
-    bool scanned; /* the next message is whole */
-    bool filled;  /* the last read took all the room, so more is likely waiting */
+    bool scanned;        /* the next message is whole */
+    bool filled;         /* the last read took all the room, so more is likely waiting */
 
     /* A message that there is no memory for is followed to its end without being kept. */
     bool skipping;
