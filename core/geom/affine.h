@@ -1,4 +1,4 @@
-/* Turns and placements. */
+/* Rotations and placements. */
 #ifndef CAROM_GEOM_AFFINE_H
 #define CAROM_GEOM_AFFINE_H
 
@@ -36,7 +36,7 @@ static inline affine affine_compose(const affine *outer, const affine *inner)
 /* (cos, sin, 0). libm's last bits differ between systems; these are the same everywhere. */
 dvec direction_of_angle(double angle);
 
-/* Scale, turn until +x points along the unit vector `heading`, then shift. */
+/* Scale, rotate until +x points along the unit vector `heading`, then shift. */
 static inline affine affine_2d(dvec pos, dvec heading, double scale_x, double scale_y)
 {
     return (affine){{heading.x * scale_x, heading.y * scale_x, 0},
@@ -51,7 +51,7 @@ affine affine_3d(dvec pos, carom_quat rotation, double scale);
 /* Leaves alone a quaternion that it has returned before. */
 carom_quat quat_normalise(carom_quat rotation);
 
-/* `share` of the way from one turn to another, at an even pace and the short way round. */
+/* `share` of the way from one rotation to another, at an even pace and the short way round. */
 float angle_blend(float from, float to, double share);
 carom_quat quat_blend(carom_quat from, carom_quat to, double share);
 

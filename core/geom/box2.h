@@ -1,4 +1,4 @@
-/* Closed forms for boxes in the plane, upright and turned. */
+/* Closed forms for boxes in the plane, upright and rotated. */
 #ifndef CAROM_GEOM_BOX2_H
 #define CAROM_GEOM_BOX2_H
 

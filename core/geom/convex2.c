@@ -57,7 +57,7 @@ dvec2 convex2_middle(const convex2 *convex)
 /* ---- The walk round b - a ----
  *
  * That shape holds every shift of `a` that meets `b`, so `a` itself has become the origin. Its
- * edges are those of `b` and of `a` turned half round, merged in order of direction. */
+ * edges are those of `b` and of `a` rotated half round, merged in order of direction. */
 
 /* One of the two rings, part of the way round. */
 typedef struct track {

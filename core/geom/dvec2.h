@@ -101,9 +101,9 @@ static inline double dvec2_magnitude(dvec2 v)
 
 static inline dvec2 affine_point2(const affine *place, dvec2 point)
 {
-    dvec2 turned =
+    dvec2 rotated =
         dvec2_along(dvec2_scale(dvec2_drop(place->x), point.x), dvec2_drop(place->y), point.y);
-    return dvec2_add(dvec2_drop(place->origin), turned);
+    return dvec2_add(dvec2_drop(place->origin), rotated);
 }
 
 static inline dbox2 dbox2_of(carom_aabb2 box)

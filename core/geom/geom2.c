@@ -166,7 +166,7 @@ bool carom_circle_mtv_aabb(carom_circle circle, carom_aabb2 box, carom_mtv *mtv)
 
 /* ---- Turned boxes ---- */
 
-static oriented_box turned(carom_obb2 box)
+static oriented_box oriented(carom_obb2 box)
 {
     dvec2 axis = dvec2_of(box.axis);
     return (oriented_box){dvec2_of(box.center), axis, {-axis.y, axis.x}, dvec2_of(box.half)};
@@ -174,7 +174,7 @@ static oriented_box turned(carom_obb2 box)
 
 static void trace_obb(convex2 *convex, carom_obb2 box)
 {
-    oriented_box whole = turned(box);
+    oriented_box whole = oriented(box);
     convex2_of_oriented_box(convex, &whole);
 }
 
@@ -204,8 +204,8 @@ carom_aabb2 carom_obb2_bounds(carom_obb2 box)
 
 bool carom_obb2_overlaps(carom_obb2 a, carom_obb2 b)
 {
-    oriented_box first = turned(a);
-    oriented_box second = turned(b);
+    oriented_box first = oriented(a);
+    oriented_box second = oriented(b);
     return oriented_boxes_touch(&first, &second);
 }
 
@@ -306,7 +306,7 @@ bool carom_ray2_cast_aabb(carom_ray2 ray, carom_aabb2 box, carom_hit2 *hit)
 
 bool carom_ray2_cast_obb(carom_ray2 ray, carom_obb2 box, carom_hit2 *hit)
 {
-    oriented_box target = turned(box);
+    oriented_box target = oriented(box);
     dvec2 dir = dvec2_of(ray.dir);
     box2_entry entry = ray_enters_oriented_box(dvec2_of(ray.origin), dir, &target);
     dvec2 normal = oriented_box_entry_normal(&target, entry, dir);

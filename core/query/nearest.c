@@ -36,7 +36,7 @@ static bool take_ring(void *user, uint32_t *handles, size_t count)
         if (!core) continue;
         placed_shape placed;
         view_placed_shape(view, slot, work, &placed);
-        dvec point = view->world->narrow->closest(&placed, ring->centre, work);
+        dvec point = view->world->narrow->closest(&placed, ring->centre, work).point;
         float distance = (float)dvec_length(dvec_sub(point, ring->centre));
         if (distance <= ring->inner || distance > ring->outer) continue;
         found[ring->count++] = (candidate){{core->id, distance, dvec_round(point)}, slot, point};

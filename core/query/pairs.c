@@ -19,8 +19,7 @@ bool pair_rules_allow(const carom_world *world, uint32_t a, uint32_t b, work *wo
 {
     const body_core *first = &world_cores(world)[a];
     const body_core *second = &world_cores(world)[b];
-    if (body_type(first) >= CAROM_SHAPE_PLANE && body_type(second) >= CAROM_SHAPE_PLANE)
-        return false;
+    if (first->flags & second->flags & BODY_SCENERY) return false;
     if (first->flags & second->flags & BODY_GROUPED &&
         world_extra(world, a)->group == world_extra(world, b)->group) {
         return false;

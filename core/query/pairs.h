@@ -30,8 +30,7 @@ static inline bool may_meet(const carom_world *world, uint32_t a, uint32_t b, wo
     const body_core *second = &world_cores(world)[b];
     if (!(first->layer & second->mask) || !(second->layer & first->mask)) return false;
     bool is_plain = !((first->flags | second->flags) & BODY_PARENT) &&
-                    !(first->flags & second->flags & BODY_GROUPED) &&
-                    body_type(first) < CAROM_SHAPE_PLANE;
+                    !(first->flags & second->flags & (BODY_GROUPED | BODY_SCENERY));
     return LIKELY(is_plain) || pair_rules_allow(world, a, b, work);
 }
 

@@ -6,7 +6,8 @@
 
 #include "geom/edge2.h"
 #include "geom/rim2.h"
-#include "shape/narrow2.h"
+#include "shape/narrow2_parts.h"
+#include "shape/outline_parts.h"
 
 /* As a share of the coordinates: more than going to local space loses, so an exact touch counts. */
 #define ROUNDING_SHARE 0x1p-44
@@ -63,7 +64,7 @@ static dbox2 box_between(dvec2 a, dvec2 b)
 
 static dbox2 local_box(const pick_target *target, const carom_shape *shape)
 {
-    const outline *outline = narrow2_outline(&target->placed);
+    const outline *outline = outline_of(&target->placed);
     if (outline) return dbox2_of(outline->boxes[1]);
     if (target->placed.upright) {
         dbox2 corners = dbox2_drop(&target->placed.box);
@@ -198,26 +199,31 @@ static bool hits_fill(const picker *picker)
     case CAROM_SHAPE_BOX: return box_holds(dbox2_grow(picker->box, picker->slack), picker->local);
     case CAROM_SHAPE_BALL:
     case CAROM_SHAPE_CAPSULE: return distance_to_round(picker) <= picker->slack;
-    case CAROM_SHAPE_POLYGON: return narrow2_outline_contains(placed, picker->world, picker->work);
+    case CAROM_SHAPE_POLYGON: return parts2_contain(placed, picker->world, picker->work);
     default: return false;
     }
 }
 
-static bool edge_is_missed(void *user, const outline_edge *edge)
+typedef struct stroke_search {
+    part_search search;
+    const picker *picker;
+} stroke_search;
+
+static bool edge_is_missed(part_search *search, const shape_part *edge)
 {
-    const picker *picker = user;
-    return !reaches_edge(picker, edge->a, edge->b, picker->pen);
+    const picker *picker = ((stroke_search *)search)->picker;
+    return !reaches_edge(picker, edge->convex2.corners[0], edge->convex2.corners[1], picker->pen);
 }
 
 static bool hits_stroke(picker *picker)
 {
     const carom_shape *shape = &picker->shape;
     if (shape->type == CAROM_SHAPE_BOX) return reaches_sides(picker, picker->pen);
-    if (narrow2_outline(&picker->target->placed)) {
+    if (outline_of(&picker->target->placed)) {
         placed_shape unplaced = picker->target->placed;
         unplaced.place = affine_shift((dvec){0, 0, 0});
-        return !narrow2_each_edge(&unplaced, surroundings(picker, picker->pen), picker->work,
-                                  edge_is_missed, picker);
+        stroke_search stroke = {{.visit = edge_is_missed, .work = picker->work}, picker};
+        return !parts_in_region(&unplaced, surroundings(picker, picker->pen), &stroke.search);
     }
     double distance = distance_to_round(picker);
     if (tolerates(picker, fabs(distance) - picker->pen)) return true;

@@ -7,9 +7,11 @@ static carom_status check_type(carom_context *context, const char *key, carom_sh
     if (type == CAROM_SHAPE_NONE) {
         return context_fail(context, CAROM_BAD_ARGS, "%s gives no shape to probe with", key);
     }
-    if (type == CAROM_SHAPE_PLANE || type == CAROM_SHAPE_MESH) {
-        return context_fail(context, CAROM_BAD_ARGS,
-                            "%s gives a plane or a mesh, which cannot probe", key);
+    /* A type that is unknown is for shape_check to refuse. */
+    const shape_descriptor *descriptor = shape_descriptor_find((uint32_t)type);
+    if (descriptor && !(descriptor->traits & SHAPE_PROBES)) {
+        return context_fail(context, CAROM_BAD_ARGS, "%s gives a %s, which cannot probe", key,
+                            descriptor->name);
     }
     return CAROM_OK;
 }
@@ -22,7 +24,7 @@ static carom_status place_shape(carom_context *context, probe *probe, const caro
     TRY(check_vec(context, "pos", given->pos, dims));
     TRY(dims == 2 ? check_reals(context, "angle", &given->angle, 1)
                   : check_rotation(context, "rotation", given->rotation));
-    if (given->shape->type == CAROM_SHAPE_POLYGON || given->shape->type == CAROM_SHAPE_CHAIN) {
+    if (shape_descriptor_of(given->shape->type)->build) {
         probe->made = shape_create(&context->heap, given->shape, dims);
         if (!probe->made) return context_out_of_memory(context);
     }
@@ -83,7 +85,7 @@ void probe_close(carom_context *context, probe *probe)
 bool probe_touches(const probe *probe, uint32_t handle, const body_core *core)
 {
     const placed_shape *own = &probe->placed;
-    if (own->upright && handle & FOUND_SURELY && body_type(core) != CAROM_SHAPE_MESH) return true;
+    if (own->upright && handle & FOUND_SURELY && !body_box_may_be_loose(core)) return true;
     if (core->flags & BODY_ROUND) {
         if (own->upright) return ball_touches_box(dvec_of(core->pos), core->radius, &own->box);
         if (own->type == CAROM_SHAPE_BALL && !own->stretched) {

@@ -88,12 +88,12 @@ SPECIALISED size_t gather_for_box(gathering *gathering, const uint32_t *handles,
     return kept;
 }
 
-/* A mesh does not fill out its box, so is never a sure hit. */
-static void doubt_meshes(const carom_world *world, uint32_t *handles, size_t count)
+/* A body with a loose box is never a sure hit. */
+static void doubt_loose_boxes(const carom_world *world, uint32_t *handles, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         uint32_t slot = handles[i] & ~FOUND_SURELY;
-        if (body_type(&world_cores(world)[slot]) == CAROM_SHAPE_MESH) handles[i] = slot;
+        if (body_box_may_be_loose(&world_cores(world)[slot])) handles[i] = slot;
     }
 }
 
@@ -120,7 +120,7 @@ static size_t gather_ids(gathering *gathering, uint32_t *handles, size_t count, 
         return gather_for_any(gathering, handles, count, ids);
     }
     const filter_summary *filters = &selector->view->world->filters;
-    if (filters->has_scenery) doubt_meshes(selector->view->world, handles, count);
+    if (filters->has_scenery) doubt_loose_boxes(selector->view->world, handles, count);
     if (selector->mask & ~filters->unshared_layers && !(selector->refused_flags & filters->flags)) {
         return gather_for_box(gathering, handles, count, true, ids);
     }

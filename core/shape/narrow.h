@@ -1,24 +1,29 @@
 /* The narrow phase: exact tests on shapes of one dimension. It allocates nothing.
  *
- * Each call charges `work` for the edges and triangles that it visits, and gives up with any answer
- * once that is spent. Of two shapes, at most one is a plane or a mesh. "eps" is RELATIVE_EPS times
- * the largest coordinate of the two. */
+ * Each call charges `work` for the parts that it visits, and gives up with any answer
+ * once that is spent. Of two shapes, at most one is scenery. "eps" is RELATIVE_EPS times
+ * the largest coordinate of the two.
+ *
+ * A result's `part` is the number of the part at that place, on the target, the obstacle or `b`.
+ * It is CAROM_NONE if that shape does not number its parts. */
 #ifndef CAROM_SHAPE_NARROW_H
 #define CAROM_SHAPE_NARROW_H
 
 #include "shape/placed_shape.h"
 
+/* What a test costs, in units of work. */
+enum { RAY_TEST_WORK = 6, CONVEX3_TEST_WORK = 40, CONVEX3_SWEEP_WORK = 100 };
+
 typedef struct narrow_ray {
     dvec origin, dir;
     double max_t;
-    bool skip_inside; /* a placed shape whose interior holds the origin is missed, not hit at t = 0
-                       */
+    bool skip_inside; /* a shape whose interior holds the origin is missed, not hit at t = 0 */
 } narrow_ray;
 
 typedef struct narrow_ray_hit {
     double t;
-    dvec normal;   /* unit, facing the ray; zero from inside */
-    uint32_t part; /* a mesh's triangle, otherwise CAROM_NONE */
+    dvec normal; /* unit, facing the ray; zero from inside */
+    uint32_t part;
 } narrow_ray_hit;
 
 typedef struct narrow_sweep {
@@ -36,16 +41,23 @@ typedef struct narrow_impact {
      * between tiles. At equal t, a hit that is not goes first. */
     bool at_corner;
     dvec other_normal; /* at such a corner, that of the other face, if it is known; else zero */
+    uint32_t part;
 } narrow_impact;
 
-/* Moving the first placed shape by normal * depth leaves the two just touching. */
+/* Moving the first shape by normal * depth leaves the two just touching. */
 typedef struct narrow_push {
     dvec normal; /* unit */
     double depth;
+    uint32_t part;
 } narrow_push;
 
-/* Takes one piece; returns false to stop. */
-typedef bool (*narrow_piece_visitor)(void *user, const placed_shape *piece);
+typedef struct narrow_closest {
+    dvec point;
+    uint32_t part;
+} narrow_closest;
+
+/* Takes one part, with its number; returns false to stop. */
+typedef bool (*narrow_part_visitor)(void *user, const placed_shape *part, uint32_t number);
 
 typedef struct narrow_phase {
     /* Whether they are no more than `margin` apart; with 0, whether they touch. Symmetric. */
@@ -54,8 +66,8 @@ typedef struct narrow_phase {
     bool (*raycast)(const placed_shape *target, const narrow_ray *ray, work *work,
                     narrow_ray_hit *hit);
 
-    /* The placed shape's nearest point: `point` itself, if that is inside. */
-    dvec (*closest)(const placed_shape *target, dvec point, work *work);
+    /* The shape's nearest point: `point` itself, if that is inside. */
+    narrow_closest (*closest)(const placed_shape *target, dvec point, work *work);
 
     /* When `mover` would first enter `obstacle`, or cross it if it has no thickness. Touching,
      * sliding along, grazing, and arriving at t = 1 are no hit. */
@@ -69,11 +81,10 @@ typedef struct narrow_phase {
      * is minus their distance, and the normal points from b's nearest point to a's. */
     narrow_push (*separation)(const placed_shape *a, const placed_shape *b, work *work);
 
-    /* Visits the convex pieces of the placed shape whose boxes meet `region`: the edges of a chain
-     * or a concave or many-sided polygon as segments, a mesh's triangles, or else the placed shape
-     * itself. */
-    void (*each_piece)(const placed_shape *whole, const carom_aabb3 *region, work *work,
-                       narrow_piece_visitor visit, void *user);
+    /* Visits the convex parts whose boxes meet `region`, each as a shape by itself. A shape that is
+     * not `by_parts` is its own one part. */
+    void (*each_part)(const placed_shape *whole, const carom_aabb3 *region, work *work,
+                      narrow_part_visitor visit, void *user);
 } narrow_phase;
 
 extern const narrow_phase narrow_phase_2d;

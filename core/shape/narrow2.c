@@ -1,8 +1,10 @@
 /* The 2D narrow phase: closed forms for boxes and balls, and the general routine for the rest. */
-#include "shape/narrow2.h"
-
 #include "geom/ball.h"
 #include "geom/box2.h"
+#include "geom/edge2.h"
+#include "shape/narrow2_parts.h"
+#include "shape/narrow2_parts_push.h"
+#include "shape/narrow2_sweep.h"
 
 static const dvec2 no_shift = {0, 0};
 
@@ -38,11 +40,11 @@ static OUT_OF_LINE bool touch_in_general(const placed_shape *a, const placed_sha
         return false;
     }
     if (a->upright && b->upright) return gap_between(a, b, work).distance <= margin;
-    if (!narrow2_goes_by_edges(a) && !narrow2_goes_by_edges(b)) {
+    if (!a->by_parts && !b->by_parts) {
         return gap_between(a, b, work).distance <= reach;
     }
-    return narrow2_searches_first(a, b) ? narrow2_outline_touches(b, a, reach, work)
-                                        : narrow2_outline_touches(a, b, reach, work);
+    return parts2_searches_first(a, b) ? parts2_touch(a, b, reach, work)
+                                       : parts2_touch(b, a, reach, work);
 }
 
 static bool box_touches_ball(const placed_shape *box, const placed_shape *ball, double margin,
@@ -51,9 +53,9 @@ static bool box_touches_ball(const placed_shape *box, const placed_shape *ball, 
     dvec centre = placed_shape_ball_centre(ball);
     double reach = ball->world_radius + margin;
     if (box->upright) return ball_touches_box(centre, reach, &box->box);
-    oriented_box turned = narrow2_oriented_box(box);
-    if (!oriented_box_is_square(&turned)) return touch_in_general(box, ball, margin, work);
-    return oriented_box_touches_ball(&turned, dvec2_drop(centre), reach);
+    oriented_box rotated = narrow2_oriented_box(box);
+    if (!oriented_box_is_square(&rotated)) return touch_in_general(box, ball, margin, work);
+    return oriented_box_touches_ball(&rotated, dvec2_drop(centre), reach);
 }
 
 static bool boxes_touch(const placed_shape *a, const placed_shape *b)
@@ -102,10 +104,10 @@ static bool cast_at_box(const placed_shape *box, const narrow_ray *ray, narrow_r
         box2_entry entry = ray_enters_box2(origin, dir, dbox2_drop(&box->box));
         return entry.t < INFINITY && report(ray, entry.t, box2_entry_normal(entry, dir), hit);
     }
-    oriented_box turned = narrow2_oriented_box(box);
-    box2_entry entry = ray_enters_oriented_box(origin, dir, &turned);
+    oriented_box rotated = narrow2_oriented_box(box);
+    box2_entry entry = ray_enters_oriented_box(origin, dir, &rotated);
     return entry.t < INFINITY && entry.t <= ray->max_t &&
-           report(ray, entry.t, oriented_box_entry_normal(&turned, entry, dir), hit);
+           report(ray, entry.t, oriented_box_entry_normal(&rotated, entry, dir), hit);
 }
 
 static bool cast_at_ball(const placed_shape *ball, const narrow_ray *ray, narrow_ray_hit *hit)
@@ -121,14 +123,12 @@ static bool cast_at_ball(const placed_shape *ball, const narrow_ray *ray, narrow
 static OUT_OF_LINE bool cast_in_general(const placed_shape *target, const narrow_ray *ray,
                                         work *work, narrow_ray_hit *hit)
 {
+    if (parts_of(target)) {
+        if (target->descriptor->raycast) return target->descriptor->raycast(target, ray, work, hit);
+        return parts2_raycast(target, ray, work, hit);
+    }
     dvec2 origin = dvec2_drop(ray->origin);
     dvec2 dir = dvec2_drop(ray->dir);
-    impact2 impact;
-    if (narrow2_outline(target)) {
-        if (narrow2_outline_contains(target, origin, work)) return report_inside(ray, hit);
-        return narrow2_outline_raycast(target, ray, work, &impact) &&
-               report(ray, impact.t, impact.normal, hit);
-    }
     convex2 whole;
     narrow2_convex(&whole, target, work);
     if (target->type == CAROM_SHAPE_SEGMENT) {
@@ -136,11 +136,9 @@ static OUT_OF_LINE bool cast_in_general(const placed_shape *target, const narrow
         double t = ray_meets_edge2(origin, dir, ends[0], ends[1]);
         return t >= 0 && report(ray, t, edge2_normal_facing(ends[0], ends[1], dir), hit);
     }
-    convex2 start;
-    convex2_of_point(&start, origin, 0);
-    gap2 gap = convex2_gap(&start, no_shift, &whole, NULL);
-    if (gap.distance <= narrow2_eps(target, target) * RELATIVE_EPS) return report_inside(ray, hit);
-    return dvec2_dot(gap.normal, dir) < 0 && convex2_first_touch(&start, dir, &whole, &impact) &&
+    impact2 impact;
+    double noise = narrow2_eps(target, target) * RELATIVE_EPS;
+    return narrow2_cast_at_convex(&whole, origin, dir, noise, &impact) &&
            report(ray, impact.t, impact.normal, hit);
 }
 
@@ -154,14 +152,15 @@ static bool raycast(const placed_shape *target, const narrow_ray *ray, work *wor
 
 /* ---- Nearest points and ways out ---- */
 
-static dvec closest(const placed_shape *target, dvec point, work *work)
+static narrow_closest closest(const placed_shape *target, dvec point, work *work)
 {
-    if (target->upright) return box_closest(&target->box, point);
+    if (target->upright) return (narrow_closest){box_closest(&target->box, point), CAROM_NONE};
     dvec2 from = dvec2_drop(point);
-    if (narrow2_outline(target)) {
-        outline_edge edge;
-        if (narrow2_outline_contains(target, from, work)) return point;
-        return dvec2_lift(narrow2_outline_nearest(target, from, work, &edge));
+    if (parts_of(target)) {
+        uint32_t part;
+        if (parts_contain(target, point, work, &part)) return (narrow_closest){point, part};
+        parts2_nearest nearest = parts2_find_nearest(target, from, work);
+        return (narrow_closest){dvec2_lift(nearest.point), nearest.part};
     }
     convex2 start;
     convex2 whole;
@@ -169,51 +168,48 @@ static dvec closest(const placed_shape *target, dvec point, work *work)
     narrow2_convex(&whole, target, work);
     dvec2 nearest;
     gap2 gap = convex2_gap(&start, no_shift, &whole, &nearest);
-    return gap.distance <= narrow2_eps(target, target) * RELATIVE_EPS ? point : dvec2_lift(nearest);
+    bool inside = gap.distance <= narrow2_eps(target, target) * RELATIVE_EPS;
+    return (narrow_closest){inside ? point : dvec2_lift(nearest), CAROM_NONE};
 }
 
 static narrow_push separation(const placed_shape *a, const placed_shape *b, work *work)
 {
     gap2 gap = gap_between(a, b, work);
-    return (narrow_push){dvec2_lift(gap.normal), -gap.distance};
+    return (narrow_push){dvec2_lift(gap.normal), -gap.distance, CAROM_NONE};
 }
 
 static narrow_push push(const placed_shape *a, const placed_shape *b, work *work)
 {
-    gap2 gap = narrow2_is_convex(a) && narrow2_is_convex(b) ? gap_between(a, b, work)
-                                                            : narrow2_outline_push(a, b, work);
-    return (narrow_push){dvec2_lift(gap.normal), greater(-gap.distance, 0)};
+    if (a->concave || b->concave) return parts2_push(a, b, work);
+    gap2 gap = gap_between(a, b, work);
+    return (narrow_push){dvec2_lift(gap.normal), greater(-gap.distance, 0), CAROM_NONE};
 }
 
-/* ---- Pieces ---- */
+/* ---- Parts as shapes ---- */
 
-typedef struct piece_call {
+typedef struct region_search {
+    part_search search;
     const placed_shape *whole;
-    narrow_piece_visitor visit;
+    narrow_part_visitor visit;
     void *user;
-} piece_call;
+} region_search;
 
-static bool visit_edge_as_piece(void *user, const outline_edge *edge)
+static bool visit_as_shape(part_search *search, const shape_part *part)
 {
-    const piece_call *call = user;
-    const outline *outline = narrow2_outline(call->whole);
-    carom_vec2 a = outline->points[edge->index];
-    carom_vec2 b = outline->points[(edge->index + 1) % outline->point_count];
-    const carom_shape segment = {
-        .type = CAROM_SHAPE_SEGMENT, .a = {a.x, a.y, 0}, .b = {b.x, b.y, 0}};
-    placed_shape piece;
-    placed_shape_of_shape(&piece, 2, &call->whole->place, &segment, NULL);
-    return call->visit(call->user, &piece);
+    const region_search *state = (region_search *)search;
+    placed_shape placed;
+    parts_of(state->whole)->place(state->whole, part, &placed);
+    return state->visit(state->user, &placed, part->number);
 }
 
-static void each_piece(const placed_shape *whole, const carom_aabb3 *region, work *work,
-                       narrow_piece_visitor visit, void *user)
+static void each_part(const placed_shape *whole, const carom_aabb3 *region, work *work,
+                      narrow_part_visitor visit, void *user)
 {
-    if (narrow2_goes_by_edges(whole)) {
-        piece_call call = {whole, visit, user};
-        narrow2_each_edge(whole, dbox2_drop(region), work, visit_edge_as_piece, &call);
+    if (whole->by_parts) {
+        region_search state = {{.visit = visit_as_shape, .work = work}, whole, visit, user};
+        parts_in_region(whole, dbox2_drop(region), &state.search);
     } else if (dbox2_meet(dbox2_drop(&whole->box), dbox2_drop(region))) {
-        visit(user, whole);
+        visit(user, whole, CAROM_NONE);
     }
 }
 
@@ -224,5 +220,5 @@ const narrow_phase narrow_phase_2d = {
     .sweep = narrow2_sweep,
     .push = push,
     .separation = separation,
-    .each_piece = each_piece,
+    .each_part = each_part,
 };

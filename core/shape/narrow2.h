@@ -1,31 +1,11 @@
-/* What the files of the 2D narrow phase share. A placed shape is worked on either whole, as one
- * convex shape, or edge by edge through its outline. */
+/* Single convex shapes in the 2D narrow phase. Its files stand on this one, and each calls only
+ * those after it: narrow2.c, narrow2_sweep.c, narrow2_parts_sweep.c and narrow2_parts_push.c,
+ * narrow2_parts.c. */
 #ifndef CAROM_SHAPE_NARROW2_H
 #define CAROM_SHAPE_NARROW2_H
 
 #include "geom/convex2.h"
 #include "shape/narrow.h"
-#include "shape/outline.h"
-
-/* A convex polygon with more corners than this is quicker to search than to walk round. */
-enum { NARROW2_MAX_WALKED = 32 };
-
-static inline const outline *narrow2_outline(const placed_shape *placed)
-{
-    bool has_one = placed->type == CAROM_SHAPE_POLYGON || placed->type == CAROM_SHAPE_CHAIN;
-    return has_one ? placed->shape->outline : NULL;
-}
-
-static inline bool narrow2_is_convex(const placed_shape *placed)
-{
-    return !narrow2_outline(placed) || narrow2_outline(placed)->convex;
-}
-
-static inline bool narrow2_goes_by_edges(const placed_shape *placed)
-{
-    const outline *outline = narrow2_outline(placed);
-    return outline && (!outline->convex || outline->point_count > NARROW2_MAX_WALKED);
-}
 
 static inline double narrow2_eps(const placed_shape *a, const placed_shape *b)
 {
@@ -33,7 +13,7 @@ static inline double narrow2_eps(const placed_shape *a, const placed_shape *b)
            greater(dbox2_magnitude(dbox2_drop(&a->box)), dbox2_magnitude(dbox2_drop(&b->box)));
 }
 
-/* Whether the placed shape is an upright box grown by its `world_radius`, as a ball and an upright
+/* Whether the shape is an upright box grown by its `world_radius`, as a ball and an upright
  * capsule are. If so, `core` gets that box. */
 static inline bool narrow2_core_box(const placed_shape *placed, dbox2 *core)
 {
@@ -61,62 +41,31 @@ static inline oriented_box narrow2_oriented_box(const placed_shape *box)
                           dvec2_drop(dvec_of(box->points[0]))};
 }
 
-/* ---- narrow2_parts.c ---- */
-
-/* For a convex placed shape, which must outlast the result. */
-void narrow2_convex(convex2 *convex, const placed_shape *placed, work *work);
-
-/* Takes one edge or part; returns false to stop. */
-typedef bool (*narrow2_edge_visitor)(void *user, const outline_edge *edge);
-typedef bool (*narrow2_part_visitor)(void *user, const convex2 *part);
-
-/* Visits the edges of a polygon or chain whose boxes meet `region`. False if it was stopped. */
-bool narrow2_each_edge(const placed_shape *placed, dbox2 region, work *work,
-                       narrow2_edge_visitor visit, void *user);
-
-/* The same for any placed shape: those edges if it goes by edges, or else the whole of it. */
-bool narrow2_each_part(const placed_shape *placed, dbox2 region, work *work,
-                       narrow2_part_visitor visit, void *user);
-
-/* The cost of one walk round a part and an edge. */
-static inline uint64_t narrow2_walk_work(const convex2 *part)
+/* For a shape that is not `concave`, which must outlast the result. */
+static inline void narrow2_convex(convex2 *convex, const placed_shape *placed, work *work)
 {
-    return 4 * (uint64_t)part->count + 8;
+    placed->descriptor->convex2(convex, placed);
+    work_spend(work, 4 * (uint64_t)convex->count);
 }
 
-/* ---- narrow2_outline.c: each `edged` is a polygon or a chain ---- */
+/* The cost of one walk round a convex shape and an edge. */
+static inline uint64_t narrow2_walk_work(const convex2 *convex)
+{
+    return 4 * (uint64_t)convex->count + 8;
+}
 
-/* In or on a polygon, by the even-odd rule. A chain contains nothing. */
-bool narrow2_outline_contains(const placed_shape *edged, dvec2 point, work *work);
-
-/* The nearest point of the edges. `edge` gets the one that it is on. */
-dvec2 narrow2_outline_nearest(const placed_shape *edged, dvec2 point, work *work,
-                              outline_edge *edge);
-
-/* Sets the unit normal that points out of a polygon, where `edge` is nearest to `point`. Returns
- * false if either would do, as on a spike of no width. */
-bool narrow2_outline_outward(const placed_shape *edged, const outline_edge *edge, dvec2 point,
-                             work *work, dvec2 *normal);
-
-/* The edges alone. `normal` faces the ray. */
-bool narrow2_outline_raycast(const placed_shape *edged, const narrow_ray *ray, work *work,
-                             impact2 *hit);
-
-bool narrow2_outline_touches(const placed_shape *other, const placed_shape *edged, double margin,
-                             work *work);
-
-/* Of two shapes, at least one of which goes by edges: whether to search the edges of `a` for each
- * part of `b`, rather than the other way round. */
-bool narrow2_searches_first(const placed_shape *a, const placed_shape *b);
-
-/* ---- narrow2_push.c ---- */
-
-/* For shapes that touch, and are not both convex. */
-gap2 narrow2_outline_push(const placed_shape *a, const placed_shape *b, work *work);
-
-/* ---- narrow2_sweep.c ---- */
-
-bool narrow2_sweep(const placed_shape *mover, const placed_shape *obstacle,
-                   const narrow_sweep *sweep, work *work, narrow_impact *impact);
+/* From no further than `noise` outside, a ray starts inside: t is 0, and so is the normal. */
+static inline bool narrow2_cast_at_convex(const convex2 *convex, dvec2 origin, dvec2 dir,
+                                          double noise, impact2 *impact)
+{
+    convex2 start;
+    convex2_of_point(&start, origin, 0);
+    gap2 gap = convex2_gap(&start, (dvec2){0, 0}, convex, NULL);
+    if (gap.distance <= noise) {
+        *impact = (impact2){.t = 0};
+        return true;
+    }
+    return dvec2_dot(gap.normal, dir) < 0 && convex2_first_touch(&start, dir, convex, impact);
+}
 
 #endif

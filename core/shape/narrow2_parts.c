@@ -1,109 +1,231 @@
-/* 2D shapes as the convex parts that the general routine takes. */
-#include "shape/narrow2.h"
+#include "shape/narrow2_parts.h"
 
-/* Half an ellipse is drawn with this many sides, which stay within 0.13% of its radius. */
-enum { ARC_SIDES = CONVEX2_OWN_CORNERS / 2 - 1 };
-static const dvec2 arc_step = {0.99518472667219693, 0.098017140329560604};
-_Static_assert(ARC_SIDES == 32, "arc_step is the cosine and sine of pi / 32");
+#include <float.h>
 
-static dvec2 local_point(const placed_shape *placed, int index)
+#include "geom/edge2.h"
+
+bool parts2_each(const placed_shape *placed, dbox2 region, part_search *search)
 {
-    return (dvec2){placed->points[index].x, placed->points[index].y};
+    if (placed->by_parts) return parts_in_region(placed, region, search);
+    shape_part whole;
+    whole.number = CAROM_NONE;
+    whole.index = 0;
+    whole.one_way = (dvec){0, 0, 0};
+    narrow2_convex(&whole.convex2, placed, search->work);
+    return search->visit(search, &whole);
 }
 
-static bool is_mirrored(const affine *place)
+/* Where edges cross, the inside changes sides along an edge, so the winding cannot tell. */
+bool parts2_outward(const placed_shape *whole, const dvec2 edge[2], dvec2 point, work *work,
+                    dvec2 *normal)
 {
-    return dvec2_cross(dvec2_drop(place->x), dvec2_drop(place->y)) < 0;
+    dvec2 way = dvec2_sub(edge[1], edge[0]);
+    *normal = dvec2_is_zero(way) ? (dvec2){1, 0} : dvec2_unit(dvec2_right(way));
+    dvec2 on_edge = edge2_closest(dvec2_along(edge[0], way, 1.0 / 64),
+                                  dvec2_along(edge[1], way, -1.0 / 64), point);
+    double step = narrow2_eps(whole, whole) * 0x1p-16;
+    bool ahead = parts2_contain(whole, dvec2_along(on_edge, *normal, step), work);
+    bool behind = parts2_contain(whole, dvec2_along(on_edge, *normal, -step), work);
+    if (ahead) *normal = dvec2_negate(*normal);
+    return ahead != behind;
 }
 
-/* A ball or capsule under an uneven scale. A ball's two ends are both its origin. */
-static void trace_stretched(convex2 *convex, const placed_shape *placed)
+/* ---- Nearest point ---- */
+
+typedef struct nearest_search {
+    part_search search;
+    double squared; /* the distance so far */
+    parts2_nearest nearest;
+} nearest_search;
+
+static inline bool take_if_nearer(nearest_search *state, const shape_part *part, dvec2 foot)
 {
-    dvec2 a = local_point(placed, 0);
-    dvec2 b = local_point(placed, 1);
-    dvec2 way = dvec2_unit(dvec2_sub(b, a));
-    dvec2 out = dvec2_scale(dvec2_is_zero(way) ? (dvec2){0, -1} : dvec2_right(way), placed->radius);
-    convex2_start(convex, 2 * (ARC_SIDES + 1), 0);
-    convex->clockwise = is_mirrored(&placed->place);
-    for (int i = 0; i <= ARC_SIDES; i++) {
-        convex->corners[i] = affine_point2(&placed->place, dvec2_add(b, out));
-        convex->corners[ARC_SIDES + 1 + i] = affine_point2(&placed->place, dvec2_sub(a, out));
-        out = dvec2_along(dvec2_scale(out, arc_step.x), dvec2_right(out), -arc_step.y);
+    dvec2 way = dvec2_sub(foot, state->search.box.min);
+    double squared = dvec2_dot(way, way);
+    if (squared >= state->squared) return false;
+    state->squared = squared;
+    state->nearest.point = foot;
+    state->nearest.part = part->number;
+    /* Rounded up, so that the root's rounding hides no nearer part. */
+    state->search.limit = sqrt(squared) * (1 + 0x1p-50);
+    return true;
+}
+
+static OUT_OF_LINE bool measure_convex(nearest_search *state, const shape_part *part)
+{
+    convex2 start;
+    convex2_of_point(&start, state->search.box.min, 0);
+    work_spend(state->search.work, narrow2_walk_work(&part->convex2));
+    dvec2 foot;
+    convex2_gap(&start, (dvec2){0, 0}, &part->convex2, &foot);
+    if (take_if_nearer(state, part, foot)) {
+        state->nearest.edge[0] = foot;
+        state->nearest.edge[1] = foot;
     }
+    return true;
 }
 
-void narrow2_convex(convex2 *convex, const placed_shape *placed, work *work)
+static bool measure_part(part_search *search, const shape_part *part)
 {
-    const affine *place = &placed->place;
-    const outline *outline = narrow2_outline(placed);
-    if (placed->stretched) {
-        trace_stretched(convex, placed);
-    } else if (outline) {
-        convex2_of_ring(convex, outline->points, outline->point_count, place);
-        convex->clockwise = is_mirrored(place);
-    } else if (placed->upright) {
-        convex2_of_box(convex, dbox2_drop(&placed->box));
-    } else if (placed->type == CAROM_SHAPE_BOX) {
-        oriented_box box = narrow2_oriented_box(placed);
-        convex2_of_oriented_box(convex, &box);
-    } else if (placed->type == CAROM_SHAPE_BALL) {
-        convex2_of_point(convex, dvec2_drop(placed_shape_ball_centre(placed)),
-                         placed->world_radius);
-    } else {
-        convex2_of_edge(convex, affine_point2(place, local_point(placed, 0)),
-                        affine_point2(place, local_point(placed, 1)), placed->world_radius);
+    nearest_search *state = (nearest_search *)search;
+    if (!part_is_edge(part)) return measure_convex(state, part);
+    const dvec2 *ends = part->convex2.corners;
+    if (take_if_nearer(state, part, edge2_closest(ends[0], ends[1], search->box.min))) {
+        state->nearest.edge[0] = ends[0];
+        state->nearest.edge[1] = ends[1];
     }
-    work_spend(work, 4 * (uint64_t)convex->count);
+    return true;
 }
 
-typedef struct region_search {
-    outline_search search;
-    dbox2 region;
-    narrow2_edge_visitor visit;
-    void *user;
-} region_search;
-
-static double rank_by_region(const outline_search *search, dbox2 box)
+parts2_nearest parts2_find_nearest(const placed_shape *whole, dvec2 point, work *work)
 {
-    return dbox2_meet(box, ((const region_search *)search)->region) ? 0 : INFINITY;
+    nearest_search state;
+    part_search_start(&state.search, measure_part, work, INFINITY);
+    state.search.box = (dbox2){point, point};
+    state.squared = INFINITY;
+    state.nearest = (parts2_nearest){.part = CAROM_NONE};
+    parts_of(whole)->near(whole, &state.search);
+    return state.nearest;
 }
 
-static void visit_in_region(outline_search *search, const outline_edge *edge)
+/* ---- Rays ---- */
+
+typedef struct ray_search {
+    part_search search;
+    double winding; /* its sign, for a convex shape, whose far side need not be tried; else 0 */
+    bool found, on_edge;
+    dvec2 edge[2]; /* the one that was hit, */
+    dvec2 normal;  /* or the normal on any other part */
+    uint32_t part;
+} ray_search;
+
+static bool take_if_earlier(ray_search *state, const shape_part *part, double t)
 {
-    region_search *state = (region_search *)search;
-    if (!dbox2_meet(dbox2_with((dbox2){edge->a, edge->a}, edge->b), state->region)) return;
-    if (!state->visit(state->user, edge)) search->limit = -INFINITY;
+    if (t < 0 || t > state->search.limit || (state->found && t == state->search.limit))
+        return false;
+    state->search.limit = t;
+    state->found = true;
+    state->on_edge = part_is_edge(part);
+    state->part = part->number;
+    return true;
 }
 
-bool narrow2_each_edge(const placed_shape *placed, dbox2 region, work *work,
-                       narrow2_edge_visitor visit, void *user)
+static OUT_OF_LINE bool cast_at_convex(ray_search *state, const shape_part *part)
 {
-    region_search state = {{rank_by_region, visit_in_region, 0}, region, visit, user};
-    outline_run(narrow2_outline(placed), &placed->place, &state.search, work);
-    return state.search.limit == 0;
-}
-
-typedef struct part_call {
-    narrow2_part_visitor visit;
-    void *user;
-} part_call;
-
-static bool visit_edge_as_part(void *user, const outline_edge *edge)
-{
-    const part_call *call = user;
-    convex2 part;
-    convex2_of_edge(&part, edge->a, edge->b, 0);
-    return call->visit(call->user, &part);
-}
-
-bool narrow2_each_part(const placed_shape *placed, dbox2 region, work *work,
-                       narrow2_part_visitor visit, void *user)
-{
-    if (narrow2_goes_by_edges(placed)) {
-        return narrow2_each_edge(placed, region, work, visit_edge_as_part,
-                                 &(part_call){visit, user});
+    const part_search *search = &state->search;
+    work_spend(search->work, narrow2_walk_work(&part->convex2));
+    impact2 impact;
+    if (narrow2_cast_at_convex(&part->convex2, search->origin, dvec2_drop(search->dir), 0,
+                               &impact) &&
+        take_if_earlier(state, part, impact.t)) {
+        state->normal = impact.normal;
     }
-    convex2 whole;
-    narrow2_convex(&whole, placed, work);
-    return visit(user, &whole);
+    return true;
+}
+
+static bool cast_at_part(part_search *search, const shape_part *part)
+{
+    ray_search *state = (ray_search *)search;
+    if (!part_is_edge(part)) return cast_at_convex(state, part);
+    const dvec2 *ends = part->convex2.corners;
+    dvec2 dir = dvec2_drop(search->dir);
+    if (dvec2_cross(dir, dvec2_sub(ends[1], ends[0])) * state->winding > 0) return true;
+    if (take_if_earlier(state, part, ray_meets_edge2(search->origin, dir, ends[0], ends[1]))) {
+        state->edge[0] = ends[0];
+        state->edge[1] = ends[1];
+    }
+    return true;
+}
+
+bool parts2_raycast(const placed_shape *whole, const narrow_ray *ray, work *work,
+                    narrow_ray_hit *hit)
+{
+    uint32_t part;
+    if (parts_contain(whole, ray->origin, work, &part)) {
+        if (!ray->skip_inside) *hit = (narrow_ray_hit){.t = 0, .part = part};
+        return !ray->skip_inside;
+    }
+    /* So that rounding cannot make a ray miss the box of an edge that it hits. */
+    double padding =
+        (narrow2_eps(whole, whole) + dvec_magnitude(ray->origin) * RELATIVE_EPS) * 0x1p-20;
+    const affine *place = &whole->place;
+    ray_search state;
+    part_search_start(&state.search, cast_at_part, work, lesser(ray->max_t, DBL_MAX));
+    state.search.box = (dbox2){{-padding, -padding}, {padding, padding}};
+    state.search.origin = dvec2_drop(ray->origin);
+    state.search.dir = ray->dir;
+    state.winding = whole->concave ? 0 : dvec2_cross(dvec2_drop(place->x), dvec2_drop(place->y));
+    state.found = false;
+    parts_of(whole)->along(whole, &state.search);
+    if (!state.found) return false;
+    dvec2 normal = state.on_edge
+                       ? edge2_normal_facing(state.edge[0], state.edge[1], dvec2_drop(ray->dir))
+                       : state.normal;
+    if (ray->skip_inside && dvec2_is_zero(normal)) return false;
+    *hit = (narrow_ray_hit){state.search.limit, dvec2_lift(normal), state.part};
+    return true;
+}
+
+/* ---- Touching ---- */
+
+typedef struct touch_search {
+    part_search search;
+    const placed_shape *whole;
+    double margin;
+    const convex2 *probe;
+} touch_search;
+
+static bool part_is_clear(part_search *search, const shape_part *part)
+{
+    const touch_search *state = (touch_search *)search;
+    work_spend(search->work, narrow2_walk_work(state->probe));
+    return convex2_gap(state->probe, (dvec2){0, 0}, &part->convex2, NULL).distance > state->margin;
+}
+
+static bool surface_is_clear(const placed_shape *whole, const convex2 *probe, double margin,
+                             work *work)
+{
+    touch_search state;
+    part_search_start(&state.search, part_is_clear, work, 0);
+    state.margin = margin;
+    state.probe = probe;
+    return parts_in_region(whole, dbox2_grow(convex2_bounds(probe), margin), &state.search);
+}
+
+static bool other_part_is_clear(part_search *search, const shape_part *part)
+{
+    const touch_search *state = (touch_search *)search;
+    return surface_is_clear(state->whole, &part->convex2, state->margin, search->work);
+}
+
+static bool holds_a_point_of(const placed_shape *outer, const placed_shape *inner, work *work)
+{
+    dvec2 edge[2];
+    parts_of(inner)->sample_edge(inner, edge);
+    return parts2_contain(outer, edge[0], work);
+}
+
+/* If their surfaces do not meet, either one is wholly inside or they are apart. */
+bool parts2_touch(const placed_shape *whole, const placed_shape *other, double margin, work *work)
+{
+    if (!other->by_parts) {
+        convex2 probe;
+        narrow2_convex(&probe, other, work);
+        return parts2_contain(whole, convex2_middle(&probe), work) ||
+               !surface_is_clear(whole, &probe, margin, work);
+    }
+    if (holds_a_point_of(whole, other, work) || holds_a_point_of(other, whole, work)) return true;
+    touch_search state = {
+        .search = {.visit = other_part_is_clear, .work = work}, .whole = whole, .margin = margin};
+    return !parts_in_region(other, dbox2_grow(dbox2_drop(&whole->box), margin), &state.search);
+}
+
+/* An interior tells which way is out, so a shape with one goes first; then the larger does. */
+bool parts2_searches_first(const placed_shape *a, const placed_shape *b)
+{
+    if (!a->by_parts || !b->by_parts) return a->by_parts;
+    if (placed_shape_is(a, SHAPE_INTERIOR) != placed_shape_is(b, SHAPE_INTERIOR))
+        return placed_shape_is(a, SHAPE_INTERIOR);
+    return dvec2_length(dbox2_half(dbox2_drop(&a->box))) >
+           dvec2_length(dbox2_half(dbox2_drop(&b->box)));
 }

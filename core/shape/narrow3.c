@@ -1,58 +1,18 @@
-/* The narrow phase in 3D: every placed shape but a mesh is one solid. */
-#include "shape/narrow3_mesh.h"
+/* The 3D narrow phase. Of two shapes, at most one has parts. */
+#include "shape/narrow3_parts.h"
 
-static dvec world_point(const placed_shape *placed, int number)
+static void to_convex(convex3 *convex, const placed_shape *placed)
 {
-    return affine_point(&placed->place, dvec_of(placed->points[number]));
-}
-
-static void convex3_of_box(convex3 *convex, const placed_shape *box)
-{
-    if (box->upright) {
-        convex3_of_upright_box(convex, box->box);
-        return;
-    }
-    const affine *place = &box->place;
-    double scale = dvec_length(place->x);
-    dvec axes[3] = {dvec_scale(place->x, 1 / scale), dvec_scale(place->y, 1 / scale),
-                    dvec_scale(place->z, 1 / scale)};
-    convex3_of_oriented_box(convex, place->origin, axes,
-                            dvec_scale(dvec_of(box->points[0]), scale));
-}
-
-static void convex3_of_placed_shape(convex3 *convex, const placed_shape *placed)
-{
-    switch (placed->type) {
-    case CAROM_SHAPE_BOX: convex3_of_box(convex, placed); break;
-    case CAROM_SHAPE_CAPSULE:
-    case CAROM_SHAPE_SEGMENT:
-        convex3_of_capsule(convex, world_point(placed, 0), world_point(placed, 1),
-                           placed->world_radius);
-        break;
-    case CAROM_SHAPE_TRIANGLE:
-        convex3_of_triangle(convex, world_point(placed, 0), world_point(placed, 1),
-                            world_point(placed, 2));
-        break;
-    case CAROM_SHAPE_PLANE:
-        convex3_of_plane(convex, world_point(placed, 1),
-                         dvec_unit(affine_direction(&placed->place, dvec_of(placed->points[0]))));
-        break;
-    default: convex3_of_ball(convex, placed_shape_ball_centre(placed), placed->world_radius); break;
-    }
-}
-
-static bool is_mesh(const placed_shape *placed)
-{
-    return placed->type == CAROM_SHAPE_MESH;
+    placed->descriptor->convex3(convex, placed);
 }
 
 static bool touches(const placed_shape *a, const placed_shape *b, double margin, work *work)
 {
     convex3 one;
-    convex3_of_placed_shape(&one, is_mesh(a) ? b : a);
-    if (is_mesh(a) || is_mesh(b)) return mesh_touches(is_mesh(a) ? a : b, &one, margin, work);
+    to_convex(&one, a->by_parts ? b : a);
+    if (a->by_parts || b->by_parts) return parts3_touch(a->by_parts ? a : b, &one, margin, work);
     convex3 other;
-    convex3_of_placed_shape(&other, b);
+    to_convex(&other, b);
     work_spend(work, CONVEX3_TEST_WORK);
     return convex3_touches(&one, &other, margin);
 }
@@ -60,12 +20,14 @@ static bool touches(const placed_shape *a, const placed_shape *b, double margin,
 static bool raycast(const placed_shape *target, const narrow_ray *ray, work *work,
                     narrow_ray_hit *hit)
 {
-    if (is_mesh(target)) return mesh_raycast(target, ray, work, hit);
+    if (target->by_parts) {
+        if (target->descriptor->raycast) return target->descriptor->raycast(target, ray, work, hit);
+        return parts3_raycast(target, ray, work, hit);
+    }
     convex3 body;
-    convex3_of_placed_shape(&body, target);
+    to_convex(&body, target);
     work_spend(work, RAY_TEST_WORK);
-    bool has_surface =
-        body.face_count || target->type == CAROM_SHAPE_BALL || target->type == CAROM_SHAPE_CAPSULE;
+    bool has_surface = body.face_count || placed_shape_is(target, SHAPE_INTERIOR);
     convex3_hit found;
     if (!has_surface || !convex3_raycast(&body, ray->origin, ray->dir, ray->max_t, &found))
         return false;
@@ -74,35 +36,39 @@ static bool raycast(const placed_shape *target, const narrow_ray *ray, work *wor
     return true;
 }
 
-static dvec closest(const placed_shape *target, dvec point, work *work)
+static narrow_closest closest(const placed_shape *target, dvec point, work *work)
 {
-    if (is_mesh(target)) return mesh_closest(target, point, work);
+    if (target->by_parts) return parts3_closest(target, point, work);
     convex3 body;
-    convex3_of_placed_shape(&body, target);
+    to_convex(&body, target);
     work_spend(work, RAY_TEST_WORK);
-    return convex3_closest(&body, point);
+    return (narrow_closest){convex3_closest(&body, point), CAROM_NONE};
 }
 
-/* `mover` is no mesh. */
+/* `mover` is convex. */
 static bool sweep_convex(const placed_shape *mover, const placed_shape *obstacle,
                          const narrow_sweep *way, work *work, narrow_impact *impact)
 {
     convex3 moving;
-    convex3 still;
-    convex3_hit hit;
-    convex3_of_placed_shape(&moving, mover);
-    if (is_mesh(obstacle)) {
-        if (!mesh_sweep(obstacle, &moving, way, work, &hit, &still)) return false;
+    parts3_impact found;
+    to_convex(&moving, mover);
+    if (obstacle->by_parts) {
+        if (!parts3_sweep(obstacle, &moving, way, work, &found)) return false;
     } else {
-        convex3_of_placed_shape(&still, obstacle);
+        to_convex(&found.convex, obstacle);
         work_spend(work, CONVEX3_SWEEP_WORK);
-        double eps = greater(moving.magnitude, still.magnitude) * RELATIVE_EPS;
-        if (!convex3_sweep(&moving, &still, way->delta, way->max_t, eps, &hit)) return false;
+        double eps = greater(moving.magnitude, found.convex.magnitude) * RELATIVE_EPS;
+        if (!convex3_sweep(&moving, &found.convex, way->delta, way->max_t, eps, &found.hit))
+            return false;
+        found.part = CAROM_NONE;
     }
+    convex3_hit hit = found.hit;
     if (!one_way_blocks(way->one_way, hit.normal)) return false;
-    *impact = (narrow_impact){hit.t, hit.normal, mover->place.origin, hit.at_corner, {0, 0, 0}};
+    *impact = (narrow_impact){hit.t,         hit.normal, mover->place.origin,
+                              hit.at_corner, {0, 0, 0},  found.part};
     if (way->wants_point && !dvec_is_zero(hit.normal)) {
-        impact->point = convex3_contact(&moving, dvec_scale(way->delta, hit.t), &still, hit.normal);
+        impact->point =
+            convex3_contact(&moving, dvec_scale(way->delta, hit.t), &found.convex, hit.normal);
     }
     return true;
 }
@@ -110,15 +76,16 @@ static bool sweep_convex(const placed_shape *mover, const placed_shape *obstacle
 static bool sweep(const placed_shape *mover, const placed_shape *obstacle, const narrow_sweep *way,
                   work *work, narrow_impact *impact)
 {
-    if (!is_mesh(mover)) return sweep_convex(mover, obstacle, way, work, impact);
+    if (!mover->by_parts) return sweep_convex(mover, obstacle, way, work, impact);
 
-    /* As the mesh sees it, the other moves the opposite way. */
+    /* As the shape with parts sees it, the other moves the opposite way. */
     narrow_sweep back = *way;
     back.delta = dvec_scale(way->delta, -1);
     back.one_way = dvec_scale(way->one_way, -1);
     const placed_shape *other = obstacle;
-    const placed_shape *mesh = mover;
-    if (!sweep_convex(other, mesh, &back, work, impact)) return false;
+    const placed_shape *whole = mover;
+    if (!sweep_convex(other, whole, &back, work, impact)) return false;
+    impact->part = CAROM_NONE;
     impact->normal = dvec_scale(impact->normal, -1);
     impact->point = dvec_along(impact->point, way->delta, impact->t);
     return true;
@@ -126,20 +93,18 @@ static bool sweep(const placed_shape *mover, const placed_shape *obstacle, const
 
 static narrow_push separation(const placed_shape *a, const placed_shape *b, work *work)
 {
-    convex3 of_a;
-    convex3 of_b;
-    convex3_push way;
-    if (is_mesh(a) || is_mesh(b)) {
-        convex3_of_placed_shape(&of_a, is_mesh(a) ? b : a);
-        way = mesh_push(is_mesh(a) ? a : b, &of_a, work);
-        if (is_mesh(a)) way.normal = dvec_scale(way.normal, -1);
-    } else {
-        convex3_of_placed_shape(&of_a, a);
-        convex3_of_placed_shape(&of_b, b);
-        work_spend(work, CONVEX3_TEST_WORK);
-        way = convex3_separation(&of_a, &of_b);
+    convex3 one;
+    to_convex(&one, a->by_parts ? b : a);
+    if (b->by_parts) return parts3_push(b, &one, work);
+    if (a->by_parts) {
+        narrow_push back = parts3_push(a, &one, work);
+        return (narrow_push){dvec_scale(back.normal, -1), back.depth, CAROM_NONE};
     }
-    return (narrow_push){way.normal, way.depth};
+    convex3 other;
+    to_convex(&other, b);
+    work_spend(work, CONVEX3_TEST_WORK);
+    convex3_push way = convex3_separation(&one, &other);
+    return (narrow_push){way.normal, way.depth, CAROM_NONE};
 }
 
 static narrow_push push(const placed_shape *a, const placed_shape *b, work *work)
@@ -149,13 +114,13 @@ static narrow_push push(const placed_shape *a, const placed_shape *b, work *work
     return way;
 }
 
-static void each_piece(const placed_shape *whole, const carom_aabb3 *region, work *work,
-                       narrow_piece_visitor visit, void *user)
+static void each_part(const placed_shape *whole, const carom_aabb3 *region, work *work,
+                      narrow_part_visitor visit, void *user)
 {
-    if (is_mesh(whole)) {
-        mesh_each_piece(whole, region, work, visit, user);
+    if (whole->by_parts) {
+        parts3_each(whole, region, work, visit, user);
     } else {
-        visit(user, whole);
+        visit(user, whole, CAROM_NONE);
     }
 }
 
@@ -166,5 +131,5 @@ const narrow_phase narrow_phase_3d = {
     .sweep = sweep,
     .push = push,
     .separation = separation,
-    .each_piece = each_piece,
+    .each_part = each_part,
 };

@@ -7,12 +7,10 @@
 
 enum {
     LEAF_EDGES = 8,
-    MAX_LEVELS = 16,
-    EDGE_WORK = 2,
     MOST_WITHOUT_HULL = 16, /* points */
 };
 
-_Static_assert(CAROM_MAX_POINTS / LEAF_EDGES < 1 << (MAX_LEVELS - 1),
+_Static_assert(CAROM_MAX_POINTS / LEAF_EDGES < 1 << (OUTLINE_MAX_LEVELS - 1),
                "the search's stack is fixed");
 
 /* ---- Making one ---- */
@@ -124,12 +122,6 @@ static uint32_t leaves_for(size_t edge_count)
     return leaves;
 }
 
-/* The edges are shared out evenly, so no leaf is empty. */
-static uint32_t first_edge_of(const outline *outline, uint32_t leaf)
-{
-    return (leaf - outline->first_leaf) * outline->edge_count / outline->first_leaf;
-}
-
 static dvec2 local_point(const outline *outline, uint32_t index)
 {
     return dvec2_of(outline->points[index % outline->point_count]);
@@ -144,8 +136,8 @@ static void build_boxes(outline *outline)
             const carom_aabb2 *halves = &outline->boxes[(size_t)2 * node];
             box = dbox2_merge(dbox2_of(halves[0]), dbox2_of(halves[1]));
         } else {
-            uint32_t last = first_edge_of(outline, node + 1);
-            for (uint32_t i = first_edge_of(outline, node); i <= last; i++) {
+            uint32_t last = outline_first_edge(outline, node + 1);
+            for (uint32_t i = outline_first_edge(outline, node); i <= last; i++) {
                 box = dbox2_with(box, local_point(outline, i));
             }
         }
@@ -209,65 +201,6 @@ void outline_destroy(heap *heap, outline *outline)
     if (outline) heap_free(heap, outline, outline->size);
 }
 
-/* ---- Searching ---- */
-
-/* The sums are those of affine_point2 and rounding keeps order, so the box holds every placed point
- * of the local one to the bit. It needs no inverse, which an extreme scale would spoil. */
-static dbox2 place_box(const affine *place, carom_aabb2 box)
-{
-    dvec2 x_low = dvec2_scale(dvec2_drop(place->x), box.min.x);
-    dvec2 y_low = dvec2_scale(dvec2_drop(place->y), box.min.y);
-    dbox2 x = dbox2_with((dbox2){x_low, x_low}, dvec2_scale(dvec2_drop(place->x), box.max.x));
-    dbox2 y = dbox2_with((dbox2){y_low, y_low}, dvec2_scale(dvec2_drop(place->y), box.max.y));
-    dvec2 origin = dvec2_drop(place->origin);
-    return (dbox2){dvec2_add(origin, dvec2_add(x.min, y.min)),
-                   dvec2_add(origin, dvec2_add(x.max, y.max))};
-}
-
-static void visit_leaf(const outline *outline, const affine *place, uint32_t leaf,
-                       outline_search *search, work *work)
-{
-    uint32_t end = first_edge_of(outline, leaf + 1);
-    outline_edge edge = {.index = first_edge_of(outline, leaf)};
-    work_spend(work, (uint64_t)(end - edge.index) * EDGE_WORK);
-    edge.b = outline_point(outline, place, edge.index);
-    for (; edge.index < end && search->limit > -INFINITY; edge.index++) {
-        edge.a = edge.b;
-        edge.b = outline_point(outline, place, edge.index + 1);
-        search->visit(search, &edge);
-    }
-}
-
-typedef struct ranked_box {
-    uint32_t node;
-    double rank;
-} ranked_box;
-
-void outline_run(const outline *outline, const affine *place, outline_search *search, work *work)
-{
-    ranked_box stack[MAX_LEVELS];
-    size_t depth = 0;
-    stack[depth++] = (ranked_box){1, search->limit};
-    while (depth > 0 && search->limit > -INFINITY && !work_is_spent(work)) {
-        ranked_box top = stack[--depth];
-        if (!(top.rank <= search->limit)) continue;
-        if (top.node >= outline->first_leaf) {
-            visit_leaf(outline, place, top.node, search, work);
-            continue;
-        }
-        ranked_box halves[2];
-        for (uint32_t i = 0; i < 2; i++) {
-            uint32_t node = 2 * top.node + i;
-            halves[i] =
-                (ranked_box){node, search->rank(search, place_box(place, outline->boxes[node]))};
-        }
-        bool second_is_nearer = halves[1].rank < halves[0].rank;
-        stack[depth++] = halves[!second_is_nearer];
-        stack[depth++] = halves[second_is_nearer];
-        work_spend(work, 2 * (uint64_t)EDGE_WORK);
-    }
-}
-
 /* ---- Bounds ---- */
 
 /* `number` may be one past the last corner, which means the first. */
@@ -297,7 +230,7 @@ static dvec2 furthest_point(const outline *outline, dvec2 direction)
 
 dbox2 outline_bounds(const outline *outline, const affine *place)
 {
-    if (place->x.y == 0 && place->y.x == 0) return place_box(place, outline->boxes[1]);
+    if (place->x.y == 0 && place->y.x == 0) return outline_place_box(place, outline->boxes[1]);
 
     dvec2 first = outline_point(outline, place, 0);
     dbox2 box = {first, first};

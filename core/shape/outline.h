@@ -6,8 +6,9 @@
 #include <carom/body.h>
 
 #include "base/heap.h"
-#include "base/work.h"
 #include "geom/dvec2.h"
+
+enum { OUTLINE_MAX_LEVELS = 16 };
 
 typedef struct outline {
     carom_vec2 *points; /* without repeats; if `convex`, just the corners, counter-clockwise */
@@ -41,21 +42,24 @@ static inline dvec2 outline_point(const outline *outline, const affine *place, u
                          dvec2_of(outline->points[index < outline->point_count ? index : 0]));
 }
 
-/* In world space. */
-typedef struct outline_edge {
-    dvec2 a, b;
-    uint32_t index;
-} outline_edge;
+/* The edges are shared out evenly, so no leaf is empty. */
+static inline uint32_t outline_first_edge(const outline *outline, uint32_t leaf)
+{
+    return (leaf - outline->first_leaf) * outline->edge_count / outline->first_leaf;
+}
 
-/* The first member of a struct that holds the rest of one search's state. */
-typedef struct outline_search {
-    /* No more than the score of any edge in this world-space box. The lower is opened first. */
-    double (*rank)(const struct outline_search *search, dbox2 box);
-    void (*visit)(struct outline_search *search, const outline_edge *edge);
-    double limit; /* boxes that rank above it are skipped. Visits lower it; -INFINITY stops */
-} outline_search;
-
-void outline_run(const outline *outline, const affine *place, outline_search *search, work *work);
+/* The sums are those of affine_point2 and rounding keeps order, so the box holds every placed point
+ * of the local one to the bit. It needs no inverse, which an extreme scale would spoil. */
+static inline dbox2 outline_place_box(const affine *place, carom_aabb2 box)
+{
+    dvec2 x_low = dvec2_scale(dvec2_drop(place->x), box.min.x);
+    dvec2 y_low = dvec2_scale(dvec2_drop(place->y), box.min.y);
+    dbox2 x = dbox2_with((dbox2){x_low, x_low}, dvec2_scale(dvec2_drop(place->x), box.max.x));
+    dbox2 y = dbox2_with((dbox2){y_low, y_low}, dvec2_scale(dvec2_drop(place->y), box.max.y));
+    dvec2 origin = dvec2_drop(place->origin);
+    return (dbox2){dvec2_add(origin, dvec2_add(x.min, y.min)),
+                   dvec2_add(origin, dvec2_add(x.max, y.max))};
+}
 
 /* The tight box around the placed outline. It takes a few dozen steps however many points there
  * are, so it needs no work allowance. */

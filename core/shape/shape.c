@@ -2,155 +2,54 @@
 
 #include <string.h>
 
-#include "shape/mesh.h"
-#include "shape/outline.h"
-
-/* ---- Checking ---- */
-
-static carom_status check_dims(carom_context *context, const char *type, int needed, int dims)
-{
-    if (dims == needed) return CAROM_OK;
-    return context_fail(context, CAROM_BAD_ARGS, "shape.type %s needs a %dD world", type, needed);
-}
-
-static carom_status check_half(carom_context *context, carom_vec3 half, int dims)
-{
-    TRY(check_not_negative(context, "shape.half", half.x));
-    TRY(check_not_negative(context, "shape.half", half.y));
-    return check_not_negative(context, "shape.half", dims == 3 ? half.z : 0);
-}
-
-static carom_status check_ends(carom_context *context, const carom_shape *given, int dims)
-{
-    TRY(check_vec(context, "shape.a", given->a, dims));
-    return check_vec(context, "shape.b", given->b, dims);
-}
-
-static carom_status check_points(carom_context *context, const carom_shape *given, size_t least)
-{
-    size_t count = given->points ? given->point_count : 0;
-    if (count < least) {
-        return context_fail(context, CAROM_BAD_ARGS,
-                            "shape.points must have at least %zu points, got %zu", least, count);
-    }
-    if (count > CAROM_MAX_POINTS) {
-        return context_fail(context, CAROM_TOO_LARGE,
-                            "shape.points must have at most %d points, got %zu", CAROM_MAX_POINTS,
-                            count);
-    }
-    return check_reals(context, "shape.points", (const float *)given->points, 2 * count);
-}
-
-static carom_status check_plane(carom_context *context, const carom_shape *given)
-{
-    TRY(check_vec(context, "shape.normal", given->normal, 3));
-    TRY(check_vec(context, "shape.point", given->point, 3));
-    if (!dvec_is_zero(dvec_of(given->normal))) return CAROM_OK;
-    return context_fail(context, CAROM_BAD_ARGS, "shape.normal must not be zero");
-}
-
-static carom_status check_mesh(carom_context *context, const carom_shape *given)
-{
-    size_t count = given->indices ? given->index_count : 0;
-    size_t vertex_count = given->vertices ? given->vertex_count : 0;
-    if (count / 3 > CAROM_MAX_TRIANGLES) {
-        return context_fail(context, CAROM_TOO_LARGE,
-                            "shape.indices must have at most %d triangles, got %zu",
-                            CAROM_MAX_TRIANGLES, count / 3);
-    }
-    if (count == 0 || count % 3 != 0) {
-        return context_fail(context, CAROM_BAD_ARGS,
-                            "shape.indices must have 3 for each of 1 or more triangles, got %zu",
-                            count);
-    }
-    for (size_t i = 0; i < count; i++) {
-        if (given->indices[i] < vertex_count) continue;
-        return context_fail(context, CAROM_BAD_ARGS,
-                            "shape.indices must be below %zu, the number of shape.vertices, got %u",
-                            vertex_count, (unsigned)given->indices[i]);
-    }
-    return check_reals(context, "shape.vertices", (const float *)given->vertices, 3 * vertex_count);
-}
+#include "geom/dvec2.h"
 
 carom_status shape_check(carom_context *context, const carom_shape *given, int dims)
 {
-    switch (given->type) {
-    case CAROM_SHAPE_NONE: return CAROM_OK;
-    case CAROM_SHAPE_BOX: return check_half(context, given->half, dims);
-    case CAROM_SHAPE_BALL: return check_not_negative(context, "shape.radius", given->radius);
-    case CAROM_SHAPE_CAPSULE:
-        TRY(check_ends(context, given, dims));
-        return check_not_negative(context, "shape.radius", given->radius);
-    case CAROM_SHAPE_SEGMENT: return check_ends(context, given, dims);
-    case CAROM_SHAPE_CHAIN:
-        TRY(check_dims(context, "chain", 2, dims));
-        return check_points(context, given, 2);
-    case CAROM_SHAPE_POLYGON:
-        TRY(check_dims(context, "polygon", 2, dims));
-        return check_points(context, given, 3);
-    case CAROM_SHAPE_TRIANGLE:
-        TRY(check_dims(context, "triangle", 3, dims));
-        TRY(check_ends(context, given, dims));
-        return check_vec(context, "shape.c", given->c, dims);
-    case CAROM_SHAPE_PLANE:
-        TRY(check_dims(context, "plane", 3, dims));
-        return check_plane(context, given);
-    case CAROM_SHAPE_MESH:
-        TRY(check_dims(context, "mesh", 3, dims));
-        return check_mesh(context, given);
+    const shape_descriptor *descriptor = shape_descriptor_find((uint32_t)given->type);
+    if (!descriptor) {
+        return context_fail(context, CAROM_BAD_ARGS,
+                            "shape.type must be a carom_shape_type, got %d", (int)given->type);
     }
-    return context_fail(context, CAROM_BAD_ARGS, "shape.type must be a carom_shape_type, got %d",
-                        (int)given->type);
+    if (!(descriptor->traits & (dims == 2 ? SHAPE_IN_2D : SHAPE_IN_3D))) {
+        return context_fail(context, CAROM_BAD_ARGS, "shape.type %s needs a %dD world",
+                            descriptor->name, dims == 2 ? 3 : 2);
+    }
+    return descriptor->check(context, given, dims);
 }
 
-/* ---- Making and releasing ---- */
-
-/* The fields that its type reads, and zero in the rest. */
-static carom_shape fields_in_use(const carom_shape *given, int dims)
+static size_t array_size(const carom_shape *given, const shape_field *field)
 {
-    carom_shape kept = {.type = given->type};
-    switch (given->type) {
-    case CAROM_SHAPE_NONE: break;
-    case CAROM_SHAPE_BOX: kept.half = vec_in_dims(given->half, dims); break;
-    case CAROM_SHAPE_BALL: kept.radius = given->radius; break;
-    case CAROM_SHAPE_CAPSULE:
-    case CAROM_SHAPE_SEGMENT:
-    case CAROM_SHAPE_TRIANGLE:
-        kept.a = vec_in_dims(given->a, dims);
-        kept.b = vec_in_dims(given->b, dims);
-        if (given->type == CAROM_SHAPE_CAPSULE) kept.radius = given->radius;
-        if (given->type == CAROM_SHAPE_TRIANGLE) kept.c = given->c;
-        break;
-    case CAROM_SHAPE_CHAIN:
-    case CAROM_SHAPE_POLYGON:
-        kept.closed = given->type == CAROM_SHAPE_CHAIN && given->closed;
-        kept.point_count = given->point_count;
-        break;
-    case CAROM_SHAPE_PLANE:
-        kept.normal = given->normal;
-        kept.point = given->point;
-        break;
-    case CAROM_SHAPE_MESH:
-        kept.vertex_count = given->vertex_count;
-        kept.index_count = given->index_count;
-        break;
-    }
-    return kept;
+    size_t words = shape_field_item_words(field);
+    return words ? shape_field_array(given, field).count * words * sizeof(uint32_t) : 0;
 }
 
 /* A shape's arrays follow it in the same block. */
-static size_t block_size(const carom_shape *kept)
+static size_t block_size(const carom_shape *given)
 {
-    return sizeof(shape) + kept->point_count * sizeof(carom_vec2) +
-           kept->vertex_count * sizeof(carom_vec3) + kept->index_count * sizeof(uint32_t);
+    size_t size = sizeof(shape);
+    for (const shape_field *field = shape_descriptor_of(given->type)->fields; field->kind;
+         field++) {
+        size += array_size(given, field);
+    }
+    return size;
 }
 
-static const void *copy_array(char **room, const void *items, size_t size)
+/* An array goes to `room`, which then moves past it. */
+static void copy_field(carom_shape *kept, const carom_shape *given, const shape_field *field,
+                       int dims, char **room)
 {
-    if (size == 0) return NULL;
-    const void *copy = memcpy(*room, items, size);
+    char *to = (char *)kept + field->offset;
+    const char *from = (const char *)given + field->offset;
+    if (field->kind == FIELD_REAL) memcpy(to, from, sizeof(float));
+    if (field->kind == FIELD_VEC) memcpy(to, from, (size_t)dims * sizeof(float));
+    if (field->kind == FIELD_FLAG) memcpy(to, from, sizeof(bool));
+    size_t size = array_size(given, field);
+    if (size == 0) return;
+    shape_array array = shape_field_array(given, field);
+    array.items = memcpy(*room, array.items, size);
+    shape_field_set_array(kept, field, array);
     *room += size;
-    return copy;
 }
 
 static double further(double reach_squared, dvec point)
@@ -158,9 +57,11 @@ static double further(double reach_squared, dvec point)
     return greater(reach_squared, dvec_dot(point, point));
 }
 
+/* Right for a shape that lies within its radius of the hull of its vecs. Any other sets `reach`
+ * as it is built. */
 static double reach_of(const carom_shape *kept)
 {
-    if (kept->type == CAROM_SHAPE_PLANE) return INFINITY;
+    if (!shape_is(kept->type, SHAPE_BOUNDED)) return INFINITY;
     double squared = further(further(0, dvec_of(kept->half)), dvec_of(kept->a));
     squared = further(further(squared, dvec_of(kept->b)), dvec_of(kept->c));
     for (size_t i = 0; i < kept->point_count; i++) {
@@ -174,28 +75,23 @@ static double reach_of(const carom_shape *kept)
 
 shape *shape_create(heap *heap, const carom_shape *given, int dims)
 {
-    carom_shape kept = fields_in_use(given, dims);
-    shape *made = heap_alloc(heap, block_size(&kept));
+    const shape_descriptor *descriptor = shape_descriptor_of(given->type);
+    shape *made = heap_alloc(heap, block_size(given));
     if (!made) return NULL;
+    *made = (shape){.given.type = given->type, .references = 1};
     char *room = (char *)(made + 1);
-    kept.points = copy_array(&room, given->points, kept.point_count * sizeof(carom_vec2));
-    kept.vertices = copy_array(&room, given->vertices, kept.vertex_count * sizeof(carom_vec3));
-    kept.indices = copy_array(&room, given->indices, kept.index_count * sizeof(uint32_t));
-    *made = (shape){.given = kept, .references = 1, .reach = reach_of(&kept)};
-
-    if (kept.points) made->outline = outline_create(heap, &made->given);
-    if (kept.indices) made->mesh = mesh_create(heap, &made->given);
-    if ((kept.points && !made->outline) || (kept.indices && !made->mesh)) {
-        shape_release(heap, made);
-        return NULL;
+    for (const shape_field *field = descriptor->fields; field->kind; field++) {
+        copy_field(&made->given, given, field, dims, &room);
     }
-    return made;
+    made->reach = reach_of(&made->given);
+    if (!descriptor->build || descriptor->build(heap, made)) return made;
+    heap_free(heap, made, block_size(given));
+    return NULL;
 }
 
 void shape_release(heap *heap, shape *shape)
 {
     if (!shape || --shape->references > 0) return;
-    outline_destroy(heap, shape->outline);
-    mesh_destroy(heap, shape->mesh);
+    if (shape->built) shape_descriptor_of(shape->given.type)->destroy(heap, shape->built);
     heap_free(heap, shape, block_size(&shape->given));
 }

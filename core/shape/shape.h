@@ -3,16 +3,13 @@
 #ifndef CAROM_SHAPE_SHAPE_H
 #define CAROM_SHAPE_SHAPE_H
 
-#include <carom/body.h>
-
-#include "base/context.h"
+#include "shape/descriptor.h"
 
 typedef struct shape {
     carom_shape given; /* as the caller gave it, with the fields of other types zeroed */
     uint32_t references;
-    double reach;            /* no point of it is further than this from its local origin */
-    struct outline *outline; /* of a polygon or chain */
-    struct mesh *mesh;       /* of a mesh */
+    double reach; /* no point of it is further than this from its local origin */
+    void *built;  /* by its descriptor's `build`, if it has one */
 } shape;
 
 /* Whether a world of `dims` dimensions takes this shape. The error names "shape.<key>". */

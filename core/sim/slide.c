@@ -54,7 +54,7 @@ static carom_status find_mover(carom_context *context, const carom_world *world,
     if (*slot == NO_SLOT) return skip_missing ? CAROM_OK : fail_unknown_id(context, id);
     const body_core *core = &world_cores(world)[*slot];
     carom_shape_type type = body_type(core);
-    if (type != CAROM_SHAPE_BOX && type != CAROM_SHAPE_BALL && type != CAROM_SHAPE_CAPSULE) {
+    if (!shape_is(type, SHAPE_SLIDES)) {
         return context_fail(
             context, CAROM_BAD_ARGS,
             "id %u must have a box, circle, sphere or capsule as its shape to slide", (unsigned)id);

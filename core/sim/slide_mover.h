@@ -76,7 +76,7 @@ static inline void mover_put(mover *mover, dvec pos)
 
 static inline double placed_shape_eps(const placed_shape *placed)
 {
-    if (placed->type == CAROM_SHAPE_PLANE) return 0;
+    if (!placed_shape_is(placed, SHAPE_BOUNDED)) return 0;
     return RELATIVE_EPS * greater(dvec_magnitude(dvec_of(placed->box.min)),
                                   dvec_magnitude(dvec_of(placed->box.max)));
 }

@@ -141,8 +141,9 @@ typedef struct face_search {
     surface *best;
 } face_search;
 
-static bool keep_if_deeper(void *user, const placed_shape *piece)
+static bool keep_if_deeper(void *user, const placed_shape *piece, uint32_t number)
 {
+    (void)number;
     face_search *search = user;
     const mover *mover = search->mover;
     narrow_push gap = mover->narrow->separation(&mover->placed, piece, mover->work);
@@ -174,8 +175,8 @@ void mover_prefer_face(mover *mover, dvec way, surface *touched)
     for (size_t i = 0; i < near.count; i++) {
         search.blocker = &near.list[i];
         if (!boxes_meet(&search.blocker->placed.box, &region)) continue;
-        mover->narrow->each_piece(&search.blocker->placed, &region, mover->work, keep_if_deeper,
-                                  &search);
+        mover->narrow->each_part(&search.blocker->placed, &region, mover->work, keep_if_deeper,
+                                 &search);
     }
 }
 
@@ -239,8 +240,9 @@ static void keep_better_ground(ground_search *search, surface met)
     search->best = met;
 }
 
-static bool try_piece_as_ground(void *user, const placed_shape *piece)
+static bool try_piece_as_ground(void *user, const placed_shape *piece, uint32_t number)
 {
+    (void)number;
     ground_search *search = user;
     surface met;
     if (sweep_at(search->mover, search->down, search->blocker, piece, &met)) {
@@ -266,7 +268,7 @@ static bool find_ground(mover *mover, int reach_in_eps, surface *ground)
         keep_better_ground(&search, met);
         /* A steep part of the same body may have been met first. */
         if (search.rank < RANK_FACE && has_pieces(whole)) {
-            mover->narrow->each_piece(whole, &region, mover->work, try_piece_as_ground, &search);
+            mover->narrow->each_part(whole, &region, mover->work, try_piece_as_ground, &search);
         }
     }
     *ground = search.best;

@@ -46,7 +46,8 @@ static void derive_ball(body *body, const affine *place, int dims)
 void body_derive(body *body, const affine *place, bool under_active, int dims)
 {
     body_core *core = &body->core;
-    core->flags &= ~(uint32_t)(BODY_ACTIVE | BODY_ROUND | BODY_ALIGNED | BODY_ORIENTED);
+    core->flags &=
+        ~(uint32_t)(BODY_ACTIVE | BODY_ROUND | BODY_ALIGNED | BODY_ORIENTED | BODY_SCENERY);
     if (under_active && core->flags & BODY_ENABLED) core->flags |= BODY_ACTIVE;
     core->pos = core->flags & BODY_CHILD ? dvec_round(place->origin) : body->pos;
     core->radius = 0;
@@ -58,6 +59,8 @@ void body_derive(body *body, const affine *place, bool under_active, int dims)
                scale.y == 1) {
         if (rotation_is_none(body->form.rotation, dims)) core->flags |= BODY_ALIGNED;
         if (dims == 2 && place->x.y != 0) core->flags |= BODY_ORIENTED;
+    } else if (shape_is(body_type(core), SHAPE_SCENERY)) {
+        core->flags |= BODY_SCENERY;
     }
 }
 
@@ -72,7 +75,8 @@ void body_placed_shape(const body *body, const affine *place, int dims, placed_s
     } else if (body_type(&body->core) == CAROM_SHAPE_BOX) {
         placed_shape_of_box(placed, dims, place, body->form.size);
     } else {
-        placed_shape_of_ball(placed, dims, place, body->form.size.x);
+        carom_shape given = body_shape(body);
+        placed_shape_of_shape(placed, dims, place, &given, NULL);
     }
 }
 

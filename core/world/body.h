@@ -30,6 +30,7 @@ enum body_flag {
     BODY_ORIENTED = 1 << 16, /* a rotated 2D box with no parent or scale */
     BODY_IN_GRID = 1 << 17,
     BODY_IN_TREE = 1 << 18,
+    BODY_SCENERY = 1 << 19, /* its shape's type has SHAPE_SCENERY */
     BODY_INDEXED = BODY_IN_GRID | BODY_IN_TREE,
 };
 
@@ -90,6 +91,12 @@ typedef struct body {
 static inline carom_shape_type body_type(const body_core *core)
 {
     return (carom_shape_type)(core->flags & BODY_SHAPE_TYPE);
+}
+
+/* Whether its shape may stop short of a side of its box. Only scenery's does. */
+static inline bool body_box_may_be_loose(const body_core *core)
+{
+    return core->flags & BODY_SCENERY && shape_descriptor_of(body_type(core))->tight_box;
 }
 
 static inline body_rotation rotation_none(int dims)

@@ -42,8 +42,7 @@ void view_state(const carom_view *view, uint32_t slot, work *work, carom_body_st
         .world_axes = {dvec_round(place.x), dvec_round(place.y), dvec_round(place.z)}};
     load_keys(view, &body, &state->body);
 
-    state->has_box =
-        type != CAROM_SHAPE_NONE && type != CAROM_SHAPE_PLANE && place_is_in_range(&place);
+    state->has_box = shape_is(type, SHAPE_BOUNDED) && place_is_in_range(&place);
     if (!state->has_box) return;
     placed_shape placed;
     body_placed_shape(&body, &place, view->world->dims, &placed);

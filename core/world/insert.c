@@ -26,7 +26,7 @@ static bool make_owned_resources(carom_world *world, const carom_body *body, uin
                                  owned_resources *made)
 {
     *made = (owned_resources){0};
-    if (keys & CAROM_KEY_SHAPE && body->shape.type > CAROM_SHAPE_BALL) {
+    if (keys & CAROM_KEY_SHAPE && !shape_is(body->shape.type, SHAPE_INLINE)) {
         made->shape = shape_create(&world->heap, &body->shape, world->dims);
         if (!made->shape) return false;
     }

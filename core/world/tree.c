@@ -78,7 +78,7 @@ static void enter_index(carom_world *world, uint32_t slot, const bounds *box)
     filters->unshared_layers |= ~core->layer;
     filters->unshared_masks |= ~core->mask;
     filters->flags |= core->flags;
-    filters->has_scenery |= body_type(core) >= CAROM_SHAPE_PLANE;
+    filters->has_scenery |= (core->flags & BODY_SCENERY) != 0;
 
     broadphase *index = &world->index;
     bool goes_in_tree = index->tree_is_static ? core->flags & BODY_STATIC

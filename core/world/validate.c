@@ -7,8 +7,8 @@
 
 bool body_needs_extra(const carom_body *body, int dims)
 {
-    return body->shape.type > CAROM_SHAPE_BALL || body->parent != CAROM_NONE || body->data_size ||
-           body->ttl || body_keys_need_extra(body, dims);
+    return !shape_is(body->shape.type, SHAPE_INLINE) || body->parent != CAROM_NONE ||
+           body->data_size || body->ttl || body_keys_need_extra(body, dims);
 }
 
 static bool needs_form(const carom_body *body, int dims)

@@ -1,6 +1,6 @@
-/* 2D shapes for tests of the narrow phase. Their shapes last until figures_release. */
-#ifndef CAROM_TESTS_FLAT_PLACED_SHAPES_H
-#define CAROM_TESTS_FLAT_PLACED_SHAPES_H
+/* 2D shapes for tests of the narrow phase. Their shapes last until shapes_release. */
+#ifndef CAROM_TESTS_PLACED_SHAPES2_H
+#define CAROM_TESTS_PLACED_SHAPES2_H
 
 #include "shape/narrow.h"
 #include "support/check.h"

@@ -28,7 +28,7 @@ static inline dvec random_dvec(rng *rng, double reach)
     return V(x, y, rng_real(rng, -reach, reach));
 }
 
-static inline affine random_turn(rng *rng, dvec pos, double scale)
+static inline affine random_rotation(rng *rng, dvec pos, double scale)
 {
     carom_vec3 axis = dvec_round(random_dvec(rng, 1));
     return affine_3d(pos, (carom_quat){axis.x, axis.y, axis.z, rng_real(rng, 0.01, 1)}, scale);

@@ -347,7 +347,8 @@ TEST(a_long_outline_is_searched_not_scanned)
         assert_false(narrow_phase_2d.touches(&probe, &disc, 0, &budget));
         assert_true(narrow_phase_2d.raycast(&disc, &ray, &budget, &hit));
         assert_true(narrow_phase_2d.sweep(&probe, &disc, &rules, &budget, &impact));
-        assert_near(narrow_phase_2d.closest(&disc, probe.place.origin, &budget).x, 1000, 0.01);
+        assert_near(narrow_phase_2d.closest(&disc, probe.place.origin, &budget).point.x, 1000,
+                    0.01);
         assert_near(hit.t, 1000.25, 0.26);
         assert_near(impact.t, 0.5, 0.01);
         assert_in_range(budget.left, 0, 9900);

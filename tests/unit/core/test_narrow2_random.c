@@ -230,7 +230,7 @@ static void check_bounds_and_closest(dice *dice, const sample *a, const sample *
     assert_near(b->placed.box.max.x, overlap_along(&origin, b, (dvec2){1, 0}), 1e-5);
     assert_near(b->placed.box.min.y, -overlap_along(&origin, b, (dvec2){0, -1}), 1e-5);
     dvec from = roll_vec(dice, 9);
-    dvec nearest = narrow_phase_2d.closest(&a->placed, from, UNLIMITED);
+    dvec nearest = narrow_phase_2d.closest(&a->placed, from, UNLIMITED).point;
     assert_near(dvec_length(dvec_sub(nearest, from)), distance(&origin, from, a), TOLERANCE);
     assert_near(distance(&origin, nearest, a), 0, TOLERANCE);
 }

@@ -282,7 +282,7 @@ TEST(a_mesh_works_at_any_scale)
         placed_shape ball = ball_at(V(0, 3 * size, 0), (float)size);
         assert_hit(swept(ball, mesh, V(0, -4 * size, 0)), 0.5, UP);
         assert_true(touching(ball_at(ORIGIN, 1e9f), mesh, 0));
-        assert_near(narrow_phase_3d.closest(&mesh, V(0, 1e9, 0), ENDLESS).y, 0, 1e-6);
+        assert_near(narrow_phase_3d.closest(&mesh, V(0, 1e9, 0), ENDLESS).point.y, 0, 1e-6);
         release_mesh(&heap, &mesh);
     }
 }

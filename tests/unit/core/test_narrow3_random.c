@@ -119,7 +119,7 @@ static placed_shape random_convex(rng *rng, dvec around, bool on_lattice)
     given.c = dvec_round(draw(rng, 2, on_lattice));
     dvec pos = dvec_of(dvec_round(dvec_add(around, draw(rng, 3, on_lattice))));
     bool turned = !on_lattice && rng_below(rng, 3);
-    return placed(given, turned ? random_turn(rng, pos, 1.25) : affine_shift(pos));
+    return placed(given, turned ? random_rotation(rng, pos, 1.25) : affine_shift(pos));
 }
 
 /* One round in four is far from the origin. */
@@ -149,7 +149,7 @@ TEST(separation_and_touch_agree_with_brute_force)
         if (i & 1 && fabs(want) < 1e-11) assert_true(touching(a, b, 0));
 
         dvec point = dvec_add(site(i), draw(&rng, 5, i & 1));
-        dvec nearest = narrow_phase_3d.closest(&b, point, ENDLESS);
+        dvec nearest = narrow_phase_3d.closest(&b, point, ENDLESS).point;
         assert_near(dvec_length(dvec_sub(nearest, point)),
                     greater(gap(spot(point), cloud_of(b)), 0), few_eps(i));
         assert_true(gap(spot(nearest), cloud_of(b)) <= few_eps(i));
@@ -275,9 +275,10 @@ static double earlier(double best, double t)
     return t >= 0 && (best < 0 || t < best) ? t : best;
 }
 
-static bool count_piece(void *user, const placed_shape *piece)
+static bool count_part(void *user, const placed_shape *part, uint32_t number)
 {
-    assert_int_equal(piece->type, CAROM_SHAPE_TRIANGLE);
+    assert_true(number < SOUP);
+    assert_int_equal(part->type, CAROM_SHAPE_TRIANGLE);
     ++*(int *)user;
     return true;
 }
@@ -299,7 +300,7 @@ static void check_probe_against_soup(const soup *soup, placed_shape probe, dvec 
         ray_t = earlier(ray_t, cast(part, from, delta).t);
         far_ray_t = earlier(far_ray_t, cast(part, from_afar, delta).t);
         sweep_t = earlier(sweep_t, swept(probe, part, delta).t);
-        dvec nearest = narrow_phase_3d.closest(&part, from, ENDLESS);
+        dvec nearest = narrow_phase_3d.closest(&part, from, ENDLESS).point;
         distance = lesser(distance, dvec_length(dvec_sub(nearest, from)));
         touch |= touching(probe, part, 0.25);
         near_box += touching(box_between(dvec_of(part.box.min), dvec_of(part.box.max)), region, 0);
@@ -311,12 +312,12 @@ static void check_probe_against_soup(const soup *soup, placed_shape probe, dvec 
     assert_near(cast(soup->whole, from_afar, delta).t, far_ray_t, 1e-6);
     assert_near(swept(probe, soup->whole, delta).t, sweep_t, slack);
     assert_near(swept(soup->whole, probe, dvec_scale(delta, -1)).t, sweep_t, slack);
-    dvec nearest = narrow_phase_3d.closest(&soup->whole, from, ENDLESS);
+    dvec nearest = narrow_phase_3d.closest(&soup->whole, from, ENDLESS).point;
     assert_near(dvec_length(dvec_sub(nearest, from)), distance, 1e-9);
     assert_int_equal(touching(probe, soup->whole, 0.25), touch);
-    int pieces = 0;
-    narrow_phase_3d.each_piece(&soup->whole, &probe.box, ENDLESS, count_piece, &pieces);
-    assert_in_range(pieces, in_box, near_box);
+    int parts = 0;
+    narrow_phase_3d.each_part(&soup->whole, &probe.box, ENDLESS, count_part, &parts);
+    assert_in_range(parts, in_box, near_box);
 }
 
 TEST(a_mesh_answers_as_its_triangles_do)
@@ -325,7 +326,7 @@ TEST(a_mesh_answers_as_its_triangles_do)
     rng rng = {6};
     for (int i = 0; i < 8; i++) {
         make_soup(&soup, &rng,
-                  i & 1 ? random_turn(&rng, site(i), 0.5 + i / 4.0) : affine_shift(site(i)));
+                  i & 1 ? random_rotation(&rng, site(i), 0.5 + i / 4.0) : affine_shift(site(i)));
         dvec low = V(FLT_MAX, FLT_MAX, FLT_MAX);
         dvec high = dvec_scale(low, -1);
         for (int k = 0; k < SOUP; k++) {

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "shape/outline.h"
+#include "shape/parts.h"
 #include "support/placed_shapes2.h"
 
 static const carom_vec2 ell[] = {{0, 0}, {2, 0}, {2, 1}, {1, 1}, {1, 2}, {0, 2}};
@@ -30,7 +31,7 @@ TEST(a_bad_shape_is_refused_by_its_key)
         {2, "shape.points", {CAROM_SHAPE_CHAIN, .point_count = 2}},
         {3, "shape.type", {CAROM_SHAPE_POLYGON, .points = ell, .point_count = 6}},
         {2, "shape.type", {.type = CAROM_SHAPE_TRIANGLE}},
-        {2, "shape.type", {.type = (carom_shape_type)(CAROM_SHAPE_MESH + 1)}},
+        {2, "shape.type", {.type = (carom_shape_type)99}},
         {3, "shape.normal", {.type = CAROM_SHAPE_PLANE}},
         {3, "shape.indices", mesh_of(2)},
         {3, "shape.indices", mesh_of(6)},
@@ -119,12 +120,12 @@ TEST(only_a_convex_ring_is_taken_for_one)
         {0, polygon(POINTS({1, 1}, {1, 1}, {1, 1}))},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
-        const outline *made = cases[i].placed.shape->outline;
+        const outline *made = cases[i].placed.shape->built;
         assert_int_equal(made->convex ? made->point_count : 0, cases[i].corners);
     }
 }
 
-static void check_turned_bounds(rng *rng, const carom_vec2 *points, size_t count)
+static void check_rotated_bounds(rng *rng, const carom_vec2 *points, size_t count)
 {
     heap heap = heap_make(NULL);
     const carom_shape chain = {CAROM_SHAPE_CHAIN, .points = points, .point_count = count};
@@ -143,7 +144,7 @@ static void check_turned_bounds(rng *rng, const carom_vec2 *points, size_t count
     outline_destroy(&heap, made);
 }
 
-TEST(the_hull_gives_the_tight_box_of_a_turned_outline)
+TEST(the_hull_gives_the_tight_box_of_a_rotated_outline)
 {
     static carom_vec2 points[CAROM_MAX_POINTS];
     const size_t counts[] = {16, 17, 100, CAROM_MAX_POINTS};
@@ -158,19 +159,44 @@ TEST(the_hull_gives_the_tight_box_of_a_turned_outline)
                 {a, b}, {a, 1}, {1, a}, {a, a}, {(float)round.x, (float)round.y}};
             points[i] = kinds[kind / 4];
         }
-        check_turned_bounds(&rng, points, count);
+        check_rotated_bounds(&rng, points, count);
     }
+}
+
+TEST(every_descriptor_has_what_its_traits_call_for)
+{
+    uint32_t type = CAROM_SHAPE_BOX;
+    for (const shape_descriptor *it; (it = shape_descriptor_find(type)); type++) {
+        assert_true(it->name && it->check && it->load && it->fit && it->fields[0].kind);
+        assert_int_equal(it->fields[SHAPE_MAX_FIELDS].kind, FIELD_END);
+        assert_int_equal(!it->build, !it->destroy);
+        assert_true(!it->tight_box || it->traits & SHAPE_SCENERY);
+        const shape_parts *parts = it->parts;
+        if (!parts) {
+            assert_int_equal(!it->convex2, !(it->traits & SHAPE_IN_2D));
+            assert_int_equal(!it->convex3, !(it->traits & SHAPE_IN_3D));
+            continue;
+        }
+        assert_true(parts->near && parts->along && parts->place);
+        assert_true(parts->contains || !(it->traits & SHAPE_INTERIOR));
+        assert_true((parts->follow && parts->sample_edge) || !(it->traits & SHAPE_IN_2D));
+        /* In 3D, two shapes with parts must never meet. */
+        assert_true(!(it->traits & SHAPE_IN_3D) ||
+                    (it->traits & SHAPE_SCENERY && !(it->traits & SHAPE_PROBES)));
+    }
+    assert_true(type > CAROM_SHAPE_MESH);
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         CASE(a_bad_shape_is_refused_by_its_key),
+        CASE(every_descriptor_has_what_its_traits_call_for),
         CASE(running_out_of_memory_leaks_nothing),
         CASE(a_2d_placed_shape_has_no_z),
         CASE(boxes_of_balls_and_upright_boxes_are_exact),
         CASE(only_a_convex_ring_is_taken_for_one),
-        CASE(the_hull_gives_the_tight_box_of_a_turned_outline),
+        CASE(the_hull_gives_the_tight_box_of_a_rotated_outline),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

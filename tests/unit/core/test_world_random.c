@@ -68,7 +68,7 @@ static void check_ray_and_nearest(game *game, const carom_view *view, const cens
         narrow_ray_hit hit;
         if (narrow->raycast(&census->placed_shapes[id], &line, &unlimited, &hit))
             first = lesser(first, hit.t);
-        dvec closest = narrow->closest(&census->placed_shapes[id], line.origin, &unlimited);
+        dvec closest = narrow->closest(&census->placed_shapes[id], line.origin, &unlimited).point;
         nearest = lesser(nearest, dvec_length(dvec_sub(closest, line.origin)));
     }
     carom_ray_hits hits;

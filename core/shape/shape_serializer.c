@@ -1,0 +1,36 @@
+#include "shape/shape_serializer.h"
+
+void shape_write(serializer *writer, const carom_shape *shape, int dims)
+{
+    for (const shape_field *field = shape_descriptor_of(shape->type)->fields; field->kind;
+         field++) {
+        const char *member = (const char *)shape + field->offset;
+        if (field->kind == FIELD_REAL) {
+            memcpy(writer_take(writer, 1), member, WORD);
+        } else if (field->kind == FIELD_VEC) {
+            uint32_t *words = writer_take(writer, (size_t)dims);
+            for (size_t i = 0; i < (size_t)dims; i++) memcpy(words + i, member + i * WORD, WORD);
+        } else if (shape_field_item_words(field)) {
+            shape_array array = shape_field_array(shape, field);
+            write_word(writer, (uint32_t)array.count);
+            write_array(writer, array.items, array.count * shape_field_item_words(field));
+        }
+    }
+}
+
+void shape_read(deserializer *reader, carom_shape *shape, int dims)
+{
+    for (const shape_field *field = shape_descriptor_of(shape->type)->fields; field->kind;
+         field++) {
+        char *member = (char *)shape + field->offset;
+        if (field->kind == FIELD_REAL) {
+            read_into(reader, member, 1);
+        } else if (field->kind == FIELD_VEC) {
+            read_into(reader, member, (size_t)dims);
+        } else if (shape_field_item_words(field)) {
+            shape_array array = {.count = read_word(reader)};
+            array.items = read_array(reader, (uint64_t)array.count * shape_field_item_words(field));
+            shape_field_set_array(shape, field, array);
+        }
+    }
+}
