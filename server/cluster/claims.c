@@ -3,6 +3,8 @@
 #include "server/cluster/nodes.h"
 #include "server/cluster/settle.h"
 
+enum { RELEASE_TIMEOUT_MS = 150 };
+
 bool cluster_is_serving(const cluster *cluster)
 {
     return member_is_serving(cluster);
@@ -157,7 +159,10 @@ proto_code cluster_claim(cluster *cluster, world_entry *entry, bool durable, cha
 }
 
 /* Any later claim changes the key's revision, so this needs no term. The lease is there because
- * revisions start again in an etcd that has lost its data. */
+ * revisions start again in an etcd that has lost its data.
+ *
+ * A healthy etcd frees the name before `drop` is answered. For any other the key is left over, so
+ * that the requests behind this one do not wait. */
 void cluster_release(cluster *cluster, world_entry *entry)
 {
     const kv_key key = world_key(cluster, entry->name);
@@ -165,7 +170,7 @@ void cluster_release(cluster *cluster, world_entry *entry)
     kv_if_lease(&txn, term_key(cluster, &cluster->id), entry->lease);
     kv_if_revision(&txn, key, entry->claim);
     kv_delete(&txn, key);
-    kv_outcome outcome = {0};
+    kv_outcome outcome = {.timeout_ms = RELEASE_TIMEOUT_MS, .deferrable = true};
     proto_error error;
     if (member_run(cluster, &txn, &outcome, &error) || !outcome.held) {
         settle_later(cluster, entry->name);

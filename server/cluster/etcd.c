@@ -8,12 +8,12 @@
 #include <unistd.h>
 #include <uv.h>
 
-#include "server/base/secret.h"
+#include "server/base/clock.h"
 #include "server/base/log.h"
+#include "server/base/secret.h"
+#include "server/cluster/endpoints.h"
 
 enum {
-    MAX_ENDPOINTS = 16,
-    MAX_URL = 400,
     MAX_IDLE_HANDLES = 24,
     MAX_TOKEN = 4096,
     MAX_REPLY = 16 << 20,
@@ -30,10 +30,10 @@ enum {
 struct etcd {
     const options *options;
     secret password;
-    char endpoints[MAX_ENDPOINTS][MAX_URL];
-    size_t endpoint_count;
+    endpoint_list endpoints;
     atomic_size_t preferred;
     atomic_bool reachable;
+    atomic_bool lagging; /* since an etcd_try went unanswered, no request has been */
 
     uv_mutex_t mutex;             /* for the rest */
     CURL *idle[MAX_IDLE_HANDLES]; /* each keeps its connections open */
@@ -43,9 +43,14 @@ struct etcd {
 
 /* One HTTP request to one endpoint. */
 typedef struct attempt {
-    bool once, sent;
-    bool needs_login;
-    char *reply;
+    const char *root, *path; /* joined, they follow the endpoint's URL */
+    const char *body;        /* NULL for a GET */
+    long timeout_ms;
+    bool once;
+    bool hurried; /* it must wait for nothing else */
+
+    bool sent, timed_out, needs_login;
+    char *reply; /* the caller frees it */
     size_t size;
 } attempt;
 
@@ -123,6 +128,18 @@ static void give_handle(etcd *etcd, CURL *curl)
     if (!kept) curl_easy_cleanup(curl);
 }
 
+/* After one connection has failed, each of the others could cost a request its timeout. */
+static void close_idle_handles(etcd *etcd)
+{
+    CURL *idle[MAX_IDLE_HANDLES];
+    uv_mutex_lock(&etcd->mutex);
+    size_t count = etcd->idle_count;
+    memcpy(idle, etcd->idle, sizeof idle);
+    etcd->idle_count = 0;
+    uv_mutex_unlock(&etcd->mutex);
+    while (count) curl_easy_cleanup(idle[--count]);
+}
+
 static struct curl_slist *make_headers(etcd *etcd)
 {
     char authorization[MAX_TOKEN + 20];
@@ -146,18 +163,19 @@ static struct curl_slist *make_headers(etcd *etcd)
     return headers;
 }
 
-static void explain(etcd_failure *failure, bool refused, const char *endpoint, const char *cause)
+static void explain(etcd_failure *failure, bool refused, const endpoint *endpoint,
+                    const char *cause)
 {
     failure->refused = refused;
     failure->away = true;
-    snprintf(failure->reason, sizeof failure->reason, "%.80s: %.*s", endpoint,
+    snprintf(failure->reason, sizeof failure->reason, "%.80s: %.*s", endpoint->url,
              (int)strcspn(cause, "\n"), cause);
     /* The reason goes to clients, and a proxy's error page may hold anything. */
     failure->reason[proto_utf8_prefix(proto_text_of(failure->reason))] = '\0';
 }
 
 /* A stream, such as that of lease/keepalive, wraps each result or error in one more object. */
-static json_t *read_reply(attempt *attempt, const char *endpoint, etcd_failure *failure)
+static json_t *read_reply(attempt *attempt, const endpoint *endpoint, etcd_failure *failure)
 {
     const char *text = attempt->reply ? attempt->reply : "an empty answer";
     json_t *whole = json_loads(text, JSON_DISABLE_EOF_CHECK, NULL);
@@ -185,46 +203,148 @@ static json_t *read_reply(attempt *attempt, const char *endpoint, etcd_failure *
     return reply;
 }
 
-static json_t *post(etcd *etcd, const char *endpoint, const etcd_request *request, attempt *attempt,
-                    etcd_failure *failure)
+/* libcurl gets the addresses from us. Its own look-up would outlast the timeout, and be kept for a
+ * minute. */
+static CURLcode perform(etcd *etcd, const endpoint *endpoint, const resolution *found,
+                        attempt *attempt, char detail[CURL_ERROR_SIZE])
 {
-    *attempt = (struct attempt){.once = request->once};
-    char url[MAX_URL + 40];
-    char detail[CURL_ERROR_SIZE] = "";
-    snprintf(url, sizeof url, "%s/v3/%s", endpoint, request->path);
-    char *body = json_dumps(request->body, JSON_COMPACT);
+    char url[ENDPOINT_MAX_URL + 40], mapping[ENDPOINT_MAX_URL + RESOLVER_MAX_TEXT];
+    snprintf(url, sizeof url, "%s%s%s", endpoint->url, attempt->root, attempt->path);
+    snprintf(mapping, sizeof mapping, "%s:%s", endpoint->authority, found->addresses);
+    struct curl_slist addresses = {mapping, NULL};
     struct curl_slist *headers = make_headers(etcd);
-    CURL *curl = body && headers ? take_handle(etcd) : NULL;
+    CURL *curl = headers ? take_handle(etcd) : NULL;
 
     CURLcode code = curl ? curl_easy_setopt(curl, CURLOPT_URL, url) : CURLE_OUT_OF_MEMORY;
     if (code == CURLE_OK) {
-        curl_easy_setopt(curl, CURLOPT_POSTFIELDS, body);
+        curl_easy_setopt(curl, CURLOPT_RESOLVE, endpoint->resolver ? &addresses : NULL);
+        curl_easy_setopt(curl, CURLOPT_POSTFIELDS, attempt->body);
+        if (!attempt->body) curl_easy_setopt(curl, CURLOPT_HTTPGET, 1L);
         curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers);
-        curl_easy_setopt(curl, CURLOPT_TIMEOUT_MS, request->timeout_ms);
+        curl_easy_setopt(curl, CURLOPT_TIMEOUT_MS, attempt->timeout_ms);
         curl_easy_setopt(curl, CURLOPT_WRITEDATA, attempt);
         curl_easy_setopt(curl, CURLOPT_PREREQDATA, attempt);
         curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, detail);
         code = curl_easy_perform(curl);
         curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, NULL);
+        curl_easy_setopt(curl, CURLOPT_RESOLVE, NULL);
     }
     if (curl) give_handle(etcd, curl);
     curl_slist_free_all(headers);
-    free(body);
+    if (code != CURLE_OK && !attempt->hurried) close_idle_handles(etcd);
+    attempt->timed_out = code == CURLE_OPERATION_TIMEDOUT;
+    return code;
+}
 
+static void explain_curl(etcd_failure *failure, const endpoint *endpoint, CURLcode code,
+                         const char *detail)
+{
+    const bool refused = code == CURLE_PEER_FAILED_VERIFICATION || code == CURLE_SSL_CERTPROBLEM ||
+                         code == CURLE_SSL_CACERT_BADFILE || strstr(detail, "certificate");
+    if (!*detail) detail = curl_easy_strerror(code);
+    if (code == CURLE_ABORTED_BY_CALLBACK) detail = "the connection closed without an answer";
+    explain(failure, refused, endpoint, detail);
+}
+
+/* Whether an answer came, of any status. If the name has moved, a request that was refused a
+ * connection goes to the new address at once. */
+static bool exchange(etcd *etcd, const endpoint *endpoint, attempt *attempt, etcd_failure *failure)
+{
+    char detail[CURL_ERROR_SIZE] = "";
+    resolution found = {0};
+    if (endpoint->resolver) {
+        found = resolver_get(endpoint->resolver, (uint64_t)attempt->timeout_ms * MILLISECOND);
+        if (!*found.addresses) {
+            snprintf(detail, sizeof detail, "cannot resolve its name: %s", found.failure);
+            explain(failure, false, endpoint, detail);
+            attempt->timed_out = true;
+            return false;
+        }
+    }
+    CURLcode code = perform(etcd, endpoint, &found, attempt, detail);
+    if (code != CURLE_OK && endpoint->resolver && !attempt->hurried) {
+        const resolution fresh = resolver_refresh(endpoint->resolver);
+        if (!attempt->sent && !attempt->timed_out && strcmp(fresh.addresses, found.addresses)) {
+            code = perform(etcd, endpoint, &fresh, attempt, detail);
+        }
+    }
+    if (code != CURLE_OK) explain_curl(failure, endpoint, code, detail);
+    return code == CURLE_OK;
+}
+
+static json_t *post(etcd *etcd, const endpoint *endpoint, const etcd_request *request, bool hurried,
+                    attempt *attempt, etcd_failure *failure)
+{
+    char *body = json_dumps(request->body, JSON_COMPACT);
+    *attempt = (struct attempt){.root = "/v3/",
+                                .path = request->path,
+                                .body = body,
+                                .timeout_ms = request->timeout_ms,
+                                .once = request->once,
+                                .hurried = hurried};
     json_t *reply = NULL;
-    if (code == CURLE_OK) {
+    if (!body) {
+        explain(failure, false, endpoint, "out of memory");
+    } else if (exchange(etcd, endpoint, attempt, failure)) {
         reply = read_reply(attempt, endpoint, failure);
-    } else if (code == CURLE_ABORTED_BY_CALLBACK) {
-        explain(failure, false, endpoint, "the connection closed without an answer");
-    } else {
-        const bool refused = code == CURLE_PEER_FAILED_VERIFICATION ||
-                             code == CURLE_SSL_CERTPROBLEM || code == CURLE_SSL_CACERT_BADFILE ||
-                             code == CURLE_URL_MALFORMAT || strstr(detail, "certificate");
-        explain(failure, refused, endpoint, *detail ? detail : curl_easy_strerror(code));
     }
     free(attempt->reply);
+    free(body);
     attempt->reply = NULL;
+    attempt->body = NULL;
     return reply;
+}
+
+/* ---- Versions ---- */
+
+/* Of "3.5.28" or "3.6.0-rc.1", as 3005028. It is 0 for any other text. */
+static long version_number(const char *text)
+{
+    long number = 0;
+    for (int part = 0; part < 3; part++) {
+        char *end;
+        const long value = strtol(text, &end, 10);
+        if (end == text || value < 0 || value > 999 || (part < 2 && *end != '.')) return 0;
+        number = number * 1000 + value;
+        text = end + 1;
+    }
+    return number;
+}
+
+static bool accept_version(endpoint *endpoint, const char *text, etcd_failure *failure)
+{
+    const long number = text ? version_number(text) : 0;
+    char version[24];
+    snprintf(version, sizeof version, "%ld.%ld.%ld", number / 1000000 % 1000, number / 1000 % 1000,
+             number % 1000);
+    if (number && number < version_number("3.4.0")) {
+        char cause[80];
+        snprintf(cause, sizeof cause, "it is etcd %s, and Carom needs 3.4 or later", version);
+        explain(failure, true, endpoint, cause);
+        return false;
+    }
+    const bool first = !atomic_exchange(&endpoint->version_checked, true);
+    if (first && number && number < version_number("3.5.28")) {
+        log_line(LOG_WARNING,
+                 "%s is etcd %s, in which a member that was paused can give a stale answer; "
+                 "use 3.5.28 or later",
+                 endpoint->url, version);
+    }
+    return true;
+}
+
+/* Before an endpoint's first request. A proxy that passes on nothing but /v3 is taken on trust. */
+static bool check_version(etcd *etcd, endpoint *endpoint, long timeout_ms, etcd_failure *failure)
+{
+    attempt attempt = {.root = "/", .path = "version", .timeout_ms = timeout_ms};
+    const bool answered = exchange(etcd, endpoint, &attempt, failure);
+    json_t *reply = answered && attempt.reply ? json_loads(attempt.reply, 0, NULL) : NULL;
+    const char *version = json_string_value(json_object_get(reply, "etcdserver"));
+    const bool hung_up = attempt.sent && !attempt.timed_out && !failure->refused;
+    const bool usable = answered ? accept_version(endpoint, version, failure) : hung_up;
+    json_decref(reply);
+    free(attempt.reply);
+    return usable;
 }
 
 /* ---- Logging in, and failing over ---- */
@@ -236,14 +356,14 @@ static void set_token(etcd *etcd, const char *token)
     uv_mutex_unlock(&etcd->mutex);
 }
 
-static bool log_in(etcd *etcd, const char *endpoint, etcd_failure *failure)
+static bool log_in(etcd *etcd, const endpoint *endpoint, etcd_failure *failure)
 {
     json_t *body =
         json_pack("{ssss}", "name", etcd->options->etcd_user, "password", etcd->password.text);
     const etcd_request request = {"auth/authenticate", body, false, LOGIN_TIMEOUT_MS};
     attempt attempt;
     set_token(etcd, ""); /* etcd checks an old token even here */
-    json_t *reply = post(etcd, endpoint, &request, &attempt, failure);
+    json_t *reply = post(etcd, endpoint, &request, false, &attempt, failure);
     const char *token = json_string_value(json_object_get(reply, "token"));
     const bool worked = reply != NULL;
     if (token) set_token(etcd, token);
@@ -252,13 +372,18 @@ static bool log_in(etcd *etcd, const char *endpoint, etcd_failure *failure)
     return worked;
 }
 
-static json_t *ask(etcd *etcd, const char *endpoint, const etcd_request *request, bool *sent,
+static json_t *ask(etcd *etcd, endpoint *endpoint, const etcd_request *request, bool *sent,
                    etcd_failure *failure)
 {
     enum { MAX_LOGINS = 3 }; /* another thread's login may take the token away meanwhile */
+    *sent = false;
+    if (!endpoint->version_checked &&
+        !check_version(etcd, endpoint, request->timeout_ms, failure)) {
+        return NULL;
+    }
     for (int logins = 0;; logins++) {
         attempt attempt;
-        json_t *reply = post(etcd, endpoint, request, &attempt, failure);
+        json_t *reply = post(etcd, endpoint, request, false, &attempt, failure);
         *sent = attempt.sent && !attempt.needs_login;
         if (!attempt.needs_login || logins == MAX_LOGINS) return reply;
         if (!etcd->options->etcd_user) {
@@ -273,60 +398,35 @@ json_t *etcd_call(etcd *etcd, etcd_request request, etcd_failure *failure)
 {
     json_t *reply = NULL;
     const size_t first = etcd->preferred;
-    for (size_t step = 0; !reply && step < etcd->endpoint_count; step++) {
-        const size_t index = (first + step) % etcd->endpoint_count;
+    for (size_t step = 0; !reply && step < etcd->endpoints.count; step++) {
+        const size_t index = (first + step) % etcd->endpoints.count;
         bool sent;
-        reply = ask(etcd, etcd->endpoints[index], &request, &sent, failure);
+        reply = ask(etcd, &etcd->endpoints.items[index], &request, &sent, failure);
         etcd->preferred = reply ? index : index + 1;
         if (sent && request.once) break;
     }
     json_decref(request.body);
     etcd->reachable = reply || !failure->away;
+    if (reply) etcd->lagging = false;
+    return reply;
+}
+
+json_t *etcd_try(etcd *etcd, etcd_request request, etcd_failure *failure)
+{
+    const endpoint *endpoint = &etcd->endpoints.items[etcd->preferred % etcd->endpoints.count];
+    json_t *reply = NULL;
+    if (etcd->lagging || !endpoint->version_checked) {
+        explain(failure, false, endpoint, "it is slow to answer");
+    } else {
+        attempt attempt;
+        reply = post(etcd, endpoint, &request, true, &attempt, failure);
+        if (attempt.timed_out) etcd->lagging = true;
+    }
+    json_decref(request.body);
     return reply;
 }
 
 /* ---- Settings ---- */
-
-static bool wants_tls(const options *options)
-{
-    return options->etcd_ca_file || options->etcd_cert_file;
-}
-
-static bool add_endpoint(etcd *etcd, proto_text given)
-{
-    char text[MAX_URL - 8];
-    while (given.size && given.data[given.size - 1] == '/') given.size--;
-    snprintf(text, sizeof text, "%.*s", (int)given.size, given.data);
-    const char *scheme = wants_tls(etcd->options) ? "https://" : "http://";
-    char *url = etcd->endpoints[etcd->endpoint_count++];
-    snprintf(url, MAX_URL, "%s%s", strstr(text, "://") ? "" : scheme, text);
-
-    const bool secure = strncmp(url, "https://", strlen("https://")) == 0;
-    const bool plain = strncmp(url, "http://", strlen("http://")) == 0;
-    if (strchr(url, '@')) {
-        log_line(LOG_ERROR, "--etcd: give the user with --etcd-user, not in a URL");
-    } else if (given.size >= sizeof text || !(secure || plain)) {
-        log_line(LOG_ERROR, "--etcd: %s is no http or https URL", proto_quote(given).text);
-    } else if (plain && wants_tls(etcd->options)) {
-        log_line(LOG_ERROR, "--etcd: %s must be https, since a certificate is given", url);
-    } else {
-        return true;
-    }
-    return false;
-}
-
-static bool read_endpoints(etcd *etcd)
-{
-    const char *next = etcd->options->etcd;
-    while (*(next += strspn(next, ", ")) && etcd->endpoint_count < MAX_ENDPOINTS) {
-        const size_t size = strcspn(next, ", ");
-        if (!add_endpoint(etcd, (proto_text){next, size})) return false;
-        next += size;
-    }
-    if (etcd->endpoint_count && !*next) return true;
-    log_line(LOG_ERROR, "--etcd takes 1 to %d URLs with commas in between", MAX_ENDPOINTS);
-    return false;
-}
 
 static bool is_readable(const char *flag, const char *path)
 {
@@ -363,14 +463,15 @@ etcd *etcd_open(const options *options)
     }
     json_object_seed(0); /* before there are threads to race for it */
     etcd->options = options;
-    if (read_endpoints(etcd) && read_credentials(etcd)) return etcd;
+    if (endpoints_open(&etcd->endpoints, options) && read_credentials(etcd)) return etcd;
     etcd_close(etcd);
     return NULL;
 }
 
 void etcd_close(etcd *etcd)
 {
-    while (etcd->idle_count) curl_easy_cleanup(etcd->idle[--etcd->idle_count]);
+    close_idle_handles(etcd);
+    endpoints_close(&etcd->endpoints);
     uv_mutex_destroy(&etcd->mutex);
     curl_global_cleanup();
     free(etcd);

@@ -29,6 +29,10 @@ void etcd_close(etcd *etcd);
  * reply, or NULL: a write may then have happened, and may still happen at any later time. */
 json_t *etcd_call(etcd *etcd, etcd_request request, etcd_failure *failure);
 
+/* For a request that can as well be made later. It asks one endpoint once, and its failure does
+ * not count against etcd. After a timeout it fails at once, until etcd_call has had a reply. */
+json_t *etcd_try(etcd *etcd, etcd_request request, etcd_failure *failure);
+
 /* False from a request that found it away until one that does not. */
 bool etcd_is_reachable(const etcd *etcd);
 

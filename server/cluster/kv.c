@@ -115,7 +115,7 @@ bool kv_run(etcd *etcd, kv_txn *txn, kv_outcome *outcome)
     const long timeout_ms = outcome->timeout_ms ? outcome->timeout_ms : KV_TIMEOUT_MS;
     const etcd_request request = {"kv/txn", body_of(txn), txn->operations != NULL, timeout_ms};
     kv_abandon(txn);
-    json_t *reply = etcd_call(etcd, request, &outcome->failure);
+    json_t *reply = (outcome->deferrable ? etcd_try : etcd_call)(etcd, request, &outcome->failure);
     if (!reply) return false;
 
     const json_t *responses = json_object_get(reply, "responses");

@@ -41,6 +41,7 @@ typedef struct kv_outcome {
     int64_t revision; /* of the store, and of each key that was put */
     kv_pair *pairs;   /* the caller's room for one from each kv_get, read after the operations */
     long timeout_ms;  /* the caller's; 0 for KV_TIMEOUT_MS */
+    bool deferrable;  /* the caller's; see etcd_try */
     etcd_failure failure;
 } kv_outcome;
 

@@ -12,3 +12,8 @@ target_link_libraries(tsan_descriptors PRIVATE carom_options)
 if(CAROM_SANITIZE MATCHES "thread")
     target_link_libraries(carom-server PRIVATE tsan_descriptors -Wl,--wrap=openat)
 endif()
+
+# As above; test_cluster_names.py builds the copy that it preloads, with no sanitizer.
+add_library(fake_names OBJECT fake_names.c)
+target_compile_definitions(fake_names PRIVATE _GNU_SOURCE)
+target_link_libraries(fake_names PRIVATE carom_options)

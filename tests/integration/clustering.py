@@ -162,11 +162,19 @@ class Gate(http.server.ThreadingHTTPServer):
         def do_POST(self):
             self.server.relay(self, self.rfile.read(int(self.headers["Content-Length"])))
 
+        def do_GET(self):
+            if self.server.version is None:
+                return self.send_error(404)
+            self.send_response(200)
+            self.end_headers()
+            self.wfile.write(json.dumps({"etcdserver": self.server.version}).encode())
+
         def log_message(self, *_):
             pass
 
-    def __init__(self, etcd):
-        super().__init__(("127.0.0.1", 0), self.Handler)
+    def __init__(self, etcd, address=("127.0.0.1", 0), version=None):
+        super().__init__(address, self.Handler)
+        self.version = version
         self.etcd = etcd
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.shut = False
@@ -207,10 +215,10 @@ class Gate(http.server.ThreadingHTTPServer):
 
 
 class Node(Server):
-    def __init__(self, name, *flags):
+    def __init__(self, name, *flags, **options):
         self.name = name
         self.gate = None
-        super().__init__("--node-name", name, *flags)
+        super().__init__("--node-name", name, *flags, **options)
 
     def ask(self, method, *params):
         """One request on a new connection."""

@@ -5,8 +5,8 @@ import ssl
 import subprocess
 
 import pytest
-from clustering import Cluster, Etcd, encode, fill
-from harness import Server, pick_free_port, run_program
+from clustering import Cluster, Etcd, Gate, encode, fill, having
+from harness import Server, pick_free_port, run_program, wait_for
 
 
 def refusal(*flags):
@@ -20,6 +20,7 @@ def refusal(*flags):
     [
         (["--etcd", "ftp://127.0.0.1:{port}"], "no http or https URL"),
         (["--etcd", ","], "URLs"),
+        (["--etcd", "127.0.0.1:port"], "cannot use"),
         (["--etcd", "http://me:secret@127.0.0.1:{port}"], "--etcd-user"),
         (["--etcd-user", "me"], "--etcd-password-file"),
         (["--etcd-user", "me", "--etcd-password-file", "{missing}"], "missing"),
@@ -70,6 +71,40 @@ def test_nodes_go_on_while_any_one_member_is_down(tmp_path):
             assert a.insist("create", f"new-{number}") is True
             b.await_outcome("moved", "stats", f"new-{number}")
             member.start()
+
+
+@pytest.mark.parametrize("version", ["3.3.25", "2.3.8"])
+def test_an_etcd_before_3_4_is_refused(etcd, version):
+    with Gate(etcd, version=version) as gate:
+        assert f"it is etcd {version}, and Carom needs 3.4 or later" in refusal("--etcd", gate.url)
+
+
+@pytest.mark.parametrize(
+    "version, warnings",
+    [("3.4.0", 1), ("3.5.27", 1), ("3.5.28", 0), ("3.6.0-rc.1", 0), ("3.10.1", 0), ("?", 0)],
+)
+def test_an_etcd_before_3_5_28_is_warned_of_once(etcd, cluster, version, warnings):
+    with Gate(etcd, version=version) as gate:
+        node = cluster.add(url=gate.url)
+        node.insist("create", "match")
+        node.stop()
+        assert node.log.count("use 3.5.28 or later") == warnings
+
+
+def test_drop_answers_while_etcd_is_silent_and_frees_the_name_later(cluster):
+    node = cluster.add(gated=True)
+    for name in "live", "over":
+        node.insist("create", name)
+    trap = node.gate.trap(having("request_delete_range", "worlds/over"), before=True)
+    assert node.ask("drop", "over")
+    trap.wait()
+    # To have waited out a request's usual timeout would have made this `unavailable`.
+    assert node.ask("create", "next")
+    wait_for(lambda: set(cluster.keys("worlds")) == {"live", "next"}, "the key to go")
+
+    assert node.ask("create", "over")
+    trap.open()
+    assert "over" in cluster.keys("worlds")
 
 
 def make_certificate(folder, name, issuer=None):
