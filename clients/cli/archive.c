@@ -1,5 +1,6 @@
 /* Saving a world to a file, and making one from it. */
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -39,6 +40,16 @@ static bool dump_to(carom_remote *remote, output *output)
            note(output, fflush(output->file) == 0);
 }
 
+/* On macOS, fsync stops at the drive's cache. Not every file system there can go further. */
+static bool sync_fully(int descriptor)
+{
+#ifdef F_FULLFSYNC
+    if (fcntl(descriptor, F_FULLFSYNC) == 0) return true;
+    if (errno != ENOTSUP && errno != ENOTTY && errno != EINVAL) return false;
+#endif
+    return fsync(descriptor) == 0;
+}
+
 /* The file is replaced only once the whole dump is on disk. */
 static bool dump_by_renaming(carom_remote *remote, output *output)
 {
@@ -51,7 +62,7 @@ static bool dump_by_renaming(carom_remote *remote, output *output)
     if (done) {
         output->file = fdopen(descriptor, "wb");
         done = note(output, output->file) && dump_to(remote, output) &&
-               note(output, fsync(descriptor) == 0);
+               note(output, sync_fully(descriptor));
         done &= note(output, (output->file ? fclose(output->file) : close(descriptor)) == 0);
         done = done && note(output, rename(temporary, target) == 0);
         if (!done) unlink(temporary);

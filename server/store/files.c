@@ -82,19 +82,30 @@ int file_write(int file, const void *bytes, size_t size, uint64_t offset)
     return 0;
 }
 
+/* On macOS, fsync stops at the drive's cache. Not every file system there can go further. */
+static int sync_fully(int file)
+{
+#ifdef F_FULLFSYNC
+    if (fcntl(file, F_FULLFSYNC) == 0) return 0;
+    if (errno != ENOTSUP && errno != ENOTTY && errno != EINVAL) return errno;
+#endif
+    return fsync(file) == 0 ? 0 : errno;
+}
+
 int file_sync(int file)
 {
 #ifdef __linux__
     return fdatasync(file) == 0 ? 0 : errno;
 #else
-    return fsync(file) == 0 ? 0 : errno;
+    return sync_fully(file);
 #endif
 }
 
 /* EINVAL is from a file system that has no such thing to do. */
 int folder_sync(int folder)
 {
-    return fsync(folder) == 0 || errno == EINVAL ? 0 : errno;
+    const int failure = sync_fully(folder);
+    return failure == EINVAL ? 0 : failure;
 }
 
 int folder_sync_all(int folder)

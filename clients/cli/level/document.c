@@ -132,6 +132,15 @@ static void on_characters(void *user, const char *characters, int size)
     }
 }
 
+/* The newest expat deprecates this call for one that older versions lack. */
+static size_t current_line(XML_Parser parser)
+{
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+    return XML_GetCurrentLineNumber(parser);
+#pragma GCC diagnostic pop
+}
+
 static json_t *parse_xml(level *level, const char *path, text text, size_t lines_before)
 {
     builder builder = {.parser = XML_ParserCreate(text.has_mark ? "UTF-8" : NULL)};
@@ -146,10 +155,9 @@ static json_t *parse_xml(level *level, const char *path, text text, size_t lines
         fine = XML_Parse(builder.parser, text.data + at, size, last) == XML_STATUS_OK;
     }
     if (!fine) {
-        level_fail(level, "%s:%zu: damaged XML: %s", path,
-                   lines_before + XML_GetCurrentLineNumber(builder.parser),
-                   builder.problem ? builder.problem
-                                   : XML_ErrorString(XML_GetErrorCode(builder.parser)));
+        level_fail(
+            level, "%s:%zu: damaged XML: %s", path, lines_before + current_line(builder.parser),
+            builder.problem ? builder.problem : XML_ErrorString(XML_GetErrorCode(builder.parser)));
         json_decref(builder.root);
     }
     while (builder.depth) json_decref(builder.open[--builder.depth]);
