@@ -11,7 +11,6 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-TARGET = "arm64-apple-macos13"
 # The build leaves these out on macOS.
 LINUX_ONLY = ("tests/unit/store/faults.c", "tests/unit/store/test_store.c")
 
@@ -35,8 +34,7 @@ def link_library_headers(folder: Path) -> None:
 
 def own_flags(command: str) -> list[str]:
     words = shlex.split(command)
-    flags = words[1 : words.index("-o")]
-    return [flag for flag in flags if not flag.startswith(("-march", "-mavx", "-msse"))]
+    return words[1 : words.index("-o")]
 
 
 def main() -> int:
@@ -44,7 +42,7 @@ def main() -> int:
     libraries = build / "include"
     link_library_headers(libraries)
     [system] = (zig / "lib/zig/libc/include").glob("any-*-any/TargetConditionals.h")
-    compiler = [str(zig / "bin/zig"), "clang", "-target", TARGET, "-fsyntax-only", "-nostdinc"]
+    compiler = [str(zig / "bin/zig"), "clang", "-fsyntax-only", "-nostdinc"]
     # What CMakeLists.txt adds for Apple's compiler.
     apple = ["-D_DARWIN_C_SOURCE", "-Wno-enum-float-conversion"]
     for folder in (zig / "lib/zig/include", system.parent, libraries):
@@ -55,6 +53,9 @@ def main() -> int:
             str(libraries) if flag.endswith("-linux-gnu") else flag
             for flag in own_flags(entry["command"])
         ]
+        # A source with flags for x86 is built only for that.
+        is_x86 = any(flag.startswith(("-mavx", "-msse")) for flag in flags)
+        flags += ["-target", "x86_64-apple-macos13" if is_x86 else "arm64-apple-macos13"]
         return subprocess.run([*compiler, *flags, *apple, entry["file"]]).returncode == 0
 
     entries = json.loads((build / "compile_commands.json").read_text())
@@ -65,7 +66,7 @@ def main() -> int:
     ]
     with ThreadPoolExecutor(jobs) as pool:
         failed = list(pool.map(compiles, sources)).count(False)
-    print(f"{TARGET}: {len(sources) - failed} passed, {failed} failed")
+    print(f"macOS: {len(sources) - failed} passed, {failed} failed")
     return 1 if failed or not sources else 0
 
 

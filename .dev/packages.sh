@@ -80,10 +80,7 @@ unpack_server() {
     say "unpacking $* under build/tools"
     rm -rf "$folder"
     mkdir -p "$folder" "$tools/bin"
-    if ! download_debs "$folder" "$@" 2>/dev/null; then
-        update_package_lists
-        download_debs "$folder" "$@" || die "could not download: $*"
-    fi
+    download_debs "$folder" "$@" || die "could not download: $*"
     unpack_debs "$folder"
     path=$(cd "$folder" && find . -path "*bin/$program" -print -quit)
     [[ $path ]] || die "there is no $program in: $*"
@@ -110,11 +107,16 @@ rows_lacking() {
     done
 }
 
-# The version that apt would install, with no epoch. Nothing for a name that is unknown or virtual.
+# read_offers ROWS: leaves in $offers a line "PACKAGE VERSION" for each that apt can install.
+read_offers() {
+    update_package_lists
+    offers=$(awk '{ gsub(/[|+]/, " ", $1); print $1 }' <<<"$1" | LC_ALL=C xargs apt-cache policy | awk '
+        /^[^ ]/ { name = $1; sub(/:$/, "", name) }
+        $1 == "Candidate:" && $2 != "(none)" { sub(/^[0-9]+:/, "", $2); print name, $2 }')
+}
+
 offered_version() {
-    LC_ALL=C apt-cache policy "${1%%+*}" | awk -v name="${1%%+*}:" '
-        /^[^ ]/ { chosen = $1 == name }
-        chosen && $1 == "Candidate:" && $2 != "(none)" { sub(/^[0-9]+:/, "", $2); print $2 }'
+    awk -v name="${1%%+*}" '$1 == name { print $2; exit }' <<<"$offers"
 }
 
 # offered_package PACKAGES PROBE: prints the first of PACKAGES that can satisfy PROBE.
@@ -135,8 +137,6 @@ refuse_unoffered() {
     local package test version refused=
     while read -r package test _; do
         offered_package "$package" "$test" >/dev/null && continue
-        update_package_lists
-        offered_package "$package" "$test" >/dev/null && continue
         version=$(offered_version "${package%%|*}")
         say "this needs $(describe "$test"). The system's packages have ${version:+only }${version:-none}."
         refused=yes
@@ -146,7 +146,8 @@ refuse_unoffered() {
 
 # get_with_apt ROWS
 get_with_apt() {
-    local package test entry packages missing=() servers=()
+    local package test entry packages offers missing=() servers=()
+    read_offers "$1"
     refuse_unoffered "$1"
     while read -r package test _; do
         package=$(offered_package "$package" "$test")

@@ -108,6 +108,11 @@ def test_the_read_only_token_for_prometheus(container):
         assert "unauthorized" in refused.stderr
 
 
+def test_it_trusts_the_usual_certificate_authorities(container):
+    with container.running():
+        assert "BEGIN CERTIFICATE" in container.read("/etc/ssl/certs/ca-certificates.crt")
+
+
 def test_it_is_open_only_when_told(container):
     with container.running("--no-auth"):
         assert container.cli("ping").returncode == 0
