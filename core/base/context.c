@@ -92,9 +92,8 @@ carom_status context_out_of_memory(carom_context *context)
     return context_fail(context, CAROM_OUT_OF_MEMORY, "out of memory");
 }
 
-carom_status context_check_work(carom_context *context)
+carom_status context_out_of_work(carom_context *context)
 {
-    if (!work_is_spent(&context->work)) return CAROM_OK;
     return context_fail(context, CAROM_TOO_LARGE, "this takes more work than max-work allows");
 }
 
@@ -111,6 +110,11 @@ carom_status context_reserve_result(carom_context *context, size_t bytes)
     const carom_status status = guard.admit ? guard.admit(guard.user, bytes) : CAROM_OK;
     if (status == CAROM_OK) return CAROM_OK;
     return context_fail(context, status, "the guard refused a result of %zu bytes", bytes);
+}
+
+static bool is_real(float value)
+{
+    return fabsf(value) <= CAROM_MAX_REAL;
 }
 
 /* Compares bits, without branches, so that the loop vectorises; NaN has larger ones than any real.
@@ -132,21 +136,22 @@ static bool are_reals(const float *values, size_t count)
 carom_status check_reals(carom_context *context, const char *key, const float *values, size_t count)
 {
     if (are_reals(values, count)) return CAROM_OK;
-    while (fabsf(*values) <= CAROM_MAX_REAL) values++;
+    while (is_real(*values)) values++;
     return context_fail(context, CAROM_BAD_ARGS, "%s must be finite and within +-1e9, got %g", key,
                         (double)*values);
 }
 
 carom_status check_vec(carom_context *context, const char *key, carom_vec3 vec, int dims)
 {
+    if (is_real(vec.x) && is_real(vec.y) && (dims == 2 || is_real(vec.z))) return CAROM_OK;
     const float values[] = {vec.x, vec.y, dims == 3 ? vec.z : 0};
     return check_reals(context, key, values, 3);
 }
 
 carom_status check_not_negative(carom_context *context, const char *key, float value)
 {
+    if (value >= 0 && is_real(value)) return CAROM_OK;
     TRY(check_reals(context, key, &value, 1));
-    if (value >= 0) return CAROM_OK;
     return context_fail(context, CAROM_BAD_ARGS, "%s must be >= 0, got %g", key, (double)value);
 }
 

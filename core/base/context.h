@@ -27,9 +27,13 @@ PRINTF_LIKE(3)
 carom_status context_fail(carom_context *context, carom_status status, const char *format, ...);
 
 carom_status context_out_of_memory(carom_context *context);
+carom_status context_out_of_work(carom_context *context);
 
 /* CAROM_TOO_LARGE if the work allowance is gone. */
-carom_status context_check_work(carom_context *context);
+static inline carom_status context_check_work(carom_context *context)
+{
+    return UNLIKELY(work_is_spent(&context->work)) ? context_out_of_work(context) : CAROM_OK;
+}
 
 /* CAROM_TOO_LARGE if a result of this size is past the limit. */
 carom_status context_check_result(carom_context *context, size_t bytes);

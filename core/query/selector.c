@@ -7,24 +7,16 @@ carom_filter carom_filter_default(void)
     return (carom_filter){.mask = UINT32_MAX};
 }
 
-carom_status selector_init(scratch *scratch, selector *selector, const carom_view *view,
-                           const carom_filter *filter)
+carom_status selector_exclude(scratch *scratch, selector *selector, const carom_id *excluded,
+                              size_t count)
 {
     carom_context *context = scratch->context;
-    carom_filter given = filter ? *filter : carom_filter_default();
-    *selector = (struct selector){.view = view,
-                                  .work = &context->work,
-                                  .mask = given.mask,
-                                  .refused_flags = given.sensors ? 0 : BODY_SENSOR,
-                                  .skip = CAROM_NONE};
-    if (given.exclude_count == 0) return CAROM_OK;
-
-    uint64_t *ids = scratch_alloc(scratch, given.exclude_count, sizeof *ids);
+    uint64_t *ids = scratch_alloc(scratch, count, sizeof *ids);
     if (!ids) return context_out_of_memory(context);
-    for (size_t i = 0; i < given.exclude_count; i++) ids[i] = given.exclude[i];
+    for (size_t i = 0; i < count; i++) ids[i] = excluded[i];
     selector->excluded = ids;
-    selector->excluded_count = given.exclude_count;
-    return sort_keys(context, ids, given.exclude_count);
+    selector->excluded_count = count;
+    return sort_keys(context, ids, count);
 }
 
 bool selector_excludes(const selector *selector, uint32_t slot, const body_core *core)

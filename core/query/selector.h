@@ -16,9 +16,22 @@ typedef struct selector {
     carom_id skip; /* one more to exclude, or CAROM_NONE */
 } selector;
 
+/* Sets the ids that it excludes. */
+carom_status selector_exclude(scratch *scratch, selector *selector, const carom_id *excluded,
+                              size_t count);
+
 /* `filter` may be NULL. The selector lasts as long as `scratch`. */
-carom_status selector_init(scratch *scratch, selector *selector, const carom_view *view,
-                           const carom_filter *filter);
+static inline carom_status selector_init(scratch *scratch, selector *selector,
+                                         const carom_view *view, const carom_filter *filter)
+{
+    *selector = (struct selector){.view = view,
+                                  .work = &scratch->context->work,
+                                  .mask = filter ? filter->mask : UINT32_MAX,
+                                  .refused_flags = filter && filter->sensors ? 0 : BODY_SENSOR,
+                                  .skip = CAROM_NONE};
+    if (!filter || filter->exclude_count == 0) return CAROM_OK;
+    return selector_exclude(scratch, selector, filter->exclude, filter->exclude_count);
+}
 
 /* Whether the body or one of its ancestors is excluded. */
 bool selector_excludes(const selector *selector, uint32_t slot, const body_core *core);

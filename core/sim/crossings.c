@@ -32,7 +32,7 @@ static dvec way_of(const carom_world *world, uint32_t slot)
     return dvec_sub(dvec_of(world_cores(world)[slot].pos), start_of(world, slot));
 }
 
-static bool needs_sweep(const carom_world *world, uint32_t slot)
+SPECIALISED bool needs_sweep(const carom_world *world, uint32_t slot)
 {
     uint32_t flags = world_cores(world)[slot].flags;
     if (!(flags & BODY_FAST) || !(flags & BODY_INDEXED)) return false;

@@ -70,7 +70,8 @@ static void write_bodies(serializer *writer, const carom_world *world, const uin
 {
     write_word(writer, world->body_count);
     for (uint32_t i = 0; i < world->body_count && !writer->refused; i++) {
-        carom_body body = view_keys(&world->now, slots[i]);
+        carom_body body;
+        view_keys(&world->now, slots[i], &body);
         write_body(writer, &body, world->dims);
     }
 }

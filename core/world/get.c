@@ -3,32 +3,28 @@
 #include "world/body_keys.h"
 #include "world/view.h"
 
-static void load_keys(const carom_view *view, const body *body, carom_body *loaded)
+SPECIALISED void load_keys(const carom_view *view, const body *body, carom_body *loaded)
 {
     const body_extra *extra = body->extra;
     bool is_2d = view->world->dims == 2;
     uint64_t tick = view->past ? view->past->tick : view->world->tick;
-    *loaded = (carom_body){
-        .id = body->core.id,
-        .parent =
-            body->core.flags & BODY_CHILD ? view_keyed_core(view, extra->parent)->id : CAROM_NONE,
-        .shape = body_shape(body),
-        .pos = body->pos,
-        .angle = is_2d ? body->form.rotation.parts[0] : 0,
-        .rotation = rotation_quat(is_2d ? rotation_none(3) : body->form.rotation),
-        .ttl = extra->expires ? (uint32_t)(extra->expires - tick) : 0,
-        .data = extra->data ? extra->data->bytes : NULL,
-        .data_size = extra->data ? extra->data->size : 0,
-    };
+    loaded->id = body->core.id;
+    loaded->parent =
+        body->core.flags & BODY_CHILD ? view_keyed_core(view, extra->parent)->id : CAROM_NONE;
+    loaded->shape = body_shape(body);
+    loaded->pos = body->pos;
+    loaded->angle = is_2d ? body->form.rotation.parts[0] : 0;
+    loaded->rotation = rotation_quat(is_2d ? rotation_none(3) : body->form.rotation);
+    loaded->ttl = extra->expires ? (uint32_t)(extra->expires - tick) : 0;
+    loaded->data = extra->data ? extra->data->bytes : NULL;
+    loaded->data_size = extra->data ? extra->data->size : 0;
     body_keys_load(body, loaded);
 }
 
-carom_body view_keys(const carom_view *view, uint32_t slot)
+void view_keys(const carom_view *view, uint32_t slot, carom_body *loaded)
 {
     body body = view_local_body(view, slot);
-    carom_body loaded;
-    load_keys(view, &body, &loaded);
-    return loaded;
+    load_keys(view, &body, loaded);
 }
 
 void view_state(const carom_view *view, uint32_t slot, work *work, carom_body_state *state)

@@ -158,7 +158,8 @@ carom_status carom_world_update(carom_context *context, carom_world *world, cons
     TRY(body_keys_check(context, body, keys, world->dims));
     uint32_t slot;
     TRY(world_require(context, world, body->id, &slot));
-    carom_body updated = view_keys(&world->now, slot);
+    carom_body updated;
+    view_keys(&world->now, slot, &updated);
     body_keys_copy(&updated, body, keys);
     return put(context, world, &updated, 1, keys, (options & CAROM_TELEPORT) | CAROM_REPLACE);
 }

@@ -54,18 +54,20 @@ OUT_OF_LINE static carom_status find_movers(carom_context *context, const carom_
     return CAROM_OK;
 }
 
+/* A short move's slots go where `movers` already points. */
 static carom_status resolve(scratch *scratch, carom_world *world, carom_moves moves,
                             bool skip_missing, movers *movers)
 {
     carom_context *context = scratch->context;
     size_t guesses = 0;
-    if (moves.count >= LONG_MOVE && moves.count <= world->slot_count &&
-        buffer_reserve(&world->heap, &world->moved, moves.count, sizeof(uint32_t))) {
-        movers->slots = world->moved.data;
-        guesses = world->moved_count;
-    } else {
-        movers->slots = scratch_alloc(scratch, moves.count, sizeof(uint32_t));
+    if (moves.count >= LONG_MOVE) {
+        bool remembered =
+            moves.count <= world->slot_count &&
+            buffer_reserve(&world->heap, &world->moved, moves.count, sizeof(uint32_t));
+        movers->slots =
+            remembered ? world->moved.data : scratch_alloc(scratch, moves.count, sizeof(uint32_t));
         if (!movers->slots) return context_out_of_memory(context);
+        guesses = remembered ? world->moved_count : 0;
     }
     TRY(find_movers(context, world, moves, guesses, skip_missing, movers));
     if (movers->slots == world->moved.data) world->moved_count = (uint32_t)moves.count;
@@ -233,7 +235,8 @@ carom_status carom_world_move(carom_context *context, carom_world *world, carom_
 {
     TRY(check_moves(context, moves, world->dims));
     SCRATCH_SCOPE(scratch, context);
-    movers movers = {0};
+    uint32_t few_slots[LONG_MOVE];
+    movers movers = {.slots = few_slots};
     TRY(resolve(scratch, world, moves, options & CAROM_SKIP_MISSING, &movers));
     needs needs = {.touches = movers.found, .forms = moves.turns && movers.found};
     if (movers.flags & (BODY_CHILD | BODY_PARENT)) {

@@ -52,7 +52,7 @@ uint64_t view_placing_work(const carom_view *view, uint32_t slot);
 /* Of a body that has a shape. Charges for making the placed shape, and for one test on it. */
 void view_placed_shape(const carom_view *view, uint32_t slot, work *work, placed_shape *placed);
 
-carom_body view_keys(const carom_view *view, uint32_t slot);
+void view_keys(const carom_view *view, uint32_t slot, carom_body *loaded);
 void view_state(const carom_view *view, uint32_t slot, work *work, carom_body_state *state);
 
 /* Search the view's indexes to the end, and return false if stopped. The handles are slots. */
