@@ -29,8 +29,10 @@ static inline bool proto_read_request(proto_cursor at, proto_request *request)
         if (!proto_read_integer(&at, 0, UINT32_MAX, &msgid)) return false;
         request->has_msgid = true;
         request->msgid = (uint32_t)msgid;
+        if (count != 4) return false;
+    } else if (type != PROTO_NOTIFICATION || count != 3) {
+        return false;
     }
-    if (type == PROTO_RESPONSE || count != (type == PROTO_REQUEST ? 4 : 3)) return false;
     if (!proto_read_text(&at, &request->method)) return false;
     if (!proto_read_array(&at, &request->params.count)) return false;
     request->params.items = at;

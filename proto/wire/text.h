@@ -25,7 +25,8 @@ static inline proto_text proto_text_of(const char *string)
     return (proto_text){string, strlen(string)};
 }
 
-/* Names are short and compared on every request, so most take two overlapping loads and no call. */
+/* Names are short and compared on every request, so this takes overlapping loads and no call,
+ * which would cost the loops around it their registers. */
 __attribute__((always_inline)) static inline bool proto_text_equal(proto_text a, proto_text b)
 {
     const size_t size = a.size;
@@ -38,7 +39,10 @@ __attribute__((always_inline)) static inline bool proto_text_equal(proto_text a,
         return memcmp(a.data, b.data, 4) == 0 &&
                memcmp(a.data + size - 4, b.data + size - 4, 4) == 0;
     }
-    return memcmp(a.data, b.data, size) == 0;
+    for (size_t at = 0; at < size - 8; at += 8) {
+        if (memcmp(a.data + at, b.data + at, 8) != 0) return false;
+    }
+    return memcmp(a.data + size - 8, b.data + size - 8, 8) == 0;
 }
 
 static inline bool proto_text_is(proto_text text, const char *string)

@@ -13,16 +13,6 @@ FLAT void proto_put_double(proto_buffer *out, double value)
     msgpack_pack_double(PROTO_PACKER(out), value);
 }
 
-FLAT void proto_put_array(proto_buffer *out, size_t count)
-{
-    msgpack_pack_array(PROTO_PACKER(out), count);
-}
-
-FLAT void proto_put_map(proto_buffer *out, size_t count)
-{
-    msgpack_pack_map(PROTO_PACKER(out), count);
-}
-
 void proto_shorten_array(proto_buffer *out, size_t head, size_t end, size_t count)
 {
     uint8_t *at = out->data + head;
@@ -69,10 +59,14 @@ void proto_put_bin(proto_buffer *out, const void *bytes, size_t size)
 
 FLAT void proto_put_vec(proto_buffer *out, carom_vec3 vec, int dims)
 {
-    proto_put_array(out, (size_t)dims);
-    proto_put_real(out, vec.x);
-    proto_put_real(out, vec.y);
-    if (dims == 3) proto_put_real(out, vec.z);
+    const size_t size = 1 + (dims == 3 ? 3U : 2U) * PROTO_LONG_HEAD;
+    if (!proto_buffer_reserve(out, size)) return;
+    uint8_t *at = out->data + out->size;
+    out->size += size;
+    msgpack_pack_array(PROTO_PACKER_AT(at), dims == 3 ? 3 : 2);
+    msgpack_pack_float(PROTO_PACKER_AT(at), vec.x);
+    msgpack_pack_float(PROTO_PACKER_AT(at), vec.y);
+    if (dims == 3) msgpack_pack_float(PROTO_PACKER_AT(at), vec.z);
 }
 
 FLAT void proto_put_u32s(proto_buffer *out, const uint32_t *values, size_t count)

@@ -59,8 +59,15 @@ __attribute__((flatten)) static inline void proto_put_real(proto_buffer *out, fl
 void proto_put_double(proto_buffer *out, double value);
 
 /* Heads: the items, or each key and its value, come next. */
-void proto_put_array(proto_buffer *out, size_t count);
-void proto_put_map(proto_buffer *out, size_t count);
+__attribute__((flatten)) static inline void proto_put_array(proto_buffer *out, size_t count)
+{
+    msgpack_pack_array(PROTO_PACKER(out), count);
+}
+
+__attribute__((flatten)) static inline void proto_put_map(proto_buffer *out, size_t count)
+{
+    msgpack_pack_map(PROTO_PACKER(out), count);
+}
 
 /* Lowers the count in the array's head that lies from `head` to `end`. It keeps its width. */
 void proto_shorten_array(proto_buffer *out, size_t head, size_t end, size_t count);
