@@ -3,53 +3,53 @@
 #include <msgpack/unpack.h>
 #include <msgpack/unpack_define.h>
 
-/* The parser wants a type for the values that it builds. The tokens are kept outside it. */
-typedef char nothing;
+/* The parser wants a type for the values that it builds. The tokens are kept outside it, and an
+ * empty type costs nothing to hand around. */
+__extension__ typedef struct {
+} nothing;
 
 typedef struct tape {
     proto_token *next;
     int64_t room;           /* for the children of containers that are still to come */
-    const nothing *deepest; /* the last slot of the parser's stack that a container may take */
+    const char *deepest; /* the last slot of the parser's stack that a container may take */
 } tape;
 
-static inline int add(tape *tape, proto_kind kind, uint32_t count, nothing *value)
+static inline int add(tape *tape, proto_kind kind, uint32_t count)
 {
     proto_token *token = tape->next++;
     token->kind = kind;
     token->count = count;
-    *value = 0;
     return 0;
 }
 
-static inline int add_number(tape *tape, double number, nothing *value)
+static inline int add_number(tape *tape, double number)
 {
     tape->next->number = number;
     (tape->next++)->kind = KIND_NUMBER;
-    *value = 0;
     return 0;
 }
 
-static inline int add_text(tape *tape, const char *bytes, uint32_t size, nothing *value)
+static inline int add_text(tape *tape, const char *bytes, uint32_t size)
 {
     tape->next->bytes = bytes;
-    return add(tape, KIND_BYTES, size, value);
+    return add(tape, KIND_BYTES, size);
 }
 
 /* Its children are paid for here, so no other callback has to look for room. */
-static inline int add_container(tape *tape, proto_kind kind, uint32_t count, nothing *slot)
+static inline int add_container(tape *tape, proto_kind kind, uint32_t count, const nothing *slot)
 {
     tape->room -= kind == KIND_MAP ? 2 * (int64_t)count : count;
-    return tape->room < 0 || slot > tape->deepest ? -1 : add(tape, kind, count, slot);
+    return tape->room < 0 || (const char *)slot > tape->deepest ? -1 : add(tape, kind, count);
 }
 
-#define on_root(user) 0
-#define on_nil(user, value) ((void)(user), add(tape, KIND_NIL, 0, value))
-#define on_true(user, value) add(tape, KIND_TRUE, 0, value)
-#define on_false(user, value) add(tape, KIND_FALSE, 0, value)
-#define on_uint8(user, number, value) add(tape, KIND_U32, number, value)
+#define on_root(user) __extension__(nothing){}
+#define on_nil(user, value) ((void)(user), add(tape, KIND_NIL, 0))
+#define on_true(user, value) add(tape, KIND_TRUE, 0)
+#define on_false(user, value) add(tape, KIND_FALSE, 0)
+#define on_uint8(user, number, value) add(tape, KIND_U32, number)
 #define on_uint16 on_uint8
 #define on_uint32 on_uint8
-#define on_double(user, number, value) add_number(tape, (double)(number), value)
+#define on_double(user, number, value) add_number(tape, (double)(number))
 #define on_float on_double
 #define on_uint64 on_double
 #define on_int8 on_double
@@ -57,10 +57,10 @@ static inline int add_container(tape *tape, proto_kind kind, uint32_t count, not
 #define on_int32 on_double
 #define on_int64 on_double
 /* For an empty one the parser's pointer is stale, and may be NULL. */
-#define on_str(user, base, bytes, size, value) add_text(tape, (size) ? (bytes) : "", size, value)
+#define on_str(user, base, bytes, size, value) add_text(tape, (size) ? (bytes) : "", size)
 #define on_bin on_str
 /* The size includes the ext's type, so it is 0 only where 4 GiB wrapped around. */
-#define on_ext(user, base, bytes, size, value) ((size) ? add(tape, KIND_EXT, 0, value) : -1)
+#define on_ext(user, base, bytes, size, value) ((size) ? add(tape, KIND_EXT, 0) : -1)
 #define on_array(user, count, slot) add_container(tape, KIND_ARRAY, count, slot)
 #define on_map(user, count, slot) add_container(tape, KIND_MAP, count, slot)
 #define on_array_item(user, array, item) 0
@@ -83,7 +83,7 @@ static size_t tokenize(proto_token *tokens, const char *bytes, size_t available,
                        size_t max_nesting)
 {
     struct parser_context parser;
-    tape tape = {tokens, (int64_t)max_values - 1, &parser.stack[max_nesting - 1].obj};
+    tape tape = {tokens, (int64_t)max_values - 1, (const char *)&parser.stack[max_nesting - 1]};
     parser_init(&tape, &parser);
     size_t size = 0;
     const int status = parser_execute(&tape, &parser, bytes, available, &size);

@@ -3,7 +3,7 @@
 /* Only with the packer inlined does the compiler see which callback it calls. */
 #define FLAT __attribute__((flatten))
 
-FLAT void proto_put_uint(proto_buffer *out, uint64_t value)
+FLAT void proto_put_any_uint(proto_buffer *out, uint64_t value)
 {
     msgpack_pack_uint64(PROTO_PACKER(out), value);
 }

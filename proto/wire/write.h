@@ -49,7 +49,17 @@ static inline void proto_put_bool(proto_buffer *out, bool value)
     }
 }
 
-void proto_put_uint(proto_buffer *out, uint64_t value);
+void proto_put_any_uint(proto_buffer *out, uint64_t value);
+
+/* Most results are small counts, which take one byte and no call. */
+__attribute__((flatten)) static inline void proto_put_uint(proto_buffer *out, uint64_t value)
+{
+    if (value <= INT8_MAX) {
+        msgpack_pack_uint8(PROTO_PACKER(out), (uint8_t)value);
+    } else {
+        proto_put_any_uint(out, value);
+    }
+}
 
 __attribute__((flatten)) static inline void proto_put_real(proto_buffer *out, float value)
 {

@@ -174,6 +174,27 @@ TEST(a_world_name_is_short_printable_utf8)
     }
 }
 
+TEST(a_count_that_is_set_later_keeps_its_width)
+{
+    ledger ledger = {0};
+    const carom_allocator allocator = ledger_allocator(&ledger);
+    proto_buffer out = proto_buffer_make(&allocator);
+    static const size_t announced[] = {15, 16, 65536};
+    for (size_t i = 0; i < 3; i++) {
+        const size_t head = out.size;
+        proto_put_array(&out, announced[i]);
+        proto_shorten_array(&out, head, out.size, 2);
+    }
+    const size_t start = proto_open_bin(&out);
+    assert_true(proto_buffer_append(&out, "xyz", 3));
+    proto_close_bin(&out, start);
+
+    static const char wanted[] = "\x92\xDC\0\2\xDD\0\0\0\2\xC6\0\0\0\3xyz";
+    assert_int_equal(out.size, sizeof wanted - 1);
+    assert_memory_equal(out.data, wanted, out.size);
+    proto_buffer_free(&out);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -183,6 +204,7 @@ int main(void)
         cmocka_unit_test(an_arena_stops_allocating_once_it_has_seen_the_request),
         cmocka_unit_test(a_clients_text_is_safe_in_a_message),
         cmocka_unit_test(a_world_name_is_short_printable_utf8),
+        cmocka_unit_test(a_count_that_is_set_later_keeps_its_width),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
