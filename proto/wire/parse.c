@@ -10,7 +10,7 @@ __extension__ typedef struct {
 
 typedef struct tape {
     proto_token *next;
-    int64_t room;           /* for the children of containers that are still to come */
+    int64_t room;        /* for the children of containers that are still to come */
     const char *deepest; /* the last slot of the parser's stack that a container may take */
 } tape;
 
@@ -42,7 +42,10 @@ static inline int add_container(tape *tape, proto_kind kind, uint32_t count, con
     return tape->room < 0 || (const char *)slot > tape->deepest ? -1 : add(tape, kind, count);
 }
 
-#define on_root(user) __extension__(nothing){}
+#define on_root(user)                                                                              \
+    __extension__(nothing)                                                                         \
+    {                                                                                              \
+    }
 #define on_nil(user, value) ((void)(user), add(tape, KIND_NIL, 0))
 #define on_true(user, value) add(tape, KIND_TRUE, 0)
 #define on_false(user, value) add(tape, KIND_FALSE, 0)
@@ -66,8 +69,8 @@ static inline int add_container(tape *tape, proto_kind kind, uint32_t count, con
 #define on_array_item(user, array, item) 0
 #define on_map_item(user, map, key, item) 0
 
-/* The tape is a parameter of its own, and not the parser's `user`. That one lies beside the parser's
- * stack, where no compiler keeps it in registers. */
+/* The tape is a parameter of its own, and not the parser's `user`. That one lies beside the
+ * parser's stack, where no compiler keeps it in registers. */
 #define WITH_TAPE(...) (__attribute__((unused)) tape * tape, __VA_ARGS__)
 
 #define msgpack_unpack_struct(name) struct parser##name

@@ -160,7 +160,10 @@ TEST(scalars_are_read_as_msgpack_reads_them)
         case MSGPACK_OBJECT_FLOAT32:
         case MSGPACK_OBJECT_FLOAT64: assert_near(number, want.f64, 0); break;
         case MSGPACK_OBJECT_STR:
-        case MSGPACK_OBJECT_BIN: assert_true(is_text && text.data && proto_text_equal(text, (proto_text){want.str.ptr, want.str.size})); break;
+        case MSGPACK_OBJECT_BIN:
+            assert_true(is_text && text.data &&
+                        proto_text_equal(text, (proto_text){want.str.ptr, want.str.size}));
+            break;
         default: assert_false(is_number || is_text);
         }
         assert_ptr_equal(at, proto_first_token(&tokens) + (is_number || is_text));
@@ -224,7 +227,8 @@ TEST(a_value_is_given_back_as_it_was_encoded)
         msgpack_sbuffer_write(&map, value.data, value.size);
         msgpack_sbuffer_write(&map, "\xA0\xA0\xD9\1z\xD1\0\1", 8);
         proto_cursor at = proto_find(parse(map.data, map.size), "k");
-        assert_true(proto_text_equal(proto_read_encoded(&at), (proto_text){value.data, value.size}));
+        assert_true(
+            proto_text_equal(proto_read_encoded(&at), (proto_text){value.data, value.size}));
         at = proto_find(proto_first_token(&tokens), "z");
         assert_true(proto_text_equal(proto_read_encoded(&at), (proto_text)PROTO_TEXT("\xD1\0\1")));
         msgpack_sbuffer_destroy(&map);
