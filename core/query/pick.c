@@ -62,6 +62,13 @@ static dbox2 box_between(dvec2 a, dvec2 b)
     return dbox2_with((dbox2){a, a}, b);
 }
 
+/* Whether it is all the points within `radius` of the line from `a` to `b`. */
+static bool is_round(const carom_shape *shape)
+{
+    return shape->type == CAROM_SHAPE_BALL || shape->type == CAROM_SHAPE_CAPSULE ||
+           shape->type == CAROM_SHAPE_SEGMENT;
+}
+
 static dbox2 local_box(const pick_target *target, const carom_shape *shape)
 {
     const outline *outline = outline_of(&target->placed);
@@ -72,7 +79,13 @@ static dbox2 local_box(const pick_target *target, const carom_shape *shape)
                            to_local(&target->place, corners.max));
     }
     if (shape->type == CAROM_SHAPE_BOX) return dbox2_around((dvec2){0, 0}, flat_point(shape->half));
-    return dbox2_grow(box_between(flat_point(shape->a), flat_point(shape->b)), shape->radius);
+    if (is_round(shape)) {
+        return dbox2_grow(box_between(flat_point(shape->a), flat_point(shape->b)), shape->radius);
+    }
+    placed_shape unplaced = target->placed;
+    unplaced.place = affine_shift((dvec){0, 0, 0});
+    unplaced.descriptor->fit(&unplaced);
+    return dbox2_drop(&unplaced.box);
 }
 
 static bool picker_init(picker *picker, const pick_target *target, const carom_hittest *hittest,
@@ -199,8 +212,7 @@ static bool hits_fill(const picker *picker)
     case CAROM_SHAPE_BOX: return box_holds(dbox2_grow(picker->box, picker->slack), picker->local);
     case CAROM_SHAPE_BALL:
     case CAROM_SHAPE_CAPSULE: return distance_to_round(picker) <= picker->slack;
-    case CAROM_SHAPE_POLYGON: return parts2_contain(placed, picker->world, picker->work);
-    default: return false;
+    default: return parts_of(placed) && parts2_contain(placed, picker->world, picker->work);
     }
 }
 
@@ -225,6 +237,7 @@ static bool hits_stroke(picker *picker)
         stroke_search stroke = {{.visit = edge_is_missed, .work = picker->work}, picker};
         return !parts_in_region(&unplaced, surroundings(picker, picker->pen), &stroke.search);
     }
+    if (!is_round(shape)) return false;
     double distance = distance_to_round(picker);
     if (tolerates(picker, fabs(distance) - picker->pen)) return true;
     double nearer_rim = shape->radius + (distance > 0 ? picker->pen : -picker->pen);
