@@ -69,6 +69,7 @@ if(CAROM_BUILD_PROGRAMS)
     add_subdirectory(clients/c)
     add_subdirectory(clients/cli)
     add_subdirectory(clients/bench)
+    add_subdirectory(.dev/generate)
 endif()
 
 foreach(program IN ITEMS carom-server carom-cli carom-bench)

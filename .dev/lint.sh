@@ -62,6 +62,10 @@ lint_viewer() {
     npm --prefix tests/viewer run --silent lint
 }
 
+lint_generated() {
+    if [[ $fix ]]; then command_generate; else command_generate --check; fi
+}
+
 # run_linter NAME PATTERN [EXCEPT]: on those of $files that match PATTERN but not EXCEPT.
 run_linter() {
     local path chosen=()
@@ -90,6 +94,7 @@ command_lint() {
     done < <(git ls-files -z --cached --others --exclude-standard -- "${paths[@]}")
     ((${#files[@]})) || die "found no files to lint"
 
+    run_linter generated '^(proto|docs|clients/(node|python)|\.dev/generate)/'
     run_linter format '\.(c|h|cpp|hpp)$'
     run_linter includes '^(core|proto|server|clients)/.*\.[ch]$'
     run_linter shell '^(dev|\.ci/run|.*\.sh)$'

@@ -1,5 +1,5 @@
 # It takes plain types from the core's headers and none of its code, so clients can link it alone.
-file(GLOB proto_sources CONFIGURE_DEPENDS schema/*.c wire/*.c)
+file(GLOB proto_sources CONFIGURE_DEPENDS schema/*.c schema/areas/*.c wire/*.c)
 add_library(carom_proto STATIC ${proto_sources})
 target_include_directories(carom_proto PUBLIC
     ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/core/include)

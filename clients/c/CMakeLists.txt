@@ -1,7 +1,8 @@
 # The library carries its own copy of what it needs from proto/.
-file(GLOB client_sources CONFIGURE_DEPENDS src/*.c)
+file(GLOB client_sources CONFIGURE_DEPENDS src/*.c ../../proto/schema/areas/*.c)
 add_library(carom_client_objects OBJECT ${client_sources}
-    ../../proto/wire/scan.c ../../proto/schema/schema.c)
+    ../../proto/wire/scan.c
+    ../../proto/schema/encode.c ../../proto/schema/field.c ../../proto/schema/schema.c)
 target_include_directories(carom_client_objects PRIVATE
     include ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/core/include)
 target_compile_definitions(carom_client_objects PRIVATE _POSIX_C_SOURCE=200809L)

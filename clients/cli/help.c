@@ -1,4 +1,5 @@
 /* Help, most of it read from the methods' schemas. */
+#include <inttypes.h>
 #include <stdio.h>
 
 #include "cli.h"
@@ -34,35 +35,90 @@ static const char import_usage[] =
     "  --first-id N    where the bodies' ids start (1000000000)\n"
     "  --layer BITS    the bodies' layer (1)\n";
 
-static void print_field(const proto_field *field)
+static void print_default(const proto_field *field, const void *value)
 {
-    printf("  %-14s %-12s %s", field->name.data, proto_type_name(field->type), field->help);
-    for (size_t i = 0; field->choices && field->choices[i]; i++) {
-        printf("%s%s", i ? ", " : ": ", field->choices[i]);
+    const float *reals = value;
+    printf(" (default ");
+    switch (field->type) {
+    case PROTO_BOOL: printf("%s", *(const bool *)value ? "true" : "false"); break;
+    case PROTO_INTEGER: printf("%" PRIu64, *(const uint64_t *)value); break;
+    case PROTO_REAL:
+    case PROTO_SCALE: printf("%.7g", reals[0]); break;
+    case PROTO_QUAT: printf("[%g, %g, %g, %g]", reals[0], reals[1], reals[2], reals[3]); break;
+    case PROTO_CHOICE: printf("\"%s\"", field->choices[*(const int *)value]); break;
+    default: printf("%" PRIu32, *(const uint32_t *)value);
     }
-    if (field->flags & PROTO_REQUIRED) printf(" (required)");
-    if (field->flags & PROTO_ONLY_2D) printf(" (2D)");
-    if (field->flags & PROTO_ONLY_3D) printf(" (3D)");
-    if (field->fallback) printf(" (default %s)", field->fallback);
-    printf("\n");
+    printf(")");
 }
 
-static void print_fields(const proto_fields *fields)
+static void print_dims(unsigned flags)
 {
-    if (fields->count) printf("\n");
-    for (size_t i = 0; i < fields->count; i++) print_field(&fields->items[i]);
+    if (flags & PROTO_ONLY_2D) printf(" (2D)");
+    if (flags & PROTO_ONLY_3D) printf(" (3D)");
+}
+
+static void print_fields(const proto_fields *fields, bool patches)
+{
+    for (size_t i = 0; i < fields->count; i++) {
+        const proto_field *field = &fields->items[i];
+        printf("  %-14s %-12s %s%s", field->name.data, proto_type_name(field->type),
+               field->flags & PROTO_ARRAY ? "(an array) " : "", field->help);
+        for (size_t word = 0; field->choices && field->choices[word]; word++) {
+            printf("%s%s", word ? ", " : ": ", field->choices[word]);
+        }
+        print_dims(field->flags);
+        if (field->presence == PROTO_REQUIRED) printf(" (required)");
+        if (field->presence == PROTO_DEFAULTED && !(patches && field->body_key)) {
+            print_default(field, (const char *)fields->defaults + field->offset);
+        }
+        printf("\n");
+    }
+}
+
+static void print_result_type(const proto_field *result)
+{
+    const proto_record *record = result->record;
+    if (record) {
+        printf("%s{", result->flags & PROTO_ARRAY ? "an array of " : "");
+        for (size_t i = 0; i < record->fields.count; i++) {
+            const proto_field *key = &record->fields.items[i];
+            const bool may_lack = key->flags & (PROTO_SOMETIMES | PROTO_ONLY_2D | PROTO_ONLY_3D);
+            printf("%s%s%s", i ? ", " : "", key->name.data, may_lack ? "?" : "");
+        }
+        printf("}%s: ", result->flags & PROTO_SOMETIMES ? " or nil" : "");
+    }
+    printf("%s.\n", record && !result->help ? record->help : result->help);
+}
+
+static void print_shapes(void)
+{
+    printf(
+        "A shape has a type and that type's keys, as in {\"type\": \"circle\", \"radius\": 2}.\n");
+    for (size_t i = 0; i < proto_shape_form_count; i++) {
+        const proto_shape_form *form = &proto_shape_forms[i];
+        printf("\n%s", form->name.data);
+        print_dims(form->flags);
+        printf(": %s\n", form->help);
+        print_fields(&form->fields, false);
+    }
 }
 
 static void print_method(const proto_method *method)
 {
     const char *name = method->name.data;
     const char *args = method->fields.required ? " JSON" : " [JSON]";
-    printf("%s%s%s\n  %s.\n  Returns %s.\n", name, method->flags & PROTO_ON_WORLD ? " WORLD" : "",
-           method->fields.count ? args : "", method->help, method->result);
-    print_fields(&method->fields);
-    if (method == &proto_methods[METHOD_DUMP]) {
+    printf("%s%s%s\n  %s.\n  Returns ", name, method->flags & PROTO_ON_WORLD ? " WORLD" : "",
+           method->fields.count ? args : "", method->help);
+    print_result_type(&method->result);
+    for (const proto_mode *mode = method->modes; mode && mode->key; mode++) {
+        printf("  With %s %s, ", mode->key, mode->word ? mode->word : "true");
+        print_result_type(&mode->result);
+    }
+    if (method->fields.count) printf("\n");
+    print_fields(&method->fields, method->patches);
+    if (method == proto_methods[METHOD_DUMP]) {
         printf("\ndump WORLD FILE\n  The same to a file, or with - to stdout, at any size.\n");
-    } else if (method == &proto_methods[METHOD_RESTORE]) {
+    } else if (method == proto_methods[METHOD_RESTORE]) {
         printf("\nrestore WORLD FILE [--durable]\n  The same from a file, or with - from stdin.\n");
     }
 }
@@ -73,15 +129,14 @@ int run_help(const char *topic)
     if (!topic) {
         printf("%s\nMethods:\n", usage);
         for (size_t i = 0; i < METHOD_COUNT; i++) {
-            printf("  %-14s %s\n", proto_methods[i].name.data, proto_methods[i].help);
+            printf("  %-14s %s\n", proto_methods[i]->name.data, proto_methods[i]->help);
         }
     } else if (method) {
         print_method(method);
     } else if (strcmp(topic, "import") == 0) {
         printf("%s", import_usage);
     } else if (strcmp(topic, "shape") == 0) {
-        printf("The keys of a shape, such as {\"type\": \"circle\", \"radius\": 2}:\n");
-        print_fields(&proto_shape_fields);
+        print_shapes();
     } else {
         complain("there is no help on \"%s\"; `help` lists the methods", topic);
         return EXIT_USAGE;

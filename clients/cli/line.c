@@ -37,10 +37,11 @@ const char *line_split(char *line, bytes *words)
 
 /* An open object or array. */
 typedef struct scope {
-    enum { SCOPE_OTHER, SCOPE_KEYS, SCOPE_BODIES, SCOPE_OPS, SCOPE_OP } kind;
-    const proto_fields *fields; /* of this object, or of an op's arguments */
+    enum { SCOPE_OTHER, SCOPE_KEYS, SCOPE_SHAPE, SCOPE_RECORDS, SCOPE_OPS, SCOPE_OP } kind;
+    const proto_fields *fields; /* of this object, its items, or an op's arguments */
     const proto_field *field;   /* whose value is being written */
     bool at_value;              /* past a key's colon, or an op's first comma */
+    bool at_type;               /* the value is a shape's `type`, which chooses its `fields` */
 } scope;
 
 typedef struct position {
@@ -52,14 +53,6 @@ typedef struct position {
     scope scopes[MAX_NESTING];
 } position;
 
-static const proto_field *find_field(const proto_fields *fields, proto_text name)
-{
-    for (size_t i = 0; fields && i < fields->count; i++) {
-        if (proto_text_equal(fields->items[i].name, name)) return &fields->items[i];
-    }
-    return NULL;
-}
-
 static const proto_fields *fields_of(proto_text name)
 {
     const proto_method *method = proto_method_find(name);
@@ -69,15 +62,15 @@ static const proto_fields *fields_of(proto_text name)
 static scope scope_within(const scope *outer, char bracket)
 {
     proto_type type = outer->field ? outer->field->type : PROTO_ANY;
+    const proto_record *record = outer->field ? outer->field->record : NULL;
     if (bracket == '[') {
-        if (type == PROTO_BODIES) return (scope){.kind = SCOPE_BODIES};
+        if (record) return (scope){.kind = SCOPE_RECORDS, .fields = &record->fields};
         if (type == PROTO_OPS) return (scope){.kind = SCOPE_OPS};
         return (scope){.kind = outer->kind == SCOPE_OPS ? SCOPE_OP : SCOPE_OTHER};
     }
-    scope inner = {.kind = SCOPE_KEYS};
-    if (type == PROTO_SHAPE) inner.fields = &proto_shape_fields;
-    if (outer->kind == SCOPE_BODIES) inner.fields = &proto_body_fields;
-    if (outer->kind == SCOPE_OP) inner.fields = outer->fields;
+    scope inner = {.kind = type == PROTO_SHAPE ? SCOPE_SHAPE : SCOPE_KEYS};
+    if (record) inner.fields = &record->fields;
+    if (outer->kind == SCOPE_RECORDS || outer->kind == SCOPE_OP) inner.fields = outer->fields;
     return inner;
 }
 
@@ -89,8 +82,14 @@ static scope *innermost(position *position)
 
 static void pass_string(scope *scope, proto_text text)
 {
-    if (scope->at_value) return;
-    if (scope->kind == SCOPE_KEYS) scope->field = find_field(scope->fields, text);
+    if (scope->at_value) {
+        const proto_shape_form *form = scope->at_type ? proto_shape_form_find(text) : NULL;
+        if (form) scope->fields = &form->fields;
+        return;
+    }
+    scope->at_type = scope->kind == SCOPE_SHAPE && proto_text_is(text, "type");
+    if (scope->kind == SCOPE_KEYS || scope->kind == SCOPE_SHAPE)
+        scope->field = proto_field_find(scope->fields, text);
     if (scope->kind == SCOPE_OP) scope->fields = fields_of(text);
 }
 
@@ -172,8 +171,23 @@ static void offer(offers *offers, const char *before, const char *word, const ch
 static void offer_methods(offers *offers, unsigned flags, const char *before, const char *after)
 {
     for (size_t i = 0; i < METHOD_COUNT; i++) {
-        const proto_method *method = &proto_methods[i];
+        const proto_method *method = proto_methods[i];
         if ((method->flags & flags) == flags) offer(offers, before, method->name.data, after);
+    }
+}
+
+/* Until its type is known, a shape may have the keys of any. */
+static void offer_shape_keys(offers *offers)
+{
+    offer(offers, "\"", "type", "\": ");
+    for (size_t form = 0; form < proto_shape_form_count; form++) {
+        const proto_fields *fields = &proto_shape_forms[form].fields;
+        for (size_t i = 0; i < fields->count; i++) {
+            const proto_text name = fields->items[i].name;
+            size_t first = 0;
+            while (!proto_field_find(&proto_shape_forms[first].fields, name)) first++;
+            if (first == form) offer(offers, "\"", name.data, "\": ");
+        }
     }
 }
 
@@ -181,7 +195,11 @@ static void offer_in_json(offers *offers, const scope *scope)
 {
     if (scope->kind == SCOPE_OP && !scope->at_value)
         offer_methods(offers, PROTO_IN_BATCH, "\"", "\"");
-    if (scope->kind != SCOPE_KEYS || !scope->fields) return;
+    if (scope->kind == SCOPE_SHAPE && !scope->fields && !scope->at_value) offer_shape_keys(offers);
+    for (size_t i = 0; scope->at_type && scope->at_value && i < proto_shape_form_count; i++) {
+        offer(offers, "\"", proto_shape_forms[i].name.data, "\"");
+    }
+    if ((scope->kind != SCOPE_KEYS && scope->kind != SCOPE_SHAPE) || !scope->fields) return;
     for (size_t i = 0; !scope->at_value && i < scope->fields->count; i++) {
         offer(offers, "\"", scope->fields->items[i].name.data, "\": ");
     }
@@ -235,7 +253,7 @@ static void offer_words(offers *offers, const position *position, carom_client *
     const proto_method *method = proto_method_find(position->first);
     bool imports = proto_text_is(position->first, "import");
     bool helps = proto_text_is(position->first, "help");
-    bool restores = method == &proto_methods[METHOD_RESTORE];
+    bool restores = method == proto_methods[METHOD_RESTORE];
     size_t number = position->word_number;
     if (number == 0 || (helps && number == 1)) {
         offer_methods(offers, 0, "", " ");
@@ -244,7 +262,7 @@ static void offer_words(offers *offers, const position *position, carom_client *
         if (!helps) offer(offers, "", "quit", "");
     } else if (number == 1 && (imports || (method && method->flags & PROTO_ON_WORLD))) {
         offer_worlds(offers, client);
-    } else if (number == 2 && (imports || restores || method == &proto_methods[METHOD_DUMP])) {
+    } else if (number == 2 && (imports || restores || method == proto_methods[METHOD_DUMP])) {
         offer_files(offers);
     } else if (imports) {
         for (size_t i = 0; i < 4; i++) offer(offers, "", import_options[i], " ");

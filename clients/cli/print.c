@@ -12,9 +12,8 @@ enum { LINE_WEIGHT = 20 };
 
 typedef struct printer {
     FILE *out;
-    const proto_method *method; /* NULL where no bytes are columns */
-    const json_t *ops;          /* of a batch, when the value is its array of outcomes */
-    proto_text key;
+    const proto_field *field; /* of the value or its items; NULL where no bytes are columns */
+    const json_t *ops;        /* of a batch, when the value is its array of outcomes */
     int depth;
     bool spread;
 } printer;
@@ -85,8 +84,8 @@ static proto_text contents_of(const carom_value *value)
 
 static void print_bytes(printer printer, const carom_value *value)
 {
-    proto_type type = printer.method ? proto_result_type(printer.method, printer.key) : PROTO_BYTES;
-    if (type == PROTO_BYTES) {
+    proto_type type = printer.field ? printer.field->type : PROTO_BYTES;
+    if (type != PROTO_U32_COLUMN && type != PROTO_F32_COLUMN) {
         print_base64(printer.out, contents_of(value));
         return;
     }
@@ -133,16 +132,41 @@ static void print_key(FILE *out, const carom_value *key)
     free(shown);
 }
 
+/* What `method` returns for these arguments. */
+static const proto_field *result_of(const proto_method *method, const json_t *args)
+{
+    if (!method) return NULL;
+    for (const proto_mode *mode = method->modes; mode && mode->key; mode++) {
+        const json_t *given = json_object_get(args, mode->key);
+        const char *word = json_string_value(given);
+        if (mode->word ? word && strcmp(word, mode->word) == 0 : json_is_true(given)) {
+            return &mode->result;
+        }
+    }
+    return &method->result;
+}
+
+static const proto_fields *keys_of(const proto_field *field, const carom_value *map)
+{
+    if (field && field->type == PROTO_SHAPE) {
+        const proto_shape_form *form =
+            proto_shape_form_find(contents_of(carom_value_get(map, "type")));
+        return form ? &form->fields : NULL;
+    }
+    return field && field->record ? &field->record->fields : NULL;
+}
+
 static printer printer_for_item(printer outer, const carom_value *container, size_t index)
 {
     printer inner = outer;
     inner.depth++;
     inner.ops = NULL;
     const carom_value *key = carom_value_key_at(container, index);
-    if (key) inner.key = contents_of(key);
-    if (carom_value_is(key, "data")) inner.method = NULL;
-    const char *op = json_string_value(json_array_get(json_array_get(outer.ops, index), 0));
-    if (op) inner.method = proto_method_find(proto_text_of(op));
+    if (key) inner.field = proto_field_find(keys_of(outer.field, container), contents_of(key));
+    const json_t *op = json_array_get(outer.ops, index);
+    const char *name = json_string_value(json_array_get(op, 0));
+    if (name)
+        inner.field = result_of(proto_method_find(proto_text_of(name)), json_array_get(op, 1));
     return inner;
 }
 
@@ -188,8 +212,8 @@ static void print_value(printer printer, const carom_value *value)
 void print_result(FILE *out, const carom_value *result, const proto_method *method,
                   const json_t *args, bool spread)
 {
-    printer printer = {.out = out, .method = method, .key = PROTO_TEXT(""), .spread = spread};
-    if (method == &proto_methods[METHOD_BATCH]) printer.ops = json_object_get(args, "ops");
+    printer printer = {.out = out, .field = result_of(method, args), .spread = spread};
+    if (method == proto_methods[METHOD_BATCH]) printer.ops = json_object_get(args, "ops");
     print_value(printer, result);
     put(out, "\n");
 }

@@ -15,7 +15,7 @@ static access_level access_of(host *host, proto_text token)
 
 proto_code handle_hello(call *call)
 {
-    hello_args args = {0};
+    hello_args args;
     uint32_t given;
     PROTO_TRY(call_decode(call, &args, &given));
     const access_level access =

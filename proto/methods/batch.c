@@ -23,7 +23,7 @@ typedef struct late_runs {
 static bool may_run(call *call, const proto_method *method, late_runs *late)
 {
     if (carom_context_limits(call->context).max_work > 0) return true;
-    uint8_t *runs = &late->by_method[proto_method_id_of(method)];
+    uint8_t *runs = &late->by_method[method->id];
     if (*runs == LATE_RUNS) return false;
     ++*runs;
     return true;
@@ -102,7 +102,7 @@ static proto_code check_tick(call *call, uint64_t wanted)
 
 proto_code handle_batch(call *call)
 {
-    batch_args args = {0};
+    batch_args args;
     uint32_t given;
     PROTO_TRY(call_decode(call, &args, &given));
     if (given & GIVEN_IF_TICK) PROTO_TRY(check_tick(call, args.if_tick));

@@ -1,7 +1,7 @@
 /* Adding, changing, removing and reading bodies. */
 #include "proto/methods/shared.h"
 
-enum { LIST_DEFAULT_LIMIT = 1000, LIST_MAX_LIMIT = 100000 };
+enum { LIST_MAX_LIMIT = 100000 };
 
 static unsigned option_if(bool wanted, unsigned option)
 {
@@ -24,36 +24,27 @@ static proto_code reply_count(call *call, size_t count)
     return PROTO_OK;
 }
 
-/* A body's `data` is kept as it was encoded, so that it comes back untouched. */
-static const carom_body *body_of(body_args *args)
-{
-    args->body.data = args->data.data;
-    args->body.data_size = args->data.size;
-    return &args->body;
-}
-
 proto_code handle_insert(call *call)
 {
-    body_args args = {.body = carom_body_default(0)};
+    body_args args;
     uint32_t given;
     PROTO_TRY(call_decode(call, &args, &given));
-    PROTO_TRY(call_status(call, carom_world_insert(call->context, call->world, body_of(&args), 1,
+    PROTO_TRY(call_status(call, carom_world_insert(call->context, call->world, &args.body, 1,
                                                    option_if(args.replace, CAROM_REPLACE))));
     return reply_count(call, 1);
 }
 
 static proto_code decode_bodies(call *call, proto_list list, carom_body *bodies)
 {
-    proto_decoder decoder = {call->dims, &call->arena, &call->error};
-    const carom_body initial = carom_body_default(0);
+    proto_decoder decoder = call_decoder(call);
     proto_cursor at = list.items;
     for (size_t i = 0; i < list.count; i++) {
-        body_args args = {.body = initial};
+        carom_body unkept;
         uint32_t given;
-        if (proto_decode(&decoder, &at, &proto_body_fields, &args, &given)) {
+        if (proto_decode(&decoder, &at, &proto_body.fields, bodies ? &bodies[i] : &unkept,
+                         &given)) {
             return proto_fail_within(&call->error, "bodies[%zu]: ", i);
         }
-        if (bodies) bodies[i] = *body_of(&args);
     }
     return PROTO_OK;
 }
@@ -64,7 +55,7 @@ enum { TRUSTED_BODY_COUNT = 1 << 16 };
 
 proto_code handle_insert_many(call *call)
 {
-    insert_many_args args = {0};
+    insert_many_args args;
     uint32_t given;
     PROTO_TRY(call_decode(call, &args, &given));
     const size_t count = args.bodies.count;
@@ -82,14 +73,14 @@ proto_code handle_insert_many(call *call)
 
 proto_code handle_move(call *call)
 {
-    move_args args = {0};
+    move_args args;
     uint32_t given;
     PROTO_TRY(call_decode(call, &args, &given));
     const float pos[] = {args.pos.x, args.pos.y, args.pos.z};
     const carom_quat q = args.rotation;
     const float turn[] = {call->dims == 3 ? q.x : args.angle, q.y, q.z, q.w};
-    const carom_moves moves = {1, &args.id, given & CAROM_KEY_POS ? pos : NULL,
-                               given & CAROM_KEY_TURN ? turn : NULL};
+    const carom_moves moves = {1, &args.id, given & GIVEN_POS ? pos : NULL,
+                               given & GIVEN_TURN ? turn : NULL};
     PROTO_TRY(call_status(call, carom_world_move(call->context, call->world, moves,
                                                  option_if(args.teleport, CAROM_TELEPORT), NULL)));
     return reply_count(call, 1);
@@ -97,7 +88,7 @@ proto_code handle_move(call *call)
 
 proto_code handle_move_many(call *call)
 {
-    ids_args args = {0};
+    ids_args args;
     uint32_t given;
     PROTO_TRY(call_decode(call, &args, &given));
     const size_t count = args.ids.count;
@@ -119,10 +110,12 @@ proto_code handle_move_many(call *call)
 
 proto_code handle_update(call *call)
 {
-    body_args args = {.body = carom_body_default(0)};
-    uint32_t keys;
-    PROTO_TRY(call_decode(call, &args, &keys));
-    PROTO_TRY(call_status(call, carom_world_update(call->context, call->world, body_of(&args), keys,
+    body_args args;
+    uint32_t given;
+    proto_decoder decoder = call_decoder(call);
+    PROTO_TRY(call_decode_with(call, &decoder, &args, &given));
+    PROTO_TRY(call_status(call, carom_world_update(call->context, call->world, &args.body,
+                                                   decoder.body_keys,
                                                    option_if(args.teleport, CAROM_TELEPORT))));
     return reply_count(call, 1);
 }
@@ -137,7 +130,7 @@ static proto_code remove_ids(call *call, proto_u32s ids, unsigned options)
 
 proto_code handle_remove(call *call)
 {
-    ids_args args = {0};
+    ids_args args;
     uint32_t given;
     PROTO_TRY(call_decode(call, &args, &given));
     return remove_ids(call, (proto_u32s){&args.id, 1}, 0);
@@ -145,7 +138,7 @@ proto_code handle_remove(call *call)
 
 proto_code handle_remove_many(call *call)
 {
-    ids_args args = {0};
+    ids_args args;
     uint32_t given;
     PROTO_TRY(call_decode(call, &args, &given));
     return remove_ids(call, args.ids, option_if(args.skip_missing, CAROM_SKIP_MISSING));
@@ -155,13 +148,13 @@ static proto_code reply_body_of(call *call, const carom_view *view, carom_id id)
 {
     carom_body_state state;
     PROTO_TRY(call_status(call, carom_view_get(call->context, view, id, &state)));
-    reply_body(call, &state);
+    reply_record(call, &proto_stored_body, &state);
     return PROTO_OK;
 }
 
 proto_code handle_get(call *call)
 {
-    ids_args args = {0};
+    ids_args args;
     uint32_t given;
     const carom_view *view = NULL;
     PROTO_TRY(call_decode(call, &args, &given));
@@ -171,7 +164,7 @@ proto_code handle_get(call *call)
 
 proto_code handle_get_many(call *call)
 {
-    ids_args args = {0};
+    ids_args args;
     uint32_t given;
     const carom_view *view = NULL;
     carom_moves poses;
@@ -187,7 +180,7 @@ proto_code handle_get_many(call *call)
 
 proto_code handle_list(call *call)
 {
-    list_args args = {.limit = LIST_DEFAULT_LIMIT};
+    list_args args;
     uint32_t given;
     PROTO_TRY(call_decode(call, &args, &given));
     if (args.limit > LIST_MAX_LIMIT) {

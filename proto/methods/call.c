@@ -53,7 +53,7 @@ static proto_code check_write(call *call)
 
 static proto_code run_handler(call *call)
 {
-    const proto_method_id id = proto_method_id_of(call->method);
+    const proto_method_id id = call->method->id;
     if (call->method->flags & PROTO_WRITES) PROTO_TRY(check_write(call));
     PROTO_TRY(call_reserve(call, CALL_SMALL_RESULT));
 

@@ -67,13 +67,25 @@ static inline void call_set_freeing(const call *call, bool freeing)
 
 typedef proto_code handler(call *call);
 
-/* Fills in the method's struct of proto/schema/args.h, over the defaults that it holds. */
-static inline proto_code call_decode(call *call, void *args, uint32_t *given)
+static inline proto_decoder call_decoder(call *call)
+{
+    return (proto_decoder){.dims = call->dims, .arena = &call->arena, .error = &call->error};
+}
+
+/* As call_decode, for a handler that then reads what the decoder learnt. */
+static inline proto_code call_decode_with(call *call, proto_decoder *decoder, void *args,
+                                          uint32_t *given)
 {
     static const proto_token empty_map[] = {{.kind = KIND_MAP}};
-    proto_decoder decoder = {call->dims, &call->arena, &call->error};
     proto_cursor at = call->args ? call->args : empty_map;
-    return proto_decode(&decoder, &at, &call->method->fields, args, given);
+    return proto_decode(decoder, &at, &call->method->fields, args, given);
+}
+
+/* Sets all of the struct that the method's row names: to the keys given, or else the defaults. */
+static inline proto_code call_decode(call *call, void *args, uint32_t *given)
+{
+    proto_decoder decoder = call_decoder(call);
+    return call_decode_with(call, &decoder, args, given);
 }
 
 /* For a method that takes no keys. */

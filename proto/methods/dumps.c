@@ -7,8 +7,6 @@
 #include "proto/methods/handlers.h"
 #include "proto/methods/worlds.h"
 
-enum { DEFAULT_CHUNK = 4 << 20 };
-
 typedef struct transfer {
     bool incoming;
     uint64_t size; /* of the whole dump */
@@ -83,7 +81,7 @@ static proto_code take_dump(call *call)
 
 proto_code handle_dump_chunk(call *call)
 {
-    dump_chunk_args args = {.limit = DEFAULT_CHUNK};
+    dump_chunk_args args;
     uint32_t given;
     PROTO_TRY(call_decode(call, &args, &given));
     PROTO_TRY(args.offset ? check_transfer(call, false) : take_dump(call));
@@ -122,7 +120,7 @@ static proto_code restore(call *call, const void *dump, size_t size, bool durabl
 
 proto_code handle_restore(call *call)
 {
-    restore_args args = {0};
+    restore_args args;
     uint32_t given;
     PROTO_TRY(call_decode(call, &args, &given));
     return restore(call, args.dump.data, args.dump.size, args.durable);
@@ -163,7 +161,7 @@ proto_code dumps_gather(call *call, const restore_args *args, proto_text *whole)
 
 proto_code handle_restore_chunk(call *call)
 {
-    restore_args args = {0};
+    restore_args args;
     uint32_t given;
     PROTO_TRY(call_decode(call, &args, &given));
     if (args.offset == 0) {

@@ -7,7 +7,7 @@
 
 #include <carom/world.h>
 
-#include "proto/schema/args.h"
+#include "proto/schema/schema.h"
 #include "proto/wire/buffer.h"
 
 typedef struct call call;

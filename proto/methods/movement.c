@@ -4,11 +4,9 @@
 /* On the wire a hit takes at most twice its bytes in the core, and a body less than its own. */
 enum { SLIDE_FACTOR = 2, SLIDE_OVERHEAD = 64 };
 
-static proto_code slide_bodies(call *call, slide_args *args, proto_u32s ids, const float *deltas,
-                               const carom_slide **results)
+static proto_code slide_bodies(call *call, const slide_args *args, proto_u32s ids,
+                               const float *deltas, const carom_slide **results)
 {
-    args->options.exclude = args->exclude.values;
-    args->options.exclude_count = args->exclude.count;
     reply_guard guard = {call, SLIDE_FACTOR, SLIDE_OVERHEAD};
     reply_guard_begin(&guard);
     return reply_guard_end(&guard, carom_world_slide(call->context, call->world, ids.values, deltas,
@@ -24,7 +22,7 @@ static void reply_hit(call *call, carom_slide_hit hit)
 
 proto_code handle_slide(call *call)
 {
-    slide_args args = {.options = carom_slide_options_default()};
+    slide_args args;
     uint32_t given;
     PROTO_TRY(call_decode(call, &args, &given));
     const float delta[] = {args.delta.x, args.delta.y, args.delta.z};
@@ -94,7 +92,7 @@ static void reply_slides(call *call, proto_u32s ids, const carom_slide *slides)
 
 proto_code handle_slide_many(call *call)
 {
-    slide_args args = {.options = carom_slide_options_default()};
+    slide_args args;
     uint32_t given;
     PROTO_TRY(call_decode(call, &args, &given));
     PROTO_TRY(call_check_column(call, "deltas", args.deltas.count, (size_t)call->dims,

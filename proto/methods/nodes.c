@@ -36,7 +36,7 @@ proto_code handle_nodes(call *call)
 
 proto_code handle_migrate(call *call)
 {
-    migrate_args args = {0};
+    migrate_args args;
     uint32_t given;
     PROTO_TRY(call_decode(call, &args, &given));
     const host_cluster *cluster = call->host->cluster;
@@ -59,7 +59,7 @@ proto_code handle_drain(call *call)
 
 proto_code handle_adopt(call *call)
 {
-    adopt_args args = {0};
+    adopt_args args;
     uint32_t given;
     PROTO_TRY(call_decode(call, &args, &given));
     const host_cluster *cluster = call->host->cluster;

@@ -1,14 +1,5 @@
 /* Questions about the bodies, now or at a past tick. */
-#include <math.h>
-
 #include "proto/methods/shared.h"
-
-static const filter_args every_body = {.mask = UINT32_MAX};
-
-static carom_filter filter_of(const filter_args *args)
-{
-    return (carom_filter){args->mask, args->sensors, args->exclude.values, args->exclude.count};
-}
 
 static proto_code refuse(call *call, const char *message)
 {
@@ -20,37 +11,31 @@ static proto_code refuse(call *call, const char *message)
 /* A request with a probe, decoded. */
 typedef struct probing {
     const carom_view *view;
-    carom_filter filter;
     uint32_t given;
     probe_args args;
 } probing;
 
 static proto_code choose_probe(call *call, uint32_t given, carom_probe_type *type)
 {
-    switch (given & (GIVEN_POINT | GIVEN_BOX | CAROM_KEY_SHAPE | GIVEN_ID)) {
+    switch (given & (GIVEN_POINT | GIVEN_BOX | GIVEN_SHAPE | GIVEN_ID)) {
     case GIVEN_POINT: *type = CAROM_PROBE_POINT; break;
     case GIVEN_BOX: *type = CAROM_PROBE_BOX; break;
     case GIVEN_ID: *type = CAROM_PROBE_BODY; break;
-    case CAROM_KEY_SHAPE: *type = CAROM_PROBE_SHAPE; return PROTO_OK;
+    case GIVEN_SHAPE: *type = CAROM_PROBE_SHAPE; return PROTO_OK;
     default: return refuse(call, "exactly one of point, box, shape and id is required");
     }
-    if (given & CAROM_KEY_POS) return refuse(call, "pos goes only with shape");
-    if (!(given & CAROM_KEY_TURN)) return PROTO_OK;
+    if (given & GIVEN_POS) return refuse(call, "pos goes only with shape");
+    if (!(given & GIVEN_TURN)) return PROTO_OK;
     return refuse(call,
                   call->dims == 3 ? "rotation goes only with shape" : "angle goes only with shape");
 }
 
-/* The members are set one by one, because clearing the shape would cost as much as a query. */
 static inline proto_code decode_probing(call *call, probing *request)
 {
     probe_args *args = &request->args;
-    args->filter = every_body;
-    args->probe = (carom_probe){.rotation.w = 1, .shape = &args->shape};
-    args->limit = 0;
-    args->sort = args->within = false;
     PROTO_TRY(call_decode(call, args, &request->given));
     PROTO_TRY(choose_probe(call, request->given, &args->probe.type));
-    request->filter = filter_of(&args->filter);
+    args->probe.shape = &args->shape;
     return call_view(call, args->filter.moment, request->given, &request->view);
 }
 
@@ -63,7 +48,7 @@ proto_code handle_query(call *call)
                                          args->limit};
     carom_ids found;
     PROTO_TRY(call_status(call, carom_view_query(call->context, request.view, &args->probe,
-                                                 &request.filter, options, &found)));
+                                                 &request.args.filter.bodies, options, &found)));
     proto_put_u32s(call->out, found.ids, found.count);
     return PROTO_OK;
 }
@@ -73,8 +58,9 @@ proto_code handle_sweep(call *call)
     probing request;
     PROTO_TRY(decode_probing(call, &request));
     carom_sweep_hit hit;
-    PROTO_TRY(call_status(call, carom_view_sweep(call->context, request.view, &request.args.probe,
-                                                 request.args.delta, &request.filter, &hit)));
+    PROTO_TRY(
+        call_status(call, carom_view_sweep(call->context, request.view, &request.args.probe,
+                                           request.args.delta, &request.args.filter.bodies, &hit)));
     if (hit.id == CAROM_NONE) {
         proto_put_nil(call->out);
         return PROTO_OK;
@@ -93,8 +79,9 @@ proto_code handle_overlaps(call *call)
     probing request;
     PROTO_TRY(decode_probing(call, &request));
     carom_overlaps found;
-    PROTO_TRY(call_status(call, carom_view_overlaps(call->context, request.view,
-                                                    &request.args.probe, &request.filter, &found)));
+    PROTO_TRY(
+        call_status(call, carom_view_overlaps(call->context, request.view, &request.args.probe,
+                                              &request.args.filter.bodies, &found)));
     proto_put_array(call->out, found.count);
     for (size_t i = 0; i < found.count; i++) {
         proto_put_map(call->out, 3);
@@ -116,7 +103,7 @@ static proto_code count_in_column(call *call, const char *key, proto_f32s column
 
 proto_code handle_query_many(call *call)
 {
-    query_many_args args = {.filter = every_body};
+    query_many_args args;
     uint32_t given;
     PROTO_TRY(call_decode(call, &args, &given));
     const bool of_boxes = args.boxes.values;
@@ -130,14 +117,13 @@ proto_code handle_query_many(call *call)
 
     const carom_view *view = NULL;
     PROTO_TRY(call_view(call, args.filter.moment, given, &view));
-    const carom_filter filter = filter_of(&args.filter);
     carom_context *context = call->context;
     carom_id_lists found;
-    PROTO_TRY(call_status(
-        call,
-        of_boxes
-            ? carom_view_query_boxes(context, view, args.boxes.values, count, &filter, &found)
-            : carom_view_query_balls(context, view, args.circles.values, count, &filter, &found)));
+    PROTO_TRY(call_status(call, of_boxes
+                                    ? carom_view_query_boxes(context, view, args.boxes.values,
+                                                             count, &args.filter.bodies, &found)
+                                    : carom_view_query_balls(context, view, args.circles.values,
+                                                             count, &args.filter.bodies, &found)));
     proto_put_map(call->out, 2);
     reply_column(call, "counts", found.counts, count);
     reply_column(call, "ids", found.ids, found.id_count);
@@ -170,9 +156,6 @@ static void reply_ray_hit(call *call, const carom_ray_hit *hit)
 proto_code handle_raycast(call *call)
 {
     raycast_args args;
-    args.filter = every_body;
-    args.ray = (carom_raycast){.max_t = INFINITY};
-    args.inside = true;
     uint32_t given;
     PROTO_TRY(call_decode(call, &args, &given));
     args.ray.has_to = given & GIVEN_TO;
@@ -184,10 +167,9 @@ proto_code handle_raycast(call *call)
 
     const carom_view *view = NULL;
     PROTO_TRY(call_view(call, args.filter.moment, given, &view));
-    const carom_filter filter = filter_of(&args.filter);
     carom_ray_hits found;
-    PROTO_TRY(
-        call_status(call, carom_view_raycast(call->context, view, &args.ray, &filter, &found)));
+    PROTO_TRY(call_status(
+        call, carom_view_raycast(call->context, view, &args.ray, &args.filter.bodies, &found)));
     begin_hits(call, args.ray.mode == CAROM_RAY_ALL, found.count);
     for (size_t i = 0; i < found.count; i++) reply_ray_hit(call, &found.hits[i]);
     return PROTO_OK;
@@ -195,7 +177,7 @@ proto_code handle_raycast(call *call)
 
 proto_code handle_raycast_many(call *call)
 {
-    raycast_many_args args = {.filter = every_body, .max_t = INFINITY, .inside = true};
+    raycast_many_args args;
     uint32_t given;
     PROTO_TRY(call_decode(call, &args, &given));
     const size_t dims = (size_t)call->dims;
@@ -208,12 +190,11 @@ proto_code handle_raycast_many(call *call)
 
     const carom_view *view = NULL;
     PROTO_TRY(call_view(call, args.filter.moment, given, &view));
-    const carom_filter filter = filter_of(&args.filter);
     const carom_rays rays = {count,      args.origins.values, args.dirs.values, args.skip.values,
                              args.max_t, !args.inside};
     carom_ray_columns found;
-    PROTO_TRY(
-        call_status(call, carom_view_raycast_many(call->context, view, &rays, &filter, &found)));
+    PROTO_TRY(call_status(
+        call, carom_view_raycast_many(call->context, view, &rays, &args.filter.bodies, &found)));
     proto_put_map(call->out, 3);
     reply_column(call, "ids", found.ids, count);
     reply_column(call, "t", found.t, count);
@@ -225,16 +206,15 @@ proto_code handle_raycast_many(call *call)
 
 proto_code handle_nearest(call *call)
 {
-    nearest_args args = {.filter = every_body, .nearest.max_distance = INFINITY, .k = 1};
+    nearest_args args;
     uint32_t given;
     const carom_view *view = NULL;
     PROTO_TRY(call_decode(call, &args, &given));
     PROTO_TRY(call_view(call, args.filter.moment, given, &view));
     args.nearest.k = args.k;
-    const carom_filter filter = filter_of(&args.filter);
     carom_neighbours found;
-    PROTO_TRY(
-        call_status(call, carom_view_nearest(call->context, view, &args.nearest, &filter, &found)));
+    PROTO_TRY(call_status(
+        call, carom_view_nearest(call->context, view, &args.nearest, &args.filter.bodies, &found)));
     proto_put_array(call->out, found.count);
     for (size_t i = 0; i < found.count; i++) {
         proto_put_map(call->out, 3);
@@ -247,14 +227,10 @@ proto_code handle_nearest(call *call)
 
 static void reply_pick(call *call, const carom_pick *pick)
 {
-    static const char *const types[] = {[CAROM_PICK_FILL] = "fill",
-                                        [CAROM_PICK_STROKE] = "stroke",
-                                        [CAROM_PICK_BOUNDS] = "bounds",
-                                        [CAROM_PICK_VERTEX] = "vertex"};
     const bool is_vertex = pick->type == CAROM_PICK_VERTEX;
     proto_put_map(call->out, is_vertex ? 5 : 4);
     reply_uint(call, "id", pick->id);
-    reply_word(call, "type", types[pick->type]);
+    reply_word(call, "type", proto_pick_types[pick->type]);
     reply_vec(call, "world_point", (carom_vec3){pick->world_point.x, pick->world_point.y, 0});
     reply_vec(call, "local_point", (carom_vec3){pick->local_point.x, pick->local_point.y, 0});
     if (is_vertex) reply_uint(call, "vertex_index", pick->vertex_index);
@@ -263,11 +239,9 @@ static void reply_pick(call *call, const carom_pick *pick)
 proto_code handle_hittest(call *call)
 {
     if (call->dims != 2) return refuse(call, "only a 2D world can be hit-tested, but dims is 3");
-    hittest_args args = {.filter = every_body, .hittest = carom_hittest_default((carom_vec2){0})};
+    hittest_args args;
     uint32_t given;
     PROTO_TRY(call_decode(call, &args, &given));
-    args.hittest.point = (carom_vec2){args.point.x, args.point.y};
-    args.hittest.filter = filter_of(&args.filter);
     const carom_hit_tester screen = carom_hit_tester_screen();
     const carom_hit_tester *tester = args.tester == TESTER_SCREEN ? &screen : NULL;
     carom_picks found;

@@ -3,6 +3,7 @@
 #define CAROM_PROTO_METHODS_SHARED_H
 
 #include "proto/methods/handlers.h"
+#include "proto/schema/encode.h"
 
 /* The view that `at` and `clamp` ask for. */
 static inline proto_code call_view(call *call, moment_args moment, uint32_t given,
@@ -65,8 +66,12 @@ ENTRY reply_column(call *call, const char *key, const void *values, size_t count
 
 #undef ENTRY
 
-/* A body as `get` and `list` give it. */
-void reply_body(call *call, const carom_body_state *state);
+/* The struct that `record` describes, as a map. Slower than writing its keys by hand. */
+static inline void reply_record(call *call, const proto_record *record, const void *value)
+{
+    const proto_encoder encoder = {PROTO_PACKER(call->out), call->dims, .is_result = true};
+    proto_encode(&encoder, &record->fields, value);
+}
 
 /* A tick or a slide learns the size of its result only by running. Between these two calls the core
  * has the reply reserved before it changes the world: `overhead` bytes, and `factor` times those of

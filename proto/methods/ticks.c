@@ -58,7 +58,7 @@ proto_code handle_tick(call *call)
 
 proto_code handle_touching(call *call)
 {
-    ids_args args = {.id = CAROM_NONE};
+    touching_args args;
     uint32_t given;
     PROTO_TRY(call_decode(call, &args, &given));
     carom_pairs pairs;
@@ -71,7 +71,7 @@ proto_code handle_touching(call *call)
 
 proto_code handle_events(call *call)
 {
-    events_args args = {0};
+    events_args args;
     uint32_t given;
     PROTO_TRY(call_decode(call, &args, &given));
     const uint64_t last = carom_world_stats(call->world).tick;

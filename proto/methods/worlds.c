@@ -124,14 +124,11 @@ static proto_code create(call *call, const creation *creation)
 
 proto_code handle_create(call *call)
 {
-    creation creation = {.args.dims = 2};
-    if (call->args) {
-        proto_decoder decoder = {0, &call->arena, &call->error};
-        proto_cursor at = call->args;
-        PROTO_TRY(
-            proto_decode(&decoder, &at, &call->method->fields, &creation.args, &creation.given));
-        creation.bounds_dims = decoder.dims;
-    }
+    creation creation;
+    proto_decoder decoder = call_decoder(call);
+    decoder.dims = 0;
+    PROTO_TRY(call_decode_with(call, &decoder, &creation.args, &creation.given));
+    creation.bounds_dims = decoder.dims;
     const proto_code code = create(call, &creation);
     if (code != PROTO_OK && !(code == PROTO_EXISTS && creation.args.if_missing)) return code;
     proto_put_bool(call->out, code == PROTO_OK);

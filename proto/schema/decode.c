@@ -129,6 +129,14 @@ static proto_code decode_scale(proto_decoder *decoder, proto_cursor *at, carom_v
     return PROTO_OK;
 }
 
+enum { CHOICES_SIZE = 200 };
+
+static void list_choice(char list[CHOICES_SIZE], size_t place, const char *word)
+{
+    const size_t used = strlen(list);
+    (void)snprintf(list + used, CHOICES_SIZE - used, "%s %s", place ? "," : "", word);
+}
+
 static proto_code decode_choice(proto_decoder *decoder, proto_cursor *at,
                                 const char *const *choices, int *choice)
 {
@@ -139,11 +147,8 @@ static proto_code decode_choice(proto_decoder *decoder, proto_cursor *at,
             if (proto_text_is(word, choices[*choice])) return PROTO_OK;
         }
     }
-    char wanted[128] = "one of";
-    for (size_t i = 0; choices[i]; i++) {
-        const size_t used = strlen(wanted);
-        (void)snprintf(wanted + used, sizeof wanted - used, "%s %s", i ? "," : "", choices[i]);
-    }
+    char wanted[CHOICES_SIZE] = "one of";
+    for (size_t i = 0; choices[i]; i++) list_choice(wanted, i, choices[i]);
     return mistyped(decoder, start, wanted);
 }
 
@@ -164,85 +169,164 @@ static proto_code decode_packed_column(proto_decoder *decoder, proto_text bytes,
     return PROTO_OK;
 }
 
-static proto_code decode_column(proto_decoder *decoder, proto_cursor *at, proto_type type,
-                                const void **values, size_t *count)
+/* `count` vecs, packed. The cursor is at the first. */
+static proto_code decode_vecs(proto_decoder *decoder, proto_cursor *at, size_t count,
+                              const void **values)
+{
+    const size_t dims = (size_t)decoder->dims;
+    float *packed = proto_arena_take(decoder->arena, count * dims * sizeof(float));
+    if (!packed) return no_room(decoder);
+    for (size_t i = 0; i < count; i++) {
+        carom_vec3 vec = {0};
+        if (decode_vec(decoder, at, &vec)) return proto_fail_within(decoder->error, "[%zu]", i);
+        memcpy(packed + i * dims, &vec, dims * sizeof(float));
+    }
+    *values = packed;
+    return PROTO_OK;
+}
+
+/* The run counts numbers. */
+static proto_code decode_numbers(proto_decoder *decoder, proto_cursor *at, const proto_field *field,
+                                 proto_run *run)
 {
     proto_text bytes;
-    if (proto_read_text(at, &bytes)) return decode_packed_column(decoder, bytes, values, count);
-    if (!proto_read_array(at, count)) return mistyped(decoder, *at, "a bin or an array of numbers");
-
-    if (*count && proto_peek(*at) == KIND_ARRAY) {
-        return mistyped(decoder, *at, "flat, as in [x0, y0, x1, y1], with each item a number");
+    size_t count;
+    if (proto_read_text(at, &bytes)) {
+        return decode_packed_column(decoder, bytes, &run->items, &run->count);
     }
-    void *column = proto_arena_take(decoder->arena, *count * 4);
+    if (!proto_read_array(at, &count))
+        return mistyped(decoder, *at, "a bin or an array of numbers");
+
+    if (count && proto_peek(*at) == KIND_ARRAY) {
+        if (field->element != PROTO_OF_VECS) {
+            return mistyped(decoder, *at, "flat, with each item a number");
+        }
+        run->count = count * (size_t)decoder->dims;
+        return decode_vecs(decoder, at, count, &run->items);
+    }
+    void *column = proto_arena_take(decoder->arena, count * 4);
     if (!column) return no_room(decoder);
-    for (size_t i = 0; i < *count; i++) {
+    for (size_t i = 0; i < count; i++) {
         const proto_code code =
-            type == PROTO_F32_COLUMN
+            field->type == PROTO_F32_COLUMN
                 ? decode_real(decoder, at, (float *)column + i)
                 : decode_u32(decoder, at, 0, UINT32_MAX, (uint32_t *)column + i);
         if (code) return proto_fail_within(decoder->error, "[%zu]", i);
     }
-    *values = column;
+    *run = (proto_run){column, count};
     return PROTO_OK;
 }
 
-static proto_code decode_points(proto_decoder *decoder, proto_cursor *at, proto_f32s *points)
+static proto_code decode_column(proto_decoder *decoder, proto_cursor *at, const proto_field *field,
+                                proto_run *run)
 {
-    size_t count;
-    if (!proto_read_array(at, &count)) return mistyped(decoder, *at, "an array of points");
-    float *values = proto_arena_take(decoder->arena, count * sizeof(carom_vec2));
-    if (!values) return no_room(decoder);
+    PROTO_TRY(decode_numbers(decoder, at, field, run));
+    const size_t unit = proto_count_unit(field, decoder->dims);
+    if (unit == 1) return PROTO_OK;
+    if (run->count % unit != 0) {
+        return proto_fail(decoder->error, PROTO_BAD_ARGS,
+                          " must hold a multiple of %zu numbers, got %zu", unit, run->count);
+    }
+    run->count /= unit;
+    return PROTO_OK;
+}
+
+static proto_code decode_points(proto_decoder *decoder, proto_cursor *at, proto_run *run)
+{
+    if (!proto_read_array(at, &run->count)) return mistyped(decoder, *at, "an array of points");
+    return decode_vecs(decoder, at, run->count, &run->items);
+}
+
+static proto_code decode_vec2(proto_decoder *decoder, proto_cursor *at, carom_vec2 *vec)
+{
+    PROTO_TRY(decode_tuple(decoder, at, 2, "[x, y]"));
+    PROTO_TRY(decode_real(decoder, at, &vec->x));
+    return decode_real(decoder, at, &vec->y);
+}
+
+static proto_code decode_u32s(proto_decoder *decoder, proto_cursor *at, const proto_field *field,
+                              size_t count, uint32_t *numbers)
+{
+    PROTO_TRY(decode_tuple(decoder, at, count, count == 3 ? "3 integers" : "2 integers"));
     for (size_t i = 0; i < count; i++) {
-        carom_vec3 point = {0};
-        if (decode_vec(decoder, at, &point)) return proto_fail_within(decoder->error, "[%zu]", i);
-        values[2 * i] = point.x;
-        values[2 * i + 1] = point.y;
+        if (decode_u32(decoder, at, !!(field->flags & PROTO_NOT_ZERO), UINT32_MAX, &numbers[i])) {
+            return proto_fail_within(decoder->error, "[%zu]", i);
+        }
     }
-    *points = (proto_f32s){values, 2 * count};
     return PROTO_OK;
 }
 
-static proto_code check_shape_keys(proto_decoder *decoder, int form_index, uint32_t given)
+__attribute__((cold)) static proto_code unknown_shape(proto_decoder *decoder, proto_cursor type)
 {
-    const proto_shape_form *form = &proto_shape_forms[form_index];
-    const char *name = proto_shape_names[form_index];
-    if (form->dims && form->dims != decoder->dims) {
-        return proto_fail(decoder->error, PROTO_BAD_ARGS, ".type %s is only for %dD worlds", name,
-                          form->dims);
+    if (!type || proto_peek(type) == KIND_NIL) {
+        return proto_fail(decoder->error, PROTO_BAD_ARGS, ".type is required");
     }
-    const uint32_t wrong = (given & ~form->optional) ^ form->required;
-    if (!wrong) return PROTO_OK;
-    const proto_field *field = proto_shape_fields.items;
-    while (!(field->mark & wrong)) field++;
-    return proto_fail(decoder->error, PROTO_BAD_ARGS, ".%s is %s a %s", field->name.data,
-                      field->mark & given ? "not a key of" : "required for", name);
+    char wanted[CHOICES_SIZE] = "one of";
+    for (size_t i = 0; i < proto_shape_form_count; i++) {
+        list_choice(wanted, i, proto_shape_forms[i].name.data);
+    }
+    mistyped(decoder, type, wanted);
+    return proto_fail_within(decoder->error, ".type");
 }
 
-/* A shape's keys hold no shape, so this goes one level deep. */
-/* NOLINTBEGIN(misc-no-recursion) */
+/* NOLINTBEGIN(misc-no-recursion): no deeper than a request may nest */
+static proto_code decode_map(proto_decoder *decoder, proto_cursor *at, const proto_fields *fields,
+                             void *args, uint32_t *given, proto_cursor type);
+static inline proto_code decode_value(proto_decoder *decoder, proto_cursor *at,
+                                      const proto_field *field, bool is_last, void *base);
+
 static proto_code decode_shape(proto_decoder *decoder, proto_cursor *at, carom_shape *shape)
 {
     if (proto_peek(*at) != KIND_MAP) return mistyped(decoder, *at, "a map with a type");
-    shape_args args = {0};
+    const proto_cursor type = proto_find(*at, "type");
+    proto_cursor word = type;
+    proto_text name;
+    const proto_shape_form *form =
+        type && proto_read_text(&word, &name) ? proto_shape_form_find(name) : NULL;
+    if (!form) return unknown_shape(decoder, type);
+    if (form->flags & proto_other_dims(decoder->dims)) {
+        return proto_fail(decoder->error, PROTO_BAD_ARGS, ".type %s is only for %dD worlds",
+                          form->name.data, form->flags & PROTO_ONLY_2D ? 2 : 3);
+    }
     uint32_t given;
-    if (proto_decode(decoder, at, &proto_shape_fields, &args, &given)) {
+    if (decode_map(decoder, at, &form->fields, shape, &given, type)) {
         return proto_fail_within(decoder->error, ".");
     }
-    PROTO_TRY(check_shape_keys(decoder, args.form, given));
-    if (args.vertices.count % 3 != 0) {
-        return proto_fail(decoder->error, PROTO_BAD_ARGS,
-                          ".vertices must hold 3 numbers to a vertex, got %zu",
-                          args.vertices.count);
+    shape->type = form->type;
+    return PROTO_OK;
+}
+
+static proto_code decode_record(proto_decoder *decoder, proto_cursor *at,
+                                const proto_record *record, void *value)
+{
+    proto_cursor map = *at;
+    size_t count;
+    uint32_t given;
+    if (!proto_read_map(&map, &count)) return mistyped(decoder, map, "a map");
+    if (decode_map(decoder, at, &record->fields, value, &given, NULL) == PROTO_OK) return PROTO_OK;
+    return proto_fail_within(decoder->error, ".");
+}
+
+static proto_code decode_array(proto_decoder *decoder, proto_cursor *at, const proto_field *field,
+                               void *base)
+{
+    size_t count;
+    if (!proto_read_array(at, &count)) return mistyped(decoder, *at, "an array");
+    if (field->most && count > field->most) {
+        return proto_fail(decoder->error, PROTO_TOO_LARGE,
+                          " may hold at most %" PRIu32 " items, got %zu", field->most, count);
     }
-    *shape = args.shape;
-    shape->type = (carom_shape_type)proto_shape_forms[args.form].type;
-    shape->points = (const carom_vec2 *)args.points.values;
-    shape->point_count = args.points.count / 2;
-    shape->vertices = (const carom_vec3 *)args.vertices.values;
-    shape->vertex_count = args.vertices.count / 3;
-    shape->indices = args.indices.values;
-    shape->index_count = args.indices.count;
+    const size_t size = proto_value_size(field);
+    char *items = proto_arena_take(decoder->arena, count * size);
+    if (!items) return no_room(decoder);
+    memset(items, 0, count * size);
+    const proto_field item = proto_item_of(field);
+    for (size_t i = 0; i < count; i++) {
+        if (decode_value(decoder, at, &item, false, items + i * size)) {
+            return proto_fail_within(decoder->error, "[%zu]", i);
+        }
+    }
+    proto_store_run(field, base, (proto_run){items, count});
     return PROTO_OK;
 }
 
@@ -257,11 +341,12 @@ static proto_code decode_list(proto_decoder *decoder, proto_cursor *at, bool is_
 }
 
 static proto_code decode_rare_value(proto_decoder *decoder, proto_cursor *at,
-                                    const proto_field *field, bool is_last, void *value)
+                                    const proto_field *field, bool is_last, void *base)
 {
     const proto_cursor start = *at;
-    const void *values = NULL;
-    size_t count = 0;
+    void *value = (char *)base + field->offset;
+    proto_text text;
+    proto_run run = {0};
     int64_t integer = 0;
     switch (field->type) {
     case PROTO_INTEGER:
@@ -269,50 +354,61 @@ static proto_code decode_rare_value(proto_decoder *decoder, proto_cursor *at,
                                  &integer));
         *(uint64_t *)value = (uint64_t)integer;
         return PROTO_OK;
-    case PROTO_MOMENT:
+    case PROTO_DOUBLE:
         if (proto_read_number(at, value) && isfinite(*(double *)value)) return PROTO_OK;
         return mistyped(decoder, start, "a finite number");
     case PROTO_SCALE: return decode_scale(decoder, at, value);
     case PROTO_QUAT: return decode_quat(decoder, at, value);
     case PROTO_CHOICE: return decode_choice(decoder, at, field->choices, value);
+    case PROTO_VEC2: return decode_vec2(decoder, at, value);
+    case PROTO_UVEC: return decode_u32s(decoder, at, field, (size_t)decoder->dims, value);
+    case PROTO_UVEC2: return decode_u32s(decoder, at, field, 2, value);
+    case PROTO_SHAPE: return decode_shape(decoder, at, value);
+    case PROTO_RECORD: return decode_record(decoder, at, field->record, value);
     case PROTO_STRING:
     case PROTO_BYTES:
-        if (proto_read_text(at, value)) return PROTO_OK;
-        return mistyped(decoder, start, field->type == PROTO_STRING ? "a string" : "a bin");
-    case PROTO_ANY: *(proto_text *)value = proto_read_encoded(at); return PROTO_OK;
+        if (!proto_read_text(at, &text)) {
+            return mistyped(decoder, start, field->type == PROTO_STRING ? "a string" : "a bin");
+        }
+        run = (proto_run){text.data, text.size};
+        break;
+    case PROTO_ANY:
+        text = proto_read_encoded(at);
+        run = (proto_run){text.data, text.size};
+        break;
     case PROTO_U32_COLUMN:
-        PROTO_TRY(decode_column(decoder, at, field->type, &values, &count));
-        *(proto_u32s *)value = (proto_u32s){values, count};
-        return PROTO_OK;
-    case PROTO_F32_COLUMN:
-        PROTO_TRY(decode_column(decoder, at, field->type, &values, &count));
-        *(proto_f32s *)value = (proto_f32s){values, count};
-        return PROTO_OK;
-    case PROTO_POINTS: return decode_points(decoder, at, value);
-    case PROTO_SHAPE: return decode_shape(decoder, at, value);
+    case PROTO_F32_COLUMN: PROTO_TRY(decode_column(decoder, at, field, &run)); break;
+    case PROTO_POINTS: PROTO_TRY(decode_points(decoder, at, &run)); break;
     default: return decode_list(decoder, at, is_last, value);
     }
+    proto_store_run(field, base, run);
+    return PROTO_OK;
 }
 
-static void clear_value(proto_type type, void *value)
+/* Whether the value at `at` says that the key has none: false, or a limit past every real. */
+static bool says_none(proto_cursor at, const proto_field *field)
 {
-    switch (type) {
-    case PROTO_ID: *(carom_id *)value = CAROM_NONE; break;
-    case PROTO_COUNT: *(uint32_t *)value = 0; break;
-    case PROTO_VEC: *(carom_vec3 *)value = (carom_vec3){0}; break;
-    default: *(carom_shape *)value = (carom_shape){.type = CAROM_SHAPE_NONE};
-    }
+    double number;
+    if (field->flags & PROTO_CLEARABLE) return proto_peek(at) == KIND_FALSE;
+    return field->flags & PROTO_ENDLESS && proto_read_number(&at, &number) &&
+           number > CAROM_MAX_REAL;
 }
 
-static inline proto_code decode_value(proto_decoder *decoder, proto_cursor *at,
-                                      const proto_field *field, bool is_last, void *value)
+__attribute__((always_inline)) static inline proto_code decode_value(proto_decoder *decoder,
+                                                                     proto_cursor *at,
+                                                                     const proto_field *field,
+                                                                     bool is_last, void *base)
 {
     const proto_cursor start = *at;
+    void *value = (char *)base + field->offset;
     const bool not_zero = field->flags & PROTO_NOT_ZERO;
-    if (proto_peek(start) == KIND_FALSE && field->flags & PROTO_CLEARABLE) {
-        clear_value(field->type, value);
-        ++*at;
-        return PROTO_OK;
+    if (field->flags & (PROTO_CLEARABLE | PROTO_ENDLESS | PROTO_ARRAY)) {
+        if (field->flags & PROTO_ARRAY) return decode_array(decoder, at, field, base);
+        /* None is what the defaults left in the member. */
+        if (says_none(start, field)) {
+            ++*at;
+            return PROTO_OK;
+        }
     }
     switch (field->type) {
     case PROTO_BOOL:
@@ -332,69 +428,95 @@ static inline proto_code decode_value(proto_decoder *decoder, proto_cursor *at,
         return proto_fail(decoder->error, PROTO_BAD_ARGS, " is a direction, and must not be zero");
     }
     case PROTO_BOX: return decode_box(decoder, at, value);
-    default: return decode_rare_value(decoder, at, field, is_last, value);
+    default: return decode_rare_value(decoder, at, field, is_last, base);
     }
 }
 
-static proto_code missing(proto_decoder *decoder, const proto_fields *fields, uint64_t seen)
+/* The name of the shape whose `type` has this value, which has been checked. */
+static const char *shape_name(proto_cursor type)
 {
-    const proto_field *field = &fields->items[__builtin_ctzll(fields->required & ~seen)];
-    return proto_fail(decoder->error, PROTO_BAD_ARGS, "%s is required", field->name.data);
+    proto_text name = {0};
+    proto_read_text(&type, &name);
+    return proto_shape_form_find(name)->name.data;
+}
+
+__attribute__((cold)) static proto_code missing(proto_decoder *decoder, const proto_fields *fields,
+                                                uint64_t seen, proto_cursor type)
+{
+    const char *name = fields->items[__builtin_ctzll(fields->required & ~seen)].name.data;
+    return proto_fail(decoder->error, PROTO_BAD_ARGS, "%s is required%s%s", name,
+                      type ? " for a " : "", type ? shape_name(type) : "");
 }
 
 /* `index` is the place of `key` among the fields, or their count. */
-static proto_code misplaced(proto_decoder *decoder, const proto_fields *fields, proto_text key,
-                            size_t index, uint64_t seen)
+__attribute__((cold)) static proto_code misplaced(proto_decoder *decoder,
+                                                  const proto_fields *fields, proto_text key,
+                                                  size_t index, uint64_t seen, proto_cursor type)
 {
+    proto_error *error = decoder->error;
     if (index == fields->count) {
-        return proto_fail(decoder->error, PROTO_BAD_ARGS, "%s is an unknown key",
-                          proto_quote(key).text);
+        const proto_quoted quoted = proto_quote(key);
+        if (!type) return proto_fail(error, PROTO_BAD_ARGS, "%s is an unknown key", quoted.text);
+        if (proto_text_is(key, "type"))
+            return proto_fail(error, PROTO_BAD_ARGS, "type is given twice");
+        return proto_fail(error, PROTO_BAD_ARGS, "%s is not a key of a %s", quoted.text,
+                          shape_name(type));
     }
-    const char *name = fields->items[index].name.data;
-    if (seen >> index & 1) {
-        return proto_fail(decoder->error, PROTO_BAD_ARGS, "%s is given twice", name);
+    const proto_field *field = &fields->items[index];
+    const char *name = field->name.data;
+    if (seen >> index & 1) return proto_fail(error, PROTO_BAD_ARGS, "%s is given twice", name);
+    if (field->flags & PROTO_ONLY_RETURNED) {
+        return proto_fail(error, PROTO_BAD_ARGS, "%s is only for results: %s", name, field->help);
     }
-    return proto_fail(decoder->error, PROTO_BAD_ARGS, "%s is not for %dD worlds", name,
-                      decoder->dims);
+    return proto_fail(error, PROTO_BAD_ARGS, "%s is not for %dD worlds", name, decoder->dims);
 }
 
-proto_code proto_decode(proto_decoder *decoder, proto_cursor *at, const proto_fields *fields,
-                        void *args, uint32_t *given)
+/* `type` is the value of that key if the map is a shape, and otherwise NULL. */
+static proto_code decode_map(proto_decoder *decoder, proto_cursor *at, const proto_fields *fields,
+                             void *args, uint32_t *given, proto_cursor type)
 {
+    if (fields->size) memcpy(args, fields->defaults, fields->size);
     proto_cursor next = *at;
     size_t keys_left;
     if (!proto_read_map(&next, &keys_left)) {
         mistyped(decoder, next, "a map");
         return proto_fail_within(decoder->error, "the arguments");
     }
-    const unsigned other_dims = decoder->dims == 3 ? PROTO_ONLY_2D : PROTO_ONLY_3D;
+    const unsigned refused = proto_other_dims(decoder->dims) | PROTO_ONLY_RETURNED;
     uint64_t seen = 0;
-    uint32_t marks = 0;
+    uint32_t marks = 0, body_keys = 0;
     for (; keys_left > 0; keys_left--) {
         proto_text key;
         if (!proto_read_text(&next, &key)) {
             mistyped(decoder, next, "a string");
             return proto_fail_within(decoder->error, "each key");
         }
-        if (proto_peek(next) == KIND_NIL) {
+        if (proto_peek(next) == KIND_NIL || next == type) {
             next++;
             continue;
         }
         size_t index = 0;
         while (index < fields->count && !proto_text_equal(key, fields->items[index].name)) index++;
-        if (index == fields->count || seen >> index & 1 ||
-            fields->items[index].flags & other_dims) {
-            return misplaced(decoder, fields, key, index, seen);
+        if (index == fields->count || seen >> index & 1 || fields->items[index].flags & refused) {
+            return misplaced(decoder, fields, key, index, seen, type);
         }
         const proto_field *field = &fields->items[index];
-        if (decode_value(decoder, &next, field, keys_left == 1, (char *)args + field->offset)) {
+        if (decode_value(decoder, &next, field, keys_left == 1, args)) {
             return proto_fail_within(decoder->error, "%s", field->name.data);
         }
         seen |= (uint64_t)1 << index;
         marks |= field->mark;
+        body_keys |= field->body_key;
     }
     *at = next;
     *given = marks;
-    return fields->required & ~seen ? missing(decoder, fields, seen) : PROTO_OK;
+    decoder->body_keys = body_keys;
+    return fields->required & ~seen ? missing(decoder, fields, seen, type) : PROTO_OK;
 }
 /* NOLINTEND(misc-no-recursion) */
+
+proto_code proto_decode(proto_decoder *decoder, proto_cursor *at, const proto_fields *fields,
+                        void *args, uint32_t *given)
+{
+    return decode_map(decoder, at, fields, args, given, NULL);
+}

@@ -6,20 +6,29 @@
 
 /* X(constant, code, meaning). The first six are those of carom_status, with the same numbers. */
 #define PROTO_ERRORS(X)                                                                            \
-    X(BAD_ARGS, "bad_args", "a key is missing, unknown, mistyped or out of range")                 \
+    X(BAD_ARGS, "bad_args",                                                                        \
+      "a key is missing, unknown, of the wrong type or out of range; two keys conflict; or the "   \
+      "body does not suit the method")                                                             \
     X(UNKNOWN_ID, "unknown_id", "no body has that id")                                             \
-    X(EXISTS, "exists", "that world or id is already there")                                       \
-    X(EXPIRED, "expired", "the history no longer holds that tick")                                 \
-    X(TOO_LARGE, "too_large", "past one of the server's limits")                                   \
-    X(OUT_OF_MEMORY, "out_of_memory", "the server has no memory left for it")                      \
-    X(BAD_REQUEST, "bad_request", "neither a request nor a notification")                          \
-    X(UNKNOWN_METHOD, "unknown_method", "no method has that name")                                 \
+    X(EXISTS, "exists", "the world's name or the body's id is taken")                              \
+    X(EXPIRED, "expired", "the tick is older than the world's `history`")                          \
+    X(TOO_LARGE, "too_large", "the request passed one of the server's limits")                     \
+    X(OUT_OF_MEMORY, "out_of_memory",                                                              \
+      "the server is at `--max-memory`, or the system has none left")                              \
+    X(BAD_REQUEST, "bad_request", "the message is neither a request nor a notification")           \
+    X(UNKNOWN_METHOD, "unknown_method",                                                            \
+      "no method has that name. A notification with one is dropped silently")                      \
     X(UNKNOWN_WORLD, "unknown_world", "no world has that name")                                    \
-    X(CONFLICT, "conflict", "the world is not at the batch's if_tick")                             \
-    X(UNAUTHORIZED, "unauthorized", "no valid token yet, or a write with the read-only token")     \
-    X(STORAGE, "storage", "a durable world could not be written")                                  \
-    X(MOVED, "moved", "the node at `address` owns the world")                                      \
-    X(UNAVAILABLE, "unavailable", "the world's owner is not known just now; try again")
+    X(CONFLICT, "conflict", "the world is not at the batch's `if_tick`")                           \
+    X(UNAUTHORIZED, "unauthorized",                                                                \
+      "the server wants a token, or the token given allows only reading")                          \
+    X(STORAGE, "storage",                                                                          \
+      "a durable world could not be saved. The write may or may not last, and the world refuses "  \
+      "writes until saving works again")                                                           \
+    X(MOVED, "moved",                                                                              \
+      "another node has the world. Ask again at the error's `address`, a `host:port`")             \
+    X(UNAVAILABLE, "unavailable",                                                                  \
+      "the world's node cannot be determined at present. Try again shortly")
 
 typedef enum proto_code {
     PROTO_OK,

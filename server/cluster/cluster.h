@@ -3,7 +3,7 @@
 #ifndef CAROM_SERVER_CLUSTER_CLUSTER_H
 #define CAROM_SERVER_CLUSTER_CLUSTER_H
 
-#include "proto/schema/args.h"
+#include "proto/schema/schema.h"
 #include "proto/wire/arena.h"
 #include "server/base/secret.h"
 #include "server/store/store.h"

@@ -148,7 +148,7 @@ proto_buffer *peer_begin(peer *peer, proto_method_id method, proto_text world)
     proto_put_array(out, 4);
     proto_put_uint(out, PROTO_REQUEST);
     proto_put_uint(out, 0);
-    proto_put_text(out, proto_methods[method].name);
+    proto_put_text(out, proto_methods[method]->name);
     proto_put_array(out, world.data ? 2 : 1);
     if (world.data) proto_put_text(out, world);
     return out;

@@ -83,7 +83,7 @@ static proto_code run_get(viewer_request *request, carom_id id)
     const proto_cursor map = args.failure ? NULL : proto_parse_whole(&tokens, args.data, args.size);
     const proto_code code =
         !map ? proto_fail(&request->call.error, PROTO_OUT_OF_MEMORY, "out of memory")
-             : call_run(&request->call, &proto_methods[METHOD_GET], map);
+             : call_run(&request->call, proto_methods[METHOD_GET], map);
     proto_buffer_free(&tokens);
     proto_buffer_free(&args);
     return code;

@@ -31,7 +31,7 @@ static double in_seconds(uint64_t ns)
 
 static const char *method_name(size_t method)
 {
-    return method == METRICS_OTHER ? "other" : proto_methods[method].name.data;
+    return method == METRICS_OTHER ? "other" : proto_methods[method]->name.data;
 }
 
 static uint64_t requests_of(const method_metrics *method)

@@ -31,7 +31,7 @@ static inline connection_state finish_request(connection *connection, const requ
                                               outcome outcome, uint64_t took)
 {
     worker *worker = connection->worker;
-    const size_t counted_as = outcome.method ? proto_method_id_of(outcome.method) : METRICS_OTHER;
+    const size_t counted_as = outcome.method ? outcome.method->id : METRICS_OTHER;
     metrics_count(&worker->metrics->methods[counted_as], outcome.code, took);
     if (took >= worker->slow_request && request->method) log_slow(request, took);
     inbox_advance(&connection->inbox);

@@ -18,7 +18,7 @@ def shape(type, **keys):
 # (method, args, a word of the message, and the code unless it is bad_args)
 FLAT = [
     ("slide", {"id": 1, "delta": [1, 0], "up": [0, 1], "max_slope": 45}, "radians"),
-    ("move_many", {"ids": [1], "pos": [[1, 2]]}, "flat"),
+    ("move_many", {"ids": [[1, 2]]}, "flat"),
     ("insert", {}, "id"),
     ("insert", {"id": 4294967295}, "id"),
     ("insert", {"id": 1}, "1", "exists"),

@@ -1,4 +1,4 @@
-"""The reference is complete, and the manual's examples give what it says.
+"""The manual's examples give what it says.
 
 In an `sh` block, a comment `# => JSON` is the answer to the command above it, and may go on over
 more comment lines. A map that ends in `...` has further keys.
@@ -21,20 +21,6 @@ def read(path):
 
 def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", read(f"docs/{page}.md"), re.M | re.S)
-
-
-def test_the_reference_has_every_method_key_and_error():
-    names = {
-        "methods": re.findall(r"X\([A-Z_]+, (\w+)\)", read("proto/schema/schema.h")),
-        "keys": re.findall(r'(?:KEY|FLAG|NEEDED|[UF]32)\("(\w+)"', read("proto/schema/schema.c")),
-        "errors": re.findall(r'X\([A-Z_]+, "(\w+)"', read("proto/wire/error.h")),
-    }
-    text = "".join(read(f"docs/{page}.md") for page in REFERENCE)
-    spans = re.findall(r"`([^`]+)`", re.sub(r"```.*?```", "", text, flags=re.S))
-    documented = set(re.findall(r"\w+", " ".join(spans)))
-    for kind, found in names.items():
-        assert len(found) > 10, f"the {kind} were not found"
-        assert set(found) <= documented
 
 
 def abridge(got, shown):

@@ -4,7 +4,7 @@
 carom_code carom_remote_insert(carom_remote *remote, const carom_body *body, unsigned options)
 {
     map args = call_open(remote, METHOD_INSERT);
-    put_body(args, body, body_keys_in_use(body, remote->dims));
+    put_record(args, &proto_body.fields, body);
     put_options(args, options);
     return call_close(remote, (expected){0});
 }
@@ -16,7 +16,7 @@ carom_code carom_remote_insert_many(carom_remote *remote, const carom_body *bodi
     put_options(args, options);
     carom_write_array(put_key(args, "bodies"), count);
     for (const carom_body *body = bodies; count--; body++) {
-        put_body(map_open(args.writer, args.dims), body, body_keys_in_use(body, args.dims));
+        put_record(map_open(args.writer, args.dims), &proto_body.fields, body);
     }
     return call_close(remote, (expected){0});
 }
@@ -25,7 +25,7 @@ carom_code carom_remote_update(carom_remote *remote, const carom_body *body, uin
                                unsigned options)
 {
     map args = call_open(remote, METHOD_UPDATE);
-    put_body(args, body, keys);
+    put_changes(args, body, keys);
     put_options(args, options);
     return call_close(remote, (expected){0});
 }
@@ -95,28 +95,18 @@ carom_code carom_remote_list(carom_remote *remote, carom_id from, size_t limit,
     return call_close(remote, (expected){decode_bodies, result, 0});
 }
 
-static void put_slide_options(map args, const carom_slide_options *options)
+static void open_slide(carom_remote *remote, proto_method_id method, slide_args args,
+                       const carom_slide_options *options)
 {
-    if (!options) return;
-    if (!vec_is_zero(options->up, args.dims)) {
-        put_vec(args, "up", options->up);
-        put_real(args, "max_slope", options->max_slope);
-        put_real_unless(args, "step_height", options->step_height, 0);
-        put_real_unless(args, "snap", options->snap, 0);
-    }
-    put_flag(args, "drop", options->drop, false);
-    put_flag(args, "apply", options->apply, true);
-    carom_filter blockers = {options->mask, false, options->exclude, options->exclude_count};
-    put_filter(args, &blockers, NULL);
+    const proto_fields *fields = &proto_methods[method]->fields;
+    args.options = options ? *options : ((const slide_args *)fields->defaults)->options;
+    put_record(call_open(remote, method), fields, &args);
 }
 
 carom_code carom_remote_slide(carom_remote *remote, carom_id id, carom_vec3 delta,
                               const carom_slide_options *options, carom_slide *result)
 {
-    map args = call_open(remote, METHOD_SLIDE);
-    put_int(args, "id", id);
-    put_vec(args, "delta", delta);
-    put_slide_options(args, options);
+    open_slide(remote, METHOD_SLIDE, (slide_args){.id = id, .delta = delta}, options);
     return call_close(remote, (expected){decode_slide, result, 0});
 }
 
@@ -124,11 +114,8 @@ carom_code carom_remote_slide_many(carom_remote *remote, const carom_id *ids, co
                                    size_t count, const carom_slide_options *options,
                                    carom_slide_columns *result)
 {
-    map args = call_open(remote, METHOD_SLIDE_MANY);
-    put_column(args, "ids", ids, count);
-    put_column(args, "deltas", deltas, count * args.dims);
-    put_slide_options(args, options);
-    put_flag(args, "skip_missing", options && options->skip_missing, false);
+    const slide_args args = {.ids = {ids, count}, .deltas = {deltas, count * remote->dims}};
+    open_slide(remote, METHOD_SLIDE_MANY, args, options);
     return call_close(remote, (expected){decode_slide_columns, result, count});
 }
 

@@ -79,10 +79,10 @@ carom_code carom_remote_nearest(carom_remote *remote, const carom_nearest *neare
                                 carom_neighbours *result)
 {
     map args = open_query(remote, METHOD_NEAREST, filter, at);
-    put_vec(args, "point", nearest->point);
-    put_int_unless(args, "k", nearest->k, 1);
-    put_real_unless(args, "max_distance", nearest->max_distance, INFINITY);
-    put_int_unless(args, "sight", nearest->sight, 0);
+    nearest_args keys = *(const nearest_args *)proto_nearest_method.fields.defaults;
+    keys.nearest = *nearest;
+    keys.k = nearest->k;
+    put_record(args, &proto_nearest_method.fields, &keys);
     return call_close(remote, (expected){decode_neighbours, result, 0});
 }
 
@@ -111,18 +111,8 @@ carom_code carom_remote_hittest(carom_remote *remote, const carom_hittest *hitte
         return error_set(&remote->client->error, CAROM_CODE_MISUSE,
                          "hittest: a server cannot call `match`; ask for all hits and sift them");
     }
-    map args = open_query(remote, METHOD_HITTEST, &hittest->filter, NULL);
-    put_vec(args, "point", (carom_vec3){hittest->point.x, hittest->point.y, 0});
-    put_real_unless(args, "tolerance", hittest->tolerance, 0);
-    put_real_unless(args, "pixel_size", hittest->pixel_size, 1);
-    put_flag(args, "fill", hittest->fill, true);
-    put_flag(args, "stroke", hittest->stroke, true);
-    put_flag(args, "vertices", hittest->vertices, false);
-    put_flag(args, "bounds", hittest->bounds, false);
-    put_int_unless(args, "root", hittest->root, CAROM_NONE);
-    put_flag(args, "deep", hittest->deep, true);
-    put_flag(args, "all", hittest->all, false);
-    if (screen) put_string(args, "tester", "screen");
+    const hittest_args args = {*hittest, screen ? TESTER_SCREEN : TESTER_GEOMETRIC};
+    put_record(call_open(remote, METHOD_HITTEST), &proto_hittest_method.fields, &args);
     return call_close(remote, (expected){decode_picks, result, 0});
 }
 

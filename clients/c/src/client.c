@@ -91,9 +91,9 @@ carom_writer *carom_client_begin(carom_client *client, const char *method, const
     client->draft = (request){
         .offset = client->output_base + output->bytes.size,
         .world = world ? world_key_of(world, strlen(world)) : NO_WORLD,
-        .writes = (flags & PROTO_WRITES) || schema == &proto_methods[METHOD_BATCH],
+        .writes = (flags & PROTO_WRITES) || schema == proto_methods[METHOD_BATCH],
         .makes_world = flags & PROTO_MAKES_WORLD,
-        .drains = schema == &proto_methods[METHOD_DRAIN],
+        .drains = schema == proto_methods[METHOD_DRAIN],
     };
     writer_start_request(output, client->oldest_id + (uint32_t)carom_client_pending(client),
                          method);

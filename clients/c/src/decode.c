@@ -1,6 +1,6 @@
 #include "decode.h"
 
-#include "encode.h"
+#include "decode_record.h"
 #include "error.h"
 #include "proto/schema/schema.h"
 
@@ -13,36 +13,16 @@ carom_code decoding_check(const decoding *decoding, carom_error *error)
                      decoding->dims);
 }
 
-static void *allocate(decoding *decoding, size_t size)
-{
-    size = (size / MSGPACK_ZONE_ALIGN + 1) * MSGPACK_ZONE_ALIGN;
-    decoding->used += size + MSGPACK_ZONE_ALIGN;
-    void *block = msgpack_zone_malloc(decoding->zone, size);
-    if (!block) decoding->code = CAROM_CODE_OUT_OF_MEMORY;
-    return block;
-}
-
-/* An aligned and terminated copy of text or bytes. */
-static const void *copy_of(decoding *decoding, const carom_value *value, size_t *size)
-{
-    const void *data = carom_value_bytes(value, size);
-    char *copy = allocate(decoding, *size + 1);
-    if (!copy) return NULL;
-    if (*size) memcpy(copy, data, *size);
-    copy[*size] = '\0';
-    return copy;
-}
-
 static const char *text_at(decoding *decoding, const carom_value *map, const char *key)
 {
     size_t size;
-    return copy_of(decoding, carom_value_get(map, key), &size);
+    return decoding_copy(decoding, carom_value_get(map, key), &size);
 }
 
 static const void *column_of(decoding *decoding, const carom_value *value, size_t count)
 {
     size_t size;
-    const void *numbers = copy_of(decoding, value, &size);
+    const void *numbers = decoding_copy(decoding, value, &size);
     if (numbers && size != count * sizeof(uint32_t)) decoding->code = CAROM_CODE_BAD_REPLY;
     return numbers;
 }
@@ -61,18 +41,6 @@ static size_t count_at(const carom_value *map, const char *key)
 static uint64_t int_at(const carom_value *map, const char *key)
 {
     return (uint64_t)carom_value_int(carom_value_get(map, key));
-}
-
-/* CAROM_NONE if the key is missing. */
-static uint32_t id_at(const carom_value *map, const char *key)
-{
-    const carom_value *id = carom_value_get(map, key);
-    return carom_value_type_of(id) == CAROM_VALUE_INT ? (uint32_t)carom_value_int(id) : CAROM_NONE;
-}
-
-static float real_at(const carom_value *map, const char *key)
-{
-    return (float)carom_value_real(carom_value_get(map, key));
 }
 
 static bool flag_at(const carom_value *map, const char *key)
@@ -95,22 +63,13 @@ static carom_vec3 vec_at(const carom_value *map, const char *key)
     return vec_of(carom_value_get(map, key));
 }
 
-/* The place of a word in a list that ends with NULL; the list's length if it is not there. */
-static size_t choice_at(const carom_value *map, const char *key, const char *const *words)
-{
-    const carom_value *word = carom_value_get(map, key);
-    size_t place = 0;
-    while (words[place] && !carom_value_is(word, words[place])) place++;
-    return place;
-}
-
 /* Decodes each item of an array. A map counts as an array of itself, and nil as an empty one. */
 static const void *list_of(decoding *decoding, const carom_value *value, decoder *decode_item,
                            size_t item_size, size_t *count)
 {
     bool lone = carom_value_type_of(value) == CAROM_VALUE_MAP;
     *count = lone ? 1 : carom_value_count(value);
-    char *items = allocate(decoding, *count * item_size);
+    char *items = decoding_allocate(decoding, *count * item_size);
     for (size_t i = 0; items && i < *count; i++) {
         decode_item(decoding, lone ? value : carom_value_at(value, i), items + i * item_size);
     }
@@ -131,6 +90,13 @@ static const void *list_of(decoding *decoding, const carom_value *value, decoder
 /* Defines one that needs no memory. */
 #define PLAIN_DECODER(name)                                                                        \
     void name(decoding *decoding __attribute__((unused)), const carom_value *value, void *result)
+
+/* Defines one for a struct that the schema describes. */
+#define RECORD_DECODER(name, record)                                                               \
+    void name(decoding *decoding, const carom_value *value, void *result)                          \
+    {                                                                                              \
+        decode_record(decoding, &(record).fields, value, result);                                  \
+    }
 
 PLAIN_DECODER(decode_flag)
 {
@@ -154,7 +120,7 @@ void decode_greeting(decoding *decoding, const carom_value *value, void *result)
 static void decode_name(decoding *decoding, const carom_value *value, void *result)
 {
     size_t size;
-    *(const char **)result = copy_of(decoding, value, &size);
+    *(const char **)result = decoding_copy(decoding, value, &size);
 }
 
 LIST_DECODER(decode_names, carom_names, names, decode_name)
@@ -190,7 +156,7 @@ PLAIN_DECODER(decode_summary)
         .epoch = int_at(value, "epoch"),
         .memory = int_at(value, "memory"),
         .dims = (int)int_at(value, "dims"),
-        .index = (carom_index_kind)choice_at(value, "index", proto_index_names),
+        .index = (carom_index_kind)choice_of(carom_value_get(value, "index"), proto_index_names),
         .contacts = int_at(value, "contacts"),
         .oldest_tick = int_at(value, "oldest_tick"),
         .history = (uint32_t)int_at(value, "history"),
@@ -199,93 +165,14 @@ PLAIN_DECODER(decode_summary)
 
 /* ---- Bodies ---- */
 
-static PLAIN_DECODER(decode_point)
-{
-    *(carom_vec2 *)result = (carom_vec2){item_of(value, 0), item_of(value, 1)};
-}
-
-static carom_shape shape_of(decoding *decoding, const carom_value *value)
-{
-    size_t form = choice_at(value, "type", proto_shape_names);
-    if (!proto_shape_names[form]) return (carom_shape){0};
-    carom_shape shape = {.type = (carom_shape_type)proto_shape_forms[form].type,
-                         .radius = real_at(value, "radius"),
-                         .half = vec_at(value, "half"),
-                         .a = vec_at(value, "a"),
-                         .b = vec_at(value, "b"),
-                         .c = vec_at(value, "c"),
-                         .normal = vec_at(value, "normal"),
-                         .point = vec_at(value, "point"),
-                         .closed = flag_at(value, "closed"),
-                         .vertex_count = count_at(value, "vertices") / 3,
-                         .index_count = count_at(value, "indices")};
-    const carom_value *points = carom_value_get(value, "points");
-    if (points) {
-        shape.points =
-            list_of(decoding, points, decode_point, sizeof(carom_vec2), &shape.point_count);
-    }
-    if (shape.type == CAROM_SHAPE_MESH) {
-        shape.vertices = column_at(decoding, value, "vertices", shape.vertex_count * 3);
-        shape.indices = column_at(decoding, value, "indices", shape.index_count);
-    }
-    return shape;
-}
-
-static void read_data(decoding *decoding, const carom_value *data, carom_body *body)
-{
-    carom_value_type type = carom_value_type_of(data);
-    if (type == CAROM_VALUE_NIL) return;
-    carom_writer encoded = {0};
-    msgpack_object object = *object_of(data);
-    if (type != CAROM_VALUE_BYTES && type != CAROM_VALUE_TEXT) {
-        msgpack_packer packer = writer_packer(&encoded);
-        msgpack_pack_object(&packer, object);
-        if (encoded.failed) decoding->code = CAROM_CODE_OUT_OF_MEMORY;
-        object.type = MSGPACK_OBJECT_BIN;
-        object.via.bin = (msgpack_object_bin){(uint32_t)encoded.bytes.size, encoded.bytes.data};
-    }
-    body->data = copy_of(decoding, value_of(&object), &body->data_size);
-    bytes_free(&encoded.bytes);
-}
-
-static void read_plain_keys(const carom_value *value, carom_body *body)
-{
-    for (const plain_key *key = plain_keys; key->name; key++) {
-        const carom_value *given = carom_value_get(value, key->name);
-        void *field = (char *)body + key->offset;
-        double number = given ? carom_value_real(given) + carom_value_bool(given) : key->usual;
-        if (key->kind == PLAIN_BOOL) *(bool *)field = number != 0;
-        if (key->kind == PLAIN_REAL) *(float *)field = (float)number;
-        if (key->kind != PLAIN_U32) continue;
-        *(uint32_t *)field = given ? (uint32_t)carom_value_int(given) : (uint32_t)key->usual;
-    }
-}
-
 void decode_body(decoding *decoding, const carom_value *value, void *result)
 {
-    const carom_value *scale = carom_value_get(value, "scale");
-    const carom_value *turn = carom_value_get(value, "rotation");
-    const carom_value *box = carom_value_get(value, "box");
-    float even = scale ? (float)carom_value_real(scale) : 1;
-    carom_body body = {.id = id_at(value, "id"),
-                       .parent = id_at(value, "parent"),
-                       .shape = shape_of(decoding, carom_value_get(value, "shape")),
-                       .pos = vec_at(value, "pos"),
-                       .angle = real_at(value, "angle"),
-                       .rotation = {item_of(turn, 0), item_of(turn, 1), item_of(turn, 2),
-                                    turn ? item_of(turn, 3) : 1},
-                       .scale = {even, even, even},
-                       .ttl = (uint32_t)int_at(value, "ttl"),
-                       .one_way = vec_at(value, "one_way")};
-    if (carom_value_count(scale))
-        body.scale = (carom_vec3){item_of(scale, 0), item_of(scale, 1), 1};
-    read_plain_keys(value, &body);
-    read_data(decoding, carom_value_get(value, "data"), &body);
-    *(carom_remote_body *)result = (carom_remote_body){
-        .body = body,
-        .world_pos = vec_at(value, "world_pos"),
-        .has_box = box != NULL,
-        .box = {vec_of(carom_value_at(box, 0)), vec_of(carom_value_at(box, 1))}};
+    carom_body_state state;
+    decode_record(decoding, &proto_stored_body.fields, value, &state);
+    *(carom_remote_body *)result = (carom_remote_body){.body = state.body,
+                                                       .world_pos = state.world_pos,
+                                                       .has_box = state.has_box,
+                                                       .box = state.box};
 }
 
 LIST_DECODER(decode_bodies, carom_remote_bodies, bodies, decode_body)
@@ -318,18 +205,10 @@ void decode_id_lists(decoding *decoding, const carom_value *value, void *result)
     *(carom_id_lists *)result = lists;
 }
 
-static PLAIN_DECODER(decode_ray_hit)
-{
-    *(carom_ray_hit *)result = (carom_ray_hit){.id = id_at(value, "id"),
-                                               .part = id_at(value, "part"),
-                                               .t = real_at(value, "t"),
-                                               .point = vec_at(value, "point"),
-                                               .normal = vec_at(value, "normal")};
-}
+static RECORD_DECODER(decode_ray_hit, proto_ray_hit)
+    LIST_DECODER(decode_ray_hits, carom_ray_hits, hits, decode_ray_hit)
 
-LIST_DECODER(decode_ray_hits, carom_ray_hits, hits, decode_ray_hit)
-
-void decode_ray_columns(decoding *decoding, const carom_value *value, void *result)
+        void decode_ray_columns(decoding *decoding, const carom_value *value, void *result)
 {
     size_t count = decoding->asked;
     *(carom_ray_columns *)result = (carom_ray_columns){
@@ -338,49 +217,20 @@ void decode_ray_columns(decoding *decoding, const carom_value *value, void *resu
         .normals = column_at(decoding, value, "normals", count * decoding->dims)};
 }
 
-static PLAIN_DECODER(decode_neighbour)
-{
-    *(carom_neighbour *)result = (carom_neighbour){.id = id_at(value, "id"),
-                                                   .distance = real_at(value, "distance"),
-                                                   .point = vec_at(value, "point")};
-}
+static RECORD_DECODER(decode_neighbour, proto_neighbour)
+    LIST_DECODER(decode_neighbours, carom_neighbours, neighbours, decode_neighbour)
 
-LIST_DECODER(decode_neighbours, carom_neighbours, neighbours, decode_neighbour)
+        RECORD_DECODER(decode_sweep_hit, proto_sweep_hit)
 
-PLAIN_DECODER(decode_sweep_hit)
-{
-    *(carom_sweep_hit *)result = (carom_sweep_hit){.id = id_at(value, "id"),
-                                                   .t = real_at(value, "t"),
-                                                   .pos = vec_at(value, "pos"),
-                                                   .point = vec_at(value, "point"),
-                                                   .normal = vec_at(value, "normal")};
-}
+            static RECORD_DECODER(decode_overlap, proto_overlap)
+                LIST_DECODER(decode_overlaps, carom_overlaps, overlaps, decode_overlap)
 
-static PLAIN_DECODER(decode_overlap)
-{
-    *(carom_overlap *)result = (carom_overlap){.id = id_at(value, "id"),
-                                               .normal = vec_at(value, "normal"),
-                                               .depth = real_at(value, "depth")};
-}
+                    static RECORD_DECODER(decode_pick, proto_pick)
+                        LIST_DECODER(decode_picks, carom_picks, picks, decode_pick)
 
-LIST_DECODER(decode_overlaps, carom_overlaps, overlaps, decode_overlap)
+    /* ---- Pairs, movement and ticks ---- */
 
-static void decode_pick(decoding *decoding, const carom_value *value, void *result)
-{
-    static const char *const types[] = {"fill", "stroke", "bounds", "vertex", NULL};
-    carom_pick *pick = result;
-    *pick = (carom_pick){.id = id_at(value, "id"),
-                         .type = (carom_pick_type)choice_at(value, "type", types),
-                         .vertex_index = (uint32_t)int_at(value, "vertex_index")};
-    decode_point(decoding, carom_value_get(value, "world_point"), &pick->world_point);
-    decode_point(decoding, carom_value_get(value, "local_point"), &pick->local_point);
-}
-
-LIST_DECODER(decode_picks, carom_picks, picks, decode_pick)
-
-/* ---- Pairs, movement and ticks ---- */
-
-void decode_pairs(decoding *decoding, const carom_value *value, void *result)
+    void decode_pairs(decoding *decoding, const carom_value *value, void *result)
 {
     size_t count = carom_value_count(value) / 2;
     *(carom_pairs *)result = (carom_pairs){column_of(decoding, value, count * 2), count};
@@ -395,12 +245,9 @@ void decode_contacts(decoding *decoding, const carom_value *value, void *result)
     contacts->depths = column_at(decoding, value, "depths", count);
 }
 
-static PLAIN_DECODER(decode_slide_hit)
-{
-    *(carom_slide_hit *)result = (carom_slide_hit){id_at(value, "id"), vec_at(value, "normal")};
-}
+static RECORD_DECODER(decode_slide_hit, proto_surface)
 
-void decode_slide(decoding *decoding, const carom_value *value, void *result)
+    void decode_slide(decoding *decoding, const carom_value *value, void *result)
 {
     carom_slide *slide = result;
     slide->pos = vec_at(value, "pos");

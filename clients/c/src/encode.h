@@ -4,6 +4,7 @@
 
 #include <carom/remote.h>
 
+#include "proto/schema/field.h"
 #include "writer.h"
 
 /* A map that counts its keys as they are written. */
@@ -33,22 +34,14 @@ void put_real_unless(map map, const char *key, float value, float usual);
 /* An angle in 2D, x y z w in 3D. */
 void put_turn(map map, const float *turn);
 
-/* A key of a body that is one number. */
-typedef struct plain_key {
-    const char *name; /* NULL ends the list */
-    size_t offset;
-    uint32_t bit;
-    enum { PLAIN_BOOL, PLAIN_U32, PLAIN_REAL } kind;
-    double usual;
-} plain_key;
+/* Those of `fields` that `keys` has a bit for, from the struct at `base`. */
+void put_fields(map map, const proto_fields *fields, const void *base, uint64_t keys);
 
-extern const plain_key plain_keys[];
+/* Those that are required, or not at their defaults. */
+void put_record(map map, const proto_fields *fields, const void *base);
 
-/* The CAROM_KEY_ bits of the fields that differ from a default body's. */
-uint32_t body_keys_in_use(const carom_body *body, size_t dims);
-
-/* The id, and those keys. */
-void put_body(map map, const carom_body *body, uint32_t keys);
+/* The id, and the keys of these CAROM_KEY_ bits, as `update` takes them. */
+void put_changes(map map, const carom_body *body, uint32_t body_keys);
 
 /* CAROM_REPLACE and its like. */
 void put_options(map map, unsigned options);

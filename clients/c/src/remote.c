@@ -62,7 +62,7 @@ static bool joins_batch(const carom_remote *remote)
 
 map call_open(carom_remote *remote, proto_method_id method)
 {
-    remote->method = &proto_methods[method];
+    remote->method = proto_methods[method];
     const char *name = remote->method->name.data;
     if (!joins_batch(remote)) {
         return map_open(carom_client_begin(remote->client, name, remote->name), remote->dims);

@@ -1,9 +1,9 @@
 import { joinArguments } from "./arguments.js";
 import { encodeBatch, encodeOp, type Message } from "./encode.js";
 import { CaromError, errorFromWire, unsendable } from "./errors.js";
-import type { Request } from "./lane.js";
-import type { Method } from "./methods.js";
-import { Operations } from "./operations.js";
+import { Operations } from "./generated/operations.js";
+import type { Method } from "./method.js";
+import type { Request } from "./request-queue.js";
 import type { BatchOptions, Vec, Vec2 } from "./types.js";
 
 /** One method in a batch. It has its outcome once the batch has run. */

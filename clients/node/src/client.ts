@@ -1,9 +1,11 @@
 import { endianness } from "node:os";
 import { DEFAULT_ADDRESS, normalAddress } from "./address.js";
 import { Cluster } from "./cluster.js";
-import { METHODS, type Method } from "./methods.js";
+import { METHODS } from "./generated/methods.js";
+import { NodeOperations } from "./generated/operations.js";
+import type { Method } from "./method.js";
 import { Router } from "./router.js";
-import type { CreateOptions, Greeting, Info, NodeInfo, Vec, Vec2, Vec3 } from "./types.js";
+import type { CreateOptions, Greeting, NodeInfo, Vec, Vec2, Vec3 } from "./types.js";
 import { World } from "./world.js";
 
 const DEFAULT_TIMEOUT_MS = 10_000;
@@ -45,11 +47,12 @@ export async function connect(
  *
  * Where a method takes a `node`, that is the address to ask. Without one, any node answers.
  */
-export class Client {
+export class Client extends NodeOperations {
   readonly #router: Router;
 
   /** @internal */
   constructor(router: Router) {
+    super();
     this.#router = router;
   }
 
@@ -67,27 +70,14 @@ export class Client {
     return world;
   }
 
-  ping(node?: string): Promise<"pong"> {
-    return this.#ask(METHODS.ping, node);
-  }
-
   /** Which server this is. The token was given on connecting. */
   hello(node?: string): Promise<Greeting> {
-    return this.#ask(METHODS.hello, node);
-  }
-
-  info(node?: string): Promise<Info> {
-    return this.#ask(METHODS.info, node);
-  }
-
-  /** The names of one node's worlds, ascending. */
-  worlds(node?: string): Promise<string[]> {
-    return this.#ask(METHODS.worlds, node);
+    return this.ask(METHODS.hello, node);
   }
 
   /** The live nodes. */
   nodes(): Promise<NodeInfo[]> {
-    return this.#ask(METHODS.nodes);
+    return this.ask(METHODS.nodes);
   }
 
   /** Has a node hand its worlds to the others, and counts them. With a list of nodes, name one. */
@@ -96,7 +86,7 @@ export class Client {
     if (node === undefined && seeds.length > 1) {
       throw new TypeError("drain needs the address of a node, since the client has several");
     }
-    return this.#ask(METHODS.drain, node ?? seeds[0]);
+    return this.ask(METHODS.drain, node ?? seeds[0]);
   }
 
   /** Sends the calls made so far at once, so that the server works while this thread does. */
@@ -109,8 +99,9 @@ export class Client {
     return this.#router.close();
   }
 
-  async #ask<Result>(method: Method, node?: string): Promise<Result> {
+  /** @internal */
+  protected async ask<Result>(method: Method, node?: string, args?: object): Promise<Result> {
     const address = node === undefined ? undefined : normalAddress(node);
-    return (await this.#router.toServer(method, address)) as Result;
+    return (await this.#router.toServer(method, address, args)) as Result;
   }
 }

@@ -5,8 +5,8 @@ import { performance } from "node:perf_hooks";
 import { endpointOf } from "./address.js";
 import { encodeRequest, setRequestId, type Message } from "./encode.js";
 import { CaromError, errorFromWire, messageOf } from "./errors.js";
+import { METHODS } from "./generated/methods.js";
 import { Inbox } from "./inbox.js";
-import { METHODS } from "./methods.js";
 
 /** A request as a connection sees it. Exactly one of `answered` and `lost` is called. */
 export interface Exchange {

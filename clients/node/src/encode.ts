@@ -1,24 +1,11 @@
 // From arguments to bytes. All is encoded when the call is made, so the caller may reuse its arrays
 // at once. A column is copied once, straight into the message.
 import { Encoder, ExtensionCodec } from "@msgpack/msgpack";
-import { METHODS, type Method } from "./methods.js";
-
-type Fields = Record<string, unknown>;
-type Numbers = ArrayBufferView & ArrayLike<number>;
+import { METHODS } from "./generated/methods.js";
+import type { Method } from "./method.js";
 
 /** The pieces of one message, in order. The first has room for the request's id. */
 export type Message = [Buffer, ...Uint8Array[]];
-
-const WIRE_KEYS = new Map(
-  [
-    ...["max_depth", "idle_ttl", "if_missing", "skip_missing", "one_way", "stroke_width", "max_t"],
-    ...["max_distance", "pixel_size", "max_slope", "step_height", "stop_on_error", "if_tick"],
-  ].map((key) => [key.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase()), key]),
-);
-/** The wire has no infinity. For these, no limit is said by leaving the key out. */
-const LIMIT_KEYS = new Set(["max_t", "max_distance"]);
-const U32_KEYS = new Set(["ids", "exclude", "skip", "indices"]);
-const F32_KEYS = new Set("angles rotations boxes circles origins dirs deltas vertices".split(" "));
 
 const FIXMAP = 0x80;
 const FIXMAP_LIMIT = 15;
@@ -53,41 +40,6 @@ function encodeBriefly(value: unknown): Uint8Array {
   return encoded;
 }
 
-/** MessagePack would take a typed array for its bytes, which only a column may be. */
-function vecsToWire(value: unknown): unknown {
-  if (ArrayBuffer.isView(value)) return Array.from(value as Numbers);
-  const nested = Array.isArray(value) && typeof value[0] === "object";
-  return nested ? value.map(vecsToWire) : value;
-}
-
-function valueToWire(method: Method, key: string, value: unknown): unknown {
-  if (typeof value !== "object" || value === null) return value;
-  if (key === "data" || key === "chunk") return value;
-  if (key === "shape") return fieldsToWire(method, value);
-  if (key === "bodies" && Array.isArray(value)) {
-    return value.map((body: object) => fieldsToWire(method, body));
-  }
-  if (ArrayBuffer.isView(value)) {
-    if (F32_KEYS.has(key) || (key === "pos" && method === METHODS.moveMany)) {
-      return value instanceof Float32Array ? value : new Float32Array(value as Numbers);
-    }
-    // Ids of any other type go as numbers, so that the server checks their range.
-    if (U32_KEYS.has(key) && value instanceof Uint32Array) return value;
-  }
-  return vecsToWire(value);
-}
-
-function fieldsToWire(method: Method, fields: object): Fields {
-  const wire: Fields = {};
-  for (const key in fields) {
-    const value = (fields as Fields)[key];
-    const wireKey = WIRE_KEYS.get(key) ?? key;
-    if (value === undefined || (value === Infinity && LIMIT_KEYS.has(wireKey))) continue;
-    wire[wireKey] = valueToWire(method, key, value);
-  }
-  return wire;
-}
-
 function keyAndSize(key: string, type: number, size: number): Buffer {
   const name = encodeBriefly(key);
   const head = Buffer.allocUnsafe(name.length + 5);
@@ -99,7 +51,7 @@ function keyAndSize(key: string, type: number, size: number): Buffer {
 
 /** Joins `start` and a map of `args`, whose header also counts `more` entries yet to come. */
 function encodeAfter(start: Uint8Array[], method: Method, args: object, more = 0): Buffer {
-  const wire = fieldsToWire(method, args);
+  const wire = method.write(args);
   const keys = Object.keys(wire);
   const columns: Uint8Array[] = [];
   // Columns go around the encoder and its buffer. That takes a header that can be added to in place.

@@ -1,19 +1,6 @@
-/** The codes that a server answers with. A newer server may have more. */
-export type ServerErrorCode =
-  | "bad_request"
-  | "unknown_method"
-  | "unknown_world"
-  | "unknown_id"
-  | "bad_args"
-  | "exists"
-  | "expired"
-  | "conflict"
-  | "too_large"
-  | "out_of_memory"
-  | "unauthorized"
-  | "storage"
-  | "moved"
-  | "unavailable";
+import type { ServerErrorCode } from "./generated/errors.js";
+
+export type { ServerErrorCode };
 
 export type ClientErrorCode =
   /** No connection could be made. */

@@ -28,7 +28,7 @@ export function detached(value: unknown): unknown {
 
 const camelNames = new Map<string, string>();
 
-function camelCase(key: string): string {
+export function camelCase(key: string): string {
   if (!key.includes("_")) return key;
   let name = camelNames.get(key);
   if (name === undefined) {
@@ -50,4 +50,11 @@ export function record(readers: Partial<Record<string, Reader>> = {}): Reader {
     return result;
   };
   return read;
+}
+
+const plainRecord = record();
+
+/** Reads a shape as the reader for its `type` does, if there is one. */
+export function byType(readers: () => Map<unknown, Reader>): Reader {
+  return (shape) => (readers().get((shape as Fields).type) ?? plainRecord)(shape);
 }

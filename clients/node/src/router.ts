@@ -1,9 +1,10 @@
-// Hands each call to its lane. A lane exists only while it has calls.
+// Hands each call to its request queue. A queue exists only while it has calls.
 import type { Cluster } from "./cluster.js";
 import { encodeName, encodeRequest, type Message } from "./encode.js";
 import { CaromError } from "./errors.js";
-import { Lane, type Request } from "./lane.js";
-import { METHODS, type Method } from "./methods.js";
+import { METHODS } from "./generated/methods.js";
+import type { Method } from "./method.js";
+import { RequestQueue, type Request } from "./request-queue.js";
 import type { NodeInfo } from "./types.js";
 
 const ANY_NODE = "";
@@ -12,8 +13,8 @@ export class Router {
   readonly cluster: Cluster;
   /** Goes up whenever a call is sent again, perhaps on another connection. */
   detours = 0;
-  readonly #worldLanes = new Map<string, Lane>();
-  readonly #nodeLanes = new Map<string, Lane>();
+  readonly #worldQueues = new Map<string, RequestQueue>();
+  readonly #nodeQueues = new Map<string, RequestQueue>();
   /** The end of the last dump or restore in line. */
   #transfers: Promise<unknown> | undefined;
   #closing: Promise<void> | undefined;
@@ -25,26 +26,26 @@ export class Router {
 
   toWorld(world: string, request: Request, message: Message): Promise<unknown> {
     if (this.#closed) return Promise.reject(closedError());
-    return this.#laneOf(this.#worldLanes, world, { world }).submit(request, message);
+    return this.#queueOf(this.#worldQueues, world, { world }).submit(request, message);
   }
 
-  async toServer(method: Method, node?: string): Promise<unknown> {
+  async toServer(method: Method, node?: string, args?: object): Promise<unknown> {
     if (this.#closed) throw closedError();
     const { token } = this.cluster;
-    const message = encodeRequest(method, undefined, method === METHODS.hello ? { token } : {});
-    return this.#laneOf(this.#nodeLanes, node ?? ANY_NODE, { node }).submit(method, message);
+    const message = encodeRequest(method, undefined, method === METHODS.hello ? { token } : args);
+    return this.#queueOf(this.#nodeQueues, node ?? ANY_NODE, { node }).submit(method, message);
   }
 
   /** Sends a request that makes `world`: to the node of its `template`, or else to a light one. */
   toNewWorld(world: string, request: Request, message: Message, template?: string) {
     const { cluster } = this;
-    const free = !this.#closed && !this.#worldLanes.has(world) && template !== world;
+    const free = !this.#closed && !this.#worldQueues.has(world) && template !== world;
     if (free && (template !== undefined || (cluster.hasChoice && !cluster.knowsOwner(world)))) {
       const choice =
         template === undefined
           ? cluster.lightest(() => this.toServer(METHODS.nodes) as Promise<NodeInfo[]>)
           : this.#locate(template);
-      this.#laneOf(this.#worldLanes, world, { world }).place(choice);
+      this.#queueOf(this.#worldQueues, world, { world }).place(choice);
     }
     return this.toWorld(world, request, message);
   }
@@ -67,8 +68,8 @@ export class Router {
   async #finish(): Promise<void> {
     while (this.#transfers) await this.#transfers;
     this.#closed = true;
-    const lanes = [...this.#worldLanes.values(), ...this.#nodeLanes.values()];
-    await Promise.all(lanes.map((lane) => lane.settled()));
+    const queues = [...this.#worldQueues.values(), ...this.#nodeQueues.values()];
+    await Promise.all(queues.map((queue) => queue.settled()));
     for (const connection of this.cluster.connections()) connection.end(closedError());
   }
 
@@ -77,18 +78,22 @@ export class Router {
     return this.cluster.route(world);
   }
 
-  #laneOf(lanes: Map<string, Lane>, key: string, target: { world?: string; node?: string }): Lane {
-    let lane = lanes.get(key);
-    if (!lane) {
-      lane = new Lane(this.cluster, {
+  #queueOf(
+    queues: Map<string, RequestQueue>,
+    key: string,
+    target: { world?: string; node?: string },
+  ): RequestQueue {
+    let queue = queues.get(key);
+    if (!queue) {
+      queue = new RequestQueue(this.cluster, {
         world: target.world,
         node: target.node,
         onDetour: () => this.detours++,
-        onIdle: () => lanes.delete(key),
+        onIdle: () => queues.delete(key),
       });
-      lanes.set(key, lane);
+      queues.set(key, queue);
     }
-    return lane;
+    return queue;
   }
 }
 

@@ -2,15 +2,23 @@ import { joinArguments } from "./arguments.js";
 import { Batch } from "./batch.js";
 import { encodeName, encodeRequest, type Message } from "./encode.js";
 import { unsendable } from "./errors.js";
-import type { Request } from "./lane.js";
-import { METHODS, type Method } from "./methods.js";
-import { Operations } from "./operations.js";
+import { METHODS } from "./generated/methods.js";
+import { WorldOperations } from "./generated/operations.js";
+import type { Method } from "./method.js";
+import type { Request } from "./request-queue.js";
 import type { Router } from "./router.js";
 import { dumpInChunks, restoreInChunks } from "./transfer.js";
-import type { BatchOptions, CreateOptions, Vec, Vec2 } from "./types.js";
+import type {
+  BatchOptions,
+  CreateOptions,
+  RestoreArgs,
+  RestoreChunkArgs,
+  Vec,
+  Vec2,
+} from "./types.js";
 
 /** A handle on a world by its name. Its calls run in the order made, awaited or not. */
-export class World<V extends Vec = Vec2> extends Operations<V, "world"> {
+export class World<V extends Vec = Vec2> extends WorldOperations<V> {
   readonly name: string;
   readonly #router: Router;
   readonly #encodedName: Uint8Array;
@@ -36,11 +44,6 @@ export class World<V extends Vec = Vec2> extends Operations<V, "world"> {
     this.#router.cluster.forget(this.name);
   }
 
-  /** Removes every body, contact and past tick, and counts the bodies. */
-  clear(): Promise<number> {
-    return this.ask(METHODS.clear);
-  }
-
   /** Starts a batch. Nothing is sent until its `run`. */
   batch(options: BatchOptions = {}): Batch<V> {
     return new Batch(
@@ -56,25 +59,12 @@ export class World<V extends Vec = Vec2> extends Operations<V, "world"> {
   }
 
   /** Makes the world from a dump of any size. Await it before using the world or changing `dump`. */
-  restore(dump: Uint8Array, options: { durable?: boolean } = {}): Promise<void> {
+  restore(dump: Uint8Array, options: RestoreArgs = {}): Promise<void> {
     return this.#router.transfer(() => restoreInChunks(this.#router, this, dump, options.durable));
   }
 
-  /** A piece of a dump, for streaming one. Offset 0 takes a new dump, of `size` bytes in all. */
-  dumpChunk(args?: {
-    offset?: number;
-    limit?: number;
-  }): Promise<{ size: number; chunk: Uint8Array }> {
-    return this.ask(METHODS.dumpChunk, args);
-  }
-
   /** Sends the next piece of a dump of `size` bytes. True once the last has made the world. */
-  async restoreChunk(args: {
-    chunk: Uint8Array;
-    size: number;
-    offset?: number;
-    durable?: boolean;
-  }): Promise<boolean> {
+  async restoreChunk(args: RestoreChunkArgs): Promise<boolean> {
     const message = this.#encode(METHODS.restoreChunk, args);
     // Only the last piece changes anything.
     const writes = (args.offset ?? 0) + args.chunk.length >= args.size;

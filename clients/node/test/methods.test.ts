@@ -18,23 +18,15 @@ async function scene(t: TestContext) {
   return world;
 }
 
-test("each method and key of the schema has its name in the client", async (t) => {
+test("each method of the schema has its call", async (t) => {
   const client = await served(t);
-  // Only nodes send `adopt`, to each other.
-  const schema = readFileSync(join(CHECKOUT, "proto/schema/schema.c"), "utf8")
-    .replace(/#define ARGS adopt_args[^]*?#undef/, "")
-    .replace('PROTO_TEXT("adopt")', "");
-  const source = (name: string) => readFileSync(join(CHECKOUT, "clients/node/src", name), "utf8");
-  const camel = (name: string) => name.replace(/_(.)/g, (_, next: string) => next.toUpperCase());
-  const methods = Array.from(schema.matchAll(/= \{PROTO_TEXT\("(\w+)"/g), (match) => match[1]);
-  const keys = Array.from(schema.matchAll(/(?:KEY|FLAG|NEEDED)\("(\w+)"/g), (match) => match[1]);
-  assert.ok(methods.length > 40 && keys.length > 100);
-  for (const name of methods.map(camel))
-    assert.ok(name in client || name in client.world("w"), name);
-  const typed = ["types.ts", "operations.ts", "world.ts", "client.ts"].map(source).join();
-  for (const key of keys.filter((name) => name !== "ops")) {
-    assert.match(typed, new RegExp(`\\b${camel(key)}\\??:`), key);
-    if (key.includes("_")) assert.ok(source("encode.ts").includes(`"${key}"`), key);
+  const { methods } = JSON.parse(readFileSync(join(CHECKOUT, "docs/schema.json"), "utf8")) as {
+    methods: { name: string; on_world?: boolean; between_nodes?: boolean }[];
+  };
+  assert.ok(methods.length > 40);
+  for (const method of methods.filter(({ between_nodes }) => !between_nodes)) {
+    const name = method.name.replace(/_(.)/g, (_, next: string) => next.toUpperCase());
+    assert.ok(name in (method.on_world ? client.world("w") : client), name);
   }
 });
 

@@ -1,7 +1,7 @@
 """Every method against the real server, blocking and through asyncio."""
 
+import json
 import math
-import re
 from array import array
 
 import numpy as np
@@ -22,8 +22,8 @@ def scene(world):
 
 
 def test_the_schema_has_no_method_that_the_client_lacks():
-    schema = (ROOT / "proto" / "schema.c").read_text()
-    names = set(re.findall(r'\[METHOD_\w+\] = {PROTO_TEXT\("(\w+)"', schema))
+    schema = json.loads((ROOT / "docs/schema.json").read_text())
+    names = {method["name"] for method in schema["methods"]}
     offered = {*dir(carom.Client), *dir(carom.World), "dump_chunk", "restore_chunk"}
     assert len(names) > 30 and names - offered == {"adopt"}  # which is between nodes
 

@@ -63,6 +63,8 @@ TEST(completion_follows_the_schemas)
         {"raycast 'a b' {\"origin\": [1, 2], \"mode\": \"a", "\"any\"|\"all\"|"},
         {"insert w {\"static\": t", "true|"},
         {"insert w {\"shape\": {\"type\": \"ci", "\"circle\"|"},
+        {"insert w {\"shape\": {\"type\": \"capsule\", \"", "\"a\": |\"b\": |\"radius\": |"},
+        {"insert w {\"shape\": {\"rad", "\"radius\": |"},
         {"insert w {\"shape\": {\"radius\": 1}, \"sen", "\"sensor\": |"},
         {"insert w {\"data\": {\"", ""},
         {"insert_many w {\"bodies\": [{\"id\": 1}, {\"par", "\"parent\": |"},

@@ -6,18 +6,16 @@ from asyncio import Future
 from collections.abc import Callable
 from typing import Any, Generic, TypeVar
 
-from ._bodies import BodyMethods
 from ._errors import Error, NotRun, from_wire
-from ._frames import FrameMethods
+from ._generated.methods import BatchMethods
 from ._method import Deferring, Pending
-from ._queries import QueryMethods
 from ._wire import Message, Request, array_header, pack
 
 Ran = TypeVar("Ran")
 Self = TypeVar("Self")
 
 
-class _Ops(BodyMethods, QueryMethods, FrameMethods, Deferring, Generic[Ran]):
+class _Ops(BatchMethods, Deferring, Generic[Ran]):
     def __init__(
         self,
         send: Callable[[Request[None]], Ran],

@@ -9,15 +9,14 @@ from __future__ import annotations
 import inspect
 import math
 from asyncio import Future
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import wraps
 from types import MethodType
 from typing import Any, Concatenate, Generic, ParamSpec, TypeVar, overload
 
-from ._columns import write_ids, write_reals
+from ._convert import Converter
 from ._errors import Error, NotRun
-from ._results import as_is
 from ._wire import Message, Request, Script, pack
 
 P = ParamSpec("P")
@@ -82,59 +81,17 @@ class Plan(Generic[T]):
     script: Callable[[], Script] | None = None
 
 
-def reading(read: Callable[[Any], T] = as_is) -> Plan[T]:
-    return Plan(read)
-
-
-def writing(read: Callable[[Any], T] = as_is) -> Plan[T]:
-    return Plan(read, True)
-
-
-def _write_shape(shape: Any) -> Any:
-    if shape and "vertices" in shape and "indices" in shape:
-        vertices, indices = write_reals(shape["vertices"]), write_ids(shape["indices"])
-        return {**shape, "vertices": vertices, "indices": indices}
-    return shape
-
-
-def _write_bodies(bodies: Any) -> Any:
-    return [
-        {**body, "shape": _write_shape(body["shape"])}
-        if "vertices" in (body.get("shape") or ())
-        else body
-        for body in bodies
-    ]
-
-
-_WRITERS: dict[str, Callable[[Any], Any]] = {
-    "Ids": write_ids,
-    "Reals": write_reals,
-    "Shape": _write_shape,
-    "Iterable[Body]": _write_bodies,
-}
-
-# The wire has no infinity. For these, no limit is said by leaving the key out.
-_LIMITS = ("max_t", "max_distance")
-
-# Keys of the protocol that a method here does not take, and what to do instead.
-_RESPELLED = {
-    ("hittest", "all"): "for every hit call hittest_all",
-    ("hittest_all", "all"): "for the topmost hit alone call hittest",
-    ("raycast_all", "mode"): "for one hit call raycast",
-    ("create", "from"): "it is spelled from_",
-    ("list", "from"): "it is spelled from_",
-}
-
-
-def _calling(declaration: Callable[..., Plan[Any]]) -> Callable[..., Any]:
+def _calling(
+    declaration: Callable[..., Plan[Any]],
+    writers: Mapping[str, Converter],
+    endless: Sequence[str],
+    refused: Mapping[str, str],
+) -> Callable[..., Any]:
     name = declaration.__name__
     signature = inspect.signature(declaration)
-    parameters = list(signature.parameters.values())[1:]
-    names = [parameter.name for parameter in parameters]
-    kinds = [str(parameter.annotation).split(" | ")[0] for parameter in parameters]
-    writers = [(key, _WRITERS[kind]) for key, kind in zip(names, kinds) if kind in _WRITERS]
-    limits = [key for key in names if key in _LIMITS]
-    respelled = [(key, advice) for (owner, key), advice in _RESPELLED.items() if owner == name]
+    names = list(signature.parameters)[1:]
+    keywords = [key.removesuffix("_") for key in names if key.endswith("_")]
+    respelled = [*refused.items(), *((key, f"it is spelled {key}_") for key in keywords)]
 
     @wraps(declaration)
     def call(caller: Caller, /, *positional: Any, **args: Any) -> Any:
@@ -146,18 +103,19 @@ def _calling(declaration: Callable[..., Plan[Any]]) -> Callable[..., Any]:
             message = Message(name, b"", plan.writes)
             return caller._submit(Request(message, plan.read, plan.script))
         args.update(zip(names, positional))
-        for key in limits:
+        for key in endless:
             if args.get(key) == math.inf:
                 del args[key]
-        for key, write in writers:
+        for key, write in writers.items():
             if args.get(key) is not None:
                 try:
                     args[key] = write(args[key])
                 except (TypeError, ValueError, OverflowError) as error:
                     kind = TypeError if isinstance(error, TypeError) else ValueError
                     raise kind(f"{name}: {key}: {error}") from None
-        if "from_" in args:
-            args["from"] = args.pop("from_")
+        for key in keywords:
+            if key + "_" in args:
+                args[key] = args.pop(key + "_")
         if plan.keys:
             args.update(plan.keys)
         message = Message(plan.method or name, pack(args), plan.writes)
@@ -170,8 +128,8 @@ def _calling(declaration: Callable[..., Plan[Any]]) -> Callable[..., Any]:
 
 
 class Method(Generic[P, T]):
-    def __init__(self, declaration: Callable[Concatenate[Any, P], Plan[T]]) -> None:
-        self._call = _calling(declaration)
+    def __init__(self, call: Callable[..., Any]) -> None:
+        self._call = call
 
     @overload
     def __get__(self, caller: Blocking, owner: Any = None) -> Callable[P, T]:
@@ -193,5 +151,16 @@ class Method(Generic[P, T]):
         return self._call if caller is None else MethodType(self._call, caller)
 
 
-def method(declaration: Callable[Concatenate[Any, P], Plan[T]]) -> Method[P, T]:
-    return Method(declaration)
+@dataclass(frozen=True)
+class method:
+    """Decorates a declaration."""
+
+    writers: Mapping[str, Converter] = field(default_factory=dict)
+    """For the keys whose values are not sent as they are."""
+    endless: Sequence[str] = ()
+    """The limits. One that is infinite is left out."""
+    refused: Mapping[str, str] = field(default_factory=dict)
+    """Keys of the protocol that this call does not take, and what to do instead."""
+
+    def __call__(self, declaration: Callable[Concatenate[Any, P], Plan[T]]) -> Method[P, T]:
+        return Method(_calling(declaration, self.writers, self.endless, self.refused))

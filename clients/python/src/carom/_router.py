@@ -16,10 +16,10 @@ from time import monotonic
 from typing import Any
 
 from ._cluster import Cluster
+from ._convert import as_is
 from ._errors import BadReply, Disconnected, Error, Moved, Timeout, Unauthorized, Unavailable
 from ._errors import Closed, TooLarge, Unreachable, from_wire
 from ._link import Call, Finish, Link
-from ._results import as_is
 from ._wire import Message, Request, pack
 
 FIRST_PAUSE = 0.002

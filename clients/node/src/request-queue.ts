@@ -1,6 +1,6 @@
 // Calls that must run in the order made: those to one world, or the server methods of one node.
 //
-// While all goes well they are pipelined. Once one must be asked again the lane holds new calls
+// While all goes well they are pipelined. Once one must be asked again the queue holds new calls
 // back and hears out those in flight. Then it sends the first alone, and the rest when that is
 // answered. A call is sent again only if it cannot have run, or if it only reads.
 import { advertisedAddress } from "./address.js";
@@ -36,7 +36,7 @@ class Call implements Exchange {
   timer: NodeJS.Timeout | undefined;
 
   constructor(
-    readonly lane: Lane,
+    readonly queue: RequestQueue,
     readonly request: Request,
     readonly message: Message,
     readonly resolve: (result: unknown) => void,
@@ -44,15 +44,15 @@ class Call implements Exchange {
   ) {}
 
   answered(error: CaromError | undefined, result: unknown): void {
-    this.lane.answered(this, error, result);
+    this.queue.answered(this, error, result);
   }
 
   lost(cause: CaromError): void {
-    this.lane.lost(this, cause);
+    this.queue.lost(this, cause);
   }
 }
 
-export class Lane {
+export class RequestQueue {
   readonly #cluster: Cluster;
   readonly #options: LaneOptions;
   #address: string;
@@ -87,7 +87,7 @@ export class Lane {
     });
   }
 
-  /** Holds the calls of a new lane until `choice` says where they should go. */
+  /** Holds the calls of a new queue until `choice` says where they should go. */
   place(choice: Promise<string | undefined>): void {
     this.#holding = this.#placing = true;
     const go = (address?: string) => {

@@ -1,0 +1,48 @@
+#include "proto/schema/rows.h"
+
+#define AREA "movement"
+
+#define SHARED .group = "SlideOptions"
+#define SLIDE_OPTIONS \
+    KEY("up", VEC, options.up, "which way is up; without it nothing is ground", .flags = PROTO_NOT_ZERO, SHARED) \
+    OPTION("max_slope", REAL, options.max_slope, 0.785398163F, "the steepest ground, in radians", SHARED) \
+    OPTION("step_height", REAL, options.step_height, 0, "the highest ledge that is stepped onto", SHARED) \
+    OPTION("snap", REAL, options.snap, 0, "how far a grounded body follows the ground down", SHARED) \
+    FLAG("drop", options.drop, false, "fall through one-way bodies", SHARED) \
+    FLAG("apply", options.apply, true, "`false` reports the move without making it", SHARED) \
+    MASK_AND_EXCLUDE(options., "SlideOptions")
+
+#define ARGS carom_slide_hit
+const proto_record proto_surface = {"Surface", "a body that a slide met", TAKES(
+    KEY_OR("id", ID, id, CAROM_NONE, "the body")
+    KEY("normal", VEC, normal, "of its surface there"))};
+#undef ARGS
+
+static const proto_record slide = {"Slide", "where a slide ended, and what it met", HAS(
+    FACT("pos", VEC, "where the body is now")
+    FACT("hits", RECORD, "what blocked it, in order", .record = &proto_surface, .flags = PROTO_ARRAY)
+    FACT("ground", RECORD, "what it stands on", .record = &proto_surface, .flags = PROTO_SOMETIMES)
+    FACT("stuck", BOOL, "it started inside a body and could not get out"))};
+
+static const proto_record slides = {"Slides", "where many slides ended, and what they met", HAS(
+    FACT("pos", F32_COLUMN, "each body's place; NaN for one that was skipped", OF(VECS))
+    FACT("ground", U32_COLUMN, "what each body stands on, or none", OF(IDS))
+    FACT("hits", U32_COLUMN, "the mover and then the blocker of each hit", OF(PAIRS))
+    FACT("normals", F32_COLUMN, "the normal of each hit", OF(VECS)))};
+
+#define ARGS slide_args
+METHOD(SLIDE, slide, WRITE, "Move a body as a character moves, sliding along what blocks it",
+    TAKES(
+        ONE_BODY
+        NEEDED("delta", VEC, delta, "how far it tries to go")
+        SLIDE_OPTIONS),
+    RETURNS(RECORD, NULL, .record = &slide));
+
+METHOD(SLIDE_MANY, slide_many, WRITE, "Slide many bodies in turn",
+    TAKES(
+        MANY_BODIES
+        NEEDED("deltas", F32_COLUMN, deltas, "how far each tries to go", OF(VECS))
+        SLIDE_OPTIONS
+        SKIP_MISSING(options.)),
+    RETURNS(RECORD, NULL, .record = &slides));
+#undef ARGS

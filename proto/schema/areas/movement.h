@@ -1,0 +1,25 @@
+/* The methods that move characters. */
+#ifndef CAROM_PROTO_AREAS_MOVEMENT_H
+#define CAROM_PROTO_AREAS_MOVEMENT_H
+
+#include <carom/slide.h>
+
+#include "proto/schema/args.h"
+
+#define PROTO_MOVEMENT_METHODS(X) \
+    X(SLIDE, slide) \
+    X(SLIDE_MANY, slide_many)
+
+/* Of a carom_slide_hit. */
+extern const proto_record proto_surface;
+
+/* Also of slide_many. */
+typedef struct slide_args {
+    carom_id id;
+    carom_vec3 delta;
+    proto_u32s ids;
+    proto_f32s deltas;
+    carom_slide_options options;
+} slide_args;
+
+#endif

@@ -1,0 +1,56 @@
+/* Each type of shape, with its keys. Requests are read, and replies written, by these rows alone. */
+#include "proto/schema/rows.h"
+
+#define ARGS carom_shape
+#define SHAPE(word, constant, ...) {.name = PROTO_TEXT(word), .type = CAROM_SHAPE_##constant, .help = __VA_ARGS__}
+
+const proto_shape_form proto_shape_forms[] = {
+    SHAPE("box", BOX, "a solid box around the origin. For `hittest`, vertex 0 is (-x, -y) and vertex 1 is (+x, -y)",
+        TAKES(NEEDED("half", VEC, half, "how far it reaches to each side"))),
+
+    SHAPE("circle", BALL, "a solid disc, or in 3D a `sphere`. With radius 0 it is a point", .named_in = 2,
+        TAKES(NEEDED("radius", REAL, radius, "from the origin"))),
+
+    SHAPE("sphere", BALL, "a solid ball, or in 2D a `circle`", .named_in = 3,
+        TAKES(NEEDED("radius", REAL, radius, "from the origin"))),
+
+    SHAPE("capsule", CAPSULE, "all within `radius` of the segment from `a` to `b`",
+        TAKES(
+            NEEDED("a", VEC, a, "one end of its axis")
+            NEEDED("b", VEC, b, "the other end")
+            NEEDED("radius", REAL, radius, "around the axis"))),
+
+    SHAPE("segment", SEGMENT, "a line between two points, with no interior",
+        TAKES(
+            NEEDED("a", VEC, a, "one end")
+            NEEDED("b", VEC, b, "the other end"))),
+
+    SHAPE("chain", CHAIN, "segments through 2 or more points, and back to the first if `closed`. It has no interior",
+        .flags = PROTO_ONLY_2D,
+        TAKES(
+            NEEDED("points", POINTS, points, "in order", COUNTED(point_count))
+            FLAG("closed", closed, false, "join the last point to the first"))),
+
+    SHAPE("polygon", POLYGON, "3 or more points in either direction, and their interior. It may be concave, repeat "
+        "points or cross itself, where the even-odd rule decides what is inside", .flags = PROTO_ONLY_2D,
+        TAKES(NEEDED("points", POINTS, points, "its outline", COUNTED(point_count)))),
+
+    SHAPE("triangle", TRIANGLE, "two-sided, with no interior", .flags = PROTO_ONLY_3D,
+        TAKES(
+            NEEDED("a", VEC, a, "the first corner")
+            NEEDED("b", VEC, b, "the second corner")
+            NEEDED("c", VEC, c, "the third corner"))),
+
+    SHAPE("plane", PLANE, "two-sided and endless, with no interior", .flags = PROTO_ONLY_3D,
+        TAKES(
+            NEEDED("normal", VEC, normal, "at right angles to it")
+            NEEDED("point", VEC, point, "any point on it"))),
+
+    SHAPE("mesh", MESH, "two-sided triangles with no interior, from an f32 column of vecs and a u32 column with three "
+        "to a triangle", .flags = PROTO_ONLY_3D,
+        TAKES(
+            NEEDED("vertices", F32_COLUMN, vertices, "the corners", OF(VECS), COUNTED(vertex_count))
+            NEEDED("indices", U32_COLUMN, indices, "three vertices for each triangle", COUNTED(index_count)))),
+};
+
+const size_t proto_shape_form_count = sizeof proto_shape_forms / sizeof *proto_shape_forms;
