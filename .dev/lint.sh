@@ -32,7 +32,7 @@ lint_portable() {
         '\$\{[A-Za-z_0-9]+(\[[^]]*\])?(,|\^|@[A-Za-z])' '\[-[0-9]+\]\}' '\{[a-z_]+\}[<>]'
         '\b(realpath|nproc|tac|sha256sum|readlink +-f|sed +-[ir]|grep +-[a-zA-Z]*P|stat +-c|date +-d)\b'
     )
-    printf '%s\n' "${newer[@]}" | grep -nHE -f - "$@" | grep -v ":        '" || return 0
+    grep -nHE "${newer[@]/#/-e}" "$@" | grep -v ":        '" || return 0
     say "those lines need bash 4 or GNU's tools"
     return 1
 }

@@ -80,7 +80,7 @@ unpack_server() {
     say "unpacking $* under build/tools"
     rm -rf "$folder"
     mkdir -p "$folder" "$tools/bin"
-    download_debs "$folder" "$@" || die "could not download: $*"
+    quietly download_debs "$folder" "$@" || die "could not download: $*"
     unpack_debs "$folder"
     path=$(cd "$folder" && find . -path "*bin/$program" -print -quit)
     [[ $path ]] || die "there is no $program in: $*"
