@@ -91,8 +91,8 @@ static carom_code fill_input(node *node)
         return CAROM_CODE_OK;
     }
     if (got == 0) {
-        return error_set(&node->failure, CAROM_CODE_DISCONNECTED, "%s closed the connection",
-                         node->address);
+        return error_set(&node->failure, CAROM_CODE_DISCONNECTED, "%s closed the connection%s",
+                         node->address, node_silence_hint(node));
     }
     if (errno == EAGAIN) return CAROM_CODE_NOT_READY;
     return socket_error(&node->failure, CAROM_CODE_DISCONNECTED, "lost the connection to",
@@ -139,7 +139,7 @@ carom_code node_read(node *node, msgpack_zone *zone, reply *reply)
     return code;
 }
 
-/* An HTTP server waits in silence for the end of a line. */
+/* An HTTP server hangs up on a request, or waits in silence for the end of a line. */
 const char *node_silence_hint(const node *node)
 {
     if (node->has_spoken || strncmp(node->address, "unix:", strlen("unix:")) == 0) return "";

@@ -34,7 +34,7 @@ const RESPONSE_TAG = 0x94;
 /** Pieces below this size are cheaper to join than to hand to the system one by one. */
 const SMALL_PIECE = 2048;
 const KEEP_ALIVE_MS = 15_000;
-/** An HTTP server waits in silence for the end of a line. */
+/** An HTTP server hangs up on a request, or waits in silence for the end of a line. */
 const PORT_HINT = "; check that this is the server's --port, not its --http-port";
 
 // Another client may have put any key in a body's data.
@@ -72,8 +72,8 @@ export class Connection {
   constructor(address: string, options: ConnectionOptions) {
     this.#address = address;
     this.#options = options;
+    const hint = address.startsWith("unix:") ? "" : PORT_HINT;
     const timer = setTimeout(() => {
-      const hint = address.startsWith("unix:") ? "" : PORT_HINT;
       this.#fail(`no answer within ${options.patience} ms${hint}`);
     }, options.patience);
     this.opened = new Promise((resolve) => {
@@ -93,7 +93,9 @@ export class Connection {
     this.#socket.on("error", (error: NodeJS.ErrnoException) => {
       this.#fail(error.code ?? error.message, error);
     });
-    this.#socket.on("end", () => this.#fail("the server closed it"));
+    this.#socket.on("end", () => {
+      this.#fail(`the server closed it${this.#state === "opening" ? hint : ""}`);
+    });
     // Nothing is sent behind the greeting, so that a failure to open leaves no write in doubt.
     this.#socket.write(encodeRequest(METHODS.hello, undefined, { token: options.token })[0]);
   }

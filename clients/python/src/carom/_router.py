@@ -27,10 +27,14 @@ LONGEST_PAUSE = 0.25
 SHUN = 1.0
 PATIENCE = 5.0
 
-# What reading a result of the wrong form raises.
-# An HTTP server waits in silence for the end of a line.
+# An HTTP server hangs up on a request, or waits in silence for the end of a line.
 _PORT_HINT = "; check that this is the server's --port, not its --http-port"
+# What reading a result of the wrong form raises.
 _MALFORMED = (TypeError, ValueError, LookupError, AttributeError)
+
+
+def _port_hint(link: Link) -> str:
+    return "" if link.ready or link.path else _PORT_HINT
 
 
 class Lane:
@@ -134,6 +138,9 @@ class Router:
             if link.replies is replies:
                 self._take(link, message)
 
+    def closed_by_server(self, link: Link) -> None:
+        self.broke(link, f"the server closed it{_port_hint(link)}")
+
     def broke(self, link: Link, cause: object) -> None:
         if link.ready:
             self.lost(link, Disconnected(f"lost the connection to {link.address}: {cause}"))
@@ -171,7 +178,7 @@ class Router:
         for link in list(self.cluster.links.values()):
             deadlines = [call.deadline for call in (*link.sent, *link.unsent)]
             if self._alarm(min([link.opening_until, *deadlines]), now) <= now:
-                hint = "" if link.ready or link.path else _PORT_HINT
+                hint = _port_hint(link)
                 self.lost(link, Timeout(f"{link.address} did not answer in time{hint}"))
         for lane in list(self._lanes.values()):
             calls = [*lane.returned, *lane.waiting]

@@ -123,4 +123,4 @@ class Sockets:
         if size:
             self.router.received(link, self._buffer[:size])
         else:
-            self.router.broke(link, "the server closed it")
+            self.router.closed_by_server(link)

@@ -58,8 +58,12 @@ class Connection(asyncio.Protocol):
         self.connection_lost(None)
 
     def connection_lost(self, error: Exception | None) -> None:
-        if not self._given_up:
-            self._owner.router.broke(self._link, error or "the server closed it")
+        if self._given_up:
+            return
+        if error:
+            self._owner.router.broke(self._link, error)
+        else:
+            self._owner.router.closed_by_server(self._link)
             self._owner.stir()
 
     def pause_writing(self) -> None:
