@@ -75,7 +75,8 @@ def files(schema: Schema) -> dict[Path, str]:
         "imports": "".join(
             _formatted(f"from ._generated.{module} import {', '.join(names)}")
             for module, names in exported.items()
-        ),
+        )
+        + "\n",
         "names": "".join(f'    "{name}",\n' for name in sorted(sum(exported.values(), []))),
     }
     init = PACKAGE / "__init__.py"

@@ -50,6 +50,7 @@ from ._generated.results import (
     Touching,
 )
 from ._generated.types import Body, Greeting, IndexKind, Info, NodeInfo, Shape, Stats, StoredBody
+
 # end generated
 
 __all__ = [
