@@ -14,7 +14,7 @@ import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from .schema import ALL_BITS, COLUMNS, Method, Schema, Value, forms_of, groups_of
+from .schema import ALL_BITS, COLUMNS, Method, Schema, Value, forms_of, groups_of, outside_forms
 from .text import capital, fill_regions
 
 # How a table of methods names the groups that have a table of their own. Others are spelled out.
@@ -145,7 +145,7 @@ def _mention(key: Value) -> str:
 
 def _key_list(keys: Sequence[Value]) -> str:
     own = [key for key in keys if key.group not in GROUP_LINKS]
-    plain = [key for key in own if not key.one_of and not key.goes_with]
+    plain = outside_forms(own)
     forms = " or ".join(" with ".join(map(_mention, form)) for form in forms_of(own))
     parts = [
         ", ".join(_mention(key) for key in plain if key.required),

@@ -6,7 +6,7 @@ import textwrap
 from collections.abc import Sequence
 from pathlib import Path
 
-from .schema import Method, Record, Schema, Value, forms_of, goes, groups_of
+from .schema import Method, Record, Schema, Value, forms_of, goes, groups_of, outside_forms
 from .text import NOTICE, camel, pascal, sentence, third_person
 
 FOLDER = Path("clients/node/src/generated")
@@ -138,7 +138,7 @@ def _object(schema: Schema, keys: Sequence[Value], sent: bool, first: str = "") 
 
 
 def _arguments(schema: Schema, keys: Sequence[Value]) -> str:
-    plain = [key for key in keys if not key.one_of and not key.goes_with]
+    plain = outside_forms(keys)
     parts = [_object(schema, plain, True)] if plain else []
     if forms := forms_of(keys):
         parts.append(f"OneOf<{_union([_object(schema, form, True) for form in forms])}\n>")

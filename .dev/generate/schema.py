@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 COLUMNS = ("u32_column", "f32_column")
@@ -168,3 +168,9 @@ def forms_of(keys: Sequence[Value]) -> list[list[Value]]:
         for first in keys
         if first.one_of
     ]
+
+
+def outside_forms(keys: Sequence[Value]) -> list[Value]:
+    """The rest. One that goes with an optional key is optional too."""
+    taken = [key for form in forms_of(keys) for key in form]
+    return [replace(key, together=False) for key in keys if key not in taken]

@@ -112,7 +112,7 @@ typedef struct proto_field {
     proto_element element;
     const char *const *choices; /* ends with NULL */
     const struct proto_record *record;
-    const char *with;  /* the PROTO_ONE_OF key that it is only given with */
+    const char *with;  /* the key that it is only given with */
     const char *group; /* the name of a set of keys that methods share */
     const char *alias; /* the name of its type in clients */
     const char *help;
