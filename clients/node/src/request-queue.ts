@@ -19,7 +19,7 @@ export interface Request {
   readonly read: Reader;
 }
 
-export interface LaneOptions {
+export interface QueueOptions {
   /** The world whose owner to follow. */
   world?: string;
   /** The node to ask, and no other. */
@@ -54,7 +54,7 @@ class Call implements Exchange {
 
 export class RequestQueue {
   readonly #cluster: Cluster;
-  readonly #options: LaneOptions;
+  readonly #options: QueueOptions;
   #address: string;
   #connection: Connection | undefined;
   #unsettled = 0;
@@ -70,7 +70,7 @@ export class RequestQueue {
   #lastSetback: CaromError | undefined;
   #onSettled: (() => void) | undefined;
 
-  constructor(cluster: Cluster, options: LaneOptions) {
+  constructor(cluster: Cluster, options: QueueOptions) {
     this.#cluster = cluster;
     this.#options = options;
     this.#address = options.node ?? cluster.route(options.world);
