@@ -1,7 +1,7 @@
 """Sees each call through to its answer: routing, asking again, and giving up. No I/O.
 
 A call is sent again only if it cannot have run, or if it only reads. The calls to one world form a
-lane. All that a lane has under way is on one link, and after a setback it hears the rest before it
+queue. All that a queue has under way is on one link, and after a setback it hears the rest before it
 sends again, which keeps the world's calls in order.
 """
 
@@ -37,7 +37,7 @@ def _port_hint(link: Link) -> str:
     return "" if link.ready or link.path else _PORT_HINT
 
 
-class Lane:
+class RequestQueue:
     __slots__ = ("world", "waiting", "returned", "link", "under_way", "retries", "resume_at")
 
     def __init__(self, world: str | None) -> None:
@@ -69,8 +69,8 @@ class Router:
         self._hello = Message("hello", pack({"token": token}), False)
         self._retry = retry
         self._hang_up = hang_up
-        self._lanes: dict[str | None, Lane] = {}
-        self._unplaced: list[Lane] = []
+        self._queues: dict[str | None, RequestQueue] = {}
+        self._unplaced: list[RequestQueue] = []
         self._transfer: Call | None = None  # a connection holds one dump or restore at a time
 
     @property
@@ -107,16 +107,16 @@ class Router:
 
     def abandon(self, error: Error) -> None:
         """Fails every call and closes every connection."""
-        lanes, self._lanes = self._lanes, {}
+        queues, self._queues = self._queues, {}
         self._unplaced.clear()
         self._transfer = None
-        calls = [(call, False) for lane in lanes.values() for call in lane.returned]
+        calls = [(call, False) for queue in queues.values() for call in queue.returned]
         for link in self.cluster.links.values():
             calls += [(call, call.message.writes) for call in link.sent]
             calls += [(call, False) for call in link.unsent]
             link.reset()
             self._hang_up(link)
-        calls += [(call, False) for lane in lanes.values() for call in lane.waiting]
+        calls += [(call, False) for queue in queues.values() for call in queue.waiting]
         for call, in_doubt in calls:
             self._finish(call, _copy_of(error, in_doubt))
 
@@ -155,19 +155,19 @@ class Router:
         final = isinstance(error, (Unauthorized, BadReply))
         link.reset()
         self._hang_up(link)
-        lanes = {call.world: self._lanes[call.world] for call, _ in calls}
+        queues = {call.world: self._queues[call.world] for call, _ in calls}
         for call, was_sent in calls:
-            lane = lanes[call.world]
-            lane.under_way -= 1
+            queue = queues[call.world]
+            queue.under_way -= 1
             if was_sent and call.message.writes:
-                self._overtake(lane, call)
+                self._overtake(queue, call)
                 self._finish(call, _copy_of(error, True))
             elif final or now >= call.deadline:
                 self._finish(call, _copy_of(error))
             else:
-                self._take_back(lane, call, _copy_of(error))
-        for lane in lanes.values():
-            self._advance(lane)
+                self._take_back(queue, call, _copy_of(error))
+        for queue in queues.values():
+            self._advance(queue)
 
     def wake(self) -> None:
         """Ends the pauses and the calls whose time has come."""
@@ -180,16 +180,16 @@ class Router:
             if self._alarm(min([link.opening_until, *deadlines]), now) <= now:
                 hint = _port_hint(link)
                 self.lost(link, Timeout(f"{link.address} did not answer in time{hint}"))
-        for lane in list(self._lanes.values()):
-            calls = [*lane.returned, *lane.waiting]
+        for queue in list(self._queues.values()):
+            calls = [*queue.returned, *queue.waiting]
             late = {call: None for call in calls if self._alarm(call.deadline, now) <= now}
-            lane.returned = [call for call in lane.returned if call not in late]
-            lane.waiting = deque(call for call in lane.waiting if call not in late)
+            queue.returned = [call for call in queue.returned if call not in late]
+            queue.waiting = deque(call for call in queue.waiting if call not in late)
             for call in late:
                 self._finish(call, call.setback or Timeout("the call was not sent in time"))
-            if self._alarm(lane.resume_at, now) <= now:
-                lane.resume_at = 0
-            self._advance(lane)
+            if self._alarm(queue.resume_at, now) <= now:
+                queue.resume_at = 0
+            self._advance(queue)
 
     def _alarm(self, when: float, after: float = 0) -> float:
         if after < when < self.wake_at:
@@ -202,64 +202,64 @@ class Router:
         if self.closed:
             return self._finish(call, Closed("the client is closed"))
         call.deadline = self._alarm(monotonic() + self._timeout)
-        lane = self._lanes.get(call.world)
-        if lane is None:
-            lane = self._lanes[call.world] = Lane(call.world)
-        lane.waiting.append(call)
-        self._advance(lane)
+        queue = self._queues.get(call.world)
+        if queue is None:
+            queue = self._queues[call.world] = RequestQueue(call.world)
+        queue.waiting.append(call)
+        self._advance(queue)
 
-    def _advance(self, lane: Lane) -> None:
-        """Hands the lane's calls to its link, as far as their order allows."""
-        if lane.returned:
-            if lane.under_way:
+    def _advance(self, queue: RequestQueue) -> None:
+        """Hands the queue's calls to its link, as far as their order allows."""
+        if queue.returned:
+            if queue.under_way:
                 return
-            self._back_off(lane)
-        while lane.waiting and not lane.resume_at:
-            call = lane.waiting[0]
+            self._back_off(queue)
+        while queue.waiting and not queue.resume_at:
+            call = queue.waiting[0]
             if self._transfer and self._transfer is not call:
-                if call.request.script or self._transfer.world == lane.world:
+                if call.request.script or self._transfer.world == queue.world:
                     return
-            if call.request.script and lane.under_way:
+            if call.request.script and queue.under_way:
                 return
-            if not call.placed and not self._place(lane, call):
+            if not call.placed and not self._place(queue, call):
                 return
             if call.request.script and not call.script:
                 self._transfer = call
                 call.script, call.step = call.request.script(), 0
                 call.message = next(call.script)
-            if not lane.link or not lane.under_way:
-                lane.link = self.cluster.route(lane.world, monotonic())
-            lane.link.unsent.append(lane.waiting.popleft())
-            lane.under_way += 1
-            self.stirred[lane.link] = None
-        if not lane.waiting and not lane.under_way and self._lanes.get(lane.world) is lane:
-            del self._lanes[lane.world]
+            if not queue.link or not queue.under_way:
+                queue.link = self.cluster.route(queue.world, monotonic())
+            queue.link.unsent.append(queue.waiting.popleft())
+            queue.under_way += 1
+            self.stirred[queue.link] = None
+        if not queue.waiting and not queue.under_way and self._queues.get(queue.world) is queue:
+            del self._queues[queue.world]
 
-    def _back_off(self, lane: Lane) -> None:
+    def _back_off(self, queue: RequestQueue) -> None:
         """The first retry is at once, unless the node asked for patience."""
-        if lane.retries or isinstance(lane.returned[0].setback, Unavailable):
-            pause = min(FIRST_PAUSE * 2 ** min(lane.retries, 10), LONGEST_PAUSE)
-            lane.resume_at = self._alarm(monotonic() + pause * random.uniform(0.5, 1))
-        lane.retries += 1
-        lane.waiting.extendleft(reversed(lane.returned))
-        lane.returned.clear()
+        if queue.retries or isinstance(queue.returned[0].setback, Unavailable):
+            pause = min(FIRST_PAUSE * 2 ** min(queue.retries, 10), LONGEST_PAUSE)
+            queue.resume_at = self._alarm(monotonic() + pause * random.uniform(0.5, 1))
+        queue.retries += 1
+        queue.waiting.extendleft(reversed(queue.returned))
+        queue.returned.clear()
 
-    def _place(self, lane: Lane, call: Call) -> bool:
-        """Chooses the node for a new world. False if the lane has to wait for that."""
-        cluster, world, source = self.cluster, lane.world, call.request.source
+    def _place(self, queue: RequestQueue, call: Call) -> bool:
+        """Chooses the node for a new world. False if the queue has to wait for that."""
+        cluster, world, source = self.cluster, queue.world, call.request.source
         now = monotonic()
         if world is None or len(cluster.links) == 1 or source == world:
             call.placed = True
-        elif lane.under_way:
+        elif queue.under_way:
             return False
         elif isinstance(source, str):
             # A copy is made where its original is, and asking for that finds the place.
             def found(error: Error | None, stats: Any) -> None:
                 cluster.remember(str(world), cluster.route(source, monotonic()))
-                self._release(lane)
+                self._release(queue)
 
             call.placed = True
-            lane.resume_at = math.inf
+            queue.resume_at = math.inf
             self._ask("stats", source, found)
             return False
         elif cluster.knows(world) or now < cluster.loads_expire:
@@ -267,8 +267,8 @@ class Router:
                 cluster.place(world, now)
             call.placed = True
         else:
-            lane.resume_at = math.inf
-            self._unplaced.append(lane)
+            queue.resume_at = math.inf
+            self._unplaced.append(queue)
             if len(self._unplaced) == 1:
                 self._ask("nodes", None, self._note_loads)
         return call.placed
@@ -281,14 +281,14 @@ class Router:
             self.cluster.note_loads(nodes, monotonic())
         except _MALFORMED:
             self.cluster.note_loads([], monotonic())
-        lanes, self._unplaced = self._unplaced, []
-        for lane in lanes:
-            self._release(lane)
+        queues, self._unplaced = self._unplaced, []
+        for queue in queues:
+            self._release(queue)
 
-    def _release(self, lane: Lane) -> None:
-        lane.resume_at = 0
-        if self._lanes.get(lane.world) is lane:
-            self._advance(lane)
+    def _release(self, queue: RequestQueue) -> None:
+        queue.resume_at = 0
+        if self._queues.get(queue.world) is queue:
+            self._advance(queue)
 
     # ---- Receiving ----
 
@@ -313,8 +313,8 @@ class Router:
                 self.lost(link, BadReply(f"{link.address} answered what was not asked"))
 
     def _answer(self, link: Link, call: Call, wire_error: Any, result: Any) -> None:
-        lane = self._lanes[call.world]
-        lane.under_way -= 1
+        queue = self._queues[call.world]
+        queue.under_way -= 1
         error = None if wire_error is None else from_wire(wire_error)
         if isinstance(error, TooLarge) and not link.sent and self._transfer in (None, call):
             # The server may be closing it, which would leave the next write in doubt.
@@ -322,18 +322,18 @@ class Router:
             self._hang_up(link)
             self.stirred[link] = None
         if error and self._redirect(call, link, error):
-            self._take_back(lane, call, error)
+            self._take_back(queue, call, error)
         else:
-            lane.retries = 0
-            if lane.returned:
-                self._overtake(lane, call)
+            queue.retries = 0
+            if queue.returned:
+                self._overtake(queue, call)
             if len(self.cluster.links) > 1 and call.world is not None:
                 if error and error.code == "unknown_world" or call.message.method == "drop":
                     self.cluster.forget(call.world)
                 else:
                     self.cluster.remember(call.world, link)
-            self._deliver(lane, call, error, result)
-        self._advance(lane)
+            self._deliver(queue, call, error, result)
+        self._advance(queue)
 
     def _redirect(self, call: Call, link: Link, error: Error) -> bool:
         """Notes where a refusal points. False for an error that asking again would not mend."""
@@ -349,28 +349,28 @@ class Router:
                 return True
         return False
 
-    def _take_back(self, lane: Lane, call: Call, error: Error) -> None:
+    def _take_back(self, queue: RequestQueue, call: Call, error: Error) -> None:
         if call.tries_left <= 0:
             return self._finish(call, error)
         call.tries_left -= 1
         call.setback = error
         call.script = None
-        lane.returned.append(call)
+        queue.returned.append(call)
         self._alarm(call.deadline)
 
-    def _overtake(self, lane: Lane, later: Call) -> None:
+    def _overtake(self, queue: RequestQueue, later: Call) -> None:
         """`later` may have run, so earlier calls go again only if their order cannot matter."""
-        if later.message.writes or any(call.message.writes for call in lane.returned):
-            overtaken, lane.returned = lane.returned, []
+        if later.message.writes or any(call.message.writes for call in queue.returned):
+            overtaken, queue.returned = queue.returned, []
             for call in overtaken:
                 self._finish(call, call.setback)
 
-    def _deliver(self, lane: Lane, call: Call, error: Error | None, result: Any) -> None:
+    def _deliver(self, queue: RequestQueue, call: Call, error: Error | None, result: Any) -> None:
         try:
             if call.script:
                 try:
                     call.message = call.script.throw(error) if error else call.script.send(result)
-                    return self._go_on(lane, call)
+                    return self._go_on(queue, call)
                 except StopIteration as end:
                     error, result = None, end.value
             if not error:
@@ -382,13 +382,13 @@ class Router:
             error.outcome_unknown = call.message.writes
         self._finish(call, error, result)
 
-    def _go_on(self, lane: Lane, call: Call) -> None:
+    def _go_on(self, queue: RequestQueue, call: Call) -> None:
         """Each step has a timeout of its own, but starting over gains no time."""
         call.step += 1
         if call.step > call.furthest_step:
             call.furthest_step = call.step
             call.deadline = self._alarm(monotonic() + self._timeout)
-        lane.waiting.appendleft(call)
+        queue.waiting.appendleft(call)
 
     def _finish(self, call: Call, error: Error | None, result: Any = None) -> None:
         if error and call.request.failed:
@@ -396,7 +396,7 @@ class Router:
         call.finish(error, result)
         if call is self._transfer:
             self._transfer = None
-            self._alarm(monotonic())  # other lanes may be waiting for their turn
+            self._alarm(monotonic())  # other queues may be waiting for their turn
 
 
 def _copy_of(error: Error, in_doubt: bool = False) -> Error:
