@@ -1,8 +1,8 @@
 """Sees each call through to its answer: routing, asking again, and giving up. No I/O.
 
 A call is sent again only if it cannot have run, or if it only reads. The calls to one world form a
-queue. All that a queue has under way is on one link, and after a setback it hears the rest before it
-sends again, which keeps the world's calls in order.
+queue. All that a queue has under way is on one link, and after a setback it hears the rest before
+it sends again, which keeps the world's calls in order.
 """
 
 from __future__ import annotations
