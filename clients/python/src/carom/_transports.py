@@ -64,7 +64,7 @@ class Connection(asyncio.Protocol):
             self._owner.router.broke(self._link, error)
         else:
             self._owner.router.closed_by_server(self._link)
-            self._owner.stir()
+        self._owner.stir()
 
     def pause_writing(self) -> None:
         self._full = True
