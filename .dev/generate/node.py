@@ -34,14 +34,14 @@ TYPES = {
     "uvec": ("VecLike<V>", "V"),
     "uvec2": ("VecLike<Vec2>", "Vec2"),
     "quat": ("VecLike<Quaternion>", "Quaternion"),
-    "scale": ("ByDims<V, number | VecLike<V>, number>", "ByDims<V, Vec2, number>"),
+    "scale": ("number | VecLike<V>", "ByDims<V, Vec2, number | Vec3>"),
     "box": ("BoxLike<V>", "[min: V, max: V]"),
     "points": ("readonly VecLike<V>[]", "readonly V[]"),
     "u32_column": ("U32Column", "Uint32Array"),
     "f32_column": ("F32Column", "Float32Array"),
     "shape": ("Shape<V>", "StoredShape<V>"),
 }
-BASE_TYPES = "BoxLike F32Column Quaternion U32Column Vec Vec2 VecColumn VecLike".split()
+BASE_TYPES = "BoxLike F32Column Quaternion U32Column Vec Vec2 Vec3 VecColumn VecLike".split()
 
 # The functions of writers.ts and results.ts, for the types that need one.
 WRITERS = {"u32_column": "u32", "f32_column": "f32", "any": "raw", "bytes": "raw"}

@@ -4,8 +4,8 @@
 
 #include "geom/dvec.h"
 
-/* Takes (u, v, w) to origin + x * u + y * v + z * w. In 2D, z is (0, 0, 1). In 3D the scale is
- * always even and positive; in 2D it may be uneven, mirrored and, under a parent, sheared. */
+/* Takes (u, v, w) to origin + x * u + y * v + z * w. In 2D, z is (0, 0, 1). The scale may be
+ * uneven and mirrored. Under a parent a 2D place may be sheared; a 3D one never is. */
 typedef struct affine {
     dvec x, y, z;
     dvec origin;
@@ -33,6 +33,30 @@ static inline affine affine_compose(const affine *outer, const affine *inner)
                     affine_direction(outer, inner->z), affine_point(outer, inner->origin)};
 }
 
+/* Whether each of its axes lies along the world's axis of that name. */
+static inline bool affine_is_upright(const affine *place)
+{
+    return place->x.y == 0 && place->y.x == 0 && place->x.z == 0 && place->y.z == 0 &&
+           place->z.x == 0 && place->z.y == 0;
+}
+
+/* Such a place reverses a triangle's winding, so its front is against (b - a) x (c - a). */
+static inline bool affine_is_mirrored(const affine *place)
+{
+    return dvec_dot(dvec_cross(place->x, place->y), place->z) < 0;
+}
+
+/* The lengths of a 3D place's axes. Those that only rounding sets apart come back equal. */
+static inline dvec affine_scales(const affine *place)
+{
+    double x = dvec_dot(place->x, place->x);
+    double y = dvec_dot(place->y, place->y);
+    double z = dvec_dot(place->z, place->z);
+    double first = sqrt(x);
+    if (fabs(y - x) + fabs(z - x) <= x * 0x1p-40) return (dvec){first, first, first};
+    return (dvec){first, sqrt(y), sqrt(z)};
+}
+
 /* (cos, sin, 0). libm's last bits differ between systems; these are the same everywhere. */
 dvec direction_of_angle(double angle);
 
@@ -47,6 +71,14 @@ static inline affine affine_2d(dvec pos, dvec heading, double scale_x, double sc
 
 /* `rotation` may have any length but zero. */
 affine affine_3d(dvec pos, carom_quat rotation, double scale);
+
+/* The same, with a scale for each axis. */
+static inline affine affine_3d_stretched(dvec pos, carom_quat rotation, dvec scale)
+{
+    affine place = affine_3d(pos, rotation, 1);
+    return (affine){dvec_scale(place.x, scale.x), dvec_scale(place.y, scale.y),
+                    dvec_scale(place.z, scale.z), pos};
+}
 
 /* Leaves alone a quaternion that it has returned before. */
 carom_quat quat_normalise(carom_quat rotation);

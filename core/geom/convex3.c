@@ -1,8 +1,5 @@
 /* Making solids, and parting them along separating axes. */
-#include "geom/convex3.h"
-
-/* Unit vectors whose dot product is within this of 1 point the same way. */
-#define SAME_WAY 0x1p-44
+#include "geom/convex3_general.h"
 
 /* Depths within this share of the coordinates differ only by rounding. */
 #define RELATIVE_TIE 0x1p-46
@@ -15,6 +12,7 @@ static void start(convex3 *convex, convex3_core core, dvec first, double radius)
     convex->magnitude = dvec_magnitude(first) + radius;
     convex->points[0] = first;
     convex->face_count = 0;
+    convex->work = NULL;
 }
 
 static void add_corner(convex3 *convex, int number, dvec corner)
@@ -93,6 +91,8 @@ void convex3_of_plane(convex3 *convex, dvec point, dvec unit_normal)
 
 void convex3_shift(convex3 *convex, dvec shift)
 {
+    if (convex3_is_general(convex)) convex->magnitude += dvec_magnitude(shift);
+    if (convex->core == CONVEX3_HULL) convex->points[1] = dvec_add(convex->points[1], shift);
     int count = convex3_point_count(convex);
     for (int i = 0; i < count; i++) add_corner(convex, i, dvec_add(convex->points[i], shift));
     convex->upright = false;
@@ -106,7 +106,9 @@ bool convex3_match_face(const convex3 *convex, dvec *normal)
         *normal = dvec_scale(convex->faces[i], copysign(1, agreement));
         return true;
     }
-    return false;
+    if (!convex3_is_general(convex)) return false;
+    return convex->core == CONVEX3_HULL ? hull_match_face(convex, normal)
+                                        : cylinder_match_side(convex, normal);
 }
 
 int convex3_edges(const convex3 *convex, dvec edges[3])
@@ -175,13 +177,14 @@ static dvec way_off_line(const convex3 *a, const convex3 *b)
 {
     dvec edges[3];
     if (!convex3_edges(a, edges) && !convex3_edges(b, edges)) return (dvec){1, 0, 0};
-    dvec line = dvec_unit(edges[0]);
-    dvec wanted = fabs(line.x) < 1 - RELATIVE_EPS ? (dvec){1, 0, 0} : (dvec){0, 1, 0};
-    return dvec_unit(dvec_cross(line, dvec_cross(wanted, line)));
+    return way_off_axis(dvec_unit(edges[0]));
 }
 
 convex3_push convex3_separation(const convex3 *a, const convex3 *b)
 {
+    if (either_is_general(a, b) && a->core != CONVEX3_PLANE && b->core != CONVEX3_PLANE) {
+        return general_separation(a, (dvec){0, 0, 0}, b, INFINITY);
+    }
     double magnitude = greater(a->magnitude, b->magnitude);
     double radii = a->radius + b->radius;
     convex3_gap gap = convex3_core_gap(a, (dvec){0, 0, 0}, b, INFINITY);

@@ -1,10 +1,12 @@
 /* Distances between solids: closed forms for points, planes and upright boxes, and the method of
  * Gilbert, Johnson and Keerthi for the rest. */
+#include "base/compiler.h"
 #include "geom/ball.h"
-#include "geom/convex3.h"
+#include "geom/convex3_general.h"
 
-/* The search ends in a handful of steps; this only stops rounding from sending it in circles. */
-enum { MAX_STEPS = 32 };
+/* The search ends in a handful of steps, or a few dozen round a curve; these only stop rounding
+ * from sending it in circles. */
+enum { MAX_STEPS = 32, MAX_GENERAL_STEPS = 128, MAX_STALLS = 4 };
 
 /* The search stops when the distance is sure to within this share of the coordinates. */
 #define RELATIVE_PRECISION 0x1p-44
@@ -22,24 +24,6 @@ static convex3_gap gap_of(dvec apart, dvec on_b)
     return (convex3_gap){apart, on_b, dvec_length(apart)};
 }
 
-/* A point of the core that is furthest along `dir`. */
-static inline dvec furthest_point(const convex3 *convex, dvec dir)
-{
-    dvec point = convex->points[0];
-    if (convex->core == CONVEX3_BOX) {
-        for (int i = 0; i < 3; i++) {
-            double ahead = dvec_dot(convex->faces[i], dir);
-            if (ahead != 0)
-                point = dvec_along(point, convex->faces[i], copysign(convex->half[i], ahead));
-        }
-        return point;
-    }
-    for (int i = 1; i < convex3_point_count(convex); i++) {
-        if (dvec_dot(dvec_sub(convex->points[i], point), dir) > 0) point = convex->points[i];
-    }
-    return point;
-}
-
 static dvec point_to_box(dvec point, const convex3 *box)
 {
     if (box->upright) return dvec_sub(box_closest(&box->box, point), point);
@@ -53,7 +37,7 @@ static dvec point_to_box(dvec point, const convex3 *box)
     return way;
 }
 
-/* From `point` to the nearest point of the core. */
+/* From `point` to the nearest point of a core that is no hull. */
 static dvec point_to_core(dvec point, const convex3 *convex)
 {
     const dvec *corners = convex->points;
@@ -64,6 +48,7 @@ static dvec point_to_core(dvec point, const convex3 *convex)
         return triangle_foot(first, dvec_sub(corners[1], point), dvec_sub(corners[2], point)).point;
     case CONVEX3_BOX: return point_to_box(point, convex);
     case CONVEX3_PLANE: return dvec_scale(convex->faces[0], dvec_dot(convex->faces[0], first));
+    case CONVEX3_CYLINDER: return cylinder_way_from(convex, point);
     default: return first;
     }
 }
@@ -145,42 +130,90 @@ static bool has_corner(const simplex *shape, dvec corner)
     return false;
 }
 
+static void start_simplex(simplex *shape, const convex3 *a, dvec shift, const convex3 *b)
+{
+    shape->count = 1;
+    shape->on_b[0] = b->points[0];
+    shape->corners[0] = dvec_add(dvec_sub(a->points[0], b->points[0]), shift);
+    shape->nearest = (foot){shape->corners[0], {1, 0, 0}};
+}
+
+typedef enum step_result { STEP_TAKEN, STEP_NEEDLESS, STEP_ENCLOSED } step_result;
+
+/* Adds the corner that is furthest toward the origin, and leaves its point of b in `on_b`. */
+SPECIALISED step_result take_step(simplex *shape, const convex3 *a, dvec shift, const convex3 *b,
+                                  double precision, double enough, dvec *on_b)
+{
+    dvec apart = shape->nearest.point;
+    double distance = dvec_length(apart);
+    if (distance <= precision) return STEP_NEEDLESS;
+    *on_b = furthest_point(b, apart);
+    dvec corner = dvec_add(dvec_sub(furthest_point(a, dvec_scale(apart, -1)), *on_b), shift);
+    double clear = dvec_dot(corner, apart); /* times `distance`: they are this far apart */
+    if (clear >= (distance - precision) * distance || clear > enough * distance ||
+        has_corner(shape, corner)) {
+        return STEP_NEEDLESS;
+    }
+    shape->corners[shape->count] = corner;
+    shape->on_b[shape->count++] = *on_b;
+    return reduce(shape, clear <= 0) ? STEP_TAKEN : STEP_ENCLOSED;
+}
+
+static convex3_gap gap_of_simplex(const simplex *shape)
+{
+    dvec on_b = {0, 0, 0};
+    for (int i = 0; i < shape->count; i++) {
+        on_b = dvec_along(on_b, shape->on_b[i], shape->nearest.shares[i]);
+    }
+    return gap_of(shape->nearest.point, on_b);
+}
+
 static convex3_gap search_gap(const convex3 *a, dvec shift, const convex3 *b, double enough)
 {
     double precision = greater(a->magnitude, b->magnitude) * RELATIVE_PRECISION;
     simplex shape;
-    shape.count = 1;
-    shape.on_b[0] = b->points[0];
-    shape.corners[0] = dvec_add(dvec_sub(a->points[0], b->points[0]), shift);
-    shape.nearest = (foot){shape.corners[0], {1, 0, 0}};
+    start_simplex(&shape, a, shift, b);
     for (int step = 0; step < MAX_STEPS; step++) {
-        dvec apart = shape.nearest.point;
-        double distance = dvec_length(apart);
-        if (distance <= precision) break;
-        dvec on_b = furthest_point(b, apart);
-        dvec corner = dvec_add(dvec_sub(furthest_point(a, dvec_scale(apart, -1)), on_b), shift);
-        double clear = dvec_dot(corner, apart); /* times `distance`: they are this far apart */
-        if (clear >= (distance - precision) * distance || clear > enough * distance) break;
-        if (has_corner(&shape, corner)) break;
-        shape.corners[shape.count] = corner;
-        shape.on_b[shape.count++] = on_b;
-        if (!reduce(&shape, clear <= 0)) return gap_of((dvec){0, 0, 0}, on_b);
+        dvec on_b;
+        step_result result = take_step(&shape, a, shift, b, precision, enough, &on_b);
+        if (result == STEP_ENCLOSED) return gap_of((dvec){0, 0, 0}, on_b);
+        if (result == STEP_NEEDLESS) break;
     }
-    dvec on_b = {0, 0, 0};
-    for (int i = 0; i < shape.count; i++) {
-        on_b = dvec_along(on_b, shape.on_b[i], shape.nearest.shares[i]);
+    return gap_of_simplex(&shape);
+}
+
+/* Round a curve there is always another corner, so this also ends when the steps stop gaining. */
+OUT_OF_LINE static convex3_gap general_gap(const convex3 *a, dvec shift, const convex3 *b,
+                                           double enough)
+{
+    convex3_gap least;
+    if (either_is_cylinder(a, b) && cylinder_side_gap(a, shift, b, &least)) return least;
+    double precision = greater(a->magnitude, b->magnitude) * RELATIVE_PRECISION;
+    simplex shape;
+    start_simplex(&shape, a, shift, b);
+    least = gap_of_simplex(&shape);
+    int stalls = 0;
+    for (int step = 0; step < MAX_GENERAL_STEPS && stalls < MAX_STALLS; step++) {
+        if (!spend_steps(a, b, 1)) break;
+        dvec on_b;
+        step_result result = take_step(&shape, a, shift, b, precision, enough, &on_b);
+        if (result == STEP_ENCLOSED) return gap_of((dvec){0, 0, 0}, on_b);
+        if (result == STEP_NEEDLESS) break;
+        double distance = dvec_length(shape.nearest.point);
+        stalls = distance < least.distance ? 0 : stalls + 1;
+        if (distance <= least.distance + precision) least = gap_of_simplex(&shape);
     }
-    return gap_of(shape.nearest.point, on_b);
+    return least.distance > precision ? least : gap_of((dvec){0, 0, 0}, least.on_b);
 }
 
 convex3_gap convex3_core_gap(const convex3 *a, dvec shift, const convex3 *b, double enough)
 {
-    if (a->core == CONVEX3_POINT) {
+    if (a->core == CONVEX3_POINT && b->core != CONVEX3_HULL) {
         dvec point = dvec_add(a->points[0], shift);
         dvec way = point_to_core(point, b);
         return gap_of(dvec_scale(way, -1), dvec_add(point, way));
     }
-    if (b->core == CONVEX3_POINT) {
+    if (b->core == CONVEX3_POINT && a->core != CONVEX3_HULL) {
         return gap_of(point_to_core(dvec_sub(b->points[0], shift), a), b->points[0]);
     }
     if (b->core == CONVEX3_PLANE) return gap_to_plane(a, shift, b);
@@ -189,12 +222,18 @@ convex3_gap convex3_core_gap(const convex3 *a, dvec shift, const convex3 *b, dou
         return gap_of(dvec_scale(back.apart, -1), dvec_add(dvec_add(back.on_b, back.apart), shift));
     }
     if (a->upright && b->upright) return gap_between_boxes(&a->box, shift, &b->box);
+    if (either_is_general(a, b)) return general_gap(a, shift, b, enough);
     return search_gap(a, shift, b, enough);
 }
 
 dvec convex3_closest(const convex3 *convex, dvec point)
 {
     if (convex->upright) return box_closest(&convex->box, point);
+    if (convex->core == CONVEX3_HULL) {
+        convex3 from;
+        convex3_of_ball(&from, point, 0);
+        return dvec_sub(point, general_gap(&from, (dvec){0, 0, 0}, convex, INFINITY).apart);
+    }
     dvec way = point_to_core(point, convex);
     double distance = dvec_length(way);
     return distance <= convex->radius ? point
@@ -218,6 +257,6 @@ bool convex3_touches(const convex3 *a, const convex3 *b, double margin)
     if (first->core == CONVEX3_POINT && second->upright) {
         return ball_touches_box(first->points[0], reach, &second->box);
     }
-    if (!a->upright || !b->upright) reach += greater(a->magnitude, b->magnitude) * RELATIVE_HAIR;
+    if (!a->upright || !b->upright) reach += convex3_touch_slack(a, b);
     return convex3_core_gap(first, (dvec){0, 0, 0}, second, reach).distance <= reach;
 }

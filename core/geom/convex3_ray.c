@@ -1,5 +1,5 @@
 #include "geom/ball.h"
-#include "geom/convex3.h"
+#include "geom/convex3_general.h"
 
 static const convex3_hit from_inside = {0, {0, 0, 0}, false};
 
@@ -102,6 +102,8 @@ static bool cast_at_flat(const convex3 *flat, dvec origin, dvec dir, double max_
 bool convex3_raycast(const convex3 *convex, dvec origin, dvec dir, double max_t, convex3_hit *hit)
 {
     if (convex->core == CONVEX3_BOX) return cast_at_box(convex, origin, dir, max_t, hit);
+    if (convex->core == CONVEX3_HULL) return hull_raycast(convex, origin, dir, max_t, hit);
+    if (convex->core == CONVEX3_CYLINDER) return cylinder_raycast(convex, origin, dir, max_t, hit);
     if (convex->face_count) return cast_at_flat(convex, origin, dir, max_t, hit);
     return cast_at_round(convex, origin, dir, max_t, hit);
 }

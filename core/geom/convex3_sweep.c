@@ -1,95 +1,11 @@
-/* Sweeps. A sweep has two moments: when the solids first touch, and when they would be more than
- * the allowance deep. Only a way that reaches the second is a hit, which lets a mover pass along
- * faces and over seams; the hit is then reported at the first. */
-#include "geom/convex3.h"
-
-enum {
-    /* A grazing way halves its distance with each step; any other needs two or three. */
-    MAX_STEPS = 64,
-    /* A push at something already touched is judged as if it were at least this many allowances
-     * long, so that many tiny ones cannot add up to a way in. */
-    SHORTEST_PUSH = 16,
-    /* A face approached this many times more slowly than another forms no corner with it. */
-    CORNER_SPEED_RATIO = 1024,
-};
-
-/* Faces whose normals have a dot product above this form no corner either. */
-#define NEARLY_PARALLEL 0.999
+/* Sweeps of solids with a radius, and of those that have few separating axes. */
+#include "geom/convex3_motion.h"
 
 /* The sine that rounding a delta to float can give it against a plane that it runs along. */
 #define ROUNDING_SINE 0x1p-22
 
-typedef struct motion {
-    const convex3 *a, *b;
-    dvec delta;
-    double length;
-    double max_t;
-    double eps;
-    double allowance; /* eps, or less for solids too thin ever to be that deep */
-    double instant;   /* the time that the mover takes to go one allowance */
-    double horizon;   /* how far the way is followed: 1, or more for a tiny push */
-} motion;
-
-static void set_allowance(motion *move, double most)
-{
-    move->allowance = lesser(move->eps, most);
-    move->instant = move->length > 0 ? move->allowance / move->length : 0;
-    move->horizon = greater(1, SHORTEST_PUSH * move->instant);
-}
-
-static bool report_overlap(convex3_hit *hit)
-{
-    *hit = (convex3_hit){0, {0, 0, 0}, false};
-    return true;
-}
-
-/* `deep_t` is when the mover would be more than the allowance deep. Arriving is no hit, so that
- * must come before the end of the way, unless it touches from the start. */
-static bool report(const motion *move, convex3_hit touch, double deep_t, convex3_hit *hit)
-{
-    /* Only a gap that rounding the mover's place can leave is a touch. With all of eps, a small
-     * mover would come to rest well above a wide floor. */
-    double rounding = lesser(move->allowance, move->a->magnitude * RELATIVE_EPS);
-    if (touch.t * move->length <= rounding) touch.t = 0;
-    if (touch.t > move->max_t || (deep_t >= 1 && touch.t > 0)) return false;
-    *hit = touch;
-    return true;
-}
-
-/* Turns the slab so that the mover goes from `low` toward `high`, and returns how fast. */
-static double face_motion(slab *way, dvec delta)
-{
-    double speed = dvec_dot(way->axis, delta);
-    if (speed < 0) *way = (slab){dvec_scale(way->axis, -1), -way->high, -way->low};
-    return fabs(speed);
-}
-
 /* Solids with a radius. The distance between their cores is a convex function of time, so Newton's
  * method closes in on any level of it from before, and never steps past. */
-
-static convex3_gap gap_at(const motion *move, double t)
-{
-    return convex3_core_gap(move->a, dvec_scale(move->delta, t), move->b, INFINITY);
-}
-
-static double closing_speed(const motion *move, const convex3_gap *gap)
-{
-    return -dvec_dot(gap->apart, move->delta) / gap->distance;
-}
-
-/* Most triangles near a way are ruled out by their planes alone. */
-static bool kept_off_by_a_face(const motion *move)
-{
-    for (int i = 0; i < move->b->face_count; i++) {
-        slab way = convex3_slab(move->a, move->b, move->b->faces[i]);
-        double speed = face_motion(&way, move->delta);
-        if (way.high <= move->allowance || way.low + move->allowance >= speed * move->horizon ||
-            way.low > speed * (move->max_t + move->instant)) {
-            return true;
-        }
-    }
-    return false;
-}
 
 /* Goes on from `t`, which is no later than the touch, on a way that is known to go deep. */
 static convex3_hit find_touch(const motion *move, double t, dvec deep_normal)
@@ -97,7 +13,7 @@ static convex3_hit find_touch(const motion *move, double t, dvec deep_normal)
     const convex3 *a = move->a;
     const convex3 *b = move->b;
     convex3_gap gap = gap_at(move, t);
-    for (int step = 0; step < MAX_STEPS; step++) {
+    for (int step = 0; step < MAX_SWEEP_STEPS; step++) {
         double left = gap.distance - (a->radius + b->radius);
         double speed = closing_speed(move, &gap);
         if (left <= move->eps * 0x1p-24 || !(speed > 0)) break;
@@ -105,9 +21,10 @@ static convex3_hit find_touch(const motion *move, double t, dvec deep_normal)
         gap = gap_at(move, t);
     }
     /* A rim that is only brushed on the way into a face acts as that face. */
-    if (convex3_match_face(b, &deep_normal)) return (convex3_hit){t, deep_normal, false};
-    dvec normal = dvec_unit(gap.apart);
-    bool at_rim = b->face_count && !convex3_match_face(b, &normal);
+    bool on_side = b->core == CONVEX3_CYLINDER && cylinder_match_side(b, &deep_normal);
+    if (!on_side && convex3_match_face(b, &deep_normal)) return (convex3_hit){t, deep_normal, false};
+    dvec normal = dvec_unit(on_side ? square_to(b->faces[0], gap.apart) : gap.apart);
+    bool at_rim = convex3_has_faces(b) && !convex3_match_face(b, &normal);
     return (convex3_hit){t, normal, at_rim};
 }
 
@@ -122,7 +39,7 @@ static bool sweep_round(motion *move, convex3_hit *hit)
 
     double t = 0;
     double earliest_touch = 0;
-    for (int step = 0; step < MAX_STEPS; step++) {
+    for (int step = 0; step < MAX_SWEEP_STEPS; step++) {
         double left = gap.distance - deep;
         double speed = closing_speed(move, &gap);
         if (!(speed > 0) || left >= speed * (move->horizon - t)) return false;
@@ -211,7 +128,7 @@ static bool sweep_through_slabs(const motion *move, const course *way, convex3_h
 
 /* Solids too thin to be inside each other, such as a point and a triangle, hit where they cross.
  * The mover stops a little short, so that rounding its place cannot put it on the far side. */
-static bool sweep_across(const motion *move, slab sheet, double speed, convex3_hit *hit)
+bool sweep_across(const motion *move, slab sheet, double speed, convex3_hit *hit)
 {
     double hair = move->eps * HAIR_PER_EPS;
     double middle = (sheet.low + sheet.high) / 2;
@@ -262,5 +179,6 @@ bool convex3_sweep(const convex3 *a, const convex3 *b, dvec delta, double max_t,
         .a = a, .b = b, .delta = delta, .length = dvec_length(delta), .max_t = max_t, .eps = eps};
     bool has_plane = a->core == CONVEX3_PLANE || b->core == CONVEX3_PLANE;
     if (!has_plane && a->radius + b->radius > eps / 8) return sweep_round(&move, hit);
+    if (!has_plane && either_is_general(a, b)) return sweep_general(&move, hit);
     return sweep_sharp(&move, has_plane, hit);
 }

@@ -57,6 +57,11 @@ static inline dvec dvec_scale(dvec v, double factor)
     return (dvec){v.x * factor, v.y * factor, v.z * factor};
 }
 
+static inline dvec dvec_multiply(dvec a, dvec b)
+{
+    return (dvec){a.x * b.x, a.y * b.y, a.z * b.z};
+}
+
 static inline dvec dvec_absolute(dvec v)
 {
     return (dvec){fabs(v.x), fabs(v.y), fabs(v.z)};

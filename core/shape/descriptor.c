@@ -12,6 +12,8 @@ extern const shape_descriptor polygon_descriptor;
 extern const shape_descriptor triangle_descriptor;
 extern const shape_descriptor plane_descriptor;
 extern const shape_descriptor mesh_descriptor;
+extern const shape_descriptor hull_descriptor;
+extern const shape_descriptor cylinder_descriptor;
 
 /* clang-format off */
 const shape_descriptor *const shape_descriptors[] = {
@@ -25,6 +27,8 @@ const shape_descriptor *const shape_descriptors[] = {
     [CAROM_SHAPE_TRIANGLE] = &triangle_descriptor,
     [CAROM_SHAPE_PLANE] = &plane_descriptor,
     [CAROM_SHAPE_MESH] = &mesh_descriptor,
+    [CAROM_SHAPE_HULL] = &hull_descriptor,
+    [CAROM_SHAPE_CYLINDER] = &cylinder_descriptor,
 };
 /* clang-format on */
 

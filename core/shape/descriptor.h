@@ -24,6 +24,7 @@ typedef enum shape_trait {
     SHAPE_SLIDES = 1 << 5,   /* the character mover takes it */
     SHAPE_SCENERY = 1 << 6,  /* two such never pair, and never meet in the narrow phase */
     SHAPE_INLINE = 1 << 7,   /* a body holds it in its own fields, with no `shape` object */
+    SHAPE_EVEN_SCALE = 1 << 8, /* in 3D its scale must be even and positive */
 } shape_trait;
 
 typedef enum shape_field_kind {

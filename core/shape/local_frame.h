@@ -9,7 +9,8 @@
 typedef struct local_frame {
     const affine *place;
     bool shifted_only; /* neither rotated nor scaled */
-    double shrink;     /* 1 / scale */
+    dvec shrinks;      /* 1 / scale, along each local axis; never negative */
+    double shrink;     /* the greatest: no world distance is longer than this times in local space */
 } local_frame;
 
 typedef struct local_box {
@@ -20,15 +21,24 @@ static inline local_frame local_frame_of(const affine *place)
 {
     bool shifted_only = place->x.x == 1 && place->y.y == 1 && place->z.z == 1 && place->x.y == 0 &&
                         place->x.z == 0 && place->y.z == 0;
-    return (local_frame){place, shifted_only, shifted_only ? 1 : 1 / dvec_length(place->x)};
+    if (shifted_only) return (local_frame){place, true, {1, 1, 1}, 1};
+    dvec scales = affine_scales(place);
+    dvec shrinks = {1 / scales.x, 1 / scales.y, 1 / scales.z};
+    return (local_frame){place, false, shrinks, dvec_magnitude(shrinks)};
+}
+
+/* Takes the dot products of a world vector with the place's axes to its local coordinates. */
+static inline dvec local_of_products(const local_frame *frame, dvec products)
+{
+    return dvec_multiply(products, dvec_multiply(frame->shrinks, frame->shrinks));
 }
 
 static inline dvec local_direction(const local_frame *frame, dvec v)
 {
     if (frame->shifted_only) return v;
     const affine *place = frame->place;
-    dvec rotated = {dvec_dot(place->x, v), dvec_dot(place->y, v), dvec_dot(place->z, v)};
-    return dvec_scale(rotated, frame->shrink * frame->shrink);
+    return local_of_products(
+        frame, (dvec){dvec_dot(place->x, v), dvec_dot(place->y, v), dvec_dot(place->z, v)});
 }
 
 static inline dvec local_point(const local_frame *frame, dvec point)
@@ -42,11 +52,11 @@ static inline local_box local_box_of(const local_frame *frame, const convex3 *co
     span x = convex3_span(convex, frame->place->x);
     span y = convex3_span(convex, frame->place->y);
     span z = convex3_span(convex, frame->place->z);
-    double halve = frame->shrink * frame->shrink / 2;
-    dvec centre = dvec_scale((dvec){x.high + x.low, y.high + y.low, z.high + z.low}, halve);
-    dvec half = dvec_scale((dvec){x.high - x.low, y.high - y.low, z.high - z.low}, halve);
-    return (local_box){dvec_sub(centre, local_direction(frame, frame->place->origin)),
-                       dvec_along(half, (dvec){1, 1, 1}, reach * frame->shrink)};
+    dvec ends = local_of_products(frame, (dvec){x.high + x.low, y.high + y.low, z.high + z.low});
+    dvec size = local_of_products(frame, (dvec){x.high - x.low, y.high - y.low, z.high - z.low});
+    return (local_box){
+        dvec_sub(dvec_scale(ends, 0.5), local_direction(frame, frame->place->origin)),
+        dvec_along(dvec_scale(size, 0.5), frame->shrinks, reach)};
 }
 
 static inline dvec world_point(const local_frame *frame, dvec local)

@@ -1,18 +1,19 @@
 /* The 3D narrow phase. Of two shapes, at most one has parts. */
 #include "shape/narrow3_parts.h"
 
-static void to_convex(convex3 *convex, const placed_shape *placed)
+static void to_convex(convex3 *convex, const placed_shape *placed, work *work)
 {
     placed->descriptor->convex3(convex, placed);
+    convex->work = work;
 }
 
 static bool touches(const placed_shape *a, const placed_shape *b, double margin, work *work)
 {
     convex3 one;
-    to_convex(&one, a->by_parts ? b : a);
+    to_convex(&one, a->by_parts ? b : a, work);
     if (a->by_parts || b->by_parts) return parts3_touch(a->by_parts ? a : b, &one, margin, work);
     convex3 other;
-    to_convex(&other, b);
+    to_convex(&other, b, work);
     work_spend(work, CONVEX3_TEST_WORK);
     return convex3_touches(&one, &other, margin);
 }
@@ -25,7 +26,7 @@ static bool raycast(const placed_shape *target, const narrow_ray *ray, work *wor
         return parts3_raycast(target, ray, work, hit);
     }
     convex3 body;
-    to_convex(&body, target);
+    to_convex(&body, target, work);
     work_spend(work, RAY_TEST_WORK);
     bool has_surface = body.face_count || placed_shape_is(target, SHAPE_INTERIOR);
     convex3_hit found;
@@ -40,7 +41,7 @@ static narrow_closest closest(const placed_shape *target, dvec point, work *work
 {
     if (target->by_parts) return parts3_closest(target, point, work);
     convex3 body;
-    to_convex(&body, target);
+    to_convex(&body, target, work);
     work_spend(work, RAY_TEST_WORK);
     return (narrow_closest){convex3_closest(&body, point), CAROM_NONE};
 }
@@ -51,11 +52,11 @@ static bool sweep_convex(const placed_shape *mover, const placed_shape *obstacle
 {
     convex3 moving;
     parts3_impact found;
-    to_convex(&moving, mover);
+    to_convex(&moving, mover, work);
     if (obstacle->by_parts) {
         if (!parts3_sweep(obstacle, &moving, way, work, &found)) return false;
     } else {
-        to_convex(&found.convex, obstacle);
+        to_convex(&found.convex, obstacle, work);
         work_spend(work, CONVEX3_SWEEP_WORK);
         double eps = greater(moving.magnitude, found.convex.magnitude) * RELATIVE_EPS;
         if (!convex3_sweep(&moving, &found.convex, way->delta, way->max_t, eps, &found.hit))
@@ -94,14 +95,14 @@ static bool sweep(const placed_shape *mover, const placed_shape *obstacle, const
 static narrow_push separation(const placed_shape *a, const placed_shape *b, work *work)
 {
     convex3 one;
-    to_convex(&one, a->by_parts ? b : a);
+    to_convex(&one, a->by_parts ? b : a, work);
     if (b->by_parts) return parts3_push(b, &one, work);
     if (a->by_parts) {
         narrow_push back = parts3_push(a, &one, work);
         return (narrow_push){dvec_scale(back.normal, -1), back.depth, CAROM_NONE};
     }
     convex3 other;
-    to_convex(&other, b);
+    to_convex(&other, b, work);
     work_spend(work, CONVEX3_TEST_WORK);
     convex3_push way = convex3_separation(&one, &other);
     return (narrow_push){way.normal, way.depth, CAROM_NONE};

@@ -56,7 +56,7 @@ void body_derive(body *body, const affine *place, bool under_active, int dims)
     if (body_type(core) == CAROM_SHAPE_BALL) {
         derive_ball(body, place, dims);
     } else if (body_type(core) == CAROM_SHAPE_BOX && !(core->flags & BODY_CHILD) && scale.x == 1 &&
-               scale.y == 1) {
+               scale.y == 1 && scale.z == 1) {
         if (rotation_is_none(body->form.rotation, dims)) core->flags |= BODY_ALIGNED;
         if (dims == 2 && place->x.y != 0) core->flags |= BODY_ORIENTED;
     } else if (shape_is(body_type(core), SHAPE_SCENERY)) {

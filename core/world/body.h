@@ -137,8 +137,17 @@ SPECIALISED void vec_to_column(carom_vec3 vec, float *values, int dims)
     if (dims == 3) values[2] = vec.z;
 }
 
+/* Of a scale in 3D. */
+static inline bool scale_is_even(carom_vec3 scale)
+{
+    return scale.x == scale.y && scale.x == scale.z && scale.x > 0;
+}
+
 SPECIALISED affine place_of(carom_vec3 pos, body_rotation rotation, carom_vec3 scale, int dims)
 {
+    if (dims == 3 && UNLIKELY(!scale_is_even(scale))) {
+        return affine_3d_stretched(dvec_of(pos), rotation_quat(rotation), dvec_of(scale));
+    }
     if (dims == 3) return affine_3d(dvec_of(pos), rotation_quat(rotation), scale.x);
     return affine_2d(dvec_of(pos), (dvec){rotation.parts[1], rotation.parts[2], 0}, scale.x,
                      scale.y);
@@ -149,7 +158,7 @@ static inline bool place_is_in_range(const affine *place)
 {
     dvec origin = place->origin;
     double distance = fabs(origin.x) + fabs(origin.y) + fabs(origin.z);
-    double stretch_squared = dvec_dot(place->x, place->x) + dvec_dot(place->y, place->y);
+    double stretch_squared = dvec_dot(place->x, place->x) + dvec_dot(place->y, place->y) + dvec_dot(place->z, place->z);
     return distance < 1e28 && stretch_squared < 1e38;
 }
 

@@ -33,6 +33,7 @@
     EXTRA(one_way,      ONE_WAY,      VEC,    is_vec,           25,   {0, 0, 0})                   \
     EXTRA(z,            Z,            REAL,   is_real,          26,   0)                           \
     EXTRA(stroke_width, STROKE_WIDTH, REAL,   is_not_negative,  27,   0)                           \
+    OTHER(axis_scale,   SCALE,        AXES,   is_axis_scale,    28,   {1, 1, 1})                   \
     OTHER(data,         DATA,         OPAQUE, NULL,             0,    NULL)                        \
     OTHER(data_size,    DATA,         OPAQUE, is_data_size,     0,    0)
 
@@ -42,6 +43,7 @@
 #define TYPE_REAL   .words = {1, 1}, .is_real = true
 #define TYPE_VEC    .words = {2, 3}, .is_real = true
 #define TYPE_SCALE  .words = {2, 1}, .is_real = true
+#define TYPE_AXES   .words = {0, 3}, .is_real = true, .only_dims = 3
 #define TYPE_ANGLE  .words = {1, 0}, .is_real = true, .only_dims = 2
 #define TYPE_QUAT   .words = {0, 4}, .is_real = true, .only_dims = 3
 /* clang-format on */
@@ -96,6 +98,16 @@ static carom_status is_scale(carom_context *context, const char *key, const void
     }
     if (dims == 3 || (scale.x != 0 && scale.y != 0)) return CAROM_OK;
     return context_fail(context, CAROM_BAD_ARGS, "%s must not be 0", key);
+}
+
+static carom_status is_axis_scale(carom_context *context, const char *key, const void *value,
+                                  int dims)
+{
+    (void)key;
+    const carom_vec3 axes = *(const carom_vec3 *)value;
+    TRY(check_vec(context, "scale", axes, dims));
+    if (axes.x != 0 && axes.y != 0 && axes.z != 0) return CAROM_OK;
+    return context_fail(context, CAROM_BAD_ARGS, "scale must not be 0 along any axis");
 }
 
 static carom_status is_shape(carom_context *context, const char *key, const void *value, int dims)
@@ -214,7 +226,9 @@ carom_status body_keys_check(carom_context *context, const carom_body *given, ui
             continue;
         TRY(key->check(context, key->name, value_in(given, key), dims));
     }
-    return CAROM_OK;
+    if (dims == 2 || !(keys & CAROM_KEY_SCALE) || given->scale.x == 1) return CAROM_OK;
+    const carom_vec3 product = body_scale3(given);
+    return is_axis_scale(context, "scale", &product, dims);
 }
 
 void body_keys_copy(carom_body *to, const carom_body *from, uint32_t keys)
@@ -262,9 +276,14 @@ SPECIALISED bool need_extra(const carom_body *given, int dims)
     return differences;
 }
 
+static bool has_axis_scale(const carom_body *given)
+{
+    return given->axis_scale.x != 1 || given->axis_scale.y != 1 || given->axis_scale.z != 1;
+}
+
 bool body_keys_need_extra(const carom_body *given, int dims)
 {
-    return dims == 2 ? need_extra(given, 2) : need_extra(given, 3);
+    return dims == 2 ? need_extra(given, 2) : need_extra(given, 3) || has_axis_scale(given);
 }
 
 void body_keys_to_extra(const carom_body *given, int dims, body_extra *extra)
@@ -277,10 +296,10 @@ void body_keys_to_extra(const carom_body *given, int dims, body_extra *extra)
             memcpy((char *)extra + key->at + i * WORD, &word, WORD);
         }
     }
-    if (dims == 3) extra->scale.y = extra->scale.z = extra->scale.x;
+    if (dims == 3) extra->scale = body_scale3(given);
 }
 
-void body_keys_load(const body *stored, carom_body *loaded)
+void body_keys_load(const body *stored, int dims, carom_body *loaded)
 {
     const body_core core = stored->core;
     const body_extra *extra = stored->extra;
@@ -290,6 +309,10 @@ void body_keys_load(const body *stored, carom_body *loaded)
         if (key->home == IN_CORE) memcpy(member, (const char *)&core + key->at, key->size);
         if (key->home == IN_EXTRA) memcpy(member, (const char *)extra + key->at, key->size);
     }
+    loaded->axis_scale = default_body.axis_scale;
+    if (dims == 2 || scale_is_even(extra->scale)) return;
+    loaded->axis_scale = extra->scale;
+    loaded->scale = default_body.scale;
 }
 
 /* ---- In dumps and records ---- */

@@ -25,7 +25,7 @@ body_core body_keys_to_core(const carom_body *given);
 bool body_keys_need_extra(const carom_body *given, int dims);
 void body_keys_to_extra(const carom_body *given, int dims, body_extra *extra);
 
-void body_keys_load(const body *stored, carom_body *loaded);
+void body_keys_load(const body *stored, int dims, carom_body *loaded);
 
 /* ---- In dumps and records. The shape, `pos` and `data` are left to the caller. ---- */
 
@@ -36,5 +36,13 @@ uint32_t body_keys_head(const carom_body *given, int dims);
 /* The values that `head` announces. Reading starts from a body at its defaults. */
 void body_keys_write(serializer *writer, const carom_body *given, uint32_t head, int dims);
 void body_keys_read(deserializer *reader, carom_body *loaded, uint32_t head, int dims);
+
+/* The body's scale along each axis, in 3D. */
+static inline carom_vec3 body_scale3(const carom_body *given)
+{
+    float even = given->scale.x;
+    carom_vec3 axes = given->axis_scale;
+    return (carom_vec3){even * axes.x, even * axes.y, even * axes.z};
+}
 
 #endif

@@ -18,7 +18,7 @@ SPECIALISED void load_keys(const carom_view *view, const body *body, carom_body 
     loaded->ttl = extra->expires ? (uint32_t)(extra->expires - tick) : 0;
     loaded->data = extra->data ? extra->data->bytes : NULL;
     loaded->data_size = extra->data ? extra->data->size : 0;
-    body_keys_load(body, loaded);
+    body_keys_load(body, view->world->dims, loaded);
 }
 
 void view_keys(const carom_view *view, uint32_t slot, carom_body *loaded)

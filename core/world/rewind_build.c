@@ -7,9 +7,9 @@
 
 /* ---- Indexing ---- */
 
-static double stretch_of(const body *body)
+static double stretch_of(const body *body, int dims)
 {
-    return greater(fabs((double)body->extra->scale.x), fabs((double)body->extra->scale.y));
+    return dvec_magnitude(dvec_of(vec_in_dims(body->extra->scale, dims)));
 }
 
 /* A ball around the root's way that holds the body however it and its ancestors rotate. Returns
@@ -26,7 +26,7 @@ static bool rotating_bounds(const carom_view *start, const carom_view *end, uint
         body to = view_local_body(end, slot);
         rotates =
             rotates || !is_same_rotation(from.form.rotation.parts, to.form.rotation.parts, dims);
-        reach *= stretch_of(&from);
+        reach *= stretch_of(&from, dims);
         if (from.core.flags & BODY_CHILD) {
             reach += greater(dvec_length(dvec_of(from.pos)), dvec_length(dvec_of(to.pos)));
             slot = from.extra->parent;

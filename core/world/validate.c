@@ -116,6 +116,47 @@ static carom_status validate_descendants(carom_context *context, const plan *pla
     return context_check_work(context);
 }
 
+static carom_status refuse_child(carom_context *context, carom_id parent, carom_id child)
+{
+    return context_fail(context, CAROM_BAD_ARGS,
+                        "body %u cannot be the parent of %u: its scale is uneven or mirrored",
+                        parent, child);
+}
+
+static carom_vec3 plan_scale(const plan *plan, carom_id id)
+{
+    uint32_t listed = *plan_entry(plan, id);
+    if (listed != UINT32_MAX) return body_scale3(&plan->bodies[listed]);
+    return world_extra(plan->world, world_find(plan->world, id))->scale;
+}
+
+/* In 3D an uneven scale would shear a child, and make a round shape an ellipsoid. Parents are judged
+ * in the finished tree. */
+static carom_status validate_scale(carom_context *context, const plan *plan, uint32_t number)
+{
+    const carom_body *body = &plan->bodies[number];
+    bool is_even = scale_is_even(body_scale3(body));
+    if (LIKELY(is_even && body->parent == CAROM_NONE)) return CAROM_OK;
+    if (!is_even && shape_is(body->shape.type, SHAPE_EVEN_SCALE)) {
+        return context_fail(context, CAROM_BAD_ARGS,
+                            "scale must be even and positive for the %s of body %u",
+                            shape_descriptor_of(body->shape.type)->name, body->id);
+    }
+    if (*plan_entry(plan, body->id) != number) return CAROM_OK;
+    if (body->parent != CAROM_NONE && !scale_is_even(plan_scale(plan, body->parent))) {
+        return refuse_child(context, body->parent, body->id);
+    }
+    const carom_world *world = plan->world;
+    uint32_t slot = is_even ? NO_SLOT : world_find(world, body->id);
+    if (slot == NO_SLOT) return CAROM_OK;
+    for (uint32_t child = world_extra(world, slot)->first_child; child != NO_SLOT;
+         child = world_extra(world, child)->next_sibling) {
+        carom_id id = world_cores(world)[child].id;
+        if (plan_parent(plan, id) == body->id) return refuse_child(context, body->id, id);
+    }
+    return CAROM_OK;
+}
+
 carom_status validate_bodies(carom_context *context, const carom_world *world,
                              const carom_body *bodies, size_t count, bool replace, needs *needs)
 {
@@ -130,6 +171,7 @@ carom_status validate_bodies(carom_context *context, const carom_world *world,
     memset(plan.table, 0xFF, size * sizeof(uint32_t));
 
     for (uint32_t i = 0; i < count; i++) TRY(validate_one(context, &plan, i, replace, needs));
+    for (uint32_t i = 0; world->dims == 3 && i < count; i++) TRY(validate_scale(context, &plan, i));
     for (size_t i = 0; needs->copies && i < count; i++) {
         TRY(validate_descendants(context, &plan, bodies[i].id, needs));
     }

@@ -121,11 +121,17 @@ static proto_code decode_box(proto_decoder *decoder, proto_cursor *at, carom_aab
     return PROTO_OK;
 }
 
-static proto_code decode_scale(proto_decoder *decoder, proto_cursor *at, carom_vec3 *scale)
+static proto_code decode_scale(proto_decoder *decoder, proto_cursor *at, proto_scale *scale)
 {
-    if (decoder->dims == 2 && proto_peek(*at) == KIND_ARRAY) return decode_vec(decoder, at, scale);
-    PROTO_TRY(decode_real(decoder, at, &scale->x));
-    scale->y = scale->z = scale->x;
+    const bool is_vec = proto_peek(*at) == KIND_ARRAY;
+    carom_vec3 vec = {0};
+    if (is_vec) {
+        PROTO_TRY(decode_vec(decoder, at, &vec));
+    } else {
+        PROTO_TRY(decode_real(decoder, at, &vec.x));
+        vec.y = vec.z = vec.x;
+    }
+    *scale = proto_scale_of(vec, is_vec && decoder->dims == 3);
     return PROTO_OK;
 }
 

@@ -20,6 +20,11 @@ static bool is_counted(const proto_field *field)
     }
 }
 
+static bool has_axis_scale(const proto_scale *scale)
+{
+    return scale->axis_scale.x != 1 || scale->axis_scale.y != 1 || scale->axis_scale.z != 1;
+}
+
 /* Whether two values that are not counted are the same, in what a world of `dims` reads of them. */
 static bool same_value(const proto_field *field, const void *a, const void *b, int dims)
 {
@@ -28,7 +33,10 @@ static bool same_value(const proto_field *field, const void *a, const void *b, i
     switch (field->type) {
     case PROTO_SHAPE: return ((const carom_shape *)a)->type == ((const carom_shape *)b)->type;
     case PROTO_REAL: reals = 1; break;
-    case PROTO_SCALE: reals = dims == 2 ? 2 : 1; break;
+    case PROTO_SCALE:
+        if (dims == 3 && (has_axis_scale(a) || has_axis_scale(b))) return false;
+        reals = dims == 2 ? 2 : 1;
+        break;
     case PROTO_VEC: reals = (size_t)dims; break;
     case PROTO_QUAT: reals = 4; break;
     default: return memcmp(a, b, proto_value_size(field)) == 0;
@@ -163,6 +171,19 @@ static void pack_u32s(output *out, const uint32_t *numbers, size_t count)
     for (size_t i = 0; i < count; i++) pack_u32(out, numbers[i]);
 }
 
+static void pack_scale(output *out, const proto_scale *scale)
+{
+    const float even = scale->scale.x;
+    const carom_vec3 axes = scale->axis_scale;
+    if (out->encoder.dims == 2) {
+        pack_reals(out, (const float[]){scale->scale.x, scale->scale.y}, 2);
+    } else if (has_axis_scale(scale)) {
+        pack_reals(out, (const float[]){even * axes.x, even * axes.y, even * axes.z}, 3);
+    } else {
+        pack_real(out, even);
+    }
+}
+
 /* A number that is none of the choices goes as an empty word, for the server to refuse. */
 static void pack_choice(output *out, const char *const *choices, int choice)
 {
@@ -216,13 +237,7 @@ static void pack_single(output *out, const proto_field *field, const void *value
         msgpack_pack_uint64(PACKER(out), integer < most ? integer : most);
         break;
     }
-    case PROTO_SCALE:
-        if (dims == 2) {
-            pack_reals(out, value, 2);
-        } else {
-            pack_real(out, *(const float *)value);
-        }
-        break;
+    case PROTO_SCALE: pack_scale(out, value); break;
     case PROTO_REAL: pack_real(out, *(const float *)value); break;
     case PROTO_DOUBLE: msgpack_pack_double(PACKER(out), *(const double *)value); break;
     case PROTO_VEC: pack_reals(out, value, dims); break;

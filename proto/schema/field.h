@@ -17,6 +17,22 @@ typedef struct proto_f32s {
     size_t count;
 } proto_f32s;
 
+/* The two members of a carom_body that one `scale` stands for. */
+typedef struct proto_scale {
+    carom_vec3 scale, axis_scale;
+} proto_scale;
+
+_Static_assert(offsetof(carom_body, axis_scale) - offsetof(carom_body, scale) ==
+                   offsetof(proto_scale, axis_scale),
+               "a body's two scales are side by side");
+
+/* A vec from the wire, where a real has been spread over all three parts. */
+static inline proto_scale proto_scale_of(carom_vec3 vec, bool is_3d_vec)
+{
+    const carom_vec3 ones = {1, 1, 1};
+    return is_3d_vec ? (proto_scale){ones, vec} : (proto_scale){vec, ones};
+}
+
 /* X(constant, the C type that holds it, its name in schema.json, its name in help). */
 #define PROTO_TYPES(X)                                                                             \
     X(BOOL, bool, "bool", "boolean")                                                               \
@@ -30,7 +46,7 @@ typedef struct proto_f32s {
     X(VEC2, carom_vec2, "vec2", "[x, y]")        /* two reals in any world */                      \
     X(UVEC, uint32_t[3], "uvec", "integers")     /* one for each axis; z is 0 in 2D */             \
     X(UVEC2, uint32_t[2], "uvec2", "2 integers") /* two in any world */                            \
-    X(SCALE, carom_vec3, "scale", "real or vec") /* a vec only in 2D */                            \
+    X(SCALE, proto_scale, "scale", "real or vec")                                                  \
     X(QUAT, carom_quat, "quat", "quaternion")                                                      \
     X(BOX, carom_aabb3, "box", "[min, max]")                                                       \
     X(CHOICE, int, "choice", "word") /* an enum: the place of the word among `choices` */          \

@@ -181,6 +181,64 @@ static bool draw_points(pen *pen, const carom_shape *shape)
     return true;
 }
 
+enum { SHADOW_CORNERS = 48 };
+
+static double reach_along(spot at, spot way)
+{
+    return at.u * way.u + at.v * way.v;
+}
+
+static spot furthest_of_hull(const pen *pen, const carom_shape *hull, spot way)
+{
+    const double along[3] = {reach_along(pen->axes[0], way), reach_along(pen->axes[1], way),
+                             reach_along(pen->axes[2], way)};
+    const carom_vec3 *furthest = hull->vertices;
+    double best = -INFINITY;
+    for (const carom_vec3 *at = hull->vertices; at < hull->vertices + hull->vertex_count; at++) {
+        const double reach = along[0] * at->x + along[1] * at->y + along[2] * at->z;
+        if (reach <= best) continue;
+        best = reach;
+        furthest = at;
+    }
+    return place(pen, *furthest);
+}
+
+static spot furthest_of_cylinder(const pen *pen, const carom_shape *cylinder, spot way)
+{
+    const carom_vec3 a = cylinder->a, b = cylinder->b;
+    const double axis[3] = {(double)b.x - a.x, (double)b.y - a.y, (double)b.z - a.z};
+    double out[3], ahead = 0, squared = 0;
+    for (size_t i = 0; i < 3; i++) {
+        out[i] = reach_along(pen->axes[i], way);
+        ahead += out[i] * axis[i];
+        squared += axis[i] * axis[i];
+    }
+    for (size_t i = 0; i < 3; i++) out[i] -= axis[i] * ahead / squared;
+    const double length = hypot(hypot(out[0], out[1]), out[2]);
+    const double stretch = length > 0 ? cylinder->radius / length : 0;
+    const spot end = place(pen, ahead > 0 ? b : a);
+    const spot rim = rotate(pen, out[0] * stretch, out[1] * stretch, out[2] * stretch);
+    return (spot){end.u + rim.u, end.v + rim.v};
+}
+
+/* A convex solid's shadow, through its furthest point in each of a ring of directions. They are set
+ * half a step off the screen's axes, which faces often lie square to. */
+static bool draw_shadow(pen *pen, const carom_shape *shape,
+                        spot (*furthest)(const struct pen *, const carom_shape *, spot))
+{
+    const size_t looked_at = SHADOW_CORNERS * shape->vertex_count / 8;
+    if (looked_at > pen->frame->corners_left) return false;
+    pen->frame->corners_left -= looked_at;
+    spot spots[SHADOW_CORNERS];
+    size_t count = 0;
+    for (size_t i = 0; i < SHADOW_CORNERS; i++) {
+        const double angle = ((double)i + 0.5) * 6.283185307179586 / SHADOW_CORNERS;
+        const spot at = furthest(pen, shape, (spot){cos(angle), sin(angle)});
+        if (!count || at.u != spots[count - 1].u || at.v != spots[count - 1].v) spots[count++] = at;
+    }
+    return draw_stroke(pen, STROKE_AREA, spots, count);
+}
+
 /* A plane is drawn as the line where it passes the ray's height, so a floor is not drawn. */
 static bool draw_plane(pen *pen, const carom_shape *shape)
 {
@@ -254,6 +312,8 @@ static bool draw_shape(pen *pen)
     case CAROM_SHAPE_POLYGON: return draw_points(pen, shape);
     case CAROM_SHAPE_PLANE: return draw_plane(pen, shape);
     case CAROM_SHAPE_MESH: return draw_mesh(pen, shape);
+    case CAROM_SHAPE_HULL: return draw_shadow(pen, shape, furthest_of_hull);
+    case CAROM_SHAPE_CYLINDER: return draw_shadow(pen, shape, furthest_of_cylinder);
     case CAROM_SHAPE_NONE: break;
     }
     return true;

@@ -96,7 +96,7 @@ FLAT = [
 
 SOLID = [
     ("insert", {"id": 9, "angle": 1}, "angle"),
-    ("insert", {"id": 9, "scale": [1, 1, 1]}, "scale"),
+    ("insert", {"id": 9, "scale": [1, 0, 1]}, "scale"),
     ("insert", {"id": 9, "scale": -1}, "scale"),
     ("insert", shape("polygon", points=[[0, 0, 0]] * 3), "polygon"),
     ("insert", shape("plane", normal=[0, 0, 0], point=[0, 0, 0]), "normal"),

@@ -40,13 +40,13 @@ static void read_u32s(const carom_value *array, uint32_t *numbers, size_t count)
     }
 }
 
-static void read_scale(const carom_value *value, carom_vec3 *scale)
+static void read_scale(const carom_value *value, proto_scale *scale)
 {
     const size_t count = carom_value_count(value);
     const float even = count ? 1 : (float)carom_value_real(value);
     float reals[] = {even, even, even};
     read_reals(value, reals, count < 3 ? count : 3);
-    *scale = (carom_vec3){reals[0], reals[1], reals[2]};
+    *scale = proto_scale_of((carom_vec3){reals[0], reals[1], reals[2]}, count == 3);
 }
 
 /* Text and bytes come as they are, and any other value as its MessagePack. */

@@ -13,6 +13,7 @@ typedef uint32_t carom_id;
 
 enum {
     CAROM_MAX_POINTS = 65536,      /* of a polygon or chain */
+    CAROM_MAX_HULL_POINTS = 4096,  /* of a hull */
     CAROM_MAX_TRIANGLES = 2000000, /* of a mesh */
     CAROM_MAX_TREE_DEPTH = 64,     /* of the body tree, its root counted */
     CAROM_MAX_DATA = 1024,         /* bytes of carom_body.data */
@@ -29,6 +30,8 @@ typedef enum carom_shape_type {
     CAROM_SHAPE_TRIANGLE, /* 3D: a, b, c */
     CAROM_SHAPE_PLANE,    /* 3D: normal, point */
     CAROM_SHAPE_MESH,     /* 3D: vertices, indices */
+    CAROM_SHAPE_HULL,     /* 3D: the convex hull of vertices, which may be flat, a line or a point */
+    CAROM_SHAPE_CYLINDER, /* 3D: a, b, radius; a and b differ */
 } carom_shape_type;
 
 /* A shape in its body's local space. Only the fields that its type lists are read. */
@@ -58,6 +61,10 @@ typedef struct carom_body {
     float angle;         /* radians from +x toward +y */
     carom_quat rotation; /* of any length but zero; kept normalised */
     carom_vec3 scale;    /* 2D: x and y, not zero, negative to mirror. 3D: x alone, > 0 */
+    /* 3D: multiplies scale.x along each axis; not zero, negative to mirror. Unless the products are
+     * equal and positive, the body may have no children, and no ball, capsule, cylinder or plane.
+     * A world gives an even scale back in `scale` and any other here, with the other all ones. */
+    carom_vec3 axis_scale;
 
     uint32_t layer; /* bits: what it is */
     uint32_t mask;  /* bits: what it pairs with */
@@ -89,7 +96,7 @@ enum {
     CAROM_KEY_SHAPE = 1 << 1,
     CAROM_KEY_POS = 1 << 2,
     CAROM_KEY_TURN = 1 << 3, /* angle or rotation */
-    CAROM_KEY_SCALE = 1 << 4,
+    CAROM_KEY_SCALE = 1 << 4, /* scale and axis_scale */
     CAROM_KEY_LAYER = 1 << 5,
     CAROM_KEY_MASK = 1 << 6,
     CAROM_KEY_GROUP = 1 << 7,

@@ -38,7 +38,7 @@ static void to_convex3(convex3 *convex, const placed_shape *placed)
 const shape_descriptor ball_descriptor = {
     .name = "ball",
     .traits = SHAPE_IN_2D | SHAPE_IN_3D | SHAPE_INTERIOR | SHAPE_BOUNDED | SHAPE_PROBES |
-              SHAPE_SLIDES | SHAPE_INLINE,
+              SHAPE_SLIDES | SHAPE_INLINE | SHAPE_EVEN_SCALE,
     .fields = {SHAPE_FIELD(FIELD_REAL, radius)},
     .check = check,
     .load = load,

@@ -47,11 +47,11 @@ static void to_convex3(convex3 *convex, const placed_shape *box)
         return;
     }
     const affine *place = &box->place;
-    double scale = dvec_length(place->x);
-    dvec axes[3] = {dvec_scale(place->x, 1 / scale), dvec_scale(place->y, 1 / scale),
-                    dvec_scale(place->z, 1 / scale)};
+    dvec scales = affine_scales(place);
+    dvec axes[3] = {dvec_scale(place->x, 1 / scales.x), dvec_scale(place->y, 1 / scales.y),
+                    dvec_scale(place->z, 1 / scales.z)};
     convex3_of_oriented_box(convex, place->origin, axes,
-                            dvec_scale(dvec_of(box->points[0]), scale));
+                            dvec_multiply(dvec_of(box->points[0]), scales));
 }
 
 const shape_descriptor box_descriptor = {

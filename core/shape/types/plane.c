@@ -31,7 +31,7 @@ static void to_convex3(convex3 *convex, const placed_shape *placed)
 
 const shape_descriptor plane_descriptor = {
     .name = "plane",
-    .traits = SHAPE_IN_3D | SHAPE_SCENERY,
+    .traits = SHAPE_IN_3D | SHAPE_SCENERY | SHAPE_EVEN_SCALE,
     .fields = {SHAPE_FIELD(FIELD_VEC, normal), SHAPE_FIELD(FIELD_VEC, point)},
     .check = check,
     .load = load,

@@ -22,8 +22,10 @@
     OPTION("layer", BITS, in layer, 1, "bits for what it is. Query masks and other bodies' masks select by them", IS(LAYER)) \
     OPTION("mask", BITS, in mask, UINT32_MAX, "the layers that it pairs with", IS(MASK)) \
     OPTION("group", COUNT, in group, 0, "two bodies that share a group other than 0 do not pair", IS(GROUP)) \
-    OPTION_OF("scale", SCALE, in scale, (1, 1, 1), "in 2D a real or a vec, where a negative part mirrors and 0 is " \
-        "refused. In 3D a real above 0", IS(SCALE)) \
+    ROW(0, (.args.in scale = {1, 1, 1}, .args.in axis_scale = {1, 1, 1},), "scale", SCALE, AT(in scale), \
+        .presence = PROTO_DEFAULTED, .help = "a real or a vec, where a negative part mirrors and 0 is refused. In 3D " \
+        "a real must be above 0, and an uneven or mirrored body may have no children, and no sphere, capsule, " \
+        "cylinder or plane", IS(SCALE)) \
     KEY_OR("parent", ID, in parent, CAROM_NONE, "the body that it moves and is removed with", \
         IS(PARENT), .flags = PROTO_SOMETIMES | PROTO_OR_NONE | clearable) \
     FLAG("enabled", in enabled, true, "`false` takes it and its descendants out of all queries and pairs", IS(ENABLED)) \

@@ -51,6 +51,16 @@ const proto_shape_form proto_shape_forms[] = {
         TAKES(
             NEEDED("vertices", F32_COLUMN, vertices, "the corners", OF(VECS), COUNTED(vertex_count))
             NEEDED("indices", U32_COLUMN, indices, "three vertices for each triangle", COUNTED(index_count)))),
+
+    SHAPE("hull", HULL, "the solid convex hull of 1 to 4,096 points. They may repeat, lie inside, or lie in one plane "
+        "or line", .flags = PROTO_ONLY_3D,
+        TAKES(NEEDED("points", POINTS, vertices, "in any order", COUNTED(vertex_count)))),
+
+    SHAPE("cylinder", CYLINDER, "solid and round, with flat ends", .flags = PROTO_ONLY_3D,
+        TAKES(
+            NEEDED("a", VEC, a, "the centre of one end")
+            NEEDED("b", VEC, b, "the centre of the other, which must differ")
+            NEEDED("radius", REAL, radius, "around the axis"))),
 };
 
 const size_t proto_shape_form_count = sizeof proto_shape_forms / sizeof *proto_shape_forms;

@@ -23,11 +23,16 @@ const readPlaces = read.record({ pos: read.f32, angles: read.f32, rotations: rea
 const readMatches = read.record({ counts: read.u32, ids: read.u32 });
 const readRayHits = read.record({ ids: read.u32, t: read.f32, normals: read.f32 });
 const readPick = read.record();
+const readSlide = read.record();
 const readSlides = read.record({
   pos: read.f32,
   ground: read.u32,
   hits: read.u32,
   normals: read.f32,
+  stuck: read.u32,
+  ground_normals: read.f32,
+  pushed_by: read.u32,
+  velocities: read.f32,
 });
 const readContacts = read.record({ pairs: read.u32, normals: read.f32, depths: read.f32 });
 const readTick = read.record({
@@ -222,6 +227,7 @@ export const METHODS = {
       step_height: write.plain,
       exclude: write.u32,
     }),
+    read: readSlide,
     example: "{ delta: [x, y] }",
   }),
   slideMany: define({
@@ -230,6 +236,9 @@ export const METHODS = {
     write: write.map({
       ids: write.u32,
       deltas: write.f32,
+      velocities: write.f32,
+      pos: write.f32,
+      drops: write.u32,
       max_slope: write.plain,
       step_height: write.plain,
       exclude: write.u32,

@@ -42,7 +42,17 @@ read_pick = record(Pick, {})
 read_surface = record(Surface, {})
 read_slide = record(Slide, {"hits": each(read_surface), "ground": read_surface})
 read_slides = record(
-    Slides, {"pos": read_reals, "ground": read_ids, "hits": read_ids, "normals": read_reals}
+    Slides,
+    {
+        "pos": read_reals,
+        "ground": read_ids,
+        "hits": read_ids,
+        "normals": read_reals,
+        "stuck": read_ids,
+        "ground_normals": read_reals,
+        "pushed_by": read_ids,
+        "velocities": read_reals,
+    },
 )
 read_contacts = record(Contacts, {"pairs": read_ids, "normals": read_reals, "depths": read_reals})
 read_tick = record(

@@ -654,8 +654,11 @@ class BatchMethods:
     def slide(
         self,
         id: int,
-        delta: Vec,
+        delta: Vec | None = None,
         *,
+        velocity: Vec | None = None,
+        dt: float | None = None,
+        pos: Vec | None = None,
         up: Vec | None = None,
         max_slope: float = 0.7853982,
         step_height: float = 0,
@@ -669,6 +672,9 @@ class BatchMethods:
 
         id: The body.
         delta: How far it tries to go.
+        velocity: How fast it tries to go.
+        dt: The time for which it goes at that velocity.
+        pos: Where it moves to first.
         up: Which way is up; without it nothing is ground.
         max_slope: The steepest ground, in radians.
         step_height: The highest ledge that is stepped onto.
@@ -680,12 +686,25 @@ class BatchMethods:
         """
         return Plan(read_slide, writes=True)
 
-    @method(writers={"ids": write_ids, "deltas": write_reals, "exclude": write_ids})
+    @method(
+        writers={
+            "ids": write_ids,
+            "deltas": write_reals,
+            "velocities": write_reals,
+            "pos": write_reals,
+            "drops": write_ids,
+            "exclude": write_ids,
+        }
+    )
     def slide_many(
         self,
         ids: Ids,
-        deltas: Reals,
+        deltas: Reals | None = None,
         *,
+        velocities: Reals | None = None,
+        dt: float | None = None,
+        pos: Reals | None = None,
+        drops: Ids | None = None,
         up: Vec | None = None,
         max_slope: float = 0.7853982,
         step_height: float = 0,
@@ -700,6 +719,10 @@ class BatchMethods:
 
         ids: The bodies.
         deltas: How far each tries to go.
+        velocities: How fast each tries to go.
+        dt: The time for which it goes at that velocity.
+        pos: Where each moves to at the start of its turn.
+        drops: The bodies for which `drop` holds.
         up: Which way is up; without it nothing is ground.
         max_slope: The steepest ground, in radians.
         step_height: The highest ledge that is stepped onto.

@@ -136,6 +136,10 @@ class Slide:
     """It started inside a body and could not get out."""
     ground: Surface | None = None
     """What it stands on."""
+    velocity: list[float] | None = None
+    """The one to keep for the next frame, if one was given."""
+    pushed_by: list[int] | None = None
+    """The blockers that it started inside, ascending."""
 
 
 @dataclass(slots=True)
@@ -150,6 +154,14 @@ class Slides:
     """The mover and then the blocker of each hit."""
     normals: array[float]
     """The normal of each hit."""
+    stuck: array[int]
+    """The bodies that could not get out of what they started inside."""
+    ground_normals: array[float]
+    """The normal of each body's ground; zero in the air."""
+    pushed_by: array[int]
+    """Each mover that started inside a blocker, and then that blocker."""
+    velocities: array[float] | None = None
+    """The one for each body to keep, if they were given."""
 
 
 @dataclass(slots=True)
