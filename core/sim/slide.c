@@ -1,158 +1,148 @@
 /* carom_world_slide: checking, moving the bodies in turn, and undoing it all if the call fails. */
+#include "base/sort.h"
 #include "sim/slide_mover.h"
 #include "world/move.h"
 
-/* Rounding its corners tilts a slope, so one that is slightly too steep is still ground. These
- * bound the allowance, in radians. */
-#define LEAST_SLOPE_SLACK 0x1p-14
-#define MOST_SLOPE_SLACK 0x1p-6
-
-#define QUARTER_TURN 1.5707963267948966
+#define EIGHTH_TURN 0.7853981633974483
 
 enum { MOVER_WORK = 64 };
 
 carom_slide_options carom_slide_options_default(void)
 {
     return (carom_slide_options){
-        .max_slope = (float)(QUARTER_TURN / 2), .apply = true, .mask = UINT32_MAX};
-}
-
-static carom_status make_move_options(carom_context *context, const carom_slide_options *options,
-                                      int dims, move_options *gait)
-{
-    TRY(check_vec(context, "up", options->up, dims));
-    TRY(check_not_negative(context, "max_slope", options->max_slope));
-    if (options->max_slope > (float)(2 * QUARTER_TURN)) {
-        return context_fail(context, CAROM_BAD_ARGS, "max_slope must be radians up to pi, got %g",
-                            (double)options->max_slope);
-    }
-    TRY(check_not_negative(context, "step_height", options->step_height));
-    TRY(check_not_negative(context, "snap", options->snap));
-    *gait = (struct move_options){.up = dvec_unit(dvec_of(vec_in_dims(options->up, dims)))};
-    if (dvec_is_zero(gait->up)) return CAROM_OK;
-    gait->max_slope = options->max_slope;
-    gait->step_height = options->step_height;
-    gait->snap = options->snap;
-    return CAROM_OK;
-}
-
-/* The tilt grows with the distance from the origin, and is reckoned for a face as long as the mover
- * is. However steep a slope is allowed, a wall is never ground. */
-static double least_level_for(const move_options *gait, const placed_shape *mover)
-{
-    if (dvec_is_zero(gait->up)) return 1;
-    double size = dvec_magnitude(dvec_sub(dvec_of(mover->box.max), dvec_of(mover->box.min)));
-    double tilt = size > 0 ? placed_shape_eps(mover) / (4 * size) : 0;
-    double slack = lesser(greater(tilt, LEAST_SLOPE_SLACK), MOST_SLOPE_SLACK);
-    return direction_of_angle(lesser(gait->max_slope + slack, QUARTER_TURN - slack)).x;
-}
-
-static carom_status find_mover(carom_context *context, const carom_world *world, carom_id id,
-                               bool skip_missing, uint32_t *slot)
-{
-    *slot = world_find(world, id);
-    if (*slot == NO_SLOT) return skip_missing ? CAROM_OK : fail_unknown_id(context, id);
-    const body_core *core = &world_cores(world)[*slot];
-    carom_shape_type type = body_type(core);
-    if (!shape_is(type, SHAPE_SLIDES)) {
-        return context_fail(
-            context, CAROM_BAD_ARGS,
-            "id %u must have a box, circle, sphere or capsule as its shape to slide", (unsigned)id);
-    }
-    if (!(core->flags & BODY_CHILD)) return CAROM_OK;
-    return context_fail(context, CAROM_BAD_ARGS, "id %u must have no parent to slide",
-                        (unsigned)id);
+        .max_slope = (float)EIGHTH_TURN, .apply = true, .mask = UINT32_MAX};
 }
 
 /* One call. Its arrays have an entry for each id. */
 typedef struct slide_batch {
+    carom_context *context;
     carom_world *world;
-    scene scene;
-    mover mover;
+    const carom_slide_options *options;
+    const float *vectors; /* deltas, or velocities */
+    size_t count;
     uint32_t *slots;
     carom_vec3 *starts;
+    uint64_t *drops; /* `options->drops`, sorted */
     carom_slide *results;
-    size_t count;
-    scratch_array hits; /* of all so far */
-    size_t hit_count;
+    scratch_array hits, pushers; /* of all so far */
+    size_t hit_count, pusher_count;
+    mover mover;
 } slide_batch;
 
-static void begin_mover(slide_batch *call, uint32_t slot, dvec delta)
+/* ---- One body ---- */
+
+static size_t result_size(const slide_batch *call)
 {
-    mover *mover = &call->mover;
-    const placed_shape *placed = &mover->placed;
-    view_placed_shape(&call->world->now, slot, mover->work, &mover->placed);
-    mover->pos = placed->place.origin;
-    mover->radius = 0;
-    double reach = dvec_length(delta) + greater(mover->gait.step_height, mover->gait.snap);
-    scene_begin(&call->scene, slot, &placed->box, reach + 16 * placed_shape_eps(placed));
-    mover_thicken(mover, delta);
-    mover->radius =
-        placed->stretched ? placed->radius * least_scale(&placed->place) : placed->world_radius;
-    mover->gait.least_level = least_level_for(&mover->gait, placed);
+    return call->count * sizeof(carom_slide) + call->hit_count * sizeof(carom_slide_hit) +
+           call->pusher_count * sizeof(carom_id);
 }
 
-static size_t result_size(size_t count, size_t hit_count)
+static carom_slide_hit hit_of(const surface *surface)
 {
-    return count * sizeof(carom_slide) + hit_count * sizeof(carom_slide_hit);
+    return (carom_slide_hit){surface->id, dvec_round(surface->normal)};
 }
 
-static carom_status keep_hits(carom_context *context, slide_batch *call)
+static carom_status keep_hits(slide_batch *call, carom_slide *result)
 {
     const mover *mover = &call->mover;
-    size_t total = call->hit_count + mover->hit_count;
-    TRY(context_check_result(context, result_size(call->count, total)));
-    carom_slide_hit *hits = scratch_reserve(call->hits, total, sizeof *hits);
-    if (!hits) return context_out_of_memory(context);
-    for (size_t i = 0; i < mover->hit_count; i++) hits[call->hit_count++] = mover->hits[i];
+    size_t first = call->hit_count;
+    result->hit_count = mover->hit_count;
+    call->hit_count += mover->hit_count;
+    TRY(context_check_result(call->context, result_size(call)));
+    carom_slide_hit *hits = scratch_reserve(call->hits, call->hit_count, sizeof *hits);
+    if (!hits) return context_out_of_memory(call->context);
+    for (size_t i = 0; i < mover->hit_count; i++) hits[first + i] = hit_of(&mover->hits[i]);
     return CAROM_OK;
 }
 
-/* Works out one result, and changes nothing. */
-static carom_status slide_one(carom_context *context, slide_batch *call, size_t index, dvec delta)
+static carom_status keep_pushers(slide_batch *call, carom_slide *result)
 {
-    carom_slide *result = &call->results[index];
-    uint32_t slot = call->slots[index];
-    begin_mover(call, slot, delta);
-    mover_slide(&call->mover, delta, result);
-    TRY(call->scene.status);
-    work_spend(&context->work, MOVER_WORK);
-    TRY(context_check_work(context));
-    if (!(dvec_magnitude(dvec_of(result->pos)) <= CAROM_MAX_REAL)) {
-        return context_fail(context, CAROM_BAD_ARGS, "delta would carry id %u beyond +-1e9",
-                            (unsigned)world_cores(call->world)[slot].id);
+    mover *mover = &call->mover;
+    mover_touched(mover);
+    for (size_t i = 0; i < mover->scene.blocker_count; i++) {
+        const blocker *blocker = &mover->scene.blockers[i];
+        if (!mover_overlaps(mover, blocker)) continue;
+        carom_id *ids = scratch_reserve(call->pushers, call->pusher_count + 1, sizeof *ids);
+        if (!ids) return context_out_of_memory(call->context);
+        ids[call->pusher_count++] = blocker->id;
+        result->pushed_by_count++;
     }
-    return keep_hits(context, call);
+    return CAROM_OK;
 }
+
+static bool drops(const slide_batch *call, carom_id id)
+{
+    size_t count = call->options->drop_count;
+    size_t at = keys_lower_bound(call->drops, count, id);
+    return call->options->drop || (at < count && call->drops[at] == id);
+}
+
+static dvec vec_at(const slide_batch *call, const float *column, size_t index)
+{
+    int dims = call->world->dims;
+    return dvec_of(vec_of_column(column + index * (size_t)dims, dims));
+}
+
+/* Works out one result, and changes nothing. */
+static carom_status slide_one(slide_batch *call, size_t index)
+{
+    const carom_slide_options *options = call->options;
+    mover *mover = &call->mover;
+    carom_slide *result = &call->results[index];
+    carom_id id = world_cores(call->world)[call->slots[index]].id;
+    dvec given = vec_at(call, call->vectors, index);
+    dvec delta = options->dt > 0 ? dvec_of(dvec_round(dvec_scale(given, options->dt))) : given;
+    if (dvec_magnitude(delta) > CAROM_MAX_REAL) {
+        return context_fail(call->context, CAROM_BAD_ARGS,
+                            "velocity times dt must be within +-1e9, for id %u", (unsigned)id);
+    }
+    dvec start = options->pos ? vec_at(call, options->pos, index) : dvec_of(call->starts[index]);
+    mover->options.drop = drops(call, id);
+    mover_begin(mover, call->slots[index], start, delta);
+    TRY(keep_pushers(call, result));
+    move_result moved = mover_slide(mover, delta);
+    TRY(mover->scene.status);
+    work_spend(mover->work, MOVER_WORK);
+    TRY(context_check_work(call->context));
+    if (!(dvec_magnitude(dvec_of(moved.pos)) <= CAROM_MAX_REAL)) {
+        return context_fail(call->context, CAROM_BAD_ARGS, "delta would carry id %u beyond +-1e9",
+                            (unsigned)id);
+    }
+    result->pos = moved.pos;
+    result->stuck = moved.stuck;
+    result->ground = hit_of(&moved.ground.surface);
+    if (options->dt > 0) result->velocity = dvec_round(mover_kept_velocity(mover, &moved, given));
+    return keep_hits(call, result);
+}
+
+/* ---- All in turn ---- */
 
 /* A body that stays where it is leaves no trace in the history. */
 static void shift_if_moved(carom_world *world, uint32_t slot, carom_vec3 pos)
 {
-    if (slot == NO_SLOT) return;
     if (dvec_is_zero(dvec_sub(dvec_of(pos), dvec_of(world_cores(world)[slot].pos)))) return;
     world_shift(world, slot, pos);
 }
 
 /* Even if nothing is to be applied, each body meets the earlier ones where they went. */
-static carom_status slide_all(carom_context *context, slide_batch *call, const float *deltas,
-                              bool apply)
+static carom_status slide_all(slide_batch *call)
 {
     carom_world *world = call->world;
+    bool apply = call->options->apply;
     carom_status status = CAROM_OK;
     size_t done = 0;
     for (; done < call->count; done++) {
         uint32_t slot = call->slots[done];
-        call->results[done] = (carom_slide){.pos = {NAN, NAN, NAN}, .ground.id = CAROM_NONE};
+        call->results[done] = (carom_slide){
+            .pos = {NAN, NAN, NAN},
+            .ground = hit_of(&(surface){.id = CAROM_NONE, .part = CAROM_NONE})};
         if (slot == NO_SLOT) continue;
         call->starts[done] = world_cores(world)[slot].pos;
-        carom_vec3 delta = vec_of_column(deltas + done * (size_t)world->dims, world->dims);
-        status = slide_one(context, call, done, dvec_of(delta));
+        status = slide_one(call, done);
         if (status != CAROM_OK) break;
         if (apply || done + 1 < call->count) shift_if_moved(world, slot, call->results[done].pos);
     }
-    if (status == CAROM_OK) {
-        status = context_reserve_result(context, result_size(call->count, call->hit_count));
-    }
+    if (status == CAROM_OK) status = context_reserve_result(call->context, result_size(call));
     if (status == CAROM_OK && apply) {
         world_finish_moves(world, call->slots, call->count);
         return CAROM_OK;
@@ -165,22 +155,71 @@ static carom_status slide_all(carom_context *context, slide_batch *call, const f
     return status;
 }
 
-static carom_status prepare(scratch *working, scratch *returned, slide_batch *call,
-                            const carom_id *ids, const carom_slide_options *options)
+/* The arrays may have moved while they grew, so only at the end are they pointed to. */
+static void point_to_arrays(slide_batch *call)
 {
-    carom_context *context = working->context;
+    const carom_slide_hit *hits = scratch_data(call->hits);
+    const carom_id *pushers = scratch_data(call->pushers);
+    for (size_t i = 0; i < call->count; i++) {
+        carom_slide *result = &call->results[i];
+        if (result->hit_count) {
+            result->hits = hits;
+            hits += result->hit_count;
+        }
+        if (result->pushed_by_count) {
+            result->pushed_by = pushers;
+            pushers += result->pushed_by_count;
+        }
+    }
+}
+
+/* ---- Checking ---- */
+
+static carom_status find_mover(const slide_batch *call, carom_id id, uint32_t *slot)
+{
+    *slot = world_find(call->world, id);
+    if (*slot == NO_SLOT) {
+        return call->options->skip_missing ? CAROM_OK : fail_unknown_id(call->context, id);
+    }
+    const body_core *core = &world_cores(call->world)[*slot];
+    if (!shape_is(body_type(core), SHAPE_SLIDES)) {
+        return context_fail(
+            call->context, CAROM_BAD_ARGS,
+            "id %u must have a box, circle, sphere or capsule as its shape to slide", (unsigned)id);
+    }
+    if (!(core->flags & BODY_CHILD)) return CAROM_OK;
+    return context_fail(call->context, CAROM_BAD_ARGS, "id %u must have no parent to slide",
+                        (unsigned)id);
+}
+
+static carom_status check_columns(const slide_batch *call)
+{
+    const carom_slide_options *options = call->options;
+    size_t reals = call->count * (size_t)call->world->dims;
+    TRY(check_not_negative(call->context, "dt", options->dt));
+    TRY(check_reals(call->context, options->dt > 0 ? "velocities" : "deltas", call->vectors, reals));
+    return options->pos ? check_reals(call->context, "pos", options->pos, reals) : CAROM_OK;
+}
+
+static carom_status prepare(slide_batch *call, scratch *working, scratch *returned,
+                            const carom_id *ids)
+{
+    carom_context *context = call->context;
     size_t count = call->count;
-    TRY(context_check_result(context, count * sizeof *call->results));
+    size_t drop_count = call->options->drop_count;
+    TRY(context_check_result(context, result_size(call)));
     call->slots = scratch_alloc(working, count, sizeof *call->slots);
     call->starts = scratch_alloc(working, count, sizeof *call->starts);
+    call->drops = scratch_alloc(working, drop_count, sizeof *call->drops);
     call->hits = scratch_array_in(returned);
+    call->pushers = scratch_array_in(returned);
     call->results = scratch_alloc(returned, count, sizeof *call->results);
-    if (!call->slots || !call->starts || !call->results) return context_out_of_memory(context);
-    for (size_t i = 0; i < count; i++) {
-        TRY(find_mover(context, call->world, ids[i], options->skip_missing, &call->slots[i]));
+    if (!call->slots || !call->starts || !call->drops || !call->results) {
+        return context_out_of_memory(context);
     }
-    carom_filter filter = {options->mask, false, options->exclude, options->exclude_count};
-    TRY(selector_init(working, &call->scene.selector, &call->world->now, &filter));
+    for (size_t i = 0; i < drop_count; i++) call->drops[i] = call->options->drops[i];
+    TRY(sort_keys(context, call->drops, drop_count));
+    for (size_t i = 0; i < count; i++) TRY(find_mover(call, ids[i], &call->slots[i]));
     return world_prepare_moves(context, call->world, call->slots, count);
 }
 
@@ -191,27 +230,18 @@ carom_status carom_world_slide(carom_context *context, carom_world *world, const
     const carom_slide_options chosen = options ? *options : carom_slide_options_default();
     SCRATCH_SCOPE(working, context);
     RESULT_SCOPE(returned, context);
-    slide_batch call = {.world = world, .count = count};
-    call.scene = (scene){.context = context,
-                         .world = world,
-                         .drop = chosen.drop,
-                         .keys = scratch_array_in(working),
-                         .list = scratch_array_in(working)};
-    call.mover.scene = &call.scene;
-    call.mover.narrow = world->narrow;
-    call.mover.work = &context->work;
-    TRY(check_reals(context, "deltas", deltas, count * (size_t)world->dims));
-    TRY(make_move_options(context, &chosen, world->dims, &call.mover.gait));
-    TRY(prepare(working, returned, &call, ids, &chosen));
-    TRY(slide_all(context, &call, deltas, chosen.apply));
-
-    /* The hits may have moved while their array grew, so only now are they pointed to. */
-    const carom_slide_hit *hits = scratch_data(call.hits);
-    for (size_t i = 0; i < count; i++) {
-        if (call.results[i].hit_count == 0) continue;
-        call.results[i].hits = hits;
-        hits += call.results[i].hit_count;
-    }
+    slide_batch call; /* too large to clear */
+    call.context = context;
+    call.world = world;
+    call.options = &chosen;
+    call.vectors = deltas;
+    call.count = count;
+    call.hit_count = call.pusher_count = 0;
+    TRY(check_columns(&call));
+    TRY(mover_open(&call.mover, working, world, &chosen));
+    TRY(prepare(&call, working, returned, ids));
+    TRY(slide_all(&call));
+    point_to_arrays(&call);
     *results = call.results;
     return CAROM_OK;
 }

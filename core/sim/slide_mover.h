@@ -1,128 +1,251 @@
-/* One body on the move, and how it feels its way. The same code serves 2D and 3D.
+/* One body on the move. The same code serves 2D and 3D, and every convex shape.
  *
- * The mover keeps no skin: it rests right on what blocks it, so it fits a gap of its own width.
- * What stops it catching on seams is that a sweep lets a graze pass. */
+ * The mover keeps no skin: it rests right on what blocks it, so it fits a gap of its own width. Two
+ * rules keep it from catching on seams. A way that gets no more than an allowance of about eps into
+ * something only grazes it. And where it is stopped, the surface is the plane that has the most of
+ * what it touches behind it, which the hidden side of a seam never has.
+ *
+ * Each file uses only those after it:
+ *
+ *   slide_move.c      the whole move: push out, travel, snap, settle, and the velocity to keep
+ *   slide_travel.c    the way, leg by leg
+ *   slide_step.c      up, forward and down, onto a ledge
+ *   slide_ground.c    what it stands on
+ *   slide_overlap.c   getting out of things, and coming to rest right on them
+ *   slide_cast.c      going straight until something is in the way
+ *   slide_mover.c     its shape and place, and what it touches there
+ *   slide_scene.c, slide_planes.c, slide_convex.c
+ *
+ * A mover changes nothing in the world. After any call, `scene.status` and the work allowance tell
+ * whether its answer stands. */
 #ifndef CAROM_SIM_SLIDE_MOVER_H
 #define CAROM_SIM_SLIDE_MOVER_H
 
+#include <carom/slide.h>
+
+#include "sim/slide_planes.h"
 #include "sim/slide_scene.h"
 
-/* Directions whose sine is below this are the same but for the rounding of doubles. */
-#define SAME_WAY 0x1p-32
+enum {
+    GROUND_REACH = 4, /* in eps: ground this near below is stood on */
+    MAX_SLIDE_HITS = MAX_PLANES,
+};
 
-enum { MAX_SLIDE_HITS = 48 };
-
-/* The options of one call, made ready. */
 typedef struct move_options {
     dvec up; /* unit, or zero */
     double max_slope, step_height, snap;
-    double least_level; /* for this mover, the lowest dot product of `up` and a ground's normal */
+    bool drop;
 } move_options;
 
-typedef struct mover {
-    scene *scene;
-    const narrow_phase *narrow;
-    work *work;
-    move_options gait;
-
-    dvec pos; /* rounded to float only at the end, so that many short legs do not drift */
-    placed_shape placed;
-    double radius; /* of its rounded underside; 0 for a box */
-
-    carom_slide_hit hits[MAX_SLIDE_HITS];
-    size_t hit_count;
-} mover;
-
-/* A surface that the mover meets. */
+/* Where the mover meets a blocker. */
 typedef struct surface {
     carom_id id;
-    uint32_t slot;
-    dvec normal; /* zero if the mover is inside it */
-    dvec point;  /* set only for a round mover that may step */
-    double t;
-    double eps;
-    bool at_corner;    /* it may be the hidden side of a seam */
-    dvec other_normal; /* there, unless zero, that of the face on the corner's other side */
+    uint32_t slot, part;
+    dvec normal;
+    bool is_face; /* of the blocker, rather than an edge, a corner or a curve */
 } surface;
 
 typedef enum footing {
     FOOTING_NONE,
-    FOOTING_RIM, /* a round mover on the edge of a ledge that it may step onto */
+    FOOTING_PIT,    /* wedged between faces that are each too steep */
+    FOOTING_RIM,    /* on the edge of a ledge that it could step onto */
     FOOTING_GROUND,
 } footing;
 
-/* Where the mover last stood during a move, on ground or a rim. */
-typedef struct foothold {
-    bool found;
-    dvec pos;
-    dvec point; /* as in a surface */
-} foothold;
+/* What holds the mover up. */
+typedef struct support {
+    footing footing;
+    surface surface; /* the normal is that of the ledge's top at a rim, and `up` in a pit */
+    dvec point;      /* of contact; on a face, any point of its plane */
+} support;
 
-static inline dvec level_part(dvec delta, dvec up)
-{
-    return dvec_along(delta, up, -dvec_dot(delta, up));
-}
+typedef struct mover {
+    scene scene;
+    work *work;
+    move_options options;
 
-static inline bool is_rising(const move_options *gait, dvec delta)
-{
-    return dvec_dot(delta, gait->up) > RELATIVE_EPS * dvec_magnitude(delta);
-}
+    placed_shape placed; /* wherever mover_placed last put it */
+    convex convex;       /* at the origin, so that `pos` is its shift */
+    double size;         /* its greatest extent along an axis */
+    double thickness;    /* half of its least */
+    double skin;         /* what was added to that, for a shape with next to none */
+    double least_level;  /* the lowest dot product of `up` and a ground's normal */
 
-static inline void mover_put(mover *mover, dvec pos)
-{
-    mover->pos = pos;
-    placed_shape_move_to(&mover->placed, pos);
-}
+    dvec pos;       /* rounded to float only at the end, so that many short legs do not drift */
+    double eps;     /* of its own coordinates there */
+    uint64_t stamp; /* changes with `pos`, and when the scene is gathered anew */
+    uint64_t touched_stamp;
+    size_t touched_count;
 
-static inline double placed_shape_eps(const placed_shape *placed)
-{
-    if (!placed_shape_is(placed, SHAPE_BOUNDED)) return 0;
-    return RELATIVE_EPS * greater(dvec_magnitude(dvec_of(placed->box.min)),
-                                  dvec_magnitude(dvec_of(placed->box.max)));
-}
+    surface hits[MAX_SLIDE_HITS];
+    size_t hit_count;
 
-/* Of a place with no shear, as a body with no parent has. */
-static inline double least_scale(const affine *place)
-{
-    return sqrt(lesser(dvec_dot(place->x, place->x), dvec_dot(place->y, place->y)));
-}
+    union {
+        convex3 form3;
+        convex2 form2;
+    };
+} mover;
 
-/* ---- slide_probe.c ---- */
+/* ---- slide_move.c ---- */
 
-/* The first surface on the way by `delta`, if there is one. The mover stays where it is. */
-bool mover_cast(mover *mover, dvec delta, surface *first);
+/* Checks the options. The mover lasts as long as `memory`, and serves any number of bodies in turn.
+ * Between them the caller may change `options.drop`, and set `scene.ignores`. */
+carom_status mover_open(mover *mover, scratch *memory, const carom_world *world,
+                        const carom_slide_options *options);
 
-/* Lowers it by up to `depth`, inclusive. Returns false, and leaves it, if nothing is that near. */
-bool mover_lower(mover *mover, double depth);
+typedef struct move_result {
+    carom_vec3 pos;
+    support ground;
+    bool stuck;
+    bool landed; /* something that it could stand on took its fall */
+} move_result;
 
-/* A round mover that is almost over a seam meets the next tile's corner at a slight tilt. Given a
- * surface that it touches while heading along `way`, this puts the face beneath in its place. */
-void mover_prefer_face(mover *mover, dvec way, surface *touched);
+/* The whole move, by a mover that has begun. Its hits are left in the mover. */
+move_result mover_slide(mover *mover, dvec delta);
 
-/* Unless NULL, `normal` gets that of the ground, which at a rim is the ledge's top. */
-footing mover_footing(mover *mover, const surface *touched, dvec *normal);
+/* What is left of the velocity by which it made that move. */
+dvec mover_kept_velocity(const mover *mover, const move_result *result, dvec velocity);
 
-/* What it stands on, with the normal of the ground. */
-bool mover_find_ground(mover *mover, surface *ground);
-bool mover_starts_on_ground(mover *mover);
+/* ---- slide_travel.c ---- */
 
-/* A sweep lets a graze pass, so a mover with no thickness would slip out where two walls meet. This
- * makes such a one a few eps thick, going by what it touches and what it would meet first. */
-void mover_thicken(mover *mover, dvec delta);
+/* Goes along `delta`, sliding and stepping, and adds to the hits. `ground` is what it stands on,
+ * before and after. Returns whether it stood on anything on the way. */
+bool mover_travel(mover *mover, dvec delta, support *ground);
+
+/* ---- slide_step.c ---- */
+
+/* If `ledge`, which it has just met, can be stepped onto from `from`, goes up and along some of the
+ * level `stride`. Returns the share of that which it used, or 0, with the mover where it was. */
+double mover_step(mover *mover, const support *from, const surface *ledge, dvec stride);
+
+/* ---- slide_ground.c ---- */
+
+/* What it stands on, within `reach` eps below it. */
+support mover_find_support(mover *mover, double reach);
+
+/* The support that a surface gives, where it has just met one that is not too steep. */
+support mover_ground_at(mover *mover, const surface *ground);
+
+/* Whether the point, on the edge of a ledge that faces along the level `out`, is no more than a
+ * step above the ground at its foot. */
+bool mover_is_step_above_foot(mover *mover, dvec edge, dvec out);
+
+/* ---- slide_overlap.c ---- */
+
+/* Whether it is more than eps inside this one of the scene's blockers, and is to be pushed out. */
+bool mover_overlaps(mover *mover, const blocker *blocker);
 
 /* Pushes it out of what it overlaps. Returns false, with it where it was, if that fails. */
 bool mover_push_out(mover *mover);
 
-/* ---- slide_travel.c ---- */
+/* Sinks it far enough into the one-way obstacles beneath it that they will not hold it again. */
+void mover_drop_through(mover *mover, dvec down);
 
-typedef enum travel_end { UNTIL_DONE, UNTIL_LANDED } travel_end;
+/* Its place as floats, chosen so that it truly touches its ground and what it rests against. It has
+ * come from `start`, and wished to go by `delta`. */
+carom_vec3 mover_settle(mover *mover, const support *ground, dvec start, dvec delta);
 
-/* Goes along `delta`, adding to the mover's hits. */
-foothold mover_travel(mover *mover, dvec delta, travel_end end);
+/* ---- slide_cast.c ---- */
 
-/* ---- slide_settle.c ---- */
+/* Goes straight along `delta`, and sets `share` to how much of it. True if something stopped it;
+ * unless NULL, `met` then gets the surface. Its id is CAROM_NONE if that was only the lip of a seam,
+ * over which the mover has been lifted. */
+bool mover_advance(mover *mover, dvec delta, double *share, surface *met);
 
-/* The whole move. It sets all of `result` but the hits, which are left in the mover. */
-void mover_slide(mover *mover, dvec delta, carom_slide *result);
+/* The same for a `delta` of a few eps, but the mover stays where it is. */
+bool mover_feel(mover *mover, dvec delta, surface *met);
+
+/* Whether an obstacle that the mover touches, with this normal, would hold it off. */
+bool mover_is_held_by(mover *mover, const obstacle *obstacle, dvec normal);
+
+/* A point where it touches a surface that it has just met. */
+dvec mover_contact(mover *mover, const surface *met);
+
+/* Casts a ball, which is no wider than the mover and near it, among the same obstacles. Moves
+ * `centre` as far as it gets. On a hit, returns true and sets `normal`. */
+bool mover_cast_ball(mover *mover, dvec *centre, double radius, dvec delta, dvec *normal);
+
+/* ---- slide_mover.c ---- */
+
+/* Takes the shape of the body in `slot`, which may slide, and starts at `pos` with no hits. It is
+ * about to go by `delta`, or less. */
+void mover_begin(mover *mover, uint32_t slot, dvec pos, dvec delta);
+
+void mover_put(mover *mover, dvec pos);
+
+/* Its shape where it is now. */
+const placed_shape *mover_placed(mover *mover);
+
+/* A graze passes, so a shape that rounding could hide would slip through walls. This makes such a
+ * one a few times `eps` thick. */
+void mover_thicken(mover *mover, double eps);
+
+/* Makes sure that the scene has all that meets the region. This may end the life of every obstacle
+ * and blocker that it had. */
+void mover_cover(mover *mover, const region *region);
+
+/* Measures the gap from where it is now. */
+gap mover_measure(mover *mover, obstacle *obstacle);
+
+/* The obstacles that it is in, or within a few eps of, by id and then part. */
+typedef struct obstacles {
+    obstacle *const *list;
+    size_t count;
+} obstacles;
+
+obstacles mover_touched(mover *mover);
+
+/* Of those, the nearest that has this id and part; or NULL. */
+obstacle *mover_touched_at(mover *mover, const surface *surface);
+
+static inline region mover_region(const mover *mover)
+{
+    region core = {dvec_add(mover->convex.low, mover->pos), dvec_add(mover->convex.high, mover->pos)};
+    return region_grown(core, mover->convex.radius);
+}
+
+static inline double mover_pair_eps(const mover *mover, const blocker *blocker)
+{
+    return greater(mover->eps, blocker->eps);
+}
+
+/* How deep it may be in an obstacle and still only touch it. */
+static inline double mover_allowance(const mover *mover, const obstacle *obstacle)
+{
+    return lesser(mover_pair_eps(mover, obstacle->blocker), mover->thickness * 0.4);
+}
+
+static inline gap mover_gap(mover *mover, obstacle *obstacle)
+{
+    return obstacle->gap_stamp == mover->stamp ? obstacle->gap : mover_measure(mover, obstacle);
+}
+
+static inline bool mover_is_ground(const mover *mover, dvec normal)
+{
+    return dvec_dot(normal, mover->options.up) >= mover->least_level;
+}
+
+/* The tangent of the steepest ground, within reason. */
+static inline double mover_steepest_grade(const mover *mover)
+{
+    double level = greater(mover->least_level, 0.25);
+    return sqrt(1 - level * level) / level;
+}
+
+static inline bool is_rising(dvec delta, dvec up)
+{
+    return dvec_dot(delta, up) > RELATIVE_EPS * dvec_magnitude(delta);
+}
+
+static inline bool obstacle_is_one_way(const obstacle *obstacle)
+{
+    return !dvec_is_zero(obstacle->one_way);
+}
+
+static inline bool obstacle_goes_before(const obstacle *a, const obstacle *b)
+{
+    if (a->blocker != b->blocker) return a->blocker < b->blocker;
+    return a->part != b->part ? a->part < b->part : a->index < b->index;
+}
 
 #endif

@@ -1,20 +1,31 @@
 #include "sim/slide_scene.h"
 
+#include <string.h>
+
 #include "base/sort.h"
 #include "query/pairs.h"
+#include "shape/parts.h"
 
-enum {
-    SHORT_WAY = 4,    /* in lengths of the mover */
-    PLACING_WORK = 8, /* for each blocker gathered */
-};
+enum { BLOCKER_WORK = 8, OBSTACLE_WORK = 8 };
 
-void scene_begin(scene *scene, uint32_t mover_slot, const carom_aabb3 *box, double reach)
+carom_status scene_open(scene *scene, scratch *memory, const carom_world *world,
+                        const carom_filter *filter)
+{
+    *scene = (struct scene){.context = memory->context, .world = world};
+    scene->memory.keys = scratch_array_in(memory);
+    scene->memory.blockers = scratch_array_in(memory);
+    scene->memory.obstacles = scratch_array_in(memory);
+    scene->memory.forms = scratch_array_in(memory);
+    scene->memory.touched = scratch_array_in(memory);
+    return selector_init(memory, &scene->selector, &world->now, filter);
+}
+
+void scene_begin(scene *scene, uint32_t mover_slot)
 {
     scene->mover_slot = mover_slot;
-    scene->short_way = SHORT_WAY * dvec_magnitude(dvec_sub(dvec_of(box->max), dvec_of(box->min)));
-    scene->slack = lesser(reach, scene->short_way);
-    scene->region = bounds_to_aabb(bounds_empty());
-    scene->gathered = (blockers){NULL, 0};
+    scene->covered = region_grown((region){{0, 0, 0}, {0, 0, 0}}, -INFINITY);
+    scene->blocker_count = 0;
+    scene->obstacle_count = 0;
 }
 
 static bool blocks(const scene *scene, uint32_t slot)
@@ -24,35 +35,40 @@ static bool blocks(const scene *scene, uint32_t slot)
     return slot != scene->mover_slot && cores[scene->mover_slot].flags & BODY_ACTIVE &&
            selector_takes(&scene->selector, slot, &cores[slot]) &&
            may_meet(world, scene->mover_slot, slot, &scene->context->work) &&
-           (!scene->drop || dvec_is_zero(dvec_of(world_extra(world, slot)->one_way)));
+           !(scene->ignores && scene->ignores(scene->user, slot));
 }
 
-void scene_load(const scene *scene, uint32_t slot, blocker *blocker)
+static void load_blocker(const scene *scene, uint32_t slot, blocker *blocker)
 {
     view_placed_shape(&scene->world->now, slot, &scene->context->work, &blocker->placed);
     blocker->id = world_cores(scene->world)[slot].id;
     blocker->slot = slot;
-    blocker->one_way = world_extra(scene->world, slot)->one_way;
+    blocker->one_way = dvec_unit(dvec_of(world_extra(scene->world, slot)->one_way));
+    blocker->eps = placed_shape_eps(&blocker->placed);
+    blocker->has_one_way_parts = false;
 }
 
-/* ---- Near the mover ---- */
+static bool fail_for_memory(scene *scene)
+{
+    scene->status = context_out_of_memory(scene->context);
+    return false;
+}
+
+/* ---- Blockers ---- */
 
 /* Each key is an id above its slot. */
-typedef struct gathering {
+typedef struct blocker_search {
     scene *scene;
     uint64_t *keys;
     size_t count;
-} gathering;
+} blocker_search;
 
 static bool take_keys(void *user, uint32_t *slots, size_t count)
 {
-    gathering *found = user;
+    blocker_search *found = user;
     scene *scene = found->scene;
-    found->keys = scratch_reserve(scene->keys, found->count + count, sizeof *found->keys);
-    if (!found->keys) {
-        scene->status = context_out_of_memory(scene->context);
-        return false;
-    }
+    found->keys = scratch_reserve(scene->memory.keys, found->count + count, sizeof *found->keys);
+    if (!found->keys) return fail_for_memory(scene);
     for (size_t i = 0; i < count; i++) {
         uint32_t slot = slots[i] & ~FOUND_SURELY;
         if (!blocks(scene, slot)) continue;
@@ -61,82 +77,190 @@ static bool take_keys(void *user, uint32_t *slots, size_t count)
     return true;
 }
 
-static carom_status gather(scene *scene)
+static carom_status gather_blockers(scene *scene, carom_aabb3 box)
 {
     carom_context *context = scene->context;
-    gathering found = {.scene = scene};
+    blocker_search found = {.scene = scene};
     finder finder;
     finder_init(&finder, take_keys, &found, &context->work);
-    finder.region = bounds_of(scene->region);
+    finder.region = bounds_of(box);
     view_search(&scene->world->now, &finder);
     TRY(scene->status);
-    work_spend(&context->work, found.count * PLACING_WORK);
+    work_spend(&context->work, found.count * BLOCKER_WORK);
     TRY(context_check_work(context));
     if (found.count == 0) return CAROM_OK;
 
     TRY(sort_keys(context, found.keys, found.count));
-    blocker *list = scratch_reserve(scene->list, found.count, sizeof *list);
-    if (!list) return context_out_of_memory(context);
-    for (size_t i = 0; i < found.count; i++) scene_load(scene, (uint32_t)found.keys[i], &list[i]);
-    scene->gathered = (blockers){list, found.count};
+    scene->blockers = scratch_reserve(scene->memory.blockers, found.count, sizeof(blocker));
+    if (!scene->blockers) return context_out_of_memory(context);
+    for (size_t i = 0; i < found.count; i++) {
+        load_blocker(scene, (uint32_t)found.keys[i], &scene->blockers[i]);
+    }
+    scene->blocker_count = found.count;
     return CAROM_OK;
 }
 
-static bool has_gathered(const scene *scene, const carom_aabb3 *box)
-{
-    bounds inner = bounds_of(*box);
-    bounds outer = bounds_of(scene->region);
-    return bounds_axes_within(&inner, &outer, 3) == 3;
-}
+/* ---- Obstacles ---- */
 
-blockers scene_near(scene *scene, const carom_aabb3 *box)
+typedef struct obstacle_search {
+    part_search search;
+    scene *scene;
+    blocker *blocker;
+    size_t form_bytes;
+} obstacle_search;
+
+/* Forms are packed end to end, and a 2D one keeps only the corners that it uses. */
+static bool keep_part(part_search *search, const shape_part *part)
 {
-    if (!has_gathered(scene, box) && scene->status == CAROM_OK) {
-        scene->region = box_of_way(box, (dvec){0, 0, 0}, scene->slack, scene->world->dims);
-        scene->gathered = (blockers){NULL, 0};
-        scene->status = gather(scene);
+    obstacle_search *state = (obstacle_search *)search;
+    scene *scene = state->scene;
+    bool is_2d = scene->world->dims == 2;
+    size_t size = is_2d ? offsetof(convex2, corners) + part->convex2.count * sizeof(dvec2)
+                        : sizeof(convex3);
+    size_t room = state->form_bytes + sizeof *part;
+    char *forms = scratch_reserve(scene->memory.forms, room, 1);
+    scene->obstacles =
+        scratch_reserve(scene->memory.obstacles, scene->obstacle_count + 1, sizeof(obstacle));
+    if (!forms || !scene->obstacles) return fail_for_memory(scene);
+    if (is_2d) {
+        memcpy(forms + state->form_bytes, &part->convex2, size);
+    } else {
+        memcpy(forms + state->form_bytes, &part->convex3, sizeof(convex3));
     }
-    if (!work_spend(&scene->context->work, 4 + scene->gathered.count)) scene->gathered.count = 0;
-    return scene->gathered;
+
+    obstacle *kept = &scene->obstacles[scene->obstacle_count++];
+    kept->blocker = state->blocker;
+    kept->part = part->number;
+    kept->index = part->index;
+    kept->one_way = state->blocker->one_way;
+    if (!dvec_is_zero(part->one_way)) {
+        kept->one_way = dvec_unit(part->one_way);
+        state->blocker->has_one_way_parts = true;
+    }
+    kept->form_offset = state->form_bytes;
+    kept->bound_normal = (dvec){0, 0, 0};
+    kept->bound_offset = INFINITY;
+    kept->gap_stamp = 0;
+    state->form_bytes += size;
+    return work_spend(search->work, OBSTACLE_WORK);
 }
 
-/* ---- Along a way ---- */
+static bool keep_parts(obstacle_search *state, carom_aabb3 box)
+{
+    const placed_shape *placed = &state->blocker->placed;
+    part_search *search = &state->search;
+    if (!placed->by_parts) {
+        shape_part whole;
+        whole.number = CAROM_NONE;
+        whole.index = 0;
+        whole.one_way = (dvec){0, 0, 0};
+        if (placed->dims == 2) {
+            placed->descriptor->convex2(&whole.convex2, placed);
+        } else {
+            placed->descriptor->convex3(&whole.convex3, placed);
+        }
+        return keep_part(search, &whole);
+    }
+    if (placed->dims == 2) return parts_in_region(placed, dbox2_drop(&box), search);
+    convex3 probe;
+    convex3_of_upright_box(&probe, box);
+    search->limit = 0;
+    search->probe = &probe;
+    search->reach = 0;
+    search->skips_convex = false;
+    return parts_of(placed)->near(placed, search);
+}
+
+static carom_status gather_obstacles(scene *scene, carom_aabb3 box)
+{
+    obstacle_search state = {.scene = scene};
+    part_search_start(&state.search, keep_part, &scene->context->work, 0);
+    for (size_t i = 0; i < scene->blocker_count; i++) {
+        state.blocker = &scene->blockers[i];
+        if (!keep_parts(&state, box)) break;
+    }
+    TRY(scene->status);
+    TRY(context_check_work(scene->context));
+    if (scene->obstacle_count == 0) return CAROM_OK;
+    scene->touched =
+        scratch_reserve(scene->memory.touched, scene->obstacle_count, sizeof(obstacle *));
+    if (!scene->touched) return context_out_of_memory(scene->context);
+
+    /* The forms may have moved while their array grew, so only now are they pointed to. */
+    const char *forms = scratch_data(scene->memory.forms);
+    for (size_t i = 0; i < scene->obstacle_count; i++) {
+        obstacle *obstacle = &scene->obstacles[i];
+        const void *form = forms + obstacle->form_offset;
+        if (scene->world->dims == 2) {
+            convex_of_2d(&obstacle->convex, form);
+        } else {
+            convex_of_3d(&obstacle->convex, form);
+        }
+    }
+    return CAROM_OK;
+}
+
+/* Grown by more than rounding it to float can take away. */
+static carom_aabb3 box_around(region region, int dims)
+{
+    double rounding = greater(dvec_magnitude(region.low), dvec_magnitude(region.high)) * 0x1p-22;
+    region = region_grown(region, rounding);
+    return (carom_aabb3){vec_in_dims(dvec_round(region.low), dims),
+                         vec_in_dims(dvec_round(region.high), dims)};
+}
+
+void scene_gather(scene *scene, region region)
+{
+    scene_begin(scene, scene->mover_slot);
+    scene->covered = region;
+    if (scene->status != CAROM_OK) return;
+    carom_aabb3 box = box_around(region, scene->world->dims);
+    scene->status = gather_blockers(scene, box);
+    if (scene->status == CAROM_OK) scene->status = gather_obstacles(scene, box);
+    if (scene->status == CAROM_OK) return;
+    scene->blocker_count = 0;
+    scene->obstacle_count = 0;
+}
+
+/* ---- Long ways ---- */
 
 typedef struct long_way {
     const scene *scene;
-    carom_aabb3 passed;
-    blocker_visitor visit;
-    void *user;
-    double max_t;
+    const placed_shape *mover;
+    dvec delta;
+    bool drop;
+    double share, eps;
 } long_way;
 
-static double visit_found(void *user, uint32_t *slots, size_t count)
+static double sweep_found(void *user, uint32_t *slots, size_t count)
 {
     long_way *way = user;
+    const scene *scene = way->scene;
+    work *work = &scene->context->work;
     for (size_t i = 0; i < count; i++) {
-        if (!blocks(way->scene, slots[i])) continue;
+        if (!blocks(scene, slots[i])) continue;
         blocker found;
-        scene_load(way->scene, slots[i], &found);
-        if (boxes_meet(&found.placed.box, &way->passed)) way->max_t = way->visit(way->user, &found);
+        load_blocker(scene, slots[i], &found);
+        if (way->drop && !dvec_is_zero(found.one_way)) continue;
+        narrow_sweep sweep = {.delta = way->delta, .max_t = 1, .one_way = found.one_way};
+        narrow_impact impact;
+        if (!scene->world->narrow->sweep(way->mover, &found.placed, &sweep, work, &impact)) continue;
+        if (impact.t > way->share || (impact.t == way->share && found.eps <= way->eps)) continue;
+        way->share = impact.t;
+        way->eps = found.eps;
     }
-    return work_spend(&way->scene->context->work, count * PLACING_WORK) ? way->max_t : -1;
+    return work_spend(work, count * BLOCKER_WORK) ? way->share : -1;
 }
 
-void scene_along(scene *scene, const carom_aabb3 *box, dvec delta, double margin,
-                 blocker_visitor visit, void *user)
+double scene_clear_share(scene *scene, const placed_shape *mover, dvec delta, bool drop,
+                         double *eps)
 {
-    int dims = scene->world->dims;
-    carom_aabb3 passed = box_of_way(box, delta, margin, dims);
-    if (dvec_magnitude(delta) > scene->short_way) {
-        const dvec still = {0, 0, 0};
-        long_way way = {scene, passed, visit, user, 1};
-        cast cast = {.take = visit_found, .user = &way, .work = &scene->context->work};
-        cast_aim_box(&cast, box_of_way(box, still, margin, dims), still, delta);
-        view_cast(&scene->world->now, &cast);
-        return;
-    }
-    blockers near = scene_near(scene, &passed);
-    for (size_t i = 0; i < near.count; i++) {
-        if (boxes_meet(&near.list[i].placed.box, &passed)) visit(user, &near.list[i]);
-    }
+    long_way way = {scene, mover, delta, drop, 1, 0};
+    cast cast = {.take = sweep_found, .user = &way, .work = &scene->context->work};
+    region around = {dvec_of(mover->box.min), dvec_of(mover->box.max)};
+    around = region_grown(around, 2 * placed_shape_eps(mover));
+    cast_aim_box(&cast, box_around(around, mover->dims), (dvec){0, 0, 0}, delta);
+    view_cast(&scene->world->now, &cast);
+    *eps = way.eps;
+    return way.share;
 }

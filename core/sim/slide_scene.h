@@ -1,71 +1,115 @@
-/* The bodies that block one mover. A move asks about the same few many times, so they are gathered
- * from the index and placed just once. */
+/* What is around one mover. A move asks about the same few things many times, so the bodies that
+ * block it, and their convex parts, are gathered once and kept for as long as it stays among them.
+ * No answer depends on how much was gathered, or in what order. */
 #ifndef CAROM_SIM_SLIDE_SCENE_H
 #define CAROM_SIM_SLIDE_SCENE_H
 
-#include <carom/slide.h>
-
 #include "query/selector.h"
+#include "sim/slide_convex.h"
 
+/* A body that blocks the mover. */
 typedef struct blocker {
     placed_shape placed;
     carom_id id;
     uint32_t slot;
-    carom_vec3 one_way;
+    dvec one_way; /* unit, or zero */
+    double eps;
+    bool has_one_way_parts; /* among those gathered */
 } blocker;
 
-/* By id, so that no answer depends on the index. They last until the scene is next asked. */
-typedef struct blockers {
-    const blocker *list;
-    size_t count;
-} blockers;
+/* A convex blocker, or one convex part of any other. */
+typedef struct obstacle {
+    convex convex;
+    const blocker *blocker;
+    uint32_t part, index; /* as in a shape_part */
+    dvec one_way;         /* its own, or else its blocker's */
+    size_t form_offset;
+
+    /* With the mover at any `pos`, the gap is at least dvec_dot(bound_normal, pos) - bound_offset.
+     * This spares most measuring. */
+    dvec bound_normal;
+    double bound_offset;
+
+    gap gap;            /* as last measured, */
+    uint64_t gap_stamp; /* at the place with this stamp; 0 for none */
+} obstacle;
+
+/* From low to high. */
+typedef struct region {
+    dvec low, high;
+} region;
 
 typedef struct scene {
     carom_context *context;
     const carom_world *world;
     selector selector;
-    bool drop;           /* one-way bodies do not block */
     carom_status status; /* once it has failed the scene is empty, and the caller gives up */
 
+    /* Optional: whether a body that would block is to be passed through. */
+    bool (*ignores)(const void *user, uint32_t slot);
+    const void *user;
+
     uint32_t mover_slot;
-    double short_way; /* a longer one is cast through the index rather than gathered for */
-    double slack;     /* how much more than is asked for is gathered */
-    carom_aabb3 region;
-    blockers gathered;        /* all that meet `region` */
-    scratch_array keys, list; /* where they are sorted, and kept */
+    region covered; /* all that meets this has been gathered */
+    blocker *blockers; /* by id */
+    size_t blocker_count;
+    obstacle *obstacles;
+    size_t obstacle_count;
+    obstacle **touched; /* room for as many, for the mover's use */
+
+    struct {
+        scratch_array keys, blockers, obstacles, forms, touched;
+    } memory;
 } scene;
 
-static inline bool boxes_meet(const carom_aabb3 *a, const carom_aabb3 *b)
+/* A plane has no coordinates to speak of. */
+static inline double placed_shape_eps(const placed_shape *placed)
 {
-    return a->min.x <= b->max.x && b->min.x <= a->max.x && a->min.y <= b->max.y &&
-           b->min.y <= a->max.y && a->min.z <= b->max.z && b->min.z <= a->max.z;
+    if (!placed_shape_is(placed, SHAPE_BOUNDED)) return 0;
+    return RELATIVE_EPS * placed_shape_magnitude(placed);
 }
 
-/* All that `box`, grown by `margin`, passes over as it moves by `delta`. */
-static inline carom_aabb3 box_of_way(const carom_aabb3 *box, dvec delta, double margin, int dims)
+/* Whether the shape's core comes within its radius of the region on every axis. */
+static inline bool region_meets(const region *region, const convex *convex)
 {
-    const dvec still = {0, 0, 0};
-    dvec grown = {margin, margin, dims == 3 ? margin : 0};
-    dvec back = dvec_sub(dvec_lesser(delta, still), grown);
-    dvec forth = dvec_add(dvec_greater(delta, still), grown);
-    return (carom_aabb3){dvec_round(dvec_add(dvec_of(box->min), back)),
-                         dvec_round(dvec_add(dvec_of(box->max), forth))};
+    dvec apart =
+        dvec_greater(dvec_sub(convex->low, region->high), dvec_sub(region->low, convex->high));
+    return greater(apart.x, greater(apart.y, apart.z)) <= convex->radius;
 }
 
-/* Starts on a new mover, whose box is `box` and which is likely to stay within `reach` of it. */
-void scene_begin(scene *scene, uint32_t mover_slot, const carom_aabb3 *box, double reach);
+static inline region region_grown(region region, double margin)
+{
+    dvec each_way = {margin, margin, margin};
+    return (struct region){dvec_sub(region.low, each_way), dvec_add(region.high, each_way)};
+}
 
-void scene_load(const scene *scene, uint32_t slot, blocker *blocker);
+/* All that it passes over as it moves by `delta`. */
+static inline region region_swept(region region, dvec delta)
+{
+    return (struct region){dvec_lesser(region.low, dvec_add(region.low, delta)),
+                           dvec_greater(region.high, dvec_add(region.high, delta))};
+}
 
-/* Those that meet `box`, and maybe more. */
-blockers scene_near(scene *scene, const carom_aabb3 *box);
+static inline bool scene_covers(const scene *scene, const region *region)
+{
+    dvec out = dvec_greater(dvec_sub(scene->covered.low, region->low),
+                            dvec_sub(region->high, scene->covered.high));
+    return greater(out.x, greater(out.y, out.z)) <= 0;
+}
 
-/* Takes one blocker, and returns the latest t that is still of interest. */
-typedef double (*blocker_visitor)(void *user, const blocker *blocker);
+/* Only bodies that pass `filter` will block. The scene lasts as long as `memory`. */
+carom_status scene_open(scene *scene, scratch *memory, const carom_world *world,
+                        const carom_filter *filter);
 
-/* Visits the blockers that `box`, grown by `margin`, may meet as it moves by `delta`: in any order,
- * and maybe more than once. */
-void scene_along(scene *scene, const carom_aabb3 *box, dvec delta, double margin,
-                 blocker_visitor visit, void *user);
+/* Starts on a new mover, with nothing gathered. */
+void scene_begin(scene *scene, uint32_t mover_slot);
+
+/* Gathers all that meets the region, in place of what it had. */
+void scene_gather(scene *scene, region region);
+
+/* For a way too long to gather: the share of `delta` that `mover` can go before it hits anything.
+ * `eps` gets that of what it hits, or 0. With `drop`, one-way bodies are passed through. */
+double scene_clear_share(scene *scene, const placed_shape *mover, dvec delta, bool drop,
+                         double *eps);
 
 #endif

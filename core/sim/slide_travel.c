@@ -1,379 +1,273 @@
-/* The mover's way: along its delta, turned aside by each surface, and up steps.
- *
- * Where it is stopped, it tries the longest way that the surfaces known so far leave open. A way
- * that is blocked at once shows it one more surface. So the hidden side of a seam only ever
- * suggests a way, and the sweep along the floor then finds nothing there. */
+/* The way of one move, leg by leg. Each leg is the wish itself, clipped by the surfaces that have
+ * stopped the mover at this place, for the share of the move that is left. Nothing of an earlier
+ * turn is carried along, so joints cost no pace, and no corner can make the mover go back. */
 #include "sim/slide_mover.h"
 
-enum { MAX_SWEEPS = 32, MAX_PLANES = 6, STEP_TRIES = 4 };
-
-/* A surface that the mover is up against. */
-typedef struct plane {
-    surface surface;
-    footing footing;
-} plane;
-
-/* A way to go on. `planes` has a bit for each one that it runs along, which also names it. */
-typedef struct way {
-    dvec delta;
-    unsigned planes;
-} way;
+enum {
+    MAX_LEGS = 256,
+    MAX_STALLS = 12, /* legs in a row that get nowhere */
+};
 
 typedef struct journey {
     mover *mover;
     dvec up;
+    dvec wish;   /* for the whole move; level once it is walking */
+    double left; /* the share of the move still to go */
+    dvec rest;   /* of the leg on which it got here */
     bool rising;
-    dvec wish;        /* the delta, less its downward part once on the ground */
-    dvec rest;        /* of the move, as it stood on arriving here */
-    dvec last_normal; /* of what it slid along to get here, or zero */
-    dvec floor;       /* the normal of the last ground that it met, or zero */
-    foothold foothold;
+    bool walking; /* it has stood on something, which took its fall */
+    double walked;
 
-    plane planes[MAX_PLANES];
-    int plane_count;
-    unsigned holding; /* a bit for the plane that stopped its fall here */
-    uint64_t tried;   /* a bit for each way, by its `planes` */
+    support ground;   /* here */
+    support foothold; /* the last that it had, */
+    dvec foothold_pos;
+    planes walls, grounds; /* here */
 } journey;
 
-/* ---- Turning aside ---- */
-
-static dvec without_part_into(dvec delta, dvec normal)
+/* When the list is full, a wall takes the last place, since the velocity depends on walls. */
+static void record_hit(mover *mover, const surface *met)
 {
-    return dvec_along(delta, normal, -lesser(dvec_dot(delta, normal), 0));
-}
-
-/* In 2D a crease runs along z, so nothing is left. */
-static dvec along_crease(dvec delta, dvec first, dvec second)
-{
-    dvec crease = dvec_cross(first, second);
-    double length_squared = dvec_dot(crease, crease);
-    if (length_squared <= SAME_WAY * SAME_WAY) return (dvec){0, 0, 0};
-    return dvec_scale(crease, dvec_dot(delta, crease) / length_squared);
-}
-
-/* Whether `delta` leads away from a surface by more than rounding. */
-static bool leaves(const journey *journey, dvec delta, dvec normal)
-{
-    return dvec_dot(delta, normal) > SAME_WAY * dvec_magnitude(journey->wish);
-}
-
-/* Whether it would take the mover higher than it was going anyway. */
-static bool climbs(const journey *journey, dvec delta)
-{
-    double allowed = greater(dvec_dot(journey->rest, journey->up), 0);
-    return leaves(journey, dvec_along(delta, journey->up, -allowed), journey->up);
-}
-
-/* A bank is a face that leans back, but is too steep to stand on. */
-static bool walks_into_bank(const journey *journey, const plane *plane)
-{
-    dvec normal = plane->surface.normal;
-    return plane->footing == FOOTING_NONE && !journey->rising &&
-           dvec_dot(normal, journey->up) > RELATIVE_EPS && dvec_dot(normal, journey->rest) < 0;
-}
-
-static dvec along_plane(const journey *journey, const plane *plane)
-{
-    dvec normal = plane->surface.normal;
-    dvec delta = without_part_into(journey->rest, normal);
-    if (plane->footing != FOOTING_GROUND && climbs(journey, delta)) {
-        dvec as_wall = dvec_unit(level_part(normal, journey->up));
-        delta = without_part_into(without_part_into(journey->rest, as_wall), normal);
-    }
-    /* Where the ground falls away, going level would carry it out onto a bank, only to slip back.
-     * So it keeps to the bank's foot. */
-    if (walks_into_bank(journey, plane) && leaves(journey, delta, journey->floor)) {
-        delta = along_crease(journey->rest, normal, journey->floor);
-        return climbs(journey, delta) ? (dvec){0, 0, 0} : delta;
-    }
-    /* Running up the far side of a gutter, against the wish, is what would make it jitter. */
-    dvec last = journey->last_normal;
-    if (leaves(journey, delta, last) &&
-        !leaves(journey, without_part_into(journey->wish, normal), last)) {
-        return along_crease(delta, normal, last);
-    }
-    return delta;
-}
-
-static dvec along_planes(const journey *journey, const plane *first, const plane *second)
-{
-    if (first == second) return along_plane(journey, first);
-    dvec delta = along_crease(journey->rest, first->surface.normal, second->surface.normal);
-    bool on_ground = first->footing == FOOTING_GROUND || second->footing == FOOTING_GROUND;
-    return on_ground || !climbs(journey, delta) ? delta : (dvec){0, 0, 0};
-}
-
-/* After a few turns, the rest can point against the wish. Going that way would only be undone by
- * the next move, and so make the mover jitter. A fall may take any way down. */
-static bool gains_ground(const journey *journey, dvec delta)
-{
-    dvec down = dvec_scale(journey->up, -1);
-    return dvec_dot(delta, journey->wish) > 0 ||
-           (leaves(journey, journey->wish, down) && leaves(journey, delta, down));
-}
-
-static bool is_open(const journey *journey, way way)
-{
-    if (journey->tried >> way.planes & 1 || !gains_ground(journey, way.delta)) return false;
-    for (int i = 0; i < journey->plane_count; i++) {
-        const surface *surface = &journey->planes[i].surface;
-        if (!surface->at_corner && leaves(journey, dvec_scale(way.delta, -1), surface->normal)) {
-            return false;
-        }
-    }
-    return true;
-}
-
-/* The longest open way that has not been tried; zero if there is none. */
-static way best_way(const journey *journey)
-{
-    way best = {{0, 0, 0}, 0};
-    double longest = dvec_dot(journey->wish, journey->wish) * SAME_WAY * SAME_WAY;
-    bool has_creases = journey->mover->placed.dims == 3;
-    for (int i = 0; i < journey->plane_count; i++) {
-        for (int j = i; j >= (has_creases ? 0 : i); j--) {
-            way next = {along_planes(journey, &journey->planes[i], &journey->planes[j]),
-                        1u << i | 1u << j};
-            if (dvec_dot(next.delta, next.delta) <= longest || !is_open(journey, next)) continue;
-            longest = dvec_dot(next.delta, next.delta);
-            best = next;
-        }
-    }
-    return best;
-}
-
-static void keep_foothold(journey *journey, const surface *ground)
-{
-    journey->foothold = (foothold){true, journey->mover->pos, ground->point};
-}
-
-static void add_plane(journey *journey, const plane *found)
-{
-    for (int i = 0; i < journey->plane_count; i++) {
-        surface *known = &journey->planes[i].surface;
-        if (dvec_magnitude(dvec_sub(known->normal, found->surface.normal)) > SAME_WAY) continue;
-        if (known->at_corner) *known = found->surface;
-        return;
-    }
-    if (journey->plane_count == MAX_PLANES) return;
-    int index = journey->plane_count++;
-    journey->planes[index] = *found;
-    if (found->footing == FOOTING_GROUND) journey->floor = found->surface.normal;
-    if (found->footing != FOOTING_NONE) keep_foothold(journey, &found->surface);
-
-    dvec down = dvec_scale(journey->up, -1);
-    if (found->footing != FOOTING_NONE && leaves(journey, journey->rest, down)) {
-        journey->rest = without_part_into(journey->rest, journey->up);
-        journey->wish = without_part_into(journey->wish, journey->up);
-        journey->holding = 1u << index;
-        journey->tried = 0;
-    } else if (found->footing != FOOTING_GROUND && !journey->rising &&
-               leaves(journey, journey->rest, journey->up)) {
-        /* The rise that a ramp gave it must not carry it up the wall at the top. */
-        journey->rest = without_part_into(journey->rest, down);
-        journey->tried = 0;
-    }
-}
-
-/* Either face of a corner may be the one that carries on as the floor. */
-static void add_other_face(journey *journey, surface corner)
-{
-    corner.normal = corner.other_normal;
-    add_plane(journey, &(plane){corner, mover_footing(journey->mover, &corner, NULL)});
-}
-
-/* ---- Hits ---- */
-
-static void record_hit(mover *mover, const surface *surface)
-{
-    carom_slide_hit hit = {surface->id, dvec_round(surface->normal)};
     for (size_t i = 0; i < mover->hit_count; i++) {
-        const carom_slide_hit *known = &mover->hits[i];
-        if (known->id == hit.id &&
-            dvec_is_zero(dvec_sub(dvec_of(known->normal), dvec_of(hit.normal)))) {
-            return;
-        }
+        const surface *known = &mover->hits[i];
+        if (known->id != met->id) continue;
+        if (dvec_magnitude(dvec_sub(known->normal, met->normal)) <= 0x1p-24) return;
     }
-    if (mover->hit_count < MAX_SLIDE_HITS) mover->hits[mover->hit_count++] = hit;
+    if (mover->hit_count == MAX_SLIDE_HITS) {
+        if (mover_is_ground(mover, met->normal)) return;
+        mover->hit_count--;
+    }
+    mover->hits[mover->hit_count++] = *met;
 }
 
-/* The mover is done with this place. Only the planes that shaped its way count as hits. */
-static void leave_planes(journey *journey, unsigned planes)
+/* ---- Standing ---- */
+
+static void stand(journey *journey, const support *ground)
 {
-    for (int i = 0; i < journey->plane_count; i++) {
-        const surface *surface = &journey->planes[i].surface;
-        if ((planes | journey->holding) >> i & 1) record_hit(journey->mover, surface);
-        if (planes >> i & 1) journey->last_normal = surface->normal;
+    journey->ground = *ground;
+    if (ground->footing == FOOTING_NONE || journey->rising) return;
+    dvec normal = ground->footing == FOOTING_GROUND ? ground->surface.normal : journey->up;
+    if (dvec_dot(journey->wish, normal) < -SAME_WAY * dvec_magnitude(journey->wish) ||
+        (!journey->walking && is_rising(dvec_scale(journey->wish, -1), journey->up))) {
+        record_hit(journey->mover, &ground->surface);
     }
-    journey->plane_count = 0;
-    journey->holding = 0;
-    journey->tried = 0;
+    if (!journey->walking) journey->wish = level_part(journey->wish, journey->up);
+    journey->walking = true;
+    journey->foothold = *ground;
+    journey->foothold_pos = journey->mover->pos;
+    planes_add(&journey->grounds, normal);
 }
 
-/* At a dead end the faces count, and so do the corners unless the faces alone would stop it. */
-static void come_to_rest(journey *journey)
+static support support_here(const journey *journey)
 {
-    unsigned faces = 0;
-    unsigned all = (1u << journey->plane_count) - 1;
-    for (int i = 0; i < journey->plane_count; i++) {
-        if (!journey->planes[i].surface.at_corner) faces |= 1u << i;
-    }
-    leave_planes(journey, faces && !(journey->tried >> faces & 1) ? faces : all);
+    return mover_find_support(journey->mover, journey->rising ? 0.5 : GROUND_REACH);
 }
 
-/* ---- Steps ---- */
-
-/* Goes straight until something is in the way. Returns the share of `delta` that it went. */
-static double advance(mover *mover, dvec delta)
+static void forget_planes(journey *journey)
 {
+    journey->walls.count = 0;
+    journey->grounds.count = 0;
+}
+
+/* ---- The next leg ---- */
+
+static bool leads_into_any(const planes *planes, dvec way)
+{
+    for (int i = 0; i < planes->count; i++) {
+        if (dvec_dot(planes->normals[i], way) < -SAME_WAY * dvec_magnitude(way)) return true;
+    }
+    return false;
+}
+
+static dvec next_way(const journey *journey)
+{
+    if (dvec_is_zero(journey->up)) {
+        /* With nothing to stand on, a turn only ever takes from what was left before it. */
+        dvec way = planes_clip(&journey->walls, journey->wish);
+        double along = dvec_dot(way, journey->rest);
+        return along > 0 ? dvec_scale(way, along / dvec_dot(way, way)) : (dvec){0, 0, 0};
+    }
+    dvec wish = dvec_scale(journey->wish, journey->left);
+    if (!journey->walking) {
+        dvec way = planes_clip_in_air(&journey->walls, wish, journey->up);
+        if (!leads_into_any(&journey->grounds, way)) return way;
+    }
+    return planes_clip_on_ground(&journey->walls, &journey->grounds, wish, journey->up);
+}
+
+typedef struct leg {
+    double share; /* of the way */
+    bool stopped;
     surface met;
-    double t = mover_cast(mover, delta, &met) ? met.t : 1;
-    mover_put(mover, dvec_along(mover->pos, delta, t));
-    return t;
-}
+} leg;
 
-/* A round mover can come down on the rim of a ledge that is higher than it was lifted. */
-static bool is_within_step(const mover *mover, const foothold *from, const surface *onto)
-{
-    double height = dvec_dot(dvec_sub(onto->point, from->point), mover->gait.up);
-    return mover->radius == 0 || height <= mover->gait.step_height + 2 * onto->eps;
-}
-
-/* Up, forward by the level `stride`, and down. Returns the share of the stride that it went, or 0,
- * with the mover where it was. */
-static double step_up(mover *mover, const foothold *from, dvec stride)
-{
-    const move_options *gait = &mover->gait;
-    const dvec start = mover->pos;
-    double lift = gait->step_height * advance(mover, dvec_scale(gait->up, gait->step_height));
-    const dvec lifted = mover->pos;
-    double share = advance(mover, stride);
-    bool blocked = share < 1 && share * dvec_length(stride) <= placed_shape_eps(&mover->placed);
-
-    /* A long stride may overshoot a narrow tread, so shorter ones are tried too. */
-    for (int tries = 0; !blocked && tries < STEP_TRIES; tries++) {
-        dvec above = dvec_along(lifted, stride, share);
-        mover_put(mover, above);
-        if (!mover_lower(mover, lift)) {
-            mover_put(mover, dvec_along(above, gait->up, -lift));
-            return share;
-        }
-        surface onto;
-        if (mover_find_ground(mover, &onto) && is_within_step(mover, from, &onto)) return share;
-        share /= 2;
-    }
-    mover_put(mover, start);
-    return 0;
-}
-
-/* A round mover leaves a stair's edge on a tangent, so it meets the next just off the ground. */
-static bool can_step_from_here(journey *journey)
+/* A slope only lends height: past its crest the mover is put down again. A leg that overshoots by
+ * much is shortened, so that the rest is walked at the pace of the ground beyond. */
+static leg walk_uphill(journey *journey, dvec way)
 {
     mover *mover = journey->mover;
-    surface ground;
-    if (mover_find_ground(mover, &ground)) keep_foothold(journey, &ground);
-    return journey->foothold.found &&
-           dvec_length(dvec_sub(mover->pos, journey->foothold.pos)) <= mover->radius;
+    const dvec start = mover->pos;
+    for (double tried = 1;;) {
+        leg leg;
+        leg.stopped = mover_advance(mover, dvec_scale(way, tried), &leg.share, &leg.met);
+        leg.share *= tried;
+        if (leg.share == 0) return leg;
+        journey->ground = support_here(journey);
+        if (journey->ground.footing != FOOTING_NONE) return leg;
+
+        double gained = leg.share * dvec_dot(way, journey->up);
+        bool is_short = leg.share * dvec_length(way) <= mover->size / 8;
+        double depth = is_short ? gained : lesser(gained, mover->size / 64);
+        double lowered;
+        bool landed = mover_advance(mover, dvec_scale(journey->up, -depth), &lowered, NULL);
+        if (landed || depth == gained || work_is_spent(mover->work)) {
+            leg.stopped &= lowered == 0;
+            journey->ground = support_here(journey);
+            return leg;
+        }
+        mover_put(mover, start);
+        tried = leg.share / 2;
+    }
 }
 
-/* If `obstacle` is a ledge that can be stepped onto, does so and shortens the way. */
-static bool steps_over(journey *journey, const plane *obstacle, way *way)
+/* Leaves `ground` as it is where the leg ends. */
+static leg go(journey *journey, dvec way)
 {
-    if (journey->mover->gait.step_height == 0 || journey->rising) return false;
-    dvec stride = level_part(way->delta, journey->up);
-    /* A fall that a steep face has turned back is no walk, and the next step would undo this one.
-     */
-    if (dvec_dot(stride, journey->wish) <= 0) return false;
-    if (obstacle->footing == FOOTING_GROUND ||
-        !leaves(journey, dvec_scale(stride, -1), obstacle->surface.normal)) {
-        return false;
+    if (journey->walking && is_rising(way, journey->up)) return walk_uphill(journey, way);
+    leg leg;
+    leg.stopped = mover_advance(journey->mover, way, &leg.share, &leg.met);
+    if (leg.share > 0) journey->ground = support_here(journey);
+    return leg;
+}
+
+/* ---- Meeting a surface ---- */
+
+/* Downhill, or off the edge of a stair, a walker meets the next ledge from just above the ground. */
+static bool steps_onto(journey *journey, const surface *ledge)
+{
+    mover *mover = journey->mover;
+    if (!journey->walking || mover->options.step_height == 0) return false;
+    if (dvec_length(dvec_sub(mover->pos, journey->foothold_pos)) > mover->size) {
+        const dvec start = mover->pos;
+        double share;
+        dvec down = dvec_scale(journey->up, -mover->options.step_height);
+        bool is_near_ground = mover_advance(mover, down, &share, NULL);
+        mover_put(mover, start);
+        if (!is_near_ground) return false;
     }
-    if (!can_step_from_here(journey)) return false;
-    double share = step_up(journey->mover, &journey->foothold, stride);
+    dvec stride = dvec_scale(journey->wish, journey->left);
+    double share = mover_step(mover, &journey->foothold, ledge, stride);
     if (share == 0) return false;
-    leave_planes(journey, way->planes);
-    journey->last_normal = (dvec){0, 0, 0};
-    journey->rest = dvec_scale(stride, 1 - share);
-    *way = (struct way){journey->rest, 0};
+    journey->left *= 1 - share;
+    forget_planes(journey);
+    support ground = support_here(journey);
+    stand(journey, &ground);
     return true;
 }
 
-/* ---- The whole move ---- */
-
-/* A box that is all but over a seam on a slope only grazes the tile that it is leaving, and would
- * sink past the next one's corner before it met that tile's side. So a wall that is as good as
- * touched, but met further along, may be such a side. */
-static bool may_sink_into_seam(const mover *mover, dvec delta, const surface *met, double gap)
-{
-    if (mover->radius > 0 || gap <= 0 || gap > 2 * placed_shape_eps(&mover->placed)) return false;
-    if (dvec_dot(met->normal, mover->gait.up) >= mover->gait.least_level) return false;
-    return !dvec_is_zero(level_part(delta, met->normal));
-}
-
-/* At a seam in the steepest ground, a round mover meets a corner that is a hair too steep. */
-static void prefer_ground(mover *mover, plane *met)
-{
-    if (mover->radius == 0 || met->footing == FOOTING_GROUND) return;
-    double tilt_squared = met->surface.eps / mover->radius;
-    double shortfall = mover->gait.least_level - dvec_dot(met->surface.normal, mover->gait.up);
-    surface ground;
-    if (shortfall * shortfall > tilt_squared || !mover_find_ground(mover, &ground)) return;
-    dvec tilt = dvec_sub(ground.normal, met->surface.normal);
-    if (dvec_dot(tilt, tilt) <= tilt_squared) *met = (plane){ground, FOOTING_GROUND};
-}
-
-/* In 3D a bank's foot can run downhill, so the ground must hold a fall even if the bank is met
- * first. */
-static void add_ground(journey *journey)
-{
-    plane ground = {.footing = FOOTING_GROUND};
-    if (mover_find_ground(journey->mover, &ground.surface)) add_plane(journey, &ground);
-}
-
-static void travel(journey *journey, travel_end end)
+static void meet(journey *journey, const surface *met)
 {
     mover *mover = journey->mover;
-    way way = {journey->rest, 0};
-    for (int sweeps = 0; sweeps < MAX_SWEEPS && !dvec_is_zero(way.delta); sweeps++) {
-        plane met;
-        if (!mover_cast(mover, way.delta, &met.surface)) {
-            mover_put(mover, dvec_add(mover->pos, way.delta));
-            leave_planes(journey, way.planes);
-            return;
-        }
-        /* After a long way toward the origin, what was within eps may no longer be. */
-        if (dvec_is_zero(met.surface.normal)) {
-            if (mover_push_out(mover) && !work_is_spent(mover->work)) continue;
-            break;
-        }
-        double gap = met.surface.t * -dvec_dot(met.surface.normal, way.delta);
-        if (may_sink_into_seam(mover, way.delta, &met.surface, gap)) {
-            met.surface.at_corner = true;
-        } else if (gap > placed_shape_eps(&mover->placed) || (sweeps == 0 && gap > 0)) {
-            mover_put(mover, dvec_along(mover->pos, way.delta, met.surface.t));
-            leave_planes(journey, way.planes);
-            journey->rest = dvec_scale(way.delta, 1 - met.surface.t);
-            way = (struct way){journey->rest, 0};
-        }
-        mover_prefer_face(mover, way.delta, &met.surface);
-        met.footing = mover_footing(mover, &met.surface, NULL);
-        prefer_ground(mover, &met);
-        if (steps_over(journey, &met, &way)) continue;
-        journey->tried |= (uint64_t)1 << way.planes;
-        bool at_bank = mover->placed.dims == 3 && walks_into_bank(journey, &met);
-        add_plane(journey, &met);
-        if (at_bank) add_ground(journey);
-        if (end == UNTIL_LANDED && journey->foothold.found) return;
-        if (!dvec_is_zero(met.surface.other_normal)) add_other_face(journey, met.surface);
-        way = best_way(journey);
+    if (mover_is_ground(mover, met->normal)) {
+        record_hit(mover, met);
+        planes_add(&journey->grounds, met->normal);
+        if (journey->ground.footing != FOOTING_NONE) return;
+        support ground = mover_ground_at(mover, met);
+        stand(journey, &ground);
+    } else if (!steps_onto(journey, met)) {
+        record_hit(mover, met);
+        planes_add(&journey->walls, met->normal);
     }
-    come_to_rest(journey);
 }
 
-foothold mover_travel(mover *mover, dvec delta, travel_end end)
+/* ---- The whole way ---- */
+
+static void follow_legs(journey *journey)
 {
-    journey journey = {.mover = mover, .up = mover->gait.up, .wish = delta, .rest = delta};
-    journey.rising = is_rising(&mover->gait, delta);
-    travel(&journey, end);
-    return journey.foothold;
+    mover *mover = journey->mover;
+    int stalls = 0;
+    for (int legs = 0; legs < MAX_LEGS && stalls < MAX_STALLS && journey->left > 0; legs++) {
+        dvec way = next_way(journey);
+        if (dvec_is_zero(way) || work_is_spent(mover->work)) return;
+        const dvec start = mover->pos;
+        leg leg = go(journey, way);
+        double length = leg.share * dvec_magnitude(way);
+        journey->left *= 1 - leg.share;
+        journey->walked += journey->walking ? length : 0;
+        if (leg.share > 0) journey->rest = dvec_scale(way, 1 - leg.share);
+        if (length > 2 * mover->eps && journey->left > 0) forget_planes(journey);
+
+        /* Landing changes the wish, which may then no longer lead into what was met. */
+        bool was_walking = journey->walking;
+        if (leg.share > 0) stand(journey, &journey->ground);
+        if (leg.stopped && leg.met.id != CAROM_NONE) {
+            if (journey->walking == was_walking) {
+                meet(journey, &leg.met);
+            } else if (mover_is_ground(mover, leg.met.normal)) {
+                planes_add(&journey->grounds, leg.met.normal);
+            }
+        }
+        stalls = dvec_magnitude(dvec_sub(mover->pos, start)) > 2 * mover->eps ? 0 : stalls + 1;
+    }
+}
+
+static void journey_begin(journey *journey, mover *mover, dvec delta, const support *ground)
+{
+    journey->mover = mover;
+    journey->up = mover->options.up;
+    journey->wish = journey->rest = delta;
+    journey->left = 1;
+    journey->rising = is_rising(delta, journey->up);
+    journey->walking = false;
+    journey->walked = 0;
+    forget_planes(journey);
+    stand(journey, ground);
+}
+
+static bool has_bank(const planes *walls, dvec up)
+{
+    for (int i = 0; i < walls->count; i++) {
+        if (dvec_dot(walls->normals[i], up) > RELATIVE_EPS) return true;
+    }
+    return false;
+}
+
+/* Where the ground falls away beside a bank, a walker that leans on the bank keeps to its foot. */
+static void slide_to_foot(journey *walk)
+{
+    mover *mover = walk->mover;
+    const dvec start = mover->pos;
+    const size_t hit_count = mover->hit_count;
+    double depth = 4 * walk->walked * mover_steepest_grade(mover);
+    journey fall;
+    journey_begin(&fall, mover, dvec_scale(walk->up, -depth), &walk->ground);
+    follow_legs(&fall);
+    mover->hit_count = hit_count;
+    walk->ground = fall.ground;
+    if (fall.ground.footing == FOOTING_NONE) mover_put(mover, start);
+}
+
+/* The longer reach of a whole fall can find sides of a pit that feeling for support did not. */
+static void stand_if_wedged(journey *journey)
+{
+    mover *mover = journey->mover;
+    if (journey->walls.count < 2 || dvec_dot(journey->wish, journey->up) >= 0) return;
+    if (!dvec_is_zero(planes_clip(&journey->walls, dvec_scale(journey->up, -1)))) return;
+    journey->ground = (support){FOOTING_PIT, mover->hits[mover->hit_count - 1], mover->pos};
+    journey->ground.surface.normal = journey->up;
+}
+
+bool mover_travel(mover *mover, dvec delta, support *ground)
+{
+    journey journey;
+    journey_begin(&journey, mover, delta, ground);
+    follow_legs(&journey);
+    if (journey.ground.footing == FOOTING_NONE) {
+        if (!journey.walking) {
+            stand_if_wedged(&journey);
+        } else if (has_bank(&journey.walls, journey.up)) {
+            slide_to_foot(&journey);
+        }
+    }
+    *ground = journey.ground;
+    return journey.walking;
 }

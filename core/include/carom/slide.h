@@ -18,6 +18,10 @@ typedef struct carom_slide_options {
     uint32_t mask;     /* only bodies with a layer bit in it block */
     const carom_id *exclude;
     size_t exclude_count;
+    float dt;              /* above 0, the call's `deltas` are velocities, for this long */
+    const float *pos;      /* unless NULL, a column of the places that the bodies move to first */
+    const carom_id *drops; /* the bodies for which `drop` holds, whatever that says */
+    size_t drop_count;
 } carom_slide_options;
 
 CAROM_API carom_slide_options carom_slide_options_default(void);
@@ -33,6 +37,9 @@ typedef struct carom_slide {
     bool stuck;                  /* it could not be pushed free, and stayed where it was */
     const carom_slide_hit *hits; /* in the order met */
     size_t hit_count;
+    carom_vec3 velocity;       /* with `dt`: the one to keep for the next frame */
+    const carom_id *pushed_by; /* the blockers that it began inside, ascending */
+    size_t pushed_by_count;
 } carom_slide;
 
 /* Moves each body in turn by its vector of the column `deltas`: first out of what it overlaps, then

@@ -1,0 +1,390 @@
+/* Going straight until something is in the way, and telling which surface that is. */
+#include "shape/parts.h"
+#include "sim/slide_mover.h"
+
+enum {
+    /* A way is followed this many allowances past its end to see whether it leads in, so that many
+     * tiny pushes cannot add up to a way through. */
+    LOOK_AHEAD = 256,
+    SHORT_WAY = 4, /* in sizes of the mover. A longer one is cast through the index first */
+    SWEEP_WORK = 40,
+    MAX_CANDIDATES = 16,
+};
+
+/* In allowances: how far a surface may stand proud of its neighbour's plane and be part of it. */
+#define SEAM_SLACK 2
+
+/* In allowances: deeper than this in a one-way obstacle, the mover is passing through. */
+#define PASSING_DEPTH 1.25
+
+/* ---- One-way obstacles ---- */
+
+/* The gap along `normal` between the obstacle and the mover at `pos`. */
+static double clearance(const mover *mover, dvec pos, const obstacle *obstacle, dvec normal)
+{
+    return dvec_dot(normal, pos) - convex_reach(&mover->convex, dvec_scale(normal, -1)) -
+           convex_reach(&obstacle->convex, normal);
+}
+
+static bool admits(const obstacle *obstacle, dvec normal)
+{
+    return !obstacle_is_one_way(obstacle) || dvec_dot(normal, obstacle->one_way) > RELATIVE_EPS;
+}
+
+typedef struct ball {
+    convex convex;
+    union {
+        convex3 form3;
+        convex2 form2;
+    };
+} ball;
+
+static void ball_init(ball *ball, const mover *mover, double radius)
+{
+    if (mover->convex.in_2d) {
+        convex2_of_point(&ball->form2, (dvec2){0, 0}, radius);
+        convex_of_2d(&ball->convex, &ball->form2);
+    } else {
+        convex3_of_ball(&ball->form3, (dvec){0, 0, 0}, radius);
+        convex_of_3d(&ball->convex, &ball->form3);
+    }
+}
+
+/* Whether `other` is flush with `met`, and carries on from it where the mover at `pos` touches. */
+static bool continues(const mover *mover, dvec pos, const obstacle *met, dvec normal,
+                      const obstacle *other)
+{
+    double slack = SEAM_SLACK * greater(mover_allowance(mover, met), mover_allowance(mover, other));
+    dvec contact = convex_contact(&mover->convex, pos, &met->convex, normal);
+    ball point;
+    ball_init(&point, mover, 0);
+    if (!convex_has_face(&met->convex, normal)) {
+        return convex_gap(&point.convex, contact, &other->convex).distance <= slack;
+    }
+    /* A face is hidden only by what lies on it. */
+    dvec above = dvec_along(contact, normal, 2 * slack);
+    return convex_gap(&point.convex, above, &other->convex).distance <= slack / 2;
+}
+
+/* A mover that is in a one-way body passes through all of it, and through what is flush with it. */
+static bool is_passing(const mover *mover, dvec pos, const obstacle *met, dvec normal)
+{
+    const scene *scene = &mover->scene;
+    const blocker *body = met->blocker;
+    bool is_whole = !dvec_is_zero(body->one_way);
+    region core = {dvec_add(mover->convex.low, pos), dvec_add(mover->convex.high, pos)};
+    region around = region_grown(core, mover->convex.radius);
+    work_spend(mover->work, scene->obstacle_count);
+    for (size_t i = 0; i < scene->obstacle_count; i++) {
+        const obstacle *other = &scene->obstacles[i];
+        if (other == met || !obstacle_is_one_way(other)) continue;
+        if (!region_meets(&around, &other->convex)) continue;
+        if (!work_spend(mover->work, SWEEP_WORK)) return false;
+        double depth = -convex_gap(&mover->convex, pos, &other->convex).distance;
+        if (depth <= PASSING_DEPTH * mover_allowance(mover, other)) continue;
+        if (is_whole && other->blocker == body) return true;
+        if (continues(mover, pos, met, normal, other)) return true;
+    }
+    uint32_t part;
+    dvec middle = dvec_scale(dvec_add(core.low, core.high), 0.5);
+    return is_whole && body->placed.by_parts &&
+           parts_contain(&body->placed, middle, mover->work, &part);
+}
+
+/* Whether it is beyond being held by this one: `start` is the gap. */
+static bool passes(const mover *mover, const obstacle *obstacle, gap start)
+{
+    return obstacle_is_one_way(obstacle) &&
+           (mover->options.drop ||
+            start.distance < -PASSING_DEPTH * mover_allowance(mover, obstacle));
+}
+
+bool mover_is_held_by(mover *mover, const obstacle *obstacle, dvec normal)
+{
+    if (!obstacle_is_one_way(obstacle)) return true;
+    return !passes(mover, obstacle, obstacle->gap) && admits(obstacle, normal) &&
+           !is_passing(mover, mover->pos, obstacle, normal);
+}
+
+/* For a touch at `pos`. A side that is met right at its top acts as that top. */
+static bool one_way_blocks_at(const mover *mover, dvec pos, const obstacle *met, dvec *normal)
+{
+    double slack = PASSING_DEPTH * mover_allowance(mover, met);
+    for (int i = 0; !admits(met, *normal) && i < convex_face_count(&met->convex); i++) {
+        dvec face = convex_face(&met->convex, i);
+        if (admits(met, face) && clearance(mover, pos, met, face) >= -slack) *normal = face;
+    }
+    return admits(met, *normal) && !is_passing(mover, pos, met, *normal);
+}
+
+/* ---- The first obstacle ---- */
+
+typedef struct impact {
+    obstacle *obstacle; /* NULL for none */
+    double t;
+    dvec normal;
+} impact;
+
+static double horizon_of(double length, double allowance)
+{
+    return 1.125 + LOOK_AHEAD * allowance / length;
+}
+
+/* Whether its bounding plane shows that the path is too late to touch it, or never gets deep. */
+static bool stays_clear(const obstacle *obstacle, const convex_path *path)
+{
+    double start = dvec_dot(obstacle->bound_normal, path->from) - obstacle->bound_offset;
+    double closing = greater(-dvec_dot(obstacle->bound_normal, path->delta), 0);
+    return start - closing * path->max_t > path->allowance / 16 ||
+           start - closing * path->horizon > -0.9 * path->allowance;
+}
+
+static void sweep_at(mover *mover, obstacle *obstacle, dvec delta, impact *first)
+{
+    convex_path path = {mover->pos, delta, first->t, 0, mover_allowance(mover, obstacle)};
+    path.horizon = horizon_of(dvec_magnitude(delta), path.allowance);
+    if (stays_clear(obstacle, &path)) return;
+    gap start = mover_gap(mover, obstacle);
+    if (passes(mover, obstacle, start) || stays_clear(obstacle, &path)) return;
+
+    impact next = {.obstacle = obstacle};
+    work_spend(mover->work, SWEEP_WORK);
+    if (!convex_sweep(&mover->convex, &obstacle->convex, &path, start, &next.t, &next.normal)) return;
+    if (first->obstacle && next.t == first->t && obstacle_goes_before(first->obstacle, obstacle)) {
+        return;
+    }
+    if (obstacle_is_one_way(obstacle) &&
+        !one_way_blocks_at(mover, dvec_along(mover->pos, delta, next.t), obstacle, &next.normal)) {
+        return;
+    }
+    *first = next;
+}
+
+/* Arriving at a touch is no hit. */
+static const impact no_impact = {NULL, 1 - SAME_WAY, {0, 0, 0}};
+
+static impact first_impact(mover *mover, dvec delta)
+{
+    scene *scene = &mover->scene;
+    region passed = region_swept(mover_region(mover), delta);
+    region needed = region_grown(passed, (GROUND_REACH + 2) * mover->eps);
+    mover_cover(mover, &needed);
+    impact first = no_impact;
+    work_spend(mover->work, 4 + scene->obstacle_count);
+    for (size_t i = 0; i < scene->obstacle_count && !work_is_spent(mover->work); i++) {
+        obstacle *obstacle = &scene->obstacles[i];
+        if (region_meets(&needed, &obstacle->convex)) sweep_at(mover, obstacle, delta, &first);
+    }
+    return first;
+}
+
+/* ---- Which surface ---- */
+
+/* A plane that might be the surface. */
+typedef struct candidate {
+    const obstacle *owner;
+    dvec normal;
+    bool is_face;
+    size_t behind; /* how many of the touched obstacles are */
+} candidate;
+
+typedef struct election {
+    mover *mover;
+    obstacles touched;
+    const obstacle *met;
+    dvec way;
+    double slack;
+    candidate best;
+    int tried;
+} election;
+
+static size_t count_behind(const election *election, dvec normal)
+{
+    const mover *mover = election->mover;
+    double limit = dvec_dot(normal, mover->pos) + election->slack -
+                   convex_reach(&mover->convex, dvec_scale(normal, -1));
+    size_t count = 0;
+    for (size_t i = 0; i < election->touched.count; i++) {
+        count += convex_reach(&election->touched.list[i]->convex, normal) <= limit;
+    }
+    work_spend(mover->work, 2 * election->touched.count);
+    return count;
+}
+
+static void consider(election *election, const obstacle *owner, dvec normal, bool known_face)
+{
+    const mover *mover = election->mover;
+    candidate *best = &election->best;
+    if (dvec_is_zero(normal) || !admits(owner, normal) || !admits(election->met, normal)) return;
+    if (best->is_face && dvec_is_zero(dvec_sub(normal, best->normal))) return;
+    if (clearance(mover, mover->pos, election->met, normal) < -election->slack) return;
+    if (clearance(mover, mover->pos, owner, normal) < -election->slack) return;
+    election->tried++;
+    candidate next = {owner, normal, known_face || convex_has_face(&owner->convex, normal),
+                      count_behind(election, normal)};
+    bool opposes = dvec_dot(normal, election->way) < -SAME_WAY * dvec_magnitude(election->way);
+    bool wins_tie = opposes && next.is_face && !best->is_face;
+    if (next.behind + wins_tie > best->behind) *best = next;
+}
+
+static bool is_decided(const election *election)
+{
+    return election->tried >= MAX_CANDIDATES ||
+           (election->best.is_face && election->best.behind == election->touched.count);
+}
+
+/* The mover touches `hit`, or all but. Of the planes that part the two, this picks the one with the
+ * most of what it touches behind it, and among equals a face. */
+static candidate elect_surface(mover *mover, const impact *hit, dvec way)
+{
+    election election = {mover, mover_touched(mover), hit->obstacle, way, .slack = 0};
+    const obstacles touched = election.touched;
+    election.best = (candidate){hit->obstacle, hit->normal,
+                                convex_has_face(&hit->obstacle->convex, hit->normal), 1};
+    if (touched.count == 1 && election.best.is_face) return election.best;
+    for (size_t i = 0; i < touched.count; i++) {
+        election.slack =
+            greater(election.slack, SEAM_SLACK * mover_allowance(mover, touched.list[i]));
+    }
+    election.best.behind = count_behind(&election, hit->normal);
+    for (size_t i = 0; i < touched.count && !is_decided(&election); i++) {
+        const obstacle *owner = touched.list[i];
+        if (!passes(mover, owner, owner->gap)) consider(&election, owner, owner->gap.normal, false);
+    }
+    for (size_t i = 0; i < touched.count && !is_decided(&election); i++) {
+        const obstacle *owner = touched.list[i];
+        if (passes(mover, owner, owner->gap)) continue;
+        for (int face = 0; face < convex_face_count(&owner->convex); face++) {
+            consider(&election, owner, convex_face(&owner->convex, face), true);
+        }
+    }
+    return election.best;
+}
+
+static surface surface_of(const obstacle *obstacle, dvec normal, bool is_face)
+{
+    return (surface){obstacle->blocker->id, obstacle->blocker->slot, obstacle->part, normal, is_face};
+}
+
+static bool opposes(dvec normal, dvec way)
+{
+    return dvec_dot(normal, way) < -SAME_WAY * dvec_magnitude(way);
+}
+
+static surface plain_surface(const impact *hit)
+{
+    return surface_of(hit->obstacle, hit->normal,
+                      convex_has_face(&hit->obstacle->convex, hit->normal));
+}
+
+/* Where the obstacle stands proud of the surface, the mover is lifted level with it. If there is no
+ * room for that, the obstacle is no seam but a real obstruction. */
+static surface meet(mover *mover, const impact *hit, dvec way)
+{
+    candidate chosen = elect_surface(mover, hit, way);
+    surface met = surface_of(chosen.owner, chosen.normal, chosen.is_face);
+    double proud = -clearance(mover, mover->pos, hit->obstacle, chosen.normal);
+    double allowance = mover_allowance(mover, hit->obstacle);
+    if (proud > 0.75 * allowance) {
+        surface plain = plain_surface(hit);
+        dvec lift = dvec_scale(chosen.normal, proud);
+        if (first_impact(mover, lift).obstacle) return plain;
+        mover_put(mover, dvec_add(mover->pos, lift));
+    }
+    if (!opposes(met.normal, way)) met.id = CAROM_NONE;
+    return met;
+}
+
+/* ---- Going ---- */
+
+/* Skips the empty part of a long way, and returns that share of it. */
+static double skip_ahead(mover *mover, dvec delta)
+{
+    double eps = 0;
+    double clear = scene_clear_share(&mover->scene, mover_placed(mover), delta, mover->options.drop, &eps);
+    double far_eps = RELATIVE_EPS * dvec_magnitude(dvec_along(mover->pos, delta, clear));
+    double margin = greater(mover->size, 8 * far_eps);
+    double share = greater(clear - margin / dvec_magnitude(delta), 0);
+    if (share == 0) return 0;
+    mover_put(mover, dvec_along(mover->pos, delta, share));
+    if (mover->thickness <= mover->eps) mover_thicken(mover, greater(eps, mover->eps));
+    return share;
+}
+
+bool mover_advance(mover *mover, dvec delta, double *share, surface *met)
+{
+    double length = dvec_magnitude(delta);
+    double left = length > 0 ? 1 : 0;
+    while (left > 0 && !work_is_spent(mover->work)) {
+        if (UNLIKELY(left * length > SHORT_WAY * mover->size)) {
+            left *= 1 - skip_ahead(mover, dvec_scale(delta, left));
+        }
+        double stage = lesser(left, greater(SHORT_WAY * mover->size / length, left * 0x1p-40));
+        dvec way = dvec_scale(delta, stage);
+        impact first = first_impact(mover, way);
+        if (!first.obstacle) {
+            mover_put(mover, dvec_add(mover->pos, way));
+            left -= stage;
+            continue;
+        }
+        if (first.t > 0) mover_put(mover, dvec_along(mover->pos, way, first.t));
+        *share = 1 - left + stage * first.t;
+        if (met) *met = meet(mover, &first, delta);
+        return true;
+    }
+    *share = 1;
+    return false;
+}
+
+bool mover_feel(mover *mover, dvec delta, surface *met)
+{
+    obstacles touched = mover_touched(mover);
+    impact first = no_impact;
+    for (size_t i = 0; i < touched.count && first.t > 0; i++) {
+        sweep_at(mover, touched.list[i], delta, &first);
+    }
+    if (!first.obstacle) return false;
+    candidate chosen = elect_surface(mover, &first, delta);
+    *met = opposes(chosen.normal, delta) ? surface_of(chosen.owner, chosen.normal, chosen.is_face)
+                                         : plain_surface(&first);
+    return true;
+}
+
+dvec mover_contact(mover *mover, const surface *met)
+{
+    const obstacle *obstacle = mover_touched_at(mover, met);
+    if (!obstacle) return mover->pos;
+    return convex_contact(&mover->convex, mover->pos, &obstacle->convex, met->normal);
+}
+
+bool mover_cast_ball(mover *mover, dvec *centre, double radius, dvec delta, dvec *normal)
+{
+    const scene *scene = &mover->scene;
+    region passed = region_swept(region_grown((region){*centre, *centre}, radius), delta);
+    if (!scene_covers(scene, &passed)) {
+        region own = mover_region(mover);
+        region both = {dvec_lesser(own.low, passed.low), dvec_greater(own.high, passed.high)};
+        mover_cover(mover, &both);
+    }
+    ball ball;
+    ball_init(&ball, mover, radius);
+    impact first = no_impact;
+    work_spend(mover->work, scene->obstacle_count);
+    for (size_t i = 0; i < scene->obstacle_count && !work_is_spent(mover->work); i++) {
+        impact next = {.obstacle = &scene->obstacles[i]};
+        const convex *other = &next.obstacle->convex;
+        if (!region_meets(&passed, other)) continue;
+        work_spend(mover->work, SWEEP_WORK);
+        convex_path path = {*centre, delta, first.t, 2, radius / 4};
+        gap start = convex_gap(&ball.convex, *centre, other);
+        if (passes(mover, next.obstacle, start)) continue;
+        if (!convex_sweep(&ball.convex, other, &path, start, &next.t, &next.normal)) continue;
+        if (!admits(next.obstacle, next.normal)) continue;
+        if (!first.obstacle || next.t < first.t || obstacle_goes_before(next.obstacle, first.obstacle)) {
+            first = next;
+        }
+    }
+    *centre = dvec_along(*centre, delta, first.obstacle ? first.t : 1);
+    *normal = first.normal;
+    return first.obstacle != NULL;
+}

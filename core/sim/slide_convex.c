@@ -1,0 +1,247 @@
+#include "sim/slide_convex.h"
+
+/* A grazing path halves its distance with each step; any other needs two or three. */
+enum { MAX_NEWTON_STEPS = 64 };
+
+/* Unit vectors whose dot product is within this of 1 are the same normal. */
+#define SAME_NORMAL 0x1p-40
+
+/* ---- Making one ---- */
+
+static bool is_along_an_axis(dvec v)
+{
+    return (v.x != 0) + (v.y != 0) + (v.z != 0) <= 1;
+}
+
+void convex_of_2d(convex *convex, const convex2 *form)
+{
+    dvec2 last = convex2_corner(form, form->count - 1);
+    dbox2 box = {last, last};
+    bool aligned = form->count <= 4;
+    for (uint32_t i = 0; i < form->count; i++) {
+        dvec2 corner = convex2_corner(form, i);
+        dvec2 edge = dvec2_sub(corner, last);
+        aligned &= edge.x == 0 || edge.y == 0;
+        box = dbox2_with(box, corner);
+        last = corner;
+    }
+    *convex = (struct convex){form, NULL, dvec2_lift(box.min), dvec2_lift(box.max), form->radius,
+                              aligned};
+}
+
+void convex_of_3d(convex *convex, const convex3 *form)
+{
+    const dvec *points = form->points;
+    *convex = (struct convex){NULL, form, points[0], points[0], form->radius, false};
+    if (form->upright) {
+        convex->low = dvec_of(form->box.min);
+        convex->high = dvec_of(form->box.max);
+        convex->aligned = true;
+    } else if (form->core == CONVEX3_TRIANGLE) {
+        convex->low = dvec_lesser(points[0], dvec_lesser(points[1], points[2]));
+        convex->high = dvec_greater(points[0], dvec_greater(points[1], points[2]));
+    } else if (form->core == CONVEX3_PLANE) {
+        convex->high = (dvec){INFINITY, INFINITY, INFINITY};
+        convex->low = dvec_scale(convex->high, -1);
+    } else {
+        span x = convex3_span(form, (dvec){1, 0, 0});
+        span y = convex3_span(form, (dvec){0, 1, 0});
+        span z = convex3_span(form, (dvec){0, 0, 1});
+        convex->low = (dvec){x.low, y.low, z.low};
+        convex->high = (dvec){x.high, y.high, z.high};
+        convex->aligned = is_along_an_axis(dvec_sub(convex->high, convex->low));
+    }
+}
+
+/* ---- Gaps ---- */
+
+/* A tie takes the earlier axis, then the positive way. */
+static gap aligned_gap(const convex *a, dvec shift, const convex *b)
+{
+    dvec above = dvec_sub(dvec_add(a->low, shift), b->high);
+    dvec below = dvec_sub(b->low, dvec_add(a->high, shift));
+    dvec apart = dvec_greater(above, below);
+    if (a->in_2d) apart.z = -INFINITY;
+    dvec way = dvec_greater(apart, (dvec){0, 0, 0});
+    double distance = dvec_length(way);
+    if (distance > 0) {
+        way = (dvec){way.x / distance, way.y / distance, way.z / distance};
+    } else {
+        distance = greater(apart.x, greater(apart.y, apart.z));
+        way.x = apart.x == distance;
+        way.y = apart.x != distance && apart.y == distance;
+        way.z = 1 - way.x - way.y;
+    }
+    dvec normal = {below.x > above.x ? -way.x : way.x, below.y > above.y ? -way.y : way.y,
+                   below.z > above.z ? -way.z : way.z};
+    return (gap){normal, distance - (a->radius + b->radius)};
+}
+
+/* For a box and a box or a triangle: the widest gap along any separating axis. */
+static gap widest_gap(const convex3 *a, const convex3 *b)
+{
+    slab slabs[CONVEX3_MAX_SLABS];
+    int count = convex3_slabs(a, b, slabs);
+    double tie = greater(a->magnitude, b->magnitude) * 0x1p-46;
+    gap widest = {{1, 0, 0}, -INFINITY};
+    for (int i = 0; i < count; i++) {
+        double distance = greater(slabs[i].low, -slabs[i].high);
+        if (distance <= widest.distance + tie) continue;
+        widest = (gap){dvec_scale(slabs[i].axis, distance == slabs[i].low ? -1 : 1), distance};
+    }
+    return widest;
+}
+
+static dvec triangle_to_point(const convex3 *triangle, dvec point)
+{
+    const dvec *corners = triangle->points;
+    foot nearest = triangle_foot(dvec_sub(corners[0], point), dvec_sub(corners[1], point),
+                                 dvec_sub(corners[2], point));
+    return dvec_scale(nearest.point, -1);
+}
+
+/* From the triangle to the segment, if an end of that is the nearest point, as a walker's lower end
+ * nearly always is. */
+static bool end_is_nearest(const convex3 *segment, dvec shift, const convex3 *triangle, dvec *apart)
+{
+    dvec first = dvec_add(segment->points[0], shift);
+    dvec axis = dvec_sub(segment->points[1], segment->points[0]);
+    dvec to_middle = dvec_along(dvec_sub(first, triangle->points[0]), axis, 0.5);
+    if (dvec_dot(to_middle, triangle->faces[0]) * dvec_dot(axis, triangle->faces[0]) < 0) {
+        first = dvec_add(segment->points[1], shift);
+        axis = dvec_scale(axis, -1);
+    }
+    *apart = triangle_to_point(triangle, first);
+    return dvec_dot(*apart, axis) >= 0;
+}
+
+static gap gap_in_3d(const convex3 *a, dvec shift, const convex3 *b)
+{
+    double radii = a->radius + b->radius;
+    if (radii > 0) {
+        dvec apart;
+        if (a->core != CONVEX3_SEGMENT || b->core != CONVEX3_TRIANGLE ||
+            !end_is_nearest(a, shift, b, &apart)) {
+            apart = convex3_core_gap(a, shift, b, INFINITY).apart;
+        }
+        double distance = dvec_length(apart);
+        if (distance > radii * RELATIVE_EPS) {
+            return (gap){dvec_scale(apart, 1 / distance), distance - radii};
+        }
+    }
+    convex3 shifted = *a;
+    convex3_shift(&shifted, shift);
+    if (radii == 0 && a->core == CONVEX3_BOX &&
+        (b->core == CONVEX3_BOX || b->core == CONVEX3_TRIANGLE)) {
+        return widest_gap(&shifted, b);
+    }
+    convex3_push push = convex3_separation(&shifted, b);
+    return (gap){push.normal, -push.depth};
+}
+
+gap convex_gap(const convex *a, dvec shift, const convex *b)
+{
+    if (a->aligned && b->aligned) return aligned_gap(a, shift, b);
+    if (a->in_3d) {
+        gap found = gap_in_3d(a->in_3d, shift, b->in_3d);
+        convex3_match_face(b->in_3d, &found.normal);
+        return found;
+    }
+    gap2 found = convex2_gap(a->in_2d, dvec2_drop(shift), b->in_2d, NULL);
+    return (gap){dvec2_lift(found.normal), found.distance};
+}
+
+double convex_reach(const convex *convex, dvec axis)
+{
+    if (convex->aligned) {
+        dvec corner = {axis.x > 0 ? convex->high.x : convex->low.x,
+                       axis.y > 0 ? convex->high.y : convex->low.y,
+                       axis.z > 0 ? convex->high.z : convex->low.z};
+        return dvec_dot(corner, axis) + convex->radius;
+    }
+    if (convex->in_2d) return convex2_extent(convex->in_2d, dvec2_drop(axis)).high;
+    if (convex->in_3d->core == CONVEX3_PLANE && !convex_has_face(convex, axis)) return INFINITY;
+    return convex3_span(convex->in_3d, axis).high + convex->radius;
+}
+
+dvec convex_contact(const convex *a, dvec shift, const convex *b, dvec normal)
+{
+    if (a->aligned && b->aligned) {
+        dvec low = dvec_lesser(dvec_greater(dvec_add(a->low, shift), b->low), b->high);
+        dvec high = dvec_lesser(dvec_greater(dvec_add(a->high, shift), b->low), b->high);
+        return dvec_along(dvec_scale(dvec_add(low, high), 0.5), normal, b->radius);
+    }
+    if (a->in_3d) {
+        convex3 shifted = *a->in_3d;
+        convex3_shift(&shifted, shift);
+        return convex3_contact(&shifted, (dvec){0, 0, 0}, b->in_3d, normal);
+    }
+    dvec2 point;
+    convex2_gap(a->in_2d, dvec2_drop(shift), b->in_2d, &point);
+    return dvec2_lift(point);
+}
+
+/* ---- Faces ---- */
+
+int convex_face_count(const convex *convex)
+{
+    return convex->in_3d ? 2 * convex->in_3d->face_count : (int)convex->in_2d->count;
+}
+
+dvec convex_face(const convex *convex, int number)
+{
+    if (convex->in_3d) return dvec_scale(convex->in_3d->faces[number / 2], number % 2 ? -1 : 1);
+    const convex2 *form = convex->in_2d;
+    dvec2 from = convex2_corner(form, (uint32_t)number);
+    dvec2 to = convex2_corner(form, ((uint32_t)number + 1) % form->count);
+    return dvec_unit(dvec2_lift(dvec2_right(dvec2_sub(to, from))));
+}
+
+bool convex_has_face(const convex *convex, dvec normal)
+{
+    if (convex->in_3d) return convex3_match_face(convex->in_3d, &normal);
+    if (convex->aligned && convex->in_2d->count == 4) return is_along_an_axis(normal);
+    for (int i = 0; i < convex_face_count(convex); i++) {
+        if (dvec_dot(convex_face(convex, i), normal) >= 1 - SAME_NORMAL) return true;
+    }
+    return false;
+}
+
+/* ---- Sweeps ---- */
+
+/* Newton's method closes in on any level of a convex function from before, and never steps past.
+ * This takes `t` and `now` on to where the gap is `level`, and fails if that is not by `limit`. */
+static bool close_in(const convex *a, const convex *b, const convex_path *path, double level,
+                     double precision, double limit, double *t, gap *now)
+{
+    double least_speed = SAME_WAY * dvec_magnitude(path->delta);
+    for (int step = 0; step < MAX_NEWTON_STEPS; step++) {
+        double left = now->distance - level;
+        if (left <= precision) break;
+        double speed = -dvec_dot(now->normal, path->delta);
+        if (speed <= least_speed || left >= speed * (limit - *t)) return false;
+        *t += left / speed;
+        *now = convex_gap(a, dvec_along(path->from, path->delta, *t), b);
+    }
+    return true;
+}
+
+bool convex_sweep(const convex *a, const convex *b, const convex_path *path, gap start, double *t,
+                  dvec *normal)
+{
+    double allowance = path->allowance;
+    gap touch = start;
+    *t = 0;
+    if (!close_in(a, b, path, 0, allowance * 0x1p-16, path->horizon, t, &touch)) return false;
+    if (*t > path->max_t) return false;
+
+    gap deep = touch;
+    double deep_t = *t;
+    double level = lesser(-allowance, start.distance - allowance / 16);
+    if (!close_in(a, b, path, level, allowance * 0x1p-10, path->horizon, &deep_t, &deep)) {
+        return false;
+    }
+    /* At a sharp corner the first touch may be on a side that is only grazed. */
+    *normal = a->radius + b->radius > 0 ? touch.normal : deep.normal;
+    return true;
+}

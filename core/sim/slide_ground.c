@@ -1,0 +1,127 @@
+/* What the mover stands on. It finds out by feeling its way down as a fall would, so whatever stops
+ * a fall is also ground, and nothing else is. */
+#include "sim/slide_mover.h"
+
+/* The square of the sine of the steepest crease, between faces too steep to stand on, that holds a
+ * mover: about 4.5 degrees. Gravity would only make it creep down one that is gentler. */
+#define STEEPEST_PIT (1.0 / 160)
+
+enum { MAX_FEELS = 8 };
+
+/* ---- Ledges ---- */
+
+/* A ledge is felt over with a small ball. */
+static double feeler_radius(const mover *mover)
+{
+    return greater(lesser(mover->thickness / 64, mover->options.step_height / 8), 4 * mover->eps);
+}
+
+/* How far above the edge the feeler starts, to clear the steepest top. */
+static double feeler_height(const mover *mover)
+{
+    return feeler_radius(mover) * (2 + 3 * mover_steepest_grade(mover));
+}
+
+static dvec feeler_start(const mover *mover, dvec edge, dvec out)
+{
+    dvec outside = dvec_along(edge, out, 2 * feeler_radius(mover));
+    return dvec_along(outside, mover->options.up, feeler_height(mover));
+}
+
+/* Whether there is ground just behind the edge. */
+static bool has_top(mover *mover, dvec edge, dvec out, dvec *top)
+{
+    double radius = feeler_radius(mover);
+    dvec feeler = feeler_start(mover, edge, out);
+    dvec down = dvec_scale(mover->options.up, -2 * feeler_height(mover));
+    return !mover_cast_ball(mover, &feeler, radius, dvec_scale(out, -4 * radius), top) &&
+           mover_cast_ball(mover, &feeler, radius, down, top) && mover_is_ground(mover, *top);
+}
+
+bool mover_is_step_above_foot(mover *mover, dvec edge, dvec out)
+{
+    const dvec up = mover->options.up;
+    double radius = feeler_radius(mover);
+    double step = mover->options.step_height + 2 * mover->eps;
+    double depth = lesser(step, 4 * mover->size) + 2 * feeler_height(mover);
+    dvec feeler = feeler_start(mover, edge, out);
+    dvec way = dvec_scale(up, -depth);
+    dvec normal;
+    /* The riser may lean, so the feeler slides down it. */
+    for (int turns = 0; turns < 3; turns++) {
+        if (!mover_cast_ball(mover, &feeler, radius, way, &normal)) return false;
+        if (mover_is_ground(mover, normal)) {
+            double above_plane = dvec_dot(normal, dvec_sub(edge, feeler)) + radius;
+            return above_plane <= step * dvec_dot(normal, up);
+        }
+        way = dvec_along(way, normal, -dvec_dot(way, normal));
+    }
+    return false;
+}
+
+/* A round mover on the edge of a low ledge stands on it, however steep the contact. That lets it
+ * climb at any pace. */
+static bool stands_on_rim(mover *mover, const surface *met, support *rim)
+{
+    const dvec up = mover->options.up;
+    if (mover->options.step_height == 0 || met->is_face || dvec_dot(met->normal, up) <= 0) {
+        return false;
+    }
+    *rim = (support){FOOTING_RIM, *met, mover_contact(mover, met)};
+    dvec out = dvec_unit(level_part(met->normal, up));
+    double above_sole = dvec_dot(up, dvec_sub(rim->point, mover->pos)) +
+                        convex_reach(&mover->convex, dvec_scale(up, -1));
+    return has_top(mover, rim->point, out, &rim->surface.normal) &&
+           (above_sole <= mover->options.step_height + 2 * mover->eps ||
+            mover_is_step_above_foot(mover, rim->point, out));
+}
+
+/* ---- Support ---- */
+
+support mover_ground_at(mover *mover, const surface *ground)
+{
+    support found = {FOOTING_GROUND, *ground, mover->pos};
+    if (mover->options.step_height == 0) return found;
+    if (ground->is_face) {
+        dvec down = dvec_scale(ground->normal, -1);
+        found.point = dvec_along(mover->pos, down, convex_reach(&mover->convex, down));
+    } else {
+        found.point = mover_contact(mover, ground);
+    }
+    return found;
+}
+
+static support pit_at(const mover *mover, surface side)
+{
+    dvec down = dvec_scale(mover->options.up, -1);
+    side.normal = mover->options.up;
+    return (support){FOOTING_PIT, side,
+                     dvec_along(mover->pos, down, convex_reach(&mover->convex, down))};
+}
+
+support mover_find_support(mover *mover, double reach)
+{
+    const dvec down = dvec_scale(mover->options.up, -1);
+    support found = {FOOTING_NONE, {.id = CAROM_NONE, .part = CAROM_NONE}, {0, 0, 0}};
+    if (dvec_is_zero(down) || mover_touched(mover).count == 0) return found;
+
+    double held = lesser(STEEPEST_PIT, 1 - mover->least_level * mover->least_level);
+    planes steep;
+    steep.count = 0;
+    surface first;
+    dvec way = down;
+    for (int feels = 0; feels < MAX_FEELS; feels++) {
+        surface met;
+        if (!mover_feel(mover, dvec_scale(dvec_unit(way), reach * mover->eps), &met)) break;
+        if (mover_is_ground(mover, met.normal)) return mover_ground_at(mover, &met);
+        support rim;
+        if (found.footing == FOOTING_NONE && stands_on_rim(mover, &met, &rim)) found = rim;
+        if (feels == 0) first = met;
+        if (!planes_add(&steep, met.normal)) break;
+        way = planes_clip(&steep, down);
+        if (dvec_dot(way, way) > held) continue;
+        if (found.footing == FOOTING_NONE) found = pit_at(mover, first);
+        if (dvec_is_zero(way)) break;
+    }
+    return found;
+}

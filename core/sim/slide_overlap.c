@@ -1,0 +1,271 @@
+/* Getting out of what the mover overlaps, and coming to rest right on what it touches. */
+#include "shape/parts.h"
+#include "sim/slide_mover.h"
+
+enum { PUSH_ROUNDS = 12, LIFT_ROUNDS = 3, MAX_RESTS = 8 };
+
+/* In eps. Settling leaves the mover less deep than this, so one at rest stays put to the bit. */
+#define RESTING_DEPTH 0.5
+
+static dvec middle_of(const mover *mover)
+{
+    return dvec_along(mover->pos, dvec_add(mover->convex.low, mover->convex.high), 0.5);
+}
+
+/* ---- Shallow overlaps ---- */
+
+/* Even a depth within eps is undone, since grazes add up, and eps shrinks toward the origin. Where
+ * there is no room for that, as in a corridor of its own width, the mover stays. */
+static void lift_out(mover *mover)
+{
+    const dvec start = mover->pos;
+    for (int round = 0;; round++) {
+        obstacles touched = mover_touched(mover);
+        gap deepest = {{0, 0, 0}, -RESTING_DEPTH * mover->eps};
+        for (size_t i = 0; i < touched.count; i++) {
+            gap next = touched.list[i]->gap;
+            if (next.distance >= deepest.distance) continue;
+            if (mover_is_held_by(mover, touched.list[i], next.normal)) deepest = next;
+        }
+        if (dvec_is_zero(deepest.normal)) return;
+        if (round == LIFT_ROUNDS) break;
+        mover_put(mover, dvec_along(mover->pos, deepest.normal, -deepest.distance));
+    }
+    mover_put(mover, start);
+}
+
+/* ---- Deep overlaps ---- */
+
+/* Of the blocker's two-way obstacles. */
+static gap deepest_gap(mover *mover, const blocker *blocker)
+{
+    obstacles touched = mover_touched(mover);
+    gap deepest = {{0, 0, 0}, 0};
+    size_t low = 0;
+    for (size_t count = touched.count; count > 0;) {
+        size_t half = count / 2;
+        bool is_before = touched.list[low + half]->blocker < blocker;
+        low += is_before ? half + 1 : 0;
+        count = is_before ? count - half - 1 : half;
+    }
+    for (; low < touched.count && touched.list[low]->blocker == blocker; low++) {
+        const obstacle *next = touched.list[low];
+        if (!obstacle_is_one_way(next) && next->gap.distance < deepest.distance) deepest = next->gap;
+    }
+    return deepest;
+}
+
+/* Parts make up only the surface, so none of them tells of a mover that is well inside. */
+static bool is_buried(mover *mover, const blocker *blocker)
+{
+    uint32_t part;
+    if (!blocker->placed.by_parts || !dvec_is_zero(blocker->one_way)) return false;
+    if (!parts_contain(&blocker->placed, middle_of(mover), mover->work, &part)) return false;
+    obstacles touched = mover_touched(mover);
+    for (size_t i = 0; blocker->has_one_way_parts && i < touched.count; i++) {
+        const obstacle *next = touched.list[i];
+        if (next->blocker == blocker && next->part == part && obstacle_is_one_way(next)) return false;
+    }
+    return true;
+}
+
+static bool is_deeper_than(mover *mover, const blocker *blocker, double depth)
+{
+    return deepest_gap(mover, blocker).distance < -depth || is_buried(mover, blocker);
+}
+
+bool mover_overlaps(mover *mover, const blocker *blocker)
+{
+    return is_deeper_than(mover, blocker, mover_pair_eps(mover, blocker) + mover->skin);
+}
+
+typedef struct overlap {
+    gap deepest;
+    bool found; /* any that is deeper than was asked */
+} overlap;
+
+/* The way out of a body is the one that `overlaps` gives. That knows nothing of one-way parts. */
+static overlap measure_overlap(mover *mover, double depth_in_eps)
+{
+    const scene *scene = &mover->scene;
+    overlap now = {{{0, 0, 0}, 0}, false};
+    mover_touched(mover);
+    for (size_t i = 0; i < scene->blocker_count; i++) {
+        const blocker *blocker = &scene->blockers[i];
+        if (!is_deeper_than(mover, blocker, depth_in_eps * mover_pair_eps(mover, blocker))) continue;
+        now.found = true;
+        gap way = deepest_gap(mover, blocker);
+        if (!blocker->has_one_way_parts || is_buried(mover, blocker)) {
+            narrow_push push =
+                scene->world->narrow->push(mover_placed(mover), &blocker->placed, mover->work);
+            if (push.depth > mover->skin) way = (gap){push.normal, -push.depth};
+        }
+        if (way.distance < now.deepest.distance) now.deepest = way;
+    }
+    return now;
+}
+
+/* Whether the pushes have squeezed the mover's middle through a wall. */
+static bool came_through_wall(mover *mover, dvec shift)
+{
+    const scene *scene = &mover->scene;
+    dvec back = dvec_scale(shift, -1);
+    narrow_ray way = {dvec_add(middle_of(mover), back), shift, 1, true};
+    region passed = region_swept(mover_region(mover), back);
+    mover_cover(mover, &passed);
+    for (size_t i = 0; i < scene->blocker_count; i++) {
+        const blocker *blocker = &scene->blockers[i];
+        narrow_ray_hit hit;
+        if (!dvec_is_zero(blocker->one_way) || blocker->has_one_way_parts) continue;
+        if (!scene->world->narrow->raycast(&blocker->placed, &way, mover->work, &hit)) continue;
+        if (hit.t > SAME_WAY && hit.t < 1 - SAME_WAY) return true;
+    }
+    return false;
+}
+
+/* In a wedge each push would undo part of the last, so it goes along the last surface instead. */
+static dvec way_out(gap overlap, dvec last_normal)
+{
+    double against = dvec_dot(overlap.normal, last_normal);
+    if (against >= 0 || against < -0.99) return dvec_scale(overlap.normal, -overlap.distance);
+    return dvec_scale(dvec_along(overlap.normal, last_normal, -against),
+                      -overlap.distance / (1 - against * against));
+}
+
+bool mover_push_out(mover *mover)
+{
+    const dvec start = mover->pos;
+    overlap now = measure_overlap(mover, 1);
+    if (LIKELY(!now.found)) {
+        lift_out(mover);
+        return true;
+    }
+    dvec last_normal = {0, 0, 0};
+    for (int round = 0; now.found && round < PUSH_ROUNDS; round++) {
+        mover_put(mover, dvec_add(mover->pos, way_out(now.deepest, last_normal)));
+        last_normal = now.deepest.normal;
+        now = measure_overlap(mover, 1);
+    }
+    if (!now.found && !came_through_wall(mover, dvec_sub(mover->pos, start))) {
+        lift_out(mover);
+        return true;
+    }
+    /* Rounding can take a tight fit a little past eps, and that is not being stuck. */
+    mover_put(mover, start);
+    return !measure_overlap(mover, 2).found;
+}
+
+/* ---- Dropping through ---- */
+
+void mover_drop_through(mover *mover, dvec down)
+{
+    obstacles touched = mover_touched(mover);
+    double depth = 0;
+    for (size_t i = 0; i < touched.count; i++) {
+        const obstacle *next = touched.list[i];
+        double closing = -dvec_dot(next->gap.normal, down);
+        if (dvec_dot(next->gap.normal, next->one_way) <= 0 || closing <= 0) continue;
+        double needed = next->gap.distance + 2 * mover_allowance(mover, next);
+        depth = greater(depth, needed / greater(closing, 0.125));
+    }
+    double share;
+    mover_advance(mover, dvec_scale(down, depth), &share, NULL);
+}
+
+/* ---- Coming to rest ---- */
+
+typedef struct rests {
+    const obstacle *list[MAX_RESTS]; /* one for each body; the ground's is first */
+    int count;
+    bool has_ground;
+} rests;
+
+static rests find_rests(mover *mover, const support *ground, dvec start, dvec delta)
+{
+    rests found = {.count = 0};
+    obstacles touched = mover_touched(mover);
+    if (ground->footing != FOOTING_NONE) found.list[0] = mover_touched_at(mover, &ground->surface);
+    found.has_ground = found.list[0] != NULL;
+    found.count = found.has_ground;
+    for (size_t i = 0; i < touched.count; i++) {
+        const obstacle *next = touched.list[i];
+        gap gap = next->gap;
+        if (gap.distance > mover->eps) continue;
+        if (found.has_ground && next->blocker == found.list[0]->blocker) continue;
+        bool is_leaving = dvec_dot(gap.normal, delta) > 0 &&
+                          dvec_dot(gap.normal, dvec_sub(mover->pos, start)) > mover->eps / 16;
+        if (is_leaving || !mover_is_held_by(mover, next, gap.normal)) continue;
+        if (found.count > 0 && found.list[found.count - 1]->blocker == next->blocker) {
+            if (gap.distance < found.list[found.count - 1]->gap.distance) {
+                found.list[found.count - 1] = next;
+            }
+        } else if (found.count < MAX_RESTS) {
+            found.list[found.count++] = next;
+        }
+    }
+    return found;
+}
+
+/* The corners of an unturned box are rounded by themselves, so it is placed anew. */
+static bool touches_all(mover *mover, const rests *rests, dvec pos)
+{
+    convex shape = mover->convex;
+    union {
+        convex2 in_2d;
+        convex3 in_3d;
+    } form;
+    if (mover->placed.upright) {
+        placed_shape_move_to(&mover->placed, pos);
+        pos = (dvec){0, 0, 0};
+        if (shape.in_2d) {
+            convex2_of_box(&form.in_2d, dbox2_drop(&mover->placed.box));
+            convex_of_2d(&shape, &form.in_2d);
+        } else {
+            convex3_of_upright_box(&form.in_3d, mover->placed.box);
+            convex_of_3d(&shape, &form.in_3d);
+        }
+    }
+    for (int i = 0; i < rests->count; i++) {
+        if (convex_gap(&shape, pos, &rests->list[i]->convex).distance > 0) return false;
+    }
+    return true;
+}
+
+/* The shift that leaves it at least `depth` into each; onto ground it goes along `up`. */
+static bool sink(const mover *mover, const rests *rests, double depth, dvec *shift)
+{
+    half_space spaces[MAX_RESTS];
+    for (int i = 0; i < rests->count; i++) {
+        gap gap = rests->list[i]->gap;
+        spaces[i] = (half_space){dvec_scale(gap.normal, -1), gap.distance + depth};
+    }
+    *shift = (dvec){0, 0, 0};
+    double level = rests->has_ground ? -dvec_dot(spaces[0].normal, mover->options.up) : 0;
+    if (level >= 0.5) *shift = dvec_scale(mover->options.up, -greater(spaces[0].offset, 0) / level);
+    return nearest_within(spaces, rests->count, mover->eps * 0x1p-16, shift) &&
+           dvec_magnitude(*shift) <= (2 * GROUND_REACH + 4) * mover->eps;
+}
+
+/* Rounding leaves a gap as often as not, so it tries ever deeper until it does touch. */
+static bool rest_on(mover *mover, const rests *rests, carom_vec3 *pos)
+{
+    static const double depths[] = {0, 1.0 / 16, 1.0 / 8, 1.0 / 4}; /* in eps */
+    for (size_t i = 0; i < sizeof depths / sizeof *depths; i++) {
+        dvec shift;
+        if (!sink(mover, rests, depths[i] * mover->eps, &shift)) return false;
+        *pos = dvec_round(dvec_add(mover->pos, shift));
+        if (touches_all(mover, rests, dvec_of(*pos))) return true;
+    }
+    return false;
+}
+
+carom_vec3 mover_settle(mover *mover, const support *ground, dvec start, dvec delta)
+{
+    lift_out(mover);
+    rests rests = find_rests(mover, ground, start, delta);
+    carom_vec3 pos;
+    for (; rests.count > 0; rests.count--) {
+        if (rest_on(mover, &rests, &pos)) return pos;
+    }
+    return dvec_round(mover->pos);
+}
