@@ -54,6 +54,7 @@ static void spaces_of(const planes *walls, half_space *spaces)
 
 dvec planes_clip(const planes *walls, dvec wish)
 {
+    if (walls->count <= 0) return wish;
     half_space spaces[MAX_PLANES];
     spaces_of(walls, spaces);
     return clip(spaces, walls->count, wish, (dvec){0, 0, 0});
