@@ -2,7 +2,11 @@
 #include "shape/parts.h"
 #include "sim/slide_mover.h"
 
-enum { PUSH_ROUNDS = 12, LIFT_ROUNDS = 3, MAX_RESTS = 8 };
+enum {
+    PUSH_ROUNDS = 12,
+    LONGEST_LIFT = 16, /* in depths: the way out of a narrow wedge is longer than the depth in it */
+    MAX_RESTS = 8,
+};
 
 /* In eps. Settling leaves the mover less deep than this, so one at rest stays put to the bit. */
 #define RESTING_DEPTH 0.5
@@ -14,24 +18,52 @@ static dvec middle_of(const mover *mover)
 
 /* ---- Shallow overlaps ---- */
 
+/* Adds the shifts that leave the mover no more than `depth` inside what holds it; with `only_keep`,
+ * no deeper than that or than it is now. Returns the new count, and sets the greatest depth. */
+static int add_limits(mover *mover, double depth, bool only_keep, half_space *spaces, int count,
+                      double *deepest)
+{
+    obstacles touched = mover_touched(mover);
+    *deepest = 0;
+    for (size_t i = 0; i < touched.count && count < MAX_PLANES; i++) {
+        gap gap = touched.list[i]->gap;
+        if (!mover_is_held_by(mover, touched.list[i], gap.normal)) continue;
+        double needed = -gap.distance - depth;
+        *deepest = greater(*deepest, -gap.distance);
+        if (only_keep) needed = lesser(needed, 0);
+        if (count > 0 && dvec_is_zero(dvec_sub(spaces[count - 1].normal, gap.normal))) {
+            spaces[count - 1].offset = greater(spaces[count - 1].offset, needed);
+        } else {
+            spaces[count++] = (half_space){gap.normal, needed};
+        }
+    }
+    return count;
+}
+
+static bool is_sunk(mover *mover)
+{
+    obstacles touched = mover_touched(mover);
+    for (size_t i = 0; i < touched.count; i++) {
+        gap gap = touched.list[i]->gap;
+        if (gap.distance >= -RESTING_DEPTH * mover->eps) continue;
+        if (mover_is_held_by(mover, touched.list[i], gap.normal)) return true;
+    }
+    return false;
+}
+
 /* Even a depth within eps is undone, since grazes add up, and eps shrinks toward the origin. Where
  * there is no room for that, as in a corridor of its own width, the mover stays. */
 static void lift_out(mover *mover)
 {
-    const dvec start = mover->pos;
-    for (int round = 0;; round++) {
-        obstacles touched = mover_touched(mover);
-        gap deepest = {{0, 0, 0}, -RESTING_DEPTH * mover->eps};
-        for (size_t i = 0; i < touched.count; i++) {
-            gap next = touched.list[i]->gap;
-            if (next.distance >= deepest.distance) continue;
-            if (mover_is_held_by(mover, touched.list[i], next.normal)) deepest = next;
-        }
-        if (dvec_is_zero(deepest.normal)) return;
-        if (round == LIFT_ROUNDS) break;
-        mover_put(mover, dvec_along(mover->pos, deepest.normal, -deepest.distance));
-    }
-    mover_put(mover, start);
+    if (LIKELY(!is_sunk(mover))) return;
+    half_space spaces[MAX_PLANES];
+    double deepest;
+    int count = add_limits(mover, mover->eps / 8, false, spaces, 0, &deepest);
+    dvec shift = {0, 0, 0};
+    if (!nearest_within(spaces, count, mover->eps * 0x1p-16, &shift)) return;
+    if (dvec_magnitude(shift) > LONGEST_LIFT * deepest) return;
+    double share;
+    mover_advance(mover, shift, &share, NULL);
 }
 
 /* ---- Deep overlaps ---- */
@@ -231,19 +263,25 @@ static bool touches_all(mover *mover, const rests *rests, dvec pos)
     return true;
 }
 
-/* The shift that leaves it at least `depth` into each; onto ground it goes along `up`. */
-static bool sink(const mover *mover, const rests *rests, double depth, dvec *shift)
+/* The shift that leaves it at least `depth` into each, and not much more than that into anything.
+ * Onto ground it goes along `up`, if nothing is in the way. */
+static bool sink(mover *mover, const rests *rests, double depth, dvec *shift)
 {
-    half_space spaces[MAX_RESTS];
+    half_space spaces[MAX_PLANES];
+    bool is_there = true;
     for (int i = 0; i < rests->count; i++) {
         gap gap = rests->list[i]->gap;
         spaces[i] = (half_space){dvec_scale(gap.normal, -1), gap.distance + depth};
+        is_there &= spaces[i].offset <= 0;
     }
     *shift = (dvec){0, 0, 0};
+    if (is_there) return true;
     double level = rests->has_ground ? -dvec_dot(spaces[0].normal, mover->options.up) : 0;
     if (level >= 0.5) *shift = dvec_scale(mover->options.up, -greater(spaces[0].offset, 0) / level);
-    return nearest_within(spaces, rests->count, mover->eps * 0x1p-16, shift) &&
-           dvec_magnitude(*shift) <= (2 * GROUND_REACH + 4) * mover->eps;
+    double deepest;
+    int count = add_limits(mover, depth + mover->eps / 16, true, spaces, rests->count, &deepest);
+    return nearest_within(spaces, count, mover->eps * 0x1p-16, shift) &&
+           dvec_magnitude(*shift) <= 4 * GROUND_REACH * mover->eps;
 }
 
 /* Rounding leaves a gap as often as not, so it tries ever deeper until it does touch. */

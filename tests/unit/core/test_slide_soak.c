@@ -1,0 +1,375 @@
+/* Bots run and jump on generated levels, in every figure, at many scales, places and tilts. Each
+ * slide is judged by queries that share no code with the mover.
+ *
+ * CAROM_SOAK_TICKS sets how many ticks are played, each of them by all of a level's bots, and
+ * CAROM_SOAK_LEVEL the number of the first level. */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "support/stage.h"
+
+enum {
+    DEFAULT_TICKS = 18000,
+    LEVEL_TICKS = 500,
+    BOTS = 4,
+    SIDE = 25, /* corners of the terrain, a metre apart */
+    HANG_TICKS = 30,
+};
+
+#define EDGE ((SIDE - 1) / 2.0)
+#define JUMP_SPEED 7.0
+
+/* ---- Levels ---- */
+
+typedef struct level {
+    stage stage;
+    rng rng;
+    uint32_t number;
+    bool gentle; /* all of it can be walked on */
+    int tick;
+} level;
+
+static dvec random_place(level *level, double low, double high)
+{
+    dvec place;
+    place.x = rng_real(&level->rng, 3 - EDGE, EDGE - 3);
+    place.y = rng_real(&level->rng, low, high);
+    place.z = rng_real(&level->rng, 3 - EDGE, EDGE - 3);
+    return place;
+}
+
+static float random_height(level *level)
+{
+    if (level->gentle) return rng_real(&level->rng, 0, level->stage.dims == 2 ? 0.95 : 0.65);
+    float most = (float[]){0, 0, 0.3f, 1, 3}[rng_below(&level->rng, 5)];
+    return rng_real(&level->rng, 0, most);
+}
+
+static void add_terrain_2d(level *level)
+{
+    carom_vec2 points[SIDE + 2] = {[SIDE] = {(float)EDGE, -4}, {(float)-EDGE, -4}};
+    for (int i = 0; i < SIDE; i++) points[i] = (carom_vec2){(float)(i - EDGE), random_height(level)};
+    carom_shape shapes[] = {{CAROM_SHAPE_CHAIN, .points = points, .point_count = SIDE},
+                            {CAROM_SHAPE_POLYGON, .points = points, .point_count = SIDE + 2}};
+    uint32_t style = rng_below(&level->rng, 3);
+    stage *stage = &level->stage;
+    if (style < 2) stage_add(stage, stage_body(stage, shapes[style], (dvec){0, 0, 0}, 0), false);
+    for (int i = 0; style == 2 && i + 1 < SIDE; i++) {
+        carom_vec2 column[] = {{0, points[i].y}, {0, -4}, {1, -4}, {1, points[i + 1].y}};
+        carom_shape shape = {CAROM_SHAPE_POLYGON, .points = column, .point_count = 4};
+        stage_add(stage, stage_body(stage, shape, (dvec){points[i].x, 0, 0}, 0), false);
+    }
+}
+
+static void add_terrain_3d(level *level)
+{
+    carom_vec3 corners[SIDE * SIDE];
+    uint32_t indices[6 * SIDE * SIDE];
+    size_t count = 0;
+    for (uint32_t i = 0; i < SIDE * SIDE; i++) {
+        uint32_t x = i / SIDE, z = i % SIDE;
+        corners[i] = (carom_vec3){(float)(x - EDGE), random_height(level), (float)(z - EDGE)};
+        if (x == SIDE - 1 || z == SIDE - 1) continue;
+        const uint32_t cell[] = {i, i + 1, i + SIDE + 1, i, i + SIDE + 1, i + SIDE};
+        for (int j = 0; j < 6; j++) indices[count++] = cell[j];
+    }
+    carom_shape mesh = {CAROM_SHAPE_MESH, .vertices = corners, .vertex_count = (size_t)SIDE * SIDE,
+                        .indices = indices, .index_count = count};
+    stage_add(&level->stage, stage_body(&level->stage, mesh, (dvec){0, 0, 0}, 0), false);
+}
+
+static void add_stairs(level *level)
+{
+    dvec at = random_place(level, 0, 0.2);
+    double rise = rng_real(&level->rng, 0.1, 0.4);
+    double tread = rng_real(&level->rng, 0.25, 0.8);
+    for (int i = 0; i < 5; i++) {
+        stage_box(&level->stage, (dvec){at.x + i * tread, -1, at.z - 2},
+                  (dvec){at.x + (i + 1) * tread, at.y + (i + 1) * rise, at.z + 2}, false);
+    }
+}
+
+static void add_tiles(level *level, bool one_way)
+{
+    dvec at = random_place(level, 0.5, 3);
+    for (int i = 0; i < (level->stage.dims == 2 ? 4 : 16); i++) {
+        int row = i / 4;
+        dvec low = {at.x + i % 4, at.y - 0.5, at.z + row};
+        stage_box(&level->stage, low, dvec_add(low, (dvec){1, 0.5, 1}), one_way);
+    }
+}
+
+static void add_one_way_slope(level *level)
+{
+    const carom_vec2 profile[] = {{-2, 0}, {2, rng_real(&level->rng, -3, 3)}};
+    stage_strip(&level->stage, profile, 2, random_place(level, 1, 3), 3, true);
+}
+
+static void add_boulder(level *level)
+{
+    float size = rng_real(&level->rng, 0.2, 1.5);
+    const carom_shape shapes[] = {
+        {CAROM_SHAPE_BOX, .half = {size, 1.7f - size, 1}},
+        {CAROM_SHAPE_BALL, .radius = size},
+        {CAROM_SHAPE_CAPSULE, size / 2, .a = {-1, 0, -1}, .b = {1, 0, 1}}};
+    carom_shape shape = shapes[rng_below(&level->rng, 3)];
+    dvec at = random_place(level, 0, 3);
+    double tilt = rng_real(&level->rng, -3, 3);
+    stage_add(&level->stage, stage_body(&level->stage, shape, at, tilt), false);
+}
+
+static void build_level(level *level)
+{
+    stage *stage = &level->stage;
+    (stage->dims == 2 ? add_terrain_2d : add_terrain_3d)(level);
+    for (int side = -1; side <= 1; side += 2) {
+        double wall = side * (EDGE - 0.25);
+        stage_box(stage, (dvec){wall - 0.25, -1, -EDGE}, (dvec){wall + 0.25, 20, EDGE}, false);
+        if (stage->dims == 2) continue;
+        stage_box(stage, (dvec){-EDGE, -1, wall - 0.25}, (dvec){EDGE, 20, wall + 0.25}, false);
+    }
+    for (int i = 0; !level->gentle && i < (stage->dims == 2 ? 1 : 5); i++) {
+        add_stairs(level);
+        add_tiles(level, false);
+        add_tiles(level, true);
+        add_one_way_slope(level);
+        for (int k = 0; k < 3; k++) add_boulder(level);
+    }
+}
+
+/* ---- Bots ---- */
+
+typedef struct bot {
+    carom_id id;
+    carom_vec3 pos;
+    dvec stick; /* the level velocity that it wants */
+    dvec velocity;
+    bool keeps_all; /* of its velocity while in the air, rather than only the rise */
+    carom_id ground;
+    double reach;     /* the height that its last footing and jump allow */
+    double hang_from; /* its height `aloft` ticks ago */
+    int aloft;
+} bot;
+
+/* One slide, in the scene's terms. */
+typedef struct move {
+    const level *level;
+    const bot *bot; /* as it was before */
+    dvec velocity, from, to, kept;
+    bool drop, hit_a_wall;
+    double highest_hit; /* the greatest part along y of any hit's normal */
+} move;
+
+static void require(const move *move, bool holds, const char *fault)
+{
+    if (holds) return;
+    const level *level = move->level;
+    const stage *stage = &level->stage;
+    fail_msg("level %u (%dD, figure %d, eps %g), tick %d, bot %u %s: at (%g, %g, %g) from "
+             "(%.6f, %.6f, %.6f) to (%.6f, %.6f, %.6f), ground %d to %d",
+             level->number, stage->dims, stage->figure, stage->eps, level->tick, move->bot->id, fault,
+             move->velocity.x, move->velocity.y, move->velocity.z, move->from.x, move->from.y,
+             move->from.z, move->to.x, move->to.y, move->to.z, (int)move->bot->ground,
+             (int)stage->last.ground.id);
+}
+
+/* How deep its shape would be, shifted from where it is now, in the bodies on these layers. */
+static double depth_in(const move *move, dvec shift, uint32_t layers, carom_id only)
+{
+    const stage *stage = &move->level->stage;
+    const carom_view *now = carom_world_now(stage->world);
+    carom_body_state state;
+    assert_int_equal(carom_view_get(stage->context, now, move->bot->id, &state), CAROM_OK);
+    const carom_vec3 pos = state.body.pos;
+    carom_vec3 shifted = dvec_round(dvec_add(dvec_of(pos), dvec_of(stage_vec(stage, shift))));
+    carom_moves there = {1, &move->bot->id, (float[]){shifted.x, shifted.y, shifted.z}, NULL};
+    assert_int_equal(carom_world_move(stage->context, stage->world, there, 0, NULL), CAROM_OK);
+    carom_overlaps found;
+    assert_int_equal(carom_view_overlaps(stage->context, now,
+                                         &(carom_probe){CAROM_PROBE_BODY, .id = move->bot->id},
+                                         &(carom_filter){.mask = layers}, &found),
+                     CAROM_OK);
+    double deepest = 0;
+    for (size_t i = 0; i < found.count; i++) {
+        if (only != CAROM_NONE && found.overlaps[i].id != only) continue;
+        deepest = greater(deepest, found.overlaps[i].depth / stage->scale);
+    }
+    carom_moves back = {1, &move->bot->id, (float[]){pos.x, pos.y, pos.z}, NULL};
+    assert_int_equal(carom_world_move(stage->context, stage->world, back, 0, NULL), CAROM_OK);
+    return deepest;
+}
+
+static void check_it_went_through_nothing(const move *move)
+{
+    const stage *stage = &move->level->stage;
+    const dvec here = {0, 0, 0};
+    require(move, !stage->last.stuck && stage->last.pushed_by_count == 0, "began inside something");
+    require(move, depth_in(move, here, LAYER_SOLID, CAROM_NONE) <= stage->eps, "ended inside something");
+    carom_raycast ray = {.origin = move->bot->pos, .has_to = true, .to = stage->last.pos};
+    carom_ray_hits hits;
+    assert_int_equal(carom_view_raycast(stage->context, carom_world_now(stage->world), &ray,
+                                        &(carom_filter){.mask = LAYER_SOLID}, &hits),
+                     CAROM_OK);
+    require(move, hits.count == 0 && move->to.y > -0.5, "went through the level");
+    if (move->bot->ground == CAROM_NONE || move->drop || move->velocity.y > 0) return;
+    require(move, depth_in(move, here, LAYER_ONE_WAY, move->bot->ground) <= stage->eps,
+            "sank into its one-way ground");
+}
+
+static void check_its_velocity(const move *move)
+{
+    double speed = dvec_length(move->velocity);
+    double slack = 1e-5 * speed;
+    require(move, dvec_length(move->kept) <= speed + slack, "gained speed");
+    require(move, move->kept.y <= greater(move->velocity.y, 0) + slack, "was turned upward");
+    if (!stage_is_grounded(&move->level->stage) || move->velocity.y > 0) return;
+    require(move, fabs(move->kept.y) <= slack, "kept its fall");
+    double lost = hypot(move->kept.x - move->velocity.x, move->kept.z - move->velocity.z);
+    require(move, move->hit_a_wall || lost <= slack, "lost speed to the ground");
+}
+
+/* With no wall in its way, a walker keeps its heading and at least the pace of the steepest slope.
+ * One that is held up is held by something that is really there. */
+static void check_its_walk(const move *move)
+{
+    const level *level = move->level;
+    const stage *stage = &level->stage;
+    dvec stride = {move->velocity.x * STAGE_DT, 0, move->velocity.z * STAGE_DT};
+    double length = dvec_length(stride);
+    if (move->bot->ground == CAROM_NONE || move->velocity.y > 0 || move->drop) return;
+    bool in_the_open = greater(fabs(move->to.x), fabs(move->to.z)) < EDGE - 1;
+    if (level->gentle && in_the_open) {
+        require(move, !move->hit_a_wall, "met a wall on walkable ground");
+        require(move, stage->options.snap == 0 || stage_is_grounded(stage), "lost the ground");
+    }
+    dvec went = {move->to.x - move->from.x, 0, move->to.z - move->from.z};
+    if (length == 0) {
+        require(move, dvec_length(went) <= 2 * stage->eps, "slipped");
+        return;
+    }
+    dvec heading = dvec_unit(stride);
+    double ahead = dvec_dot(went, heading);
+    if (!move->hit_a_wall) {
+        require(move, ahead >= 0.47 * length - 4 * stage->eps, "stuck with no wall");
+        double aside = dvec_length(dvec_along(went, heading, -ahead));
+        require(move, !level->gentle || aside <= 8 * stage->eps, "left its heading");
+    } else if (dvec_length(went) <= stage->eps && length > 16 * stage->eps) {
+        double depth = depth_in(move, stride, LAYER_SOLID | LAYER_ONE_WAY, CAROM_NONE);
+        double uphill = depth_in(move, (dvec){stride.x, length, stride.z}, ~0u, CAROM_NONE);
+        require(move, greater(depth, uphill) > stage->eps / 4, "stuck at a wall that is not there");
+    }
+}
+
+static void check_its_height(const move *move, bot *bot)
+{
+    const stage *stage = &move->level->stage;
+    bool grounded = stage_is_grounded(stage);
+    if (grounded || move->highest_hit > 0.69) {
+        double rise = greater(move->kept.y, 0);
+        bot->reach = move->to.y + rise * rise / (2 * STAGE_GRAVITY);
+    }
+    double step = move->bot->ground == CAROM_NONE ? 0 : STAGE_STEP;
+    bot->reach = greater(bot->reach, lesser(move->to.y, move->from.y + step));
+    require(move, move->to.y <= bot->reach + 0.01 + 16 * stage->eps, "gained height");
+
+    if (grounded || move->velocity.y > 0 || bot->aloft == HANG_TICKS) {
+        require(move, bot->aloft < HANG_TICKS || grounded || move->to.y < bot->hang_from - 5e-4, "hangs");
+        bot->aloft = 0;
+        bot->hang_from = move->to.y;
+    } else {
+        bot->aloft++;
+    }
+}
+
+static void spawn(level *level, bot *bot, carom_id id)
+{
+    dvec feet = random_place(level, 6, 7);
+    stage_character(&level->stage, id, feet);
+    *bot = (struct bot){id, level->stage.last.pos, .ground = CAROM_NONE, .reach = feet.y,
+                        .hang_from = feet.y, .keeps_all = id % 2};
+}
+
+static dvec steer(level *level, bot *bot)
+{
+    if (rng_below(&level->rng, 40) == 0) {
+        double speed = (double[]){0, 1.5, 4, 6, 12}[rng_below(&level->rng, 5)];
+        double angle = rng_below(&level->rng, 3) ? rng_real(&level->rng, 0, 360)
+                                                 : 90.0 * rng_below(&level->rng, 4);
+        bot->stick = turned_about_y((dvec){speed, 0, 0}, angle * STAGE_DEGREE);
+        if (level->stage.dims == 2) bot->stick = (dvec){copysign(speed, bot->stick.x), 0, 0};
+    }
+    dvec velocity = bot->keeps_all && bot->ground == CAROM_NONE ? bot->velocity : bot->stick;
+    velocity.y = bot->velocity.y;
+    if (bot->ground != CAROM_NONE && rng_below(&level->rng, 40) == 0) {
+        velocity.y = JUMP_SPEED;
+        bot->reach = stage_feet(&level->stage, bot->pos).y + JUMP_SPEED * JUMP_SPEED / (2 * STAGE_GRAVITY);
+    }
+    velocity.y -= STAGE_GRAVITY * STAGE_DT;
+    /* Whether a rise this slight counts as one is left to rounding. */
+    if (fabs(velocity.y) < 1e-3) velocity.y = -1e-3;
+    return velocity;
+}
+
+static void play_bot(level *level, bot *bot)
+{
+    stage *stage = &level->stage;
+    move move = {.level = level, .velocity = steer(level, bot), .highest_hit = -1};
+    const struct bot before = *bot;
+    move.bot = &before;
+    move.from = stage_feet(stage, bot->pos);
+    stage->options.drop = move.drop = rng_below(&level->rng, 100) == 0;
+    move.to = stage_slide(stage, bot->id, move.velocity, STAGE_DT);
+    move.kept = scene_vec(stage, dvec_of(stage->last.velocity));
+    move.hit_a_wall = stage_hit_a_wall(stage);
+    for (size_t i = 0; i < stage->last.hit_count; i++) {
+        move.highest_hit = greater(move.highest_hit, stage_level(stage, stage->last.hits[i]));
+    }
+
+    check_it_went_through_nothing(&move);
+    check_its_velocity(&move);
+    check_its_walk(&move);
+    check_its_height(&move, bot);
+    bot->pos = stage->last.pos;
+    bot->velocity = move.kept;
+    bot->ground = stage->last.ground.id;
+    require(&move, bot->ground == CAROM_NONE || stage_pairs(stage, bot->id, bot->ground),
+            "does not pair with its ground");
+}
+
+static void play_level(uint32_t number)
+{
+    level level = {.rng = {number}, .number = number};
+    level.stage = stage_open(&level.rng, number, 1000);
+    level.gentle = rng_below(&level.rng, 4) == 0;
+    if (rng_below(&level.rng, 4) == 0) level.stage.options.step_height = 0;
+    if (rng_below(&level.rng, 4) == 0) level.stage.options.snap = 0;
+    build_level(&level);
+    bot bots[BOTS];
+    for (carom_id id = 0; id < BOTS; id++) spawn(&level, &bots[id], id);
+    for (; level.tick < LEVEL_TICKS; level.tick++) {
+        for (int i = 0; i < BOTS; i++) play_bot(&level, &bots[i]);
+    }
+    stage_close(&level.stage);
+}
+
+static uint32_t setting(const char *name, uint32_t otherwise)
+{
+    const char *text = getenv(name);
+    return text ? (uint32_t)strtoul(text, NULL, 10) : otherwise;
+}
+
+TEST(no_bot_hangs_falls_through_sticks_or_gains_height)
+{
+    uint32_t first = setting("CAROM_SOAK_LEVEL", 0);
+    uint32_t levels = setting("CAROM_SOAK_TICKS", DEFAULT_TICKS) / LEVEL_TICKS;
+    assert_true(levels > 0);
+    for (uint32_t i = 0; i < levels; i++) play_level(first + i);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(no_bot_hangs_falls_through_sticks_or_gains_height),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
