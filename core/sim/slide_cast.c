@@ -61,7 +61,8 @@ static bool continues(const mover *mover, dvec pos, const obstacle *met, dvec no
     if (!convex_has_face(&met->convex, normal)) {
         return convex_gap(&point.convex, contact, &other->convex).distance <= slack;
     }
-    /* A face is hidden only by what lies on it. */
+    /* A face is hidden only by what lies on it: a ramp still leads up through a platform. */
+    if (convex_gap(&other->convex, (dvec){0, 0, 0}, &met->convex).distance < -slack) return false;
     dvec above = dvec_along(contact, normal, 2 * slack);
     return convex_gap(&point.convex, above, &other->convex).distance <= slack / 2;
 }
@@ -257,6 +258,10 @@ static candidate elect_surface(mover *mover, const impact *hit, dvec way)
         for (int face = 0; face < convex_face_count(&owner->convex); face++) {
             consider(&election, owner, convex_face(&owner->convex, face), true);
         }
+    }
+    /* A neighbour may lend its plane from some way off, but is not what was met. */
+    if (election.best.owner->gap.distance > hit->obstacle->gap.distance + mover->eps / 16) {
+        election.best.owner = hit->obstacle;
     }
     return election.best;
 }

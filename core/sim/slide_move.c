@@ -44,11 +44,16 @@ move_result mover_slide(mover *mover, dvec delta)
     if (result.stuck) return result;
 
     const dvec start = mover->pos;
-    bool rising = is_rising(delta, options->up);
-    result.ground = mover_find_support(mover, rising ? 0.5 : GROUND_REACH);
-    bool snaps = options->snap > 0 && !rising && result.ground.footing != FOOTING_NONE;
+    result.ground = mover_find_support(mover, ground_reach(is_rising(delta, options->up)));
     result.landed = mover_travel(mover, delta, &result.ground);
-    if (snaps && result.ground.footing == FOOTING_NONE) snap_to_ground(mover, &result.ground);
+    if (options->snap > 0 && result.landed && result.ground.footing == FOOTING_NONE) {
+        snap_to_ground(mover, &result.ground);
+    }
+
+    if (mover_lift_out(mover) && result.ground.footing != FOOTING_NONE) {
+        support ground = mover_find_support(mover, GROUND_REACH);
+        if (ground.footing != FOOTING_NONE) result.ground = ground;
+    }
 
     dvec down = dvec_is_zero(options->up) ? dvec_unit(delta) : dvec_scale(options->up, -1);
     if (options->drop && dvec_dot(delta, down) > 0) mover_drop_through(mover, down);

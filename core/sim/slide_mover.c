@@ -226,3 +226,18 @@ obstacle *mover_touched_at(mover *mover, const surface *surface)
     }
     return nearest;
 }
+
+/* When the list is full, a wall takes the last place, since the velocity depends on walls. */
+void mover_record_hit(mover *mover, const surface *met)
+{
+    for (size_t i = 0; i < mover->hit_count; i++) {
+        const surface *known = &mover->hits[i];
+        if (known->id != met->id) continue;
+        if (dvec_magnitude(dvec_sub(known->normal, met->normal)) <= 0x1p-24) return;
+    }
+    if (mover->hit_count == MAX_SLIDE_HITS) {
+        if (mover_is_ground(mover, met->normal)) return;
+        mover->hit_count--;
+    }
+    mover->hits[mover->hit_count++] = *met;
+}

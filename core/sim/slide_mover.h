@@ -115,7 +115,8 @@ bool mover_travel(mover *mover, dvec delta, support *ground);
 /* ---- slide_step.c ---- */
 
 /* If `ledge`, which it has just met, can be stepped onto from `from`, goes up and along some of the
- * level `stride`. Returns the share of that which it used, or 0, with the mover where it was. */
+ * level `stride`. Returns the share of that which it used, or 0, with the mover where it was. Walls
+ * that turned it on the way are added to the hits. */
 double mover_step(mover *mover, const support *from, const surface *ledge, dvec stride);
 
 /* ---- slide_ground.c ---- */
@@ -137,6 +138,10 @@ bool mover_overlaps(mover *mover, const blocker *blocker);
 
 /* Pushes it out of what it overlaps. Returns false, with it where it was, if that fails. */
 bool mover_push_out(mover *mover);
+
+/* Undoes even a depth within eps, since grazes add up, and eps shrinks toward the origin. Where there
+ * is no room for that, as in a corridor of its own width, it stays. Returns whether it moved. */
+bool mover_lift_out(mover *mover);
 
 /* Sinks it far enough into the one-way obstacles beneath it that they will not hold it again. */
 void mover_drop_through(mover *mover, dvec down);
@@ -172,6 +177,9 @@ bool mover_cast_ball(mover *mover, dvec *centre, double radius, dvec delta, dvec
 void mover_begin(mover *mover, uint32_t slot, dvec pos, dvec delta);
 
 void mover_put(mover *mover, dvec pos);
+
+/* Adds to its hits, unless the surface is among them. */
+void mover_record_hit(mover *mover, const surface *met);
 
 /* Its shape where it is now. */
 const placed_shape *mover_placed(mover *mover);
@@ -235,6 +243,12 @@ static inline double mover_steepest_grade(const mover *mover)
 static inline bool is_rising(dvec delta, dvec up)
 {
     return dvec_dot(delta, up) > RELATIVE_EPS * dvec_magnitude(delta);
+}
+
+/* In eps. A body that rises has ground only if it still touches it. */
+static inline double ground_reach(bool rising)
+{
+    return rising ? 0.5 : GROUND_REACH;
 }
 
 static inline bool obstacle_is_one_way(const obstacle *obstacle)

@@ -18,26 +18,14 @@ static dvec middle_of(const mover *mover)
 
 /* ---- Shallow overlaps ---- */
 
-/* Adds the shifts that leave the mover no more than `depth` inside what holds it; with `only_keep`,
- * no deeper than that or than it is now. Returns the new count, and sets the greatest depth. */
-static int add_limits(mover *mover, double depth, bool only_keep, half_space *spaces, int count,
-                      double *deepest)
+/* Flush obstacles come in runs with one normal, which need only one limit between them. */
+static void add_limit(half_space *spaces, int *count, half_space limit)
 {
-    obstacles touched = mover_touched(mover);
-    *deepest = 0;
-    for (size_t i = 0; i < touched.count && count < MAX_PLANES; i++) {
-        gap gap = touched.list[i]->gap;
-        if (!mover_is_held_by(mover, touched.list[i], gap.normal)) continue;
-        double needed = -gap.distance - depth;
-        *deepest = greater(*deepest, -gap.distance);
-        if (only_keep) needed = lesser(needed, 0);
-        if (count > 0 && dvec_is_zero(dvec_sub(spaces[count - 1].normal, gap.normal))) {
-            spaces[count - 1].offset = greater(spaces[count - 1].offset, needed);
-        } else {
-            spaces[count++] = (half_space){gap.normal, needed};
-        }
+    if (*count > 0 && dvec_is_zero(dvec_sub(spaces[*count - 1].normal, limit.normal))) {
+        spaces[*count - 1].offset = greater(spaces[*count - 1].offset, limit.offset);
+    } else if (*count < MAX_PLANES) {
+        spaces[(*count)++] = limit;
     }
-    return count;
 }
 
 static bool is_sunk(mover *mover)
@@ -51,19 +39,27 @@ static bool is_sunk(mover *mover)
     return false;
 }
 
-/* Even a depth within eps is undone, since grazes add up, and eps shrinks toward the origin. Where
- * there is no room for that, as in a corridor of its own width, the mover stays. */
-static void lift_out(mover *mover)
+bool mover_lift_out(mover *mover)
 {
-    if (LIKELY(!is_sunk(mover))) return;
+    if (LIKELY(!is_sunk(mover))) return false;
+    obstacles touched = mover_touched(mover);
     half_space spaces[MAX_PLANES];
-    double deepest;
-    int count = add_limits(mover, mover->eps / 8, false, spaces, 0, &deepest);
+    int count = 0;
+    double deepest = 0;
+    for (size_t i = 0; i < touched.count; i++) {
+        gap gap = touched.list[i]->gap;
+        if (!mover_is_held_by(mover, touched.list[i], gap.normal)) continue;
+        double depth = -gap.distance;
+        double needed = depth > 0 ? greater(depth - mover->eps / 8, 0) : depth;
+        add_limit(spaces, &count, (half_space){gap.normal, needed});
+        deepest = greater(deepest, depth);
+    }
     dvec shift = {0, 0, 0};
-    if (!nearest_within(spaces, count, mover->eps * 0x1p-16, &shift)) return;
-    if (dvec_magnitude(shift) > LONGEST_LIFT * deepest) return;
+    if (!nearest_within(spaces, count, mover->eps * 0x1p-32, &shift)) return false;
+    if (dvec_magnitude(shift) > LONGEST_LIFT * deepest) return false;
     double share;
     mover_advance(mover, shift, &share, NULL);
+    return share > 0;
 }
 
 /* ---- Deep overlaps ---- */
@@ -169,7 +165,7 @@ bool mover_push_out(mover *mover)
     const dvec start = mover->pos;
     overlap now = measure_overlap(mover, 1);
     if (LIKELY(!now.found)) {
-        lift_out(mover);
+        mover_lift_out(mover);
         return true;
     }
     dvec last_normal = {0, 0, 0};
@@ -179,7 +175,7 @@ bool mover_push_out(mover *mover)
         now = measure_overlap(mover, 1);
     }
     if (!now.found && !came_through_wall(mover, dvec_sub(mover->pos, start))) {
-        lift_out(mover);
+        mover_lift_out(mover);
         return true;
     }
     /* Rounding can take a tight fit a little past eps, and that is not being stuck. */
@@ -238,27 +234,32 @@ static rests find_rests(mover *mover, const support *ground, dvec start, dvec de
     return found;
 }
 
-/* The corners of an unturned box are rounded by themselves, so it is placed anew. */
-static bool touches_all(mover *mover, const rests *rests, dvec pos)
+/* The corners of an unturned box are rounded by themselves, and some tests go by those. */
+static bool corners_touch(mover *mover, const convex *other, dvec pos)
 {
-    convex shape = mover->convex;
+    placed_shape_move_to(&mover->placed, pos);
+    convex box;
     union {
         convex2 in_2d;
         convex3 in_3d;
     } form;
-    if (mover->placed.upright) {
-        placed_shape_move_to(&mover->placed, pos);
-        pos = (dvec){0, 0, 0};
-        if (shape.in_2d) {
-            convex2_of_box(&form.in_2d, dbox2_drop(&mover->placed.box));
-            convex_of_2d(&shape, &form.in_2d);
-        } else {
-            convex3_of_upright_box(&form.in_3d, mover->placed.box);
-            convex_of_3d(&shape, &form.in_3d);
-        }
+    if (mover->convex.in_2d) {
+        convex2_of_box(&form.in_2d, dbox2_drop(&mover->placed.box));
+        convex_of_2d(&box, &form.in_2d);
+    } else {
+        convex3_of_upright_box(&form.in_3d, mover->placed.box);
+        convex_of_3d(&box, &form.in_3d);
     }
+    return convex_gap(&box, (dvec){0, 0, 0}, other).distance <= 0;
+}
+
+static bool touches_all(mover *mover, const rests *rests, dvec pos)
+{
     for (int i = 0; i < rests->count; i++) {
-        if (convex_gap(&shape, pos, &rests->list[i]->convex).distance > 0) return false;
+        const convex *other = &rests->list[i]->convex;
+        if (mover->placed.upright && !corners_touch(mover, other, pos)) return false;
+        if (mover->placed.upright && other->aligned) continue;
+        if (convex_gap(&mover->convex, pos, other).distance > 0) return false;
     }
     return true;
 }
@@ -278,10 +279,18 @@ static bool sink(mover *mover, const rests *rests, double depth, dvec *shift)
     if (is_there) return true;
     double level = rests->has_ground ? -dvec_dot(spaces[0].normal, mover->options.up) : 0;
     if (level >= 0.5) *shift = dvec_scale(mover->options.up, -greater(spaces[0].offset, 0) / level);
-    double deepest;
-    int count = add_limits(mover, depth + mover->eps / 16, true, spaces, rests->count, &deepest);
+    int count = rests->count;
+    obstacles touched = mover_touched(mover);
+    for (size_t i = 0; i < touched.count; i++) {
+        gap gap = touched.list[i]->gap;
+        if (!mover_is_held_by(mover, touched.list[i], gap.normal)) continue;
+        double room = greater(gap.distance + depth + mover->eps * 3 / 16, 0);
+        add_limit(spaces, &count, (half_space){gap.normal, -room});
+    }
+    const dvec straight = *shift;
+    double leeway = (rests->count == 1 ? GROUND_REACH : 1.5) * mover->eps;
     return nearest_within(spaces, count, mover->eps * 0x1p-16, shift) &&
-           dvec_magnitude(*shift) <= 4 * GROUND_REACH * mover->eps;
+           dvec_length(dvec_sub(*shift, straight)) <= leeway;
 }
 
 /* Rounding leaves a gap as often as not, so it tries ever deeper until it does touch. */
@@ -290,7 +299,7 @@ static bool rest_on(mover *mover, const rests *rests, carom_vec3 *pos)
     static const double depths[] = {0, 1.0 / 16, 1.0 / 8, 1.0 / 4}; /* in eps */
     for (size_t i = 0; i < sizeof depths / sizeof *depths; i++) {
         dvec shift;
-        if (!sink(mover, rests, depths[i] * mover->eps, &shift)) return false;
+        if (!sink(mover, rests, depths[i] * mover->eps, &shift)) continue;
         *pos = dvec_round(dvec_add(mover->pos, shift));
         if (touches_all(mover, rests, dvec_of(*pos))) return true;
     }
@@ -299,7 +308,6 @@ static bool rest_on(mover *mover, const rests *rests, carom_vec3 *pos)
 
 carom_vec3 mover_settle(mover *mover, const support *ground, dvec start, dvec delta)
 {
-    lift_out(mover);
     rests rests = find_rests(mover, ground, start, delta);
     carom_vec3 pos;
     for (; rests.count > 0; rests.count--) {

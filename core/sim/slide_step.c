@@ -40,6 +40,7 @@ static double go_forward(mover *mover, dvec stride, dvec out)
         left *= 1 - share;
         if (met.id == CAROM_NONE || mover_is_ground(mover, met.normal)) break;
         if (!planes_add(&walls, dvec_unit(level_part(met.normal, mover->options.up)))) break;
+        mover_record_hit(mover, &met);
         way = planes_clip(&walls, stride);
     }
     return 1 - left;
@@ -91,12 +92,21 @@ double mover_step(mover *mover, const support *from, const surface *met, dvec st
     mover_advance(mover, dvec_scale(up, mover->options.step_height), &lift, NULL);
     lift *= mover->options.step_height;
     const dvec lifted = mover->pos;
+    const size_t hit_count = mover->hit_count;
     double reach = lesser(mover->thickness / dvec_length(stride), 1);
     for (int tries = 0; tries < STEP_TRIES; tries++) {
         double share = reach * go_forward(mover, dvec_scale(stride, reach), ledge.out);
         double progress = -dvec_dot(dvec_sub(mover->pos, lifted), ledge.out);
-        if (progress <= (share < reach ? eps : 0)) break;
-        if (comes_down(mover, &ledge, lift, eps)) return share;
+        bool was_free = share == reach && mover->hit_count == hit_count;
+        bool got_on = progress > (was_free ? 0 : eps);
+        if (got_on && comes_down(mover, &ledge, lift, eps)) {
+            /* A stride that only grazes the ledge comes down where it began. */
+            double gain = dvec_dot(dvec_sub(mover->pos, start), up);
+            if (greater(gain, progress) > 2 * eps) return share;
+            got_on = false;
+        }
+        mover->hit_count = hit_count;
+        if (!got_on) break;
         mover_put(mover, lifted);
         reach = share / 2;
     }

@@ -24,21 +24,6 @@ typedef struct journey {
     planes walls, grounds; /* here */
 } journey;
 
-/* When the list is full, a wall takes the last place, since the velocity depends on walls. */
-static void record_hit(mover *mover, const surface *met)
-{
-    for (size_t i = 0; i < mover->hit_count; i++) {
-        const surface *known = &mover->hits[i];
-        if (known->id != met->id) continue;
-        if (dvec_magnitude(dvec_sub(known->normal, met->normal)) <= 0x1p-24) return;
-    }
-    if (mover->hit_count == MAX_SLIDE_HITS) {
-        if (mover_is_ground(mover, met->normal)) return;
-        mover->hit_count--;
-    }
-    mover->hits[mover->hit_count++] = *met;
-}
-
 /* ---- Standing ---- */
 
 static void stand(journey *journey, const support *ground)
@@ -48,7 +33,7 @@ static void stand(journey *journey, const support *ground)
     dvec normal = ground->footing == FOOTING_GROUND ? ground->surface.normal : journey->up;
     if (dvec_dot(journey->wish, normal) < -SAME_WAY * dvec_magnitude(journey->wish) ||
         (!journey->walking && is_rising(dvec_scale(journey->wish, -1), journey->up))) {
-        record_hit(journey->mover, &ground->surface);
+        mover_record_hit(journey->mover, &ground->surface);
     }
     if (!journey->walking) journey->wish = level_part(journey->wish, journey->up);
     journey->walking = true;
@@ -59,7 +44,7 @@ static void stand(journey *journey, const support *ground)
 
 static support support_here(const journey *journey)
 {
-    return mover_find_support(journey->mover, journey->rising ? 0.5 : GROUND_REACH);
+    return mover_find_support(journey->mover, ground_reach(journey->rising));
 }
 
 static void forget_planes(journey *journey)
@@ -168,13 +153,13 @@ static void meet(journey *journey, const surface *met)
 {
     mover *mover = journey->mover;
     if (mover_is_ground(mover, met->normal)) {
-        record_hit(mover, met);
+        mover_record_hit(mover, met);
         planes_add(&journey->grounds, met->normal);
         if (journey->ground.footing != FOOTING_NONE) return;
         support ground = mover_ground_at(mover, met);
         stand(journey, &ground);
     } else if (!steps_onto(journey, met)) {
-        record_hit(mover, met);
+        mover_record_hit(mover, met);
         planes_add(&journey->walls, met->normal);
     }
 }
@@ -237,13 +222,17 @@ static void slide_to_foot(journey *walk)
     mover *mover = walk->mover;
     const dvec start = mover->pos;
     const size_t hit_count = mover->hit_count;
-    double depth = 4 * walk->walked * mover_steepest_grade(mover);
+    double depth = 3 * walk->walked * mover_steepest_grade(mover);
     journey fall;
     journey_begin(&fall, mover, dvec_scale(walk->up, -depth), &walk->ground);
     follow_legs(&fall);
     mover->hit_count = hit_count;
-    walk->ground = fall.ground;
-    if (fall.ground.footing == FOOTING_NONE) mover_put(mover, start);
+    bool is_near = dvec_dot(dvec_sub(start, mover->pos), walk->up) <= depth / 2;
+    if (fall.ground.footing != FOOTING_NONE && is_near) {
+        walk->ground = fall.ground;
+    } else {
+        mover_put(mover, start);
+    }
 }
 
 /* The longer reach of a whole fall can find sides of a pit that feeling for support did not. */
@@ -264,7 +253,7 @@ bool mover_travel(mover *mover, dvec delta, support *ground)
     if (journey.ground.footing == FOOTING_NONE) {
         if (!journey.walking) {
             stand_if_wedged(&journey);
-        } else if (has_bank(&journey.walls, journey.up)) {
+        } else if (mover->convex.in_3d && has_bank(&journey.walls, journey.up)) {
             slide_to_foot(&journey);
         }
     }

@@ -263,8 +263,8 @@ static void check_its_walk(const move *move)
 static void check_its_height(const move *move, bot *bot)
 {
     const stage *stage = &move->level->stage;
-    bool grounded = stage_is_grounded(stage);
-    if (grounded || move->highest_hit > 0.69) {
+    bool grounded = stage_is_grounded(stage) || move->highest_hit > 0.7;
+    if (grounded) {
         double rise = greater(move->kept.y, 0);
         bot->reach = move->to.y + rise * rise / (2 * STAGE_GRAVITY);
     }
