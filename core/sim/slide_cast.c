@@ -50,21 +50,30 @@ static void ball_init(ball *ball, const mover *mover, double radius)
     }
 }
 
-/* Whether `other` is flush with `met`, and carries on from it where the mover at `pos` touches. */
+/* Two that cross are not, unless their tops are level: a ramp still leads up through a platform. */
+static bool are_flush(const obstacle *a, const obstacle *b, double slack)
+{
+    if (convex_gap(&b->convex, (dvec){0, 0, 0}, &a->convex).distance >= -slack) return true;
+    for (int i = 0; i < convex_face_count(&a->convex); i++) {
+        dvec face = convex_face(&a->convex, i);
+        if (!admits(a, face)) continue;
+        if (fabs(convex_reach(&a->convex, face) - convex_reach(&b->convex, face)) <= slack) return true;
+    }
+    return false;
+}
+
+/* Whether `other` carries on from `met` where the mover at `pos` touches that. A face is hidden only
+ * by what lies on it. */
 static bool continues(const mover *mover, dvec pos, const obstacle *met, dvec normal,
                       const obstacle *other)
 {
     double slack = SEAM_SLACK * greater(mover_allowance(mover, met), mover_allowance(mover, other));
     dvec contact = convex_contact(&mover->convex, pos, &met->convex, normal);
+    if (convex_has_face(&met->convex, normal)) contact = dvec_along(contact, normal, 3 * slack);
     ball point;
     ball_init(&point, mover, 0);
-    if (!convex_has_face(&met->convex, normal)) {
-        return convex_gap(&point.convex, contact, &other->convex).distance <= slack;
-    }
-    /* A face is hidden only by what lies on it: a ramp still leads up through a platform. */
-    if (convex_gap(&other->convex, (dvec){0, 0, 0}, &met->convex).distance < -slack) return false;
-    dvec above = dvec_along(contact, normal, 2 * slack);
-    return convex_gap(&point.convex, above, &other->convex).distance <= slack / 2;
+    return convex_gap(&point.convex, contact, &other->convex).distance <= slack &&
+           are_flush(met, other, slack);
 }
 
 /* A mover that is in a one-way body passes through all of it, and through what is flush with it. */
@@ -124,6 +133,7 @@ typedef struct impact {
     obstacle *obstacle; /* NULL for none */
     double t;
     dvec normal;
+    dvec deep; /* where the mover would be the allowance deep in it */
 } impact;
 
 static double horizon_of(double length, double allowance)
@@ -148,9 +158,10 @@ static void sweep_at(mover *mover, obstacle *obstacle, dvec delta, impact *first
     gap start = mover_gap(mover, obstacle);
     if (passes(mover, obstacle, start) || stays_clear(obstacle, &path)) return;
 
-    impact next = {.obstacle = obstacle};
+    convex_hit hit;
     work_spend(mover->work, SWEEP_WORK);
-    if (!convex_sweep(&mover->convex, &obstacle->convex, &path, start, &next.t, &next.normal)) return;
+    if (!convex_sweep(&mover->convex, &obstacle->convex, &path, start, &hit)) return;
+    impact next = {obstacle, hit.t, hit.normal, dvec_along(mover->pos, delta, hit.deep_t)};
     if (first->obstacle && next.t == first->t && obstacle_goes_before(first->obstacle, obstacle)) {
         return;
     }
@@ -162,7 +173,7 @@ static void sweep_at(mover *mover, obstacle *obstacle, dvec delta, impact *first
 }
 
 /* Arriving at a touch is no hit. */
-static const impact no_impact = {NULL, 1 - SAME_WAY, {0, 0, 0}};
+static const impact no_impact = {.t = 1 - SAME_WAY};
 
 static impact first_impact(mover *mover, dvec delta)
 {
@@ -181,6 +192,11 @@ static impact first_impact(mover *mover, dvec delta)
 
 /* ---- Which surface ---- */
 
+static bool opposes(dvec normal, dvec way)
+{
+    return dvec_dot(normal, way) < -SAME_WAY * dvec_magnitude(way);
+}
+
 /* A plane that might be the surface. */
 typedef struct candidate {
     const obstacle *owner;
@@ -192,7 +208,7 @@ typedef struct candidate {
 typedef struct election {
     mover *mover;
     obstacles touched;
-    const obstacle *met;
+    const impact *hit;
     dvec way;
     double slack;
     candidate best;
@@ -216,15 +232,19 @@ static void consider(election *election, const obstacle *owner, dvec normal, boo
 {
     const mover *mover = election->mover;
     candidate *best = &election->best;
-    if (dvec_is_zero(normal) || !admits(owner, normal) || !admits(election->met, normal)) return;
+    if (dvec_is_zero(normal) || !admits(owner, normal) || !admits(election->hit->obstacle, normal)) return;
     if (best->is_face && dvec_is_zero(dvec_sub(normal, best->normal))) return;
-    if (clearance(mover, mover->pos, election->met, normal) < -election->slack) return;
+    if (mover_is_ground(mover, best->normal) && !mover_is_ground(mover, normal)) return;
+    const impact *hit = election->hit;
+    if (clearance(mover, hit->deep, hit->obstacle, normal) < -election->slack) return;
+    if (clearance(mover, mover->pos, hit->obstacle, normal) < -election->slack) return;
     if (clearance(mover, mover->pos, owner, normal) < -election->slack) return;
     election->tried++;
     candidate next = {owner, normal, known_face || convex_has_face(&owner->convex, normal),
                       count_behind(election, normal)};
-    bool opposes = dvec_dot(normal, election->way) < -SAME_WAY * dvec_magnitude(election->way);
-    bool wins_tie = opposes && next.is_face && !best->is_face;
+    bool is_better = (next.is_face && !best->is_face) ||
+                     (mover_is_ground(mover, normal) && !mover_is_ground(mover, best->normal));
+    bool wins_tie = is_better && opposes(normal, election->way);
     if (next.behind + wins_tie > best->behind) *best = next;
 }
 
@@ -234,11 +254,12 @@ static bool is_decided(const election *election)
            (election->best.is_face && election->best.behind == election->touched.count);
 }
 
-/* The mover touches `hit`, or all but. Of the planes that part the two, this picks the one with the
- * most of what it touches behind it, and among equals a face. */
+/* The mover touches `hit`, or all but. Of the planes that would still all but part the two as it went
+ * in, this picks the one with the most of what it touches behind it. Among equals, a face or ground
+ * goes first, and ground never gives way to a wall. */
 static candidate elect_surface(mover *mover, const impact *hit, dvec way)
 {
-    election election = {mover, mover_touched(mover), hit->obstacle, way, .slack = 0};
+    election election = {mover, mover_touched(mover), hit, way, .slack = 0};
     const obstacles touched = election.touched;
     election.best = (candidate){hit->obstacle, hit->normal,
                                 convex_has_face(&hit->obstacle->convex, hit->normal), 1};
@@ -269,11 +290,6 @@ static candidate elect_surface(mover *mover, const impact *hit, dvec way)
 static surface surface_of(const obstacle *obstacle, dvec normal, bool is_face)
 {
     return (surface){obstacle->blocker->id, obstacle->blocker->slot, obstacle->part, normal, is_face};
-}
-
-static bool opposes(dvec normal, dvec way)
-{
-    return dvec_dot(normal, way) < -SAME_WAY * dvec_magnitude(way);
 }
 
 static surface plain_surface(const impact *hit)
@@ -383,7 +399,10 @@ bool mover_cast_ball(mover *mover, dvec *centre, double radius, dvec delta, dvec
         convex_path path = {*centre, delta, first.t, 2, radius / 4};
         gap start = convex_gap(&ball.convex, *centre, other);
         if (passes(mover, next.obstacle, start)) continue;
-        if (!convex_sweep(&ball.convex, other, &path, start, &next.t, &next.normal)) continue;
+        convex_hit hit;
+        if (!convex_sweep(&ball.convex, other, &path, start, &hit)) continue;
+        next.t = hit.t;
+        next.normal = hit.normal;
         if (!admits(next.obstacle, next.normal)) continue;
         if (!first.obstacle || next.t < first.t || obstacle_goes_before(next.obstacle, first.obstacle)) {
             first = next;

@@ -226,22 +226,22 @@ static bool close_in(const convex *a, const convex *b, const convex_path *path, 
     return true;
 }
 
-bool convex_sweep(const convex *a, const convex *b, const convex_path *path, gap start, double *t,
-                  dvec *normal)
+bool convex_sweep(const convex *a, const convex *b, const convex_path *path, gap start,
+                  convex_hit *hit)
 {
     double allowance = path->allowance;
     gap touch = start;
-    *t = 0;
-    if (!close_in(a, b, path, 0, allowance * 0x1p-16, path->horizon, t, &touch)) return false;
-    if (*t > path->max_t) return false;
+    hit->t = 0;
+    if (!close_in(a, b, path, 0, allowance * 0x1p-16, path->horizon, &hit->t, &touch)) return false;
+    if (hit->t > path->max_t) return false;
 
     gap deep = touch;
-    double deep_t = *t;
+    hit->deep_t = hit->t;
     double level = lesser(-allowance, start.distance - allowance / 16);
-    if (!close_in(a, b, path, level, allowance * 0x1p-10, path->horizon, &deep_t, &deep)) {
+    if (!close_in(a, b, path, level, allowance * 0x1p-10, path->horizon, &hit->deep_t, &deep)) {
         return false;
     }
     /* At a sharp corner the first touch may be on a side that is only grazed. */
-    *normal = a->radius + b->radius > 0 ? touch.normal : deep.normal;
+    hit->normal = a->radius + b->radius > 0 ? touch.normal : deep.normal;
     return true;
 }

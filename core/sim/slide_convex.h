@@ -47,9 +47,15 @@ typedef struct convex_path {
     double allowance; /* a path that gets no deeper than this only grazes */
 } convex_path;
 
-/* If the path leads into `b`, gives the time of the first touch and b's normal. `start` is the gap
- * at its start. One that starts too deep is stopped only from going deeper. */
-bool convex_sweep(const convex *a, const convex *b, const convex_path *path, gap start, double *t,
-                  dvec *normal);
+typedef struct convex_hit {
+    double t;      /* of the first touch */
+    double deep_t; /* when it would be the allowance deep */
+    dvec normal;   /* b's */
+} convex_hit;
+
+/* Whether the path leads into `b`. `start` is the gap at its start. One that starts too deep is
+ * stopped only from going deeper. */
+bool convex_sweep(const convex *a, const convex *b, const convex_path *path, gap start,
+                  convex_hit *hit);
 
 #endif

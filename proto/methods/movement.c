@@ -1,17 +1,31 @@
 /* The character mover. */
 #include "proto/methods/shared.h"
 
-/* On the wire a hit takes at most twice its bytes in the core, and a body less than its own. */
-enum { SLIDE_FACTOR = 2, SLIDE_OVERHEAD = 64 };
+/* On the wire a hit takes at most three times its bytes in the core, and a body less than its own. */
+enum { SLIDE_FACTOR = 3, SLIDE_OVERHEAD = 192 };
+
+/* The two keys are those for deltas and for velocities. */
+static proto_code check_motion(call *call, uint32_t given, const char *delta, const char *velocity)
+{
+    bool by_velocity = given & GIVEN_VELOCITY;
+    if (by_velocity == !!(given & GIVEN_DELTA)) {
+        return proto_fail(&call->error, PROTO_BAD_ARGS, "give either %s, or %s with dt", delta,
+                          velocity);
+    }
+    if (by_velocity == !!(given & GIVEN_DT)) return PROTO_OK;
+    return proto_fail(&call->error, PROTO_BAD_ARGS, "%s and dt go together", velocity);
+}
 
 static proto_code slide_bodies(call *call, const slide_args *args, proto_u32s ids,
-                               const float *deltas, const carom_slide **results)
+                               const float *vectors, const carom_slide **results)
 {
     reply_guard guard = {call, SLIDE_FACTOR, SLIDE_OVERHEAD};
     reply_guard_begin(&guard);
-    return reply_guard_end(&guard, carom_world_slide(call->context, call->world, ids.values, deltas,
+    return reply_guard_end(&guard, carom_world_slide(call->context, call->world, ids.values, vectors,
                                                      ids.count, &args->options, results));
 }
+
+/* ---- One body ---- */
 
 static void reply_hit(call *call, carom_slide_hit hit)
 {
@@ -20,17 +34,11 @@ static void reply_hit(call *call, carom_slide_hit hit)
     reply_vec(call, "normal", hit.normal);
 }
 
-proto_code handle_slide(call *call)
+static void reply_slide(call *call, const carom_slide *slide, bool with_velocity)
 {
-    slide_args args;
-    uint32_t given;
-    PROTO_TRY(call_decode(call, &args, &given));
-    const float delta[] = {args.delta.x, args.delta.y, args.delta.z};
-    const carom_slide *slide = NULL;
-    PROTO_TRY(slide_bodies(call, &args, (proto_u32s){&args.id, 1}, delta, &slide));
-
     const bool grounded = slide->ground.id != CAROM_NONE;
-    proto_put_map(call->out, grounded ? 4 : 3);
+    const bool pushed = slide->pushed_by_count > 0;
+    proto_put_map(call->out, 3u + grounded + with_velocity + pushed);
     reply_vec(call, "pos", slide->pos);
     proto_put_string(call->out, "hits");
     proto_put_array(call->out, slide->hit_count);
@@ -40,8 +48,30 @@ proto_code handle_slide(call *call)
         reply_hit(call, slide->ground);
     }
     reply_bool(call, "stuck", slide->stuck);
+    if (with_velocity) reply_vec(call, "velocity", slide->velocity);
+    if (!pushed) return;
+    proto_put_string(call->out, "pushed_by");
+    proto_put_array(call->out, slide->pushed_by_count);
+    for (size_t i = 0; i < slide->pushed_by_count; i++) proto_put_uint(call->out, slide->pushed_by[i]);
+}
+
+proto_code handle_slide(call *call)
+{
+    slide_args args;
+    uint32_t given;
+    PROTO_TRY(call_decode(call, &args, &given));
+    PROTO_TRY(check_motion(call, given, "delta", "velocity"));
+    const carom_vec3 motion = given & GIVEN_VELOCITY ? args.velocity : args.delta;
+    const float vector[] = {motion.x, motion.y, motion.z};
+    const float pos[] = {args.pos.x, args.pos.y, args.pos.z};
+    if (given & GIVEN_POS) args.options.pos = pos;
+    const carom_slide *slide = NULL;
+    PROTO_TRY(slide_bodies(call, &args, (proto_u32s){&args.id, 1}, vector, &slide));
+    reply_slide(call, slide, given & GIVEN_VELOCITY);
     return PROTO_OK;
 }
+
+/* ---- Many bodies ---- */
 
 /* The reply has been reserved, so there is always a place for the column. */
 static uint8_t *begin_column(call *call, const char *key, size_t count)
@@ -56,32 +86,32 @@ static uint8_t *store_id(uint8_t *at, carom_id id)
     return at + sizeof id;
 }
 
-static uint8_t *store_vec(uint8_t *at, const carom_vec3 *vec, size_t dims)
+static uint8_t *store_vec(uint8_t *at, const void *vec, size_t dims)
 {
     memcpy(at, vec, dims * sizeof(float));
     return at + dims * sizeof(float);
 }
 
-static void reply_slides(call *call, proto_u32s ids, const carom_slide *slides)
+/* A column of the carom_vec3 at `offset` in each result. */
+static void reply_vecs(call *call, const char *key, const carom_slide *slides, size_t count,
+                       size_t offset)
+{
+    const size_t dims = (size_t)call->dims;
+    uint8_t *at = begin_column(call, key, count * dims);
+    for (size_t i = 0; i < count; i++) at = store_vec(at, (const char *)&slides[i] + offset, dims);
+}
+
+static void reply_hit_columns(call *call, proto_u32s ids, const carom_slide *slides)
 {
     const size_t dims = (size_t)call->dims;
     size_t hit_count = 0;
     for (size_t i = 0; i < ids.count; i++) hit_count += slides[i].hit_count;
-    proto_put_map(call->out, 4);
-
-    uint8_t *at = begin_column(call, "pos", ids.count * dims);
-    for (size_t i = 0; i < ids.count; i++) at = store_vec(at, &slides[i].pos, dims);
-
-    at = begin_column(call, "ground", ids.count);
-    for (size_t i = 0; i < ids.count; i++) at = store_id(at, slides[i].ground.id);
-
-    at = begin_column(call, "hits", 2 * hit_count);
+    uint8_t *at = begin_column(call, "hits", 2 * hit_count);
     for (size_t i = 0; i < ids.count; i++) {
         for (size_t hit = 0; hit < slides[i].hit_count; hit++) {
             at = store_id(store_id(at, ids.values[i]), slides[i].hits[hit].id);
         }
     }
-
     at = begin_column(call, "normals", hit_count * dims);
     for (size_t i = 0; i < ids.count; i++) {
         for (size_t hit = 0; hit < slides[i].hit_count; hit++) {
@@ -90,15 +120,59 @@ static void reply_slides(call *call, proto_u32s ids, const carom_slide *slides)
     }
 }
 
+static void reply_overlap_columns(call *call, proto_u32s ids, const carom_slide *slides)
+{
+    size_t stuck_count = 0;
+    size_t push_count = 0;
+    for (size_t i = 0; i < ids.count; i++) {
+        stuck_count += slides[i].stuck;
+        push_count += slides[i].pushed_by_count;
+    }
+    uint8_t *at = begin_column(call, "stuck", stuck_count);
+    for (size_t i = 0; i < ids.count; i++) {
+        if (slides[i].stuck) at = store_id(at, ids.values[i]);
+    }
+    at = begin_column(call, "pushed_by", 2 * push_count);
+    for (size_t i = 0; i < ids.count; i++) {
+        for (size_t push = 0; push < slides[i].pushed_by_count; push++) {
+            at = store_id(store_id(at, ids.values[i]), slides[i].pushed_by[push]);
+        }
+    }
+}
+
+static void reply_slides(call *call, const slide_args *args, const carom_slide *slides)
+{
+    const proto_u32s ids = args->ids;
+    const bool with_velocities = args->options.dt > 0;
+    proto_put_map(call->out, 7u + with_velocities);
+    reply_vecs(call, "pos", slides, ids.count, offsetof(carom_slide, pos));
+    uint8_t *at = begin_column(call, "ground", ids.count);
+    for (size_t i = 0; i < ids.count; i++) at = store_id(at, slides[i].ground.id);
+    reply_hit_columns(call, ids, slides);
+    reply_vecs(call, "ground_normals", slides, ids.count, offsetof(carom_slide, ground.normal));
+    reply_overlap_columns(call, ids, slides);
+    if (with_velocities) {
+        reply_vecs(call, "velocities", slides, ids.count, offsetof(carom_slide, velocity));
+    }
+}
+
 proto_code handle_slide_many(call *call)
 {
     slide_args args;
     uint32_t given;
     PROTO_TRY(call_decode(call, &args, &given));
-    PROTO_TRY(call_check_column(call, "deltas", args.deltas.count, (size_t)call->dims,
+    PROTO_TRY(check_motion(call, given, "deltas", "velocities"));
+    const size_t dims = (size_t)call->dims;
+    const bool by_velocity = given & GIVEN_VELOCITY;
+    const proto_f32s vectors = by_velocity ? args.velocities : args.deltas;
+    PROTO_TRY(call_check_column(call, by_velocity ? "velocities" : "deltas", vectors.count, dims,
                                 args.ids.count, "ids"));
+    if (given & GIVEN_POS) {
+        PROTO_TRY(call_check_column(call, "pos", args.places.count, dims, args.ids.count, "ids"));
+        args.options.pos = args.places.values;
+    }
     const carom_slide *slides = NULL;
-    PROTO_TRY(slide_bodies(call, &args, args.ids, args.deltas.values, &slides));
-    reply_slides(call, args.ids, slides);
+    PROTO_TRY(slide_bodies(call, &args, args.ids, vectors.values, &slides));
+    reply_slides(call, &args, slides);
     return PROTO_OK;
 }

@@ -95,18 +95,21 @@ carom_code carom_remote_list(carom_remote *remote, carom_id from, size_t limit,
     return call_close(remote, (expected){decode_bodies, result, 0});
 }
 
-static void open_slide(carom_remote *remote, proto_method_id method, slide_args args,
-                       const carom_slide_options *options)
+static carom_slide_options slide_options(const carom_slide_options *given)
 {
-    const proto_fields *fields = &proto_methods[method]->fields;
-    args.options = options ? *options : ((const slide_args *)fields->defaults)->options;
-    put_record(call_open(remote, method), fields, &args);
+    return given ? *given : ((const slide_args *)proto_slide_method.fields.defaults)->options;
 }
 
 carom_code carom_remote_slide(carom_remote *remote, carom_id id, carom_vec3 delta,
                               const carom_slide_options *options, carom_slide *result)
 {
-    open_slide(remote, METHOD_SLIDE, (slide_args){.id = id, .delta = delta}, options);
+    slide_args keys = {.id = id, .options = slide_options(options)};
+    for (size_t i = 0; i < keys.options.drop_count; i++) keys.options.drop |= keys.options.drops[i] == id;
+    map args = call_open(remote, METHOD_SLIDE);
+    put_record(args, &proto_slide_method.fields, &keys);
+    put_vec(args, keys.options.dt != 0 ? "velocity" : "delta", delta);
+    const float *pos = keys.options.pos;
+    if (pos) put_vec(args, "pos", (carom_vec3){pos[0], pos[1], args.dims == 3 ? pos[2] : 0});
     return call_close(remote, (expected){decode_slide, result, 0});
 }
 
@@ -114,8 +117,11 @@ carom_code carom_remote_slide_many(carom_remote *remote, const carom_id *ids, co
                                    size_t count, const carom_slide_options *options,
                                    carom_slide_columns *result)
 {
-    const slide_args args = {.ids = {ids, count}, .deltas = {deltas, count * remote->dims}};
-    open_slide(remote, METHOD_SLIDE_MANY, args, options);
+    const slide_args keys = {.ids = {ids, count}, .options = slide_options(options)};
+    map args = call_open(remote, METHOD_SLIDE_MANY);
+    put_record(args, &proto_slide_many_method.fields, &keys);
+    put_column(args, keys.options.dt != 0 ? "velocities" : "deltas", deltas, count * args.dims);
+    if (keys.options.pos) put_column(args, "pos", keys.options.pos, count * args.dims);
     return call_close(remote, (expected){decode_slide_columns, result, count});
 }
 

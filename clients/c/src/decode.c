@@ -255,17 +255,29 @@ static RECORD_DECODER(decode_slide_hit, proto_surface)
     decode_slide_hit(decoding, carom_value_get(value, "ground"), &slide->ground);
     slide->hits = list_of(decoding, carom_value_get(value, "hits"), decode_slide_hit,
                           sizeof *slide->hits, &slide->hit_count);
+    slide->velocity = vec_at(value, "velocity");
+    slide->pushed_by = list_of(decoding, carom_value_get(value, "pushed_by"), decode_id,
+                               sizeof *slide->pushed_by, &slide->pushed_by_count);
 }
 
 void decode_slide_columns(decoding *decoding, const carom_value *value, void *result)
 {
     size_t hits = count_at(value, "hits") / 2;
-    *(carom_slide_columns *)result = (carom_slide_columns){
-        .pos = column_at(decoding, value, "pos", decoding->asked * decoding->dims),
+    size_t reals = decoding->asked * decoding->dims;
+    carom_slide_columns columns = {
+        .pos = column_at(decoding, value, "pos", reals),
         .ground = column_at(decoding, value, "ground", decoding->asked),
         .hit_count = hits,
         .hits = column_at(decoding, value, "hits", hits * 2),
-        .normals = column_at(decoding, value, "normals", hits * decoding->dims)};
+        .normals = column_at(decoding, value, "normals", hits * decoding->dims),
+        .ground_normals = column_at(decoding, value, "ground_normals", reals),
+        .stuck.count = count_at(value, "stuck")};
+    columns.stuck.ids = column_at(decoding, value, "stuck", columns.stuck.count);
+    decode_pairs(decoding, carom_value_get(value, "pushed_by"), &columns.pushed_by);
+    if (count_at(value, "velocities")) {
+        columns.velocities = column_at(decoding, value, "velocities", reals);
+    }
+    *(carom_slide_columns *)result = columns;
 }
 
 void decode_tick(decoding *decoding, const carom_value *value, void *result)

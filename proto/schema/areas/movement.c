@@ -22,26 +22,45 @@ static const proto_record slide = {"Slide", "where a slide ended, and what it me
     FACT("pos", VEC, "where the body is now")
     FACT("hits", RECORD, "what blocked it, in order", .record = &proto_surface, .flags = PROTO_ARRAY)
     FACT("ground", RECORD, "what it stands on", .record = &proto_surface, .flags = PROTO_SOMETIMES)
-    FACT("stuck", BOOL, "it started inside a body and could not get out"))};
+    FACT("stuck", BOOL, "it started inside a body and could not get out")
+    FACT("velocity", VEC, "the one to keep for the next frame, if one was given", .flags = PROTO_SOMETIMES)
+    FACT("pushed_by", ID, "the blockers that it started inside, ascending", .flags = PROTO_ARRAY | PROTO_SOMETIMES))};
 
 static const proto_record slides = {"Slides", "where many slides ended, and what they met", HAS(
     FACT("pos", F32_COLUMN, "each body's place; NaN for one that was skipped", OF(VECS))
     FACT("ground", U32_COLUMN, "what each body stands on, or none", OF(IDS))
     FACT("hits", U32_COLUMN, "the mover and then the blocker of each hit", OF(PAIRS))
-    FACT("normals", F32_COLUMN, "the normal of each hit", OF(VECS)))};
+    FACT("normals", F32_COLUMN, "the normal of each hit", OF(VECS))
+    FACT("stuck", U32_COLUMN, "the bodies that could not get out of what they started inside", OF(IDS))
+    FACT("ground_normals", F32_COLUMN, "the normal of each body's ground; zero in the air", OF(VECS))
+    FACT("pushed_by", U32_COLUMN, "each mover that started inside a blocker, and then that blocker", OF(PAIRS))
+    FACT("velocities", F32_COLUMN, "the one for each body to keep, if they were given", OF(VECS), .flags = PROTO_SOMETIMES))};
+
+#define DT(key) \
+    KEY("dt", REAL, options.dt, "the time for which it goes at that velocity", .mark = GIVEN_DT, \
+        .flags = PROTO_NOT_ZERO | PROTO_TOGETHER, .with = key)
 
 #define ARGS slide_args
 METHOD(SLIDE, slide, WRITE, "Move a body as a character moves, sliding along what blocks it",
     TAKES(
         ONE_BODY
-        NEEDED("delta", VEC, delta, "how far it tries to go")
+        KEY("delta", VEC, delta, "how far it tries to go", .mark = GIVEN_DELTA, .flags = PROTO_ONE_OF | PROTO_LEADING)
+        KEY("velocity", VEC, velocity, "how fast it tries to go", .mark = GIVEN_VELOCITY, .flags = PROTO_ONE_OF)
+        DT("velocity")
+        KEY("pos", VEC, pos, "where it moves to first", .mark = GIVEN_POS)
         SLIDE_OPTIONS),
     RETURNS(RECORD, NULL, .record = &slide));
 
 METHOD(SLIDE_MANY, slide_many, WRITE, "Slide many bodies in turn",
     TAKES(
         MANY_BODIES
-        NEEDED("deltas", F32_COLUMN, deltas, "how far each tries to go", OF(VECS))
+        KEY("deltas", F32_COLUMN, deltas, "how far each tries to go", OF(VECS), .mark = GIVEN_DELTA,
+            .flags = PROTO_ONE_OF | PROTO_LEADING)
+        KEY("velocities", F32_COLUMN, velocities, "how fast each tries to go", OF(VECS), .mark = GIVEN_VELOCITY,
+            .flags = PROTO_ONE_OF)
+        DT("velocities")
+        KEY("pos", F32_COLUMN, places, "where each moves to at the start of its turn", OF(VECS), .mark = GIVEN_POS)
+        KEY("drops", U32_COLUMN, options.drops, "the bodies for which `drop` holds", OF(IDS), COUNTED(options.drop_count))
         SLIDE_OPTIONS
         SKIP_MISSING(options.)),
     RETURNS(RECORD, NULL, .record = &slides));

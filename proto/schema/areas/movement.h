@@ -10,15 +10,17 @@
     X(SLIDE, slide) \
     X(SLIDE_MANY, slide_many)
 
+enum { GIVEN_DELTA = GIVEN_OWN << 0, GIVEN_VELOCITY = GIVEN_OWN << 1, GIVEN_DT = GIVEN_OWN << 2 };
+
 /* Of a carom_slide_hit. */
 extern const proto_record proto_surface;
 
 /* Also of slide_many. */
 typedef struct slide_args {
     carom_id id;
-    carom_vec3 delta;
+    carom_vec3 delta, velocity, pos;
     proto_u32s ids;
-    proto_f32s deltas;
+    proto_f32s deltas, velocities, places;
     carom_slide_options options;
 } slide_args;
 

@@ -211,7 +211,9 @@ static void check_it_went_through_nothing(const move *move)
                                         &(carom_filter){.mask = LAYER_SOLID}, &hits),
                      CAROM_OK);
     require(move, hits.count == 0 && move->to.y > -0.5, "went through the level");
+    /* A bank may turn a bot that has left its platform back under it. */
     if (move->bot->ground == CAROM_NONE || move->drop || move->velocity.y > 0) return;
+    if (move->hit_a_wall && move->to.y < move->from.y) return;
     require(move, depth_in(move, here, LAYER_ONE_WAY, move->bot->ground) <= stage->eps,
             "sank into its one-way ground");
 }

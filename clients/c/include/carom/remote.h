@@ -219,6 +219,10 @@ typedef struct carom_slide_columns {
     size_t hit_count;
     const carom_id *hits; /* the mover and the blocker of each hit */
     const float *normals;
+    const float *ground_normals; /* for each body; zero in the air */
+    const float *velocities;     /* for each body; NULL without `dt` */
+    carom_ids stuck;
+    carom_pairs pushed_by; /* the mover, and a blocker that it began inside */
 } carom_slide_columns;
 
 typedef struct carom_touching {
@@ -234,7 +238,7 @@ typedef struct carom_ticks {
 CAROM_API carom_code carom_remote_pairs(carom_remote *remote, carom_pairs *result);
 CAROM_API carom_code carom_remote_contacts(carom_remote *remote, carom_contacts *result);
 
-/* `options` may be NULL. */
+/* `options` may be NULL. With its `dt`, the deltas are velocities. */
 CAROM_API carom_code carom_remote_slide(carom_remote *remote, carom_id id, carom_vec3 delta,
                                         const carom_slide_options *options, carom_slide *result);
 CAROM_API carom_code carom_remote_slide_many(carom_remote *remote, const carom_id *ids,
