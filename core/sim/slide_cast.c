@@ -228,35 +228,52 @@ static size_t count_behind(const election *election, dvec normal)
     return count;
 }
 
-static void consider(election *election, const obstacle *owner, dvec normal, bool known_face)
-{
-    const mover *mover = election->mover;
-    candidate *best = &election->best;
-    if (dvec_is_zero(normal) || !admits(owner, normal) || !admits(election->hit->obstacle, normal)) return;
-    if (best->is_face && dvec_is_zero(dvec_sub(normal, best->normal))) return;
-    if (mover_is_ground(mover, best->normal) && !mover_is_ground(mover, normal)) return;
-    const impact *hit = election->hit;
-    if (clearance(mover, hit->deep, hit->obstacle, normal) < -election->slack) return;
-    if (clearance(mover, mover->pos, hit->obstacle, normal) < -election->slack) return;
-    if (clearance(mover, mover->pos, owner, normal) < -election->slack) return;
-    election->tried++;
-    candidate next = {owner, normal, known_face || convex_has_face(&owner->convex, normal),
-                      count_behind(election, normal)};
-    bool is_better = (next.is_face && !best->is_face) ||
-                     (mover_is_ground(mover, normal) && !mover_is_ground(mover, best->normal));
-    bool wins_tie = is_better && opposes(normal, election->way);
-    if (next.behind + wins_tie > best->behind) *best = next;
-}
-
 static bool is_decided(const election *election)
 {
     return election->tried >= MAX_CANDIDATES ||
            (election->best.is_face && election->best.behind == election->touched.count);
 }
 
-/* The mover touches `hit`, or all but. Of the planes that would still all but part the two as it went
- * in, this picks the one with the most of what it touches behind it. Among equals, a face or ground
- * goes first, and ground never gives way to a wall. */
+/* The plane must all but part the mover from what it hit, both here and at `further`. */
+static void consider(election *election, const obstacle *owner, dvec normal, dvec further)
+{
+    const mover *mover = election->mover;
+    const obstacle *met = election->hit->obstacle;
+    candidate *best = &election->best;
+    if (dvec_is_zero(normal) || !admits(owner, normal) || !admits(met, normal)) return;
+    if (best->is_face && dvec_is_zero(dvec_sub(normal, best->normal))) return;
+    double room = clearance(mover, mover->pos, met, normal) + election->slack;
+    if (room < 0 || room + dvec_dot(normal, dvec_sub(further, mover->pos)) < 0) return;
+    if (clearance(mover, mover->pos, owner, normal) < -election->slack) return;
+    election->tried++;
+    candidate next = {owner, normal, convex_has_face(&owner->convex, normal),
+                      count_behind(election, normal)};
+    bool is_better = next.is_face != best->is_face
+                         ? next.is_face
+                         : mover_is_ground(mover, normal) && !mover_is_ground(mover, best->normal);
+    bool wins_tie = is_better && opposes(normal, election->way);
+    if (next.behind + wins_tie > best->behind) *best = next;
+}
+
+/* A plane at which a neighbour would stop the mover too is a real one. Any other must be one that
+ * the way only grazes: at a corner, the side that the mover heads squarely into is not. */
+static void consider_neighbour(election *election, obstacle *owner)
+{
+    mover *mover = election->mover;
+    const impact *hit = election->hit;
+    if (passes(mover, owner, owner->gap)) return;
+    consider(election, owner, owner->gap.normal, hit->deep);
+    for (int face = 0; face < convex_face_count(&owner->convex); face++) {
+        consider(election, owner, convex_face(&owner->convex, face), hit->deep);
+    }
+    if (owner == hit->obstacle || is_decided(election)) return;
+    impact own = no_impact;
+    sweep_at(mover, owner, election->way, &own);
+    if (own.obstacle) consider(election, owner, own.normal, mover->pos);
+}
+
+/* The mover touches `hit`, or all but. Of the planes that part the two, this picks the one with the
+ * most of what it touches behind it. Among equals a face goes first, and then ground. */
 static candidate elect_surface(mover *mover, const impact *hit, dvec way)
 {
     election election = {mover, mover_touched(mover), hit, way, .slack = 0};
@@ -270,15 +287,7 @@ static candidate elect_surface(mover *mover, const impact *hit, dvec way)
     }
     election.best.behind = count_behind(&election, hit->normal);
     for (size_t i = 0; i < touched.count && !is_decided(&election); i++) {
-        const obstacle *owner = touched.list[i];
-        if (!passes(mover, owner, owner->gap)) consider(&election, owner, owner->gap.normal, false);
-    }
-    for (size_t i = 0; i < touched.count && !is_decided(&election); i++) {
-        const obstacle *owner = touched.list[i];
-        if (passes(mover, owner, owner->gap)) continue;
-        for (int face = 0; face < convex_face_count(&owner->convex); face++) {
-            consider(&election, owner, convex_face(&owner->convex, face), true);
-        }
+        consider_neighbour(&election, touched.list[i]);
     }
     /* A neighbour may lend its plane from some way off, but is not what was met. */
     if (election.best.owner->gap.distance > hit->obstacle->gap.distance + mover->eps / 16) {

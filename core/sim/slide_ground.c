@@ -6,7 +6,7 @@
  * mover: about 4.5 degrees. Gravity would only make it creep down one that is gentler. */
 #define STEEPEST_PIT (1.0 / 160)
 
-enum { MAX_FEELS = 8 };
+enum { MAX_FEELS = 8, FOOT_TRIES = 3 };
 
 /* ---- Ledges ---- */
 
@@ -38,14 +38,14 @@ static bool has_top(mover *mover, dvec edge, dvec out, dvec *top)
            mover_cast_ball(mover, &feeler, radius, down, top) && mover_is_ground(mover, *top);
 }
 
-bool mover_is_step_above_foot(mover *mover, dvec edge, dvec out)
+/* Whether the edge is no more than a step above the plane of the ground below the feeler. */
+static bool is_step_above(mover *mover, dvec edge, dvec feeler)
 {
     const dvec up = mover->options.up;
     double radius = feeler_radius(mover);
     double step = mover->options.step_height + 2 * mover->eps;
-    double depth = lesser(step, 4 * mover->size) + 2 * feeler_height(mover);
-    dvec feeler = feeler_start(mover, edge, out);
-    dvec way = dvec_scale(up, -depth);
+    double fall_away = dvec_length(level_part(dvec_sub(feeler, edge), up)) * mover_steepest_grade(mover);
+    dvec way = dvec_scale(up, -(lesser(step, 4 * mover->size) + fall_away + 2 * feeler_height(mover)));
     dvec normal;
     /* The riser may lean, so the feeler slides down it. */
     for (int turns = 0; turns < 3; turns++) {
@@ -55,6 +55,16 @@ bool mover_is_step_above_foot(mover *mover, dvec edge, dvec out)
             return above_plane <= step * dvec_dot(normal, up);
         }
         way = dvec_along(way, normal, -dvec_dot(way, normal));
+    }
+    return false;
+}
+
+/* The foot may be a crack, which the mover bridges. */
+bool mover_is_step_above_foot(mover *mover, dvec edge, dvec out)
+{
+    dvec start = feeler_start(mover, edge, out);
+    for (int i = 0; i < FOOT_TRIES; i++) {
+        if (is_step_above(mover, edge, dvec_along(start, out, i * mover->thickness / 2))) return true;
     }
     return false;
 }
@@ -69,11 +79,8 @@ static bool stands_on_rim(mover *mover, const surface *met, support *rim)
     }
     *rim = (support){FOOTING_RIM, *met, mover_contact(mover, met)};
     dvec out = dvec_unit(level_part(met->normal, up));
-    double above_sole = dvec_dot(up, dvec_sub(rim->point, mover->pos)) +
-                        convex_reach(&mover->convex, dvec_scale(up, -1));
     return has_top(mover, rim->point, out, &rim->surface.normal) &&
-           (above_sole <= mover->options.step_height + 2 * mover->eps ||
-            mover_is_step_above_foot(mover, rim->point, out));
+           mover_is_step_above_foot(mover, rim->point, out);
 }
 
 /* ---- Support ---- */

@@ -45,11 +45,14 @@ move_result mover_slide(mover *mover, dvec delta)
 
     const dvec start = mover->pos;
     result.ground = mover_find_support(mover, ground_reach(is_rising(delta, options->up)));
-    result.landed = mover_travel(mover, delta, &result.ground);
-    if (options->snap > 0 && result.landed && result.ground.footing == FOOTING_NONE) {
+    foothold last = mover_travel(mover, delta, &result.ground);
+    result.landed = last.support.footing != FOOTING_NONE;
+    if (result.landed && result.ground.footing == FOOTING_NONE && options->snap > 0) {
         snap_to_ground(mover, &result.ground);
     }
-
+    if (result.landed && result.ground.footing == FOOTING_NONE) {
+        mover_keep_to_ground(mover, delta, &last, &result.ground);
+    }
     if (mover_lift_out(mover) && result.ground.footing != FOOTING_NONE) {
         support ground = mover_find_support(mover, GROUND_REACH);
         if (ground.footing != FOOTING_NONE) result.ground = ground;

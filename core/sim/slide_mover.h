@@ -108,9 +108,20 @@ dvec mover_kept_velocity(const mover *mover, const move_result *result, dvec vel
 
 /* ---- slide_travel.c ---- */
 
+/* Where it last stood. */
+typedef struct foothold {
+    support support;
+    dvec pos;
+} foothold;
+
 /* Goes along `delta`, sliding and stepping, and adds to the hits. `ground` is what it stands on,
- * before and after. Returns whether it stood on anything on the way. */
-bool mover_travel(mover *mover, dvec delta, support *ground);
+ * before and after. The result has no footing if it stood on nothing on the way. */
+foothold mover_travel(mover *mover, dvec delta, support *ground);
+
+/* In 3D a walk beside a bank can run out of ground, and the bank then slides the walker back to where
+ * it has already been, over and over. If that lies ahead of a mover that has just left `last` by
+ * `delta`, this puts it back there, and sets `ground`. */
+void mover_keep_to_ground(mover *mover, dvec delta, const foothold *last, support *ground);
 
 /* ---- slide_step.c ---- */
 

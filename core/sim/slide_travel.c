@@ -5,6 +5,7 @@
 
 enum {
     MAX_LEGS = 256,
+    MOVES_AHEAD = 16,
     MAX_STALLS = 12, /* legs in a row that get nowhere */
 };
 
@@ -18,9 +19,10 @@ typedef struct journey {
     bool walking; /* it has stood on something, which took its fall */
     double walked;
 
-    support ground;   /* here */
-    support foothold; /* the last that it had, */
-    dvec foothold_pos;
+    bool ends_on_landing;
+
+    support ground; /* here */
+    foothold foothold;
     planes walls, grounds; /* here */
 } journey;
 
@@ -37,8 +39,7 @@ static void stand(journey *journey, const support *ground)
     }
     if (!journey->walking) journey->wish = level_part(journey->wish, journey->up);
     journey->walking = true;
-    journey->foothold = *ground;
-    journey->foothold_pos = journey->mover->pos;
+    journey->foothold = (foothold){*ground, journey->mover->pos};
     planes_add(&journey->grounds, normal);
 }
 
@@ -131,7 +132,7 @@ static bool steps_onto(journey *journey, const surface *ledge)
 {
     mover *mover = journey->mover;
     if (!journey->walking || mover->options.step_height == 0) return false;
-    if (dvec_length(dvec_sub(mover->pos, journey->foothold_pos)) > mover->size) {
+    if (dvec_length(dvec_sub(mover->pos, journey->foothold.pos)) > mover->size) {
         const dvec start = mover->pos;
         double share;
         dvec down = dvec_scale(journey->up, -mover->options.step_height);
@@ -140,7 +141,7 @@ static bool steps_onto(journey *journey, const surface *ledge)
         if (!is_near_ground) return false;
     }
     dvec stride = dvec_scale(journey->wish, journey->left);
-    double share = mover_step(mover, &journey->foothold, ledge, stride);
+    double share = mover_step(mover, &journey->foothold.support, ledge, stride);
     if (share == 0) return false;
     journey->left *= 1 - share;
     forget_planes(journey);
@@ -173,6 +174,7 @@ static void follow_legs(journey *journey)
     for (int legs = 0; legs < MAX_LEGS && stalls < MAX_STALLS && journey->left > 0; legs++) {
         dvec way = next_way(journey);
         if (dvec_is_zero(way) || work_is_spent(mover->work)) return;
+        if (journey->walking && journey->ends_on_landing) return;
         const dvec start = mover->pos;
         leg leg = go(journey, way);
         double length = leg.share * dvec_magnitude(way);
@@ -204,6 +206,9 @@ static void journey_begin(journey *journey, mover *mover, dvec delta, const supp
     journey->rising = is_rising(delta, journey->up);
     journey->walking = false;
     journey->walked = 0;
+    journey->ends_on_landing = false;
+    journey->foothold = (foothold){*ground, mover->pos};
+    if (journey->rising) journey->foothold.support.footing = FOOTING_NONE;
     forget_planes(journey);
     stand(journey, ground);
 }
@@ -216,7 +221,13 @@ static bool has_bank(const planes *walls, dvec up)
     return false;
 }
 
-/* Where the ground falls away beside a bank, a walker that leans on the bank keeps to its foot. */
+static bool is_ahead(const mover *mover, const foothold *last, dvec delta)
+{
+    return dvec_dot(dvec_sub(mover->pos, last->pos), level_part(delta, mover->options.up)) > 0;
+}
+
+/* Where the ground falls away beside a bank, a walker that leans on the bank keeps to its foot. It
+ * stops short rather than be taken back. */
 static void slide_to_foot(journey *walk)
 {
     mover *mover = walk->mover;
@@ -228,7 +239,10 @@ static void slide_to_foot(journey *walk)
     follow_legs(&fall);
     mover->hit_count = hit_count;
     bool is_near = dvec_dot(dvec_sub(start, mover->pos), walk->up) <= depth / 2;
-    if (fall.ground.footing != FOOTING_NONE && is_near) {
+    if (fall.walking && !is_ahead(mover, &walk->foothold, walk->wish)) {
+        mover_put(mover, walk->foothold.pos);
+        walk->ground = walk->foothold.support;
+    } else if (fall.ground.footing != FOOTING_NONE && is_near) {
         walk->ground = fall.ground;
     } else {
         mover_put(mover, start);
@@ -245,7 +259,7 @@ static void stand_if_wedged(journey *journey)
     journey->ground.surface.normal = journey->up;
 }
 
-bool mover_travel(mover *mover, dvec delta, support *ground)
+foothold mover_travel(mover *mover, dvec delta, support *ground)
 {
     journey journey;
     journey_begin(&journey, mover, delta, ground);
@@ -253,10 +267,44 @@ bool mover_travel(mover *mover, dvec delta, support *ground)
     if (journey.ground.footing == FOOTING_NONE) {
         if (!journey.walking) {
             stand_if_wedged(&journey);
-        } else if (mover->convex.in_3d && has_bank(&journey.walls, journey.up)) {
+        } else if (has_bank(&journey.walls, journey.up)) {
             slide_to_foot(&journey);
         }
     }
     *ground = journey.ground;
-    return journey.walking;
+    return journey.foothold;
+}
+
+static bool is_over_bank(mover *mover, dvec delta)
+{
+    const dvec start = mover->pos;
+    const dvec up = mover->options.up;
+    double depth = dvec_length(delta) * (1 + 2 * mover_steepest_grade(mover));
+    double share;
+    bool is_bank = mover_advance(mover, dvec_scale(up, -depth), &share, NULL) &&
+                   mover_find_support(mover, GROUND_REACH).footing == FOOTING_NONE;
+    mover_put(mover, start);
+    return is_bank;
+}
+
+void mover_keep_to_ground(mover *mover, dvec delta, const foothold *last, support *ground)
+{
+    const dvec up = mover->options.up;
+    if (mover->convex.in_2d || dvec_dot(delta, up) >= 0 || !is_over_bank(mover, delta)) return;
+    const dvec end = mover->pos;
+    const size_t hit_count = mover->hit_count;
+    journey fall;
+    fall.walking = false;
+    for (int moves = 0; moves < MOVES_AHEAD && !fall.walking; moves++) {
+        journey_begin(&fall, mover, delta, ground);
+        fall.ends_on_landing = true;
+        follow_legs(&fall);
+    }
+    if (fall.walking && !is_ahead(mover, last, delta)) {
+        mover_put(mover, last->pos);
+        *ground = last->support;
+    } else {
+        mover_put(mover, end);
+        mover->hit_count = hit_count;
+    }
 }

@@ -204,7 +204,13 @@ static void check_it_went_through_nothing(const move *move)
     const stage *stage = &move->level->stage;
     const dvec here = {0, 0, 0};
     require(move, !stage->last.stuck && stage->last.pushed_by_count == 0, "began inside something");
-    require(move, depth_in(move, here, LAYER_SOLID, CAROM_NONE) <= stage->eps, "ended inside something");
+    carom_sweep_hit inside;
+    assert_int_equal(carom_view_sweep(stage->context, carom_world_now(stage->world),
+                                      &(carom_probe){CAROM_PROBE_BODY, .id = move->bot->id},
+                                      (carom_vec3){0, 0, 0}, &(carom_filter){.mask = LAYER_SOLID},
+                                      &inside),
+                     CAROM_OK);
+    require(move, inside.id == CAROM_NONE, "ended inside something");
     carom_raycast ray = {.origin = move->bot->pos, .has_to = true, .to = stage->last.pos};
     carom_ray_hits hits;
     assert_int_equal(carom_view_raycast(stage->context, carom_world_now(stage->world), &ray,

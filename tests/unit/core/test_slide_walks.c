@@ -310,7 +310,9 @@ STAGE_TEST(a_ledge_is_measured_from_its_foot_on_a_slope, 0, 200)
     stage_box(s, (dvec){0, -9, -5}, (dvec){20, top, 5}, false);
     land(s, -2, 2, 0);
     double pace = rng_real(rng, 0.02, 0.3);
-    assert_int_equal(walk(s, pace, 0, (int)(4.5 / pace)).x < 0, too_high);
+    dvec feet = origin;
+    for (int i = 0; i * pace < 4.5; i++) feet = go(s, pace, -0.05, 0);
+    assert_int_equal(feet.x < 0, too_high);
 }
 
 STAGE_TEST(it_steps_over_the_lips_of_a_steep_slope, 0, 20)
