@@ -5,7 +5,7 @@
 
 enum {
     MAX_LEGS = 256,
-    MOVES_AHEAD = 16,
+    MOVES_AHEAD = 32,
     MAX_STALLS = 12, /* legs in a row that get nowhere */
 };
 

@@ -320,6 +320,16 @@ TEST(sliding_and_contacts)
     HOLDS(slid.ground, 2, CAROM_NONE, WALL);
     HOLDS(slid.hits, 2 * slid.hit_count, BALL, WALL);
     assert_true(isnan(slid.pos[0]) && slid.normals[0] == -1);
+    assert_true(slid.ground_normals[0] == 0 && !slid.velocities && slid.stuck.count == 0);
+
+    options.dt = 0.5f;
+    options.pos = (float[]){8.5f, 0, 0};
+    OK(carom_remote_slide(world, BALL, (carom_vec3){20, 0.5f, 0}, &options, &slide));
+    assert_true(slide.velocity.x == 0 && slide.velocity.y == 0.5f && slide.pos.y == 0.25f);
+    HOLDS(slide.pushed_by, slide.pushed_by_count, WALL);
+    OK(carom_remote_slide_many(world, (carom_id[]){BALL}, (float[]){20, 0.5f, 0}, 1, &options, &slid));
+    assert_true(slid.velocities[0] == 0 && slid.velocities[1] == 0.5f);
+    HOLDS(slid.pushed_by.ids, 2 * slid.pushed_by.count, BALL, WALL);
 
     OK(carom_remote_move(world, BALL, &(carom_vec3){8.5f, 0, 0}, NULL, 0));
     carom_pairs pairs;

@@ -183,12 +183,15 @@ static void walk(match *match)
     options.step_height = 0.3f;
     options.snap = 0.3f;
     options.drop = match->tick % 30 == 0;
+    options.dt = match->tick % 2 ? 1 : 0;
     const carom_slide *slides;
     assert_ok(carom_world_slide(match->game.context, match->game.world, ids, deltas, WALKERS,
                                 &options, &slides));
     for (size_t i = 0; i < WALKERS; i++) {
         match->walkers[i] = slides[i].pos;
         note(match, &slides[i].pos, sizeof slides[i].pos);
+        note(match, &slides[i].velocity, sizeof slides[i].velocity);
+        note_list(match, slides[i].pushed_by, slides[i].pushed_by_count, sizeof(carom_id));
         note(match, &slides[i].ground, sizeof slides[i].ground);
         note(match, &(uint32_t){slides[i].stuck}, sizeof(uint32_t));
         note_list(match, slides[i].hits, slides[i].hit_count, sizeof *slides[i].hits);
