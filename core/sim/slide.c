@@ -133,9 +133,9 @@ static carom_status slide_all(slide_batch *call)
     size_t done = 0;
     for (; done < call->count; done++) {
         uint32_t slot = call->slots[done];
-        call->results[done] = (carom_slide){
-            .pos = {NAN, NAN, NAN},
-            .ground = hit_of(&(surface){.id = CAROM_NONE, .part = CAROM_NONE})};
+        call->results[done] =
+            (carom_slide){.pos = {NAN, NAN, NAN},
+                          .ground = hit_of(&(surface){.id = CAROM_NONE, .part = CAROM_NONE})};
         if (slot == NO_SLOT) continue;
         call->starts[done] = world_cores(world)[slot].pos;
         status = slide_one(call, done);
@@ -197,7 +197,8 @@ static carom_status check_columns(const slide_batch *call)
     const carom_slide_options *options = call->options;
     size_t reals = call->count * (size_t)call->world->dims;
     TRY(check_not_negative(call->context, "dt", options->dt));
-    TRY(check_reals(call->context, options->dt > 0 ? "velocities" : "deltas", call->vectors, reals));
+    TRY(check_reals(call->context, options->dt > 0 ? "velocities" : "deltas", call->vectors,
+                    reals));
     return options->pos ? check_reals(call->context, "pos", options->pos, reals) : CAROM_OK;
 }
 

@@ -57,13 +57,14 @@ static bool are_flush(const obstacle *a, const obstacle *b, double slack)
     for (int i = 0; i < convex_face_count(&a->convex); i++) {
         dvec face = convex_face(&a->convex, i);
         if (!admits(a, face)) continue;
-        if (fabs(convex_reach(&a->convex, face) - convex_reach(&b->convex, face)) <= slack) return true;
+        if (fabs(convex_reach(&a->convex, face) - convex_reach(&b->convex, face)) <= slack)
+            return true;
     }
     return false;
 }
 
-/* Whether `other` carries on from `met` where the mover at `pos` touches that. A face is hidden only
- * by what lies on it. */
+/* Whether `other` carries on from `met` where the mover at `pos` touches that. A face is hidden
+ * only by what lies on it. */
 static bool continues(const mover *mover, dvec pos, const obstacle *met, dvec normal,
                       const obstacle *other)
 {
@@ -298,7 +299,8 @@ static candidate elect_surface(mover *mover, const impact *hit, dvec way)
 
 static surface surface_of(const obstacle *obstacle, dvec normal, bool is_face)
 {
-    return (surface){obstacle->blocker->id, obstacle->blocker->slot, obstacle->part, normal, is_face};
+    return (surface){obstacle->blocker->id, obstacle->blocker->slot, obstacle->part, normal,
+                     is_face};
 }
 
 static surface plain_surface(const impact *hit)
@@ -331,7 +333,8 @@ static surface meet(mover *mover, const impact *hit, dvec way)
 static double skip_ahead(mover *mover, dvec delta)
 {
     double eps = 0;
-    double clear = scene_clear_share(&mover->scene, mover_placed(mover), delta, mover->options.drop, &eps);
+    double clear =
+        scene_clear_share(&mover->scene, mover_placed(mover), delta, mover->options.drop, &eps);
     double far_eps = RELATIVE_EPS * dvec_magnitude(dvec_along(mover->pos, delta, clear));
     double margin = greater(mover->size, 8 * far_eps);
     double share = greater(clear - margin / dvec_magnitude(delta), 0);
@@ -413,7 +416,8 @@ bool mover_cast_ball(mover *mover, dvec *centre, double radius, dvec delta, dvec
         next.t = hit.t;
         next.normal = hit.normal;
         if (!admits(next.obstacle, next.normal)) continue;
-        if (!first.obstacle || next.t < first.t || obstacle_goes_before(next.obstacle, first.obstacle)) {
+        if (!first.obstacle || next.t < first.t ||
+            obstacle_goes_before(next.obstacle, first.obstacle)) {
             first = next;
         }
     }

@@ -25,8 +25,8 @@ void convex_of_2d(convex *convex, const convex2 *form)
         box = dbox2_with(box, corner);
         last = corner;
     }
-    *convex = (struct convex){form, NULL, dvec2_lift(box.min), dvec2_lift(box.max), form->radius,
-                              aligned};
+    *convex = (struct convex){form,         NULL,   dvec2_lift(box.min), dvec2_lift(box.max),
+                              form->radius, aligned};
 }
 
 void convex_of_3d(convex *convex, const convex3 *form)

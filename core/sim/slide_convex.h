@@ -26,7 +26,8 @@ typedef struct gap {
 void convex_of_2d(convex *convex, const convex2 *form);
 void convex_of_3d(convex *convex, const convex3 *form);
 
-/* Near two sharp corners the distance may be too small, but never too large or of the wrong sign. */
+/* Near two sharp corners the distance may be too small, but never too large or of the wrong sign.
+ */
 gap convex_gap(const convex *a, dvec shift, const convex *b);
 
 /* The greatest dvec_dot(axis, point) over the shape, for a unit axis. */

@@ -44,8 +44,10 @@ static bool is_step_above(mover *mover, dvec edge, dvec feeler)
     const dvec up = mover->options.up;
     double radius = feeler_radius(mover);
     double step = mover->options.step_height + 2 * mover->eps;
-    double fall_away = dvec_length(level_part(dvec_sub(feeler, edge), up)) * mover_steepest_grade(mover);
-    dvec way = dvec_scale(up, -(lesser(step, 4 * mover->size) + fall_away + 2 * feeler_height(mover)));
+    double fall_away =
+        dvec_length(level_part(dvec_sub(feeler, edge), up)) * mover_steepest_grade(mover);
+    dvec way =
+        dvec_scale(up, -(lesser(step, 4 * mover->size) + fall_away + 2 * feeler_height(mover)));
     dvec normal;
     /* The riser may lean, so the feeler slides down it. */
     for (int turns = 0; turns < 3; turns++) {
@@ -64,7 +66,8 @@ bool mover_is_step_above_foot(mover *mover, dvec edge, dvec out)
 {
     dvec start = feeler_start(mover, edge, out);
     for (int i = 0; i < FOOT_TRIES; i++) {
-        if (is_step_above(mover, edge, dvec_along(start, out, i * mover->thickness / 2))) return true;
+        if (is_step_above(mover, edge, dvec_along(start, out, i * mover->thickness / 2)))
+            return true;
     }
     return false;
 }

@@ -79,7 +79,8 @@ dvec mover_kept_velocity(const mover *mover, const move_result *result, dvec vel
         no_slope.count = 0;
         return planes_clip_on_ground(&walls, &no_slope, level_part(velocity, up), up);
     }
-    dvec kept = planes_clip_in_air(&walls, result->landed ? level_part(velocity, up) : velocity, up);
+    dvec kept =
+        planes_clip_in_air(&walls, result->landed ? level_part(velocity, up) : velocity, up);
     double speed = dvec_length(kept);
     double most = dvec_length(velocity);
     return speed > most ? dvec_scale(kept, most / speed) : kept;

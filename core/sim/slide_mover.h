@@ -47,8 +47,8 @@ typedef struct surface {
 
 typedef enum footing {
     FOOTING_NONE,
-    FOOTING_PIT,    /* wedged between faces that are each too steep */
-    FOOTING_RIM,    /* on the edge of a ledge that it could step onto */
+    FOOTING_PIT, /* wedged between faces that are each too steep */
+    FOOTING_RIM, /* on the edge of a ledge that it could step onto */
     FOOTING_GROUND,
 } footing;
 
@@ -118,17 +118,17 @@ typedef struct foothold {
  * before and after. The result has no footing if it stood on nothing on the way. */
 foothold mover_travel(mover *mover, dvec delta, support *ground);
 
-/* In 3D a walk beside a bank can run out of ground, and the bank then slides the walker back to where
- * it has already been, over and over. If that lies ahead of a mover that has just left `last` by
- * `delta`, this puts it back there, and sets `ground`. */
+/* In 3D a walk beside a bank can run out of ground, and the bank then slides the walker back to
+ * where it has already been, over and over. If that lies ahead of a mover that has just left `last`
+ * by `delta`, this puts it back there, and sets `ground`. */
 void mover_keep_to_ground(mover *mover, dvec delta, const foothold *last, support *ground);
 
 /* ---- slide_step.c ---- */
 
-/* If `ledge`, which it has just met, can be stepped onto from `from`, goes up and along some of the
+/* If the ledge that it has just `met` can be stepped onto from `from`, goes up and along some of the
  * level `stride`. Returns the share of that which it used, or 0, with the mover where it was. Walls
  * that turned it on the way are added to the hits. */
-double mover_step(mover *mover, const support *from, const surface *ledge, dvec stride);
+double mover_step(mover *mover, const support *from, const surface *met, dvec stride);
 
 /* ---- slide_ground.c ---- */
 
@@ -150,8 +150,9 @@ bool mover_overlaps(mover *mover, const blocker *blocker);
 /* Pushes it out of what it overlaps. Returns false, with it where it was, if that fails. */
 bool mover_push_out(mover *mover);
 
-/* Undoes even a depth within eps, since grazes add up, and eps shrinks toward the origin. Where there
- * is no room for that, as in a corridor of its own width, it stays. Returns whether it moved. */
+/* Undoes even a depth within eps, since grazes add up, and eps shrinks toward the origin. Where
+ * there is no room for that, as in a corridor of its own width, it stays. Returns whether it moved.
+ */
 bool mover_lift_out(mover *mover);
 
 /* Sinks it far enough into the one-way obstacles beneath it that they will not hold it again. */
@@ -164,8 +165,8 @@ carom_vec3 mover_settle(mover *mover, const support *ground, dvec start, dvec de
 /* ---- slide_cast.c ---- */
 
 /* Goes straight along `delta`, and sets `share` to how much of it. True if something stopped it;
- * unless NULL, `met` then gets the surface. Its id is CAROM_NONE if that was only the lip of a seam,
- * over which the mover has been lifted. */
+ * unless NULL, `met` then gets the surface. Its id is CAROM_NONE if that was only the lip of a
+ * seam, over which the mover has been lifted. */
 bool mover_advance(mover *mover, dvec delta, double *share, surface *met);
 
 /* The same for a `delta` of a few eps, but the mover stays where it is. */
@@ -219,7 +220,8 @@ obstacle *mover_touched_at(mover *mover, const surface *surface);
 
 static inline region mover_region(const mover *mover)
 {
-    region core = {dvec_add(mover->convex.low, mover->pos), dvec_add(mover->convex.high, mover->pos)};
+    region core = {dvec_add(mover->convex.low, mover->pos),
+                   dvec_add(mover->convex.high, mover->pos)};
     return region_grown(core, mover->convex.radius);
 }
 

@@ -78,7 +78,8 @@ static gap deepest_gap(mover *mover, const blocker *blocker)
     }
     for (; low < touched.count && touched.list[low]->blocker == blocker; low++) {
         const obstacle *next = touched.list[low];
-        if (!obstacle_is_one_way(next) && next->gap.distance < deepest.distance) deepest = next->gap;
+        if (!obstacle_is_one_way(next) && next->gap.distance < deepest.distance)
+            deepest = next->gap;
     }
     return deepest;
 }
@@ -92,7 +93,8 @@ static bool is_buried(mover *mover, const blocker *blocker)
     obstacles touched = mover_touched(mover);
     for (size_t i = 0; blocker->has_one_way_parts && i < touched.count; i++) {
         const obstacle *next = touched.list[i];
-        if (next->blocker == blocker && next->part == part && obstacle_is_one_way(next)) return false;
+        if (next->blocker == blocker && next->part == part && obstacle_is_one_way(next))
+            return false;
     }
     return true;
 }
@@ -120,7 +122,8 @@ static overlap measure_overlap(mover *mover, double depth_in_eps)
     mover_touched(mover);
     for (size_t i = 0; i < scene->blocker_count; i++) {
         const blocker *blocker = &scene->blockers[i];
-        if (!is_deeper_than(mover, blocker, depth_in_eps * mover_pair_eps(mover, blocker))) continue;
+        if (!is_deeper_than(mover, blocker, depth_in_eps * mover_pair_eps(mover, blocker)))
+            continue;
         now.found = true;
         gap way = deepest_gap(mover, blocker);
         if (!blocker->has_one_way_parts || is_buried(mover, blocker)) {

@@ -115,8 +115,8 @@ static bool keep_part(part_search *search, const shape_part *part)
     obstacle_search *state = (obstacle_search *)search;
     scene *scene = state->scene;
     bool is_2d = scene->world->dims == 2;
-    size_t size = is_2d ? offsetof(convex2, corners) + part->convex2.count * sizeof(dvec2)
-                        : sizeof(convex3);
+    size_t size =
+        is_2d ? offsetof(convex2, corners) + part->convex2.count * sizeof(dvec2) : sizeof(convex3);
     size_t room = state->form_bytes + sizeof *part;
     char *forms = scratch_reserve(scene->memory.forms, room, 1);
     scene->obstacles =
@@ -244,7 +244,8 @@ static double sweep_found(void *user, uint32_t *slots, size_t count)
         if (way->drop && !dvec_is_zero(found.one_way)) continue;
         narrow_sweep sweep = {.delta = way->delta, .max_t = 1, .one_way = found.one_way};
         narrow_impact impact;
-        if (!scene->world->narrow->sweep(way->mover, &found.placed, &sweep, work, &impact)) continue;
+        if (!scene->world->narrow->sweep(way->mover, &found.placed, &sweep, work, &impact))
+            continue;
         if (impact.t > way->share || (impact.t == way->share && found.eps <= way->eps)) continue;
         way->share = impact.t;
         way->eps = found.eps;

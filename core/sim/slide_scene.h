@@ -50,7 +50,7 @@ typedef struct scene {
     const void *user;
 
     uint32_t mover_slot;
-    region covered; /* all that meets this has been gathered */
+    region covered;    /* all that meets this has been gathered */
     blocker *blockers; /* by id */
     size_t blocker_count;
     obstacle *obstacles;

@@ -33,7 +33,8 @@ static double go_forward(mover *mover, dvec stride, dvec out)
     walls.count = 0;
     double left = 1;
     dvec way = stride;
-    while (walls.count < MAX_SIDE_WALLS && -dvec_dot(way, out) > RELATIVE_EPS * dvec_magnitude(stride)) {
+    while (walls.count < MAX_SIDE_WALLS &&
+           -dvec_dot(way, out) > RELATIVE_EPS * dvec_magnitude(stride)) {
         double share;
         surface met;
         if (!mover_advance(mover, dvec_scale(way, left), &share, &met)) return 1;

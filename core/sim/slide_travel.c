@@ -127,7 +127,8 @@ static leg go(journey *journey, dvec way)
 
 /* ---- Meeting a surface ---- */
 
-/* Downhill, or off the edge of a stair, a walker meets the next ledge from just above the ground. */
+/* Downhill, or off the edge of a stair, a walker meets the next ledge from just above the ground.
+ */
 static bool steps_onto(journey *journey, const surface *ledge)
 {
     mover *mover = journey->mover;

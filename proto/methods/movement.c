@@ -1,7 +1,8 @@
 /* The character mover. */
 #include "proto/methods/shared.h"
 
-/* On the wire a hit takes at most three times its bytes in the core, and a body less than its own. */
+/* On the wire a hit takes at most three times its bytes in the core, and a body less than its own.
+ */
 enum { SLIDE_FACTOR = 3, SLIDE_OVERHEAD = 192 };
 
 /* The two keys are those for deltas and for velocities. */
@@ -21,8 +22,8 @@ static proto_code slide_bodies(call *call, const slide_args *args, proto_u32s id
 {
     reply_guard guard = {call, SLIDE_FACTOR, SLIDE_OVERHEAD};
     reply_guard_begin(&guard);
-    return reply_guard_end(&guard, carom_world_slide(call->context, call->world, ids.values, vectors,
-                                                     ids.count, &args->options, results));
+    return reply_guard_end(&guard, carom_world_slide(call->context, call->world, ids.values,
+                                                     vectors, ids.count, &args->options, results));
 }
 
 /* ---- One body ---- */
@@ -52,7 +53,8 @@ static void reply_slide(call *call, const carom_slide *slide, bool with_velocity
     if (!pushed) return;
     proto_put_string(call->out, "pushed_by");
     proto_put_array(call->out, slide->pushed_by_count);
-    for (size_t i = 0; i < slide->pushed_by_count; i++) proto_put_uint(call->out, slide->pushed_by[i]);
+    for (size_t i = 0; i < slide->pushed_by_count; i++)
+        proto_put_uint(call->out, slide->pushed_by[i]);
 }
 
 proto_code handle_slide(call *call)

@@ -327,7 +327,8 @@ TEST(sliding_and_contacts)
     OK(carom_remote_slide(world, BALL, (carom_vec3){20, 0.5f, 0}, &options, &slide));
     assert_true(slide.velocity.x == 0 && slide.velocity.y == 0.5f && slide.pos.y == 0.25f);
     HOLDS(slide.pushed_by, slide.pushed_by_count, WALL);
-    OK(carom_remote_slide_many(world, (carom_id[]){BALL}, (float[]){20, 0.5f, 0}, 1, &options, &slid));
+    OK(carom_remote_slide_many(world, (carom_id[]){BALL}, (float[]){20, 0.5f, 0}, 1, &options,
+                               &slid));
     assert_true(slid.velocities[0] == 0 && slid.velocities[1] == 0.5f);
     HOLDS(slid.pushed_by.ids, 2 * slid.pushed_by.count, BALL, WALL);
 

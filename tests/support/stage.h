@@ -157,7 +157,8 @@ static inline carom_id stage_add(stage *stage, carom_body body, bool one_way)
 static inline carom_id stage_box(stage *stage, dvec low, dvec high, bool one_way)
 {
     carom_shape box = {CAROM_SHAPE_BOX, .half = dvec_round(dvec_scale(dvec_sub(high, low), 0.5))};
-    return stage_add(stage, stage_body(stage, box, dvec_scale(dvec_add(low, high), 0.5), 0), one_way);
+    return stage_add(stage, stage_body(stage, box, dvec_scale(dvec_add(low, high), 0.5), 0),
+                     one_way);
 }
 
 static inline carom_id stage_floor(stage *stage)
@@ -166,8 +167,8 @@ static inline carom_id stage_floor(stage *stage)
 }
 
 /* A side view, from `pos` on: a chain, or in 3D a mesh that reaches `depth` along z either way. */
-static inline carom_id stage_strip(stage *stage, const carom_vec2 *profile, uint32_t count, dvec pos,
-                                   float depth, bool one_way)
+static inline carom_id stage_strip(stage *stage, const carom_vec2 *profile, uint32_t count,
+                                   dvec pos, float depth, bool one_way)
 {
     carom_vec3 vertices[2 * STAGE_MAX_PROFILE];
     uint32_t indices[6 * STAGE_MAX_PROFILE];
@@ -188,7 +189,8 @@ static inline carom_shape stage_figure(const stage *stage)
     switch (stage->figure) {
     case FIGURE_BOX: return (carom_shape){CAROM_SHAPE_BOX, .half = {radius, 0.9f, radius}};
     case FIGURE_BALL: return (carom_shape){CAROM_SHAPE_BALL, .radius = radius};
-    default: return (carom_shape){CAROM_SHAPE_CAPSULE, radius, .a = {0, -0.5f, 0}, .b = {0, 0.5f, 0}};
+    default:
+        return (carom_shape){CAROM_SHAPE_CAPSULE, radius, .a = {0, -0.5f, 0}, .b = {0, 0.5f, 0}};
     }
 }
 

@@ -104,7 +104,8 @@ carom_code carom_remote_slide(carom_remote *remote, carom_id id, carom_vec3 delt
                               const carom_slide_options *options, carom_slide *result)
 {
     slide_args keys = {.id = id, .options = slide_options(options)};
-    for (size_t i = 0; i < keys.options.drop_count; i++) keys.options.drop |= keys.options.drops[i] == id;
+    for (size_t i = 0; i < keys.options.drop_count; i++)
+        keys.options.drop |= keys.options.drops[i] == id;
     map args = call_open(remote, METHOD_SLIDE);
     put_record(args, &proto_slide_method.fields, &keys);
     put_vec(args, keys.options.dt != 0 ? "velocity" : "delta", delta);

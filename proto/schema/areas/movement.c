@@ -38,7 +38,7 @@ static const proto_record slides = {"Slides", "where many slides ended, and what
 
 #define DT(key) \
     KEY("dt", REAL, options.dt, "the time for which it goes at that velocity", .mark = GIVEN_DT, \
-        .flags = PROTO_NOT_ZERO | PROTO_TOGETHER, .with = key)
+        .flags = PROTO_NOT_ZERO | PROTO_TOGETHER, .with = (key))
 
 #define ARGS slide_args
 METHOD(SLIDE, slide, WRITE, "Move a body as a character moves, sliding along what blocks it",

@@ -183,7 +183,7 @@ static void walk(match *match)
     options.step_height = 0.3f;
     options.snap = 0.3f;
     options.drop = match->tick % 30 == 0;
-    options.dt = match->tick % 2 ? 1 : 0;
+    options.dt = (float)(match->tick % 2);
     const carom_slide *slides;
     assert_ok(carom_world_slide(match->game.context, match->game.world, ids, deltas, WALKERS,
                                 &options, &slides));

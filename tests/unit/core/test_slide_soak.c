@@ -48,7 +48,8 @@ static float random_height(level *level)
 static void add_terrain_2d(level *level)
 {
     carom_vec2 points[SIDE + 2] = {[SIDE] = {(float)EDGE, -4}, {(float)-EDGE, -4}};
-    for (int i = 0; i < SIDE; i++) points[i] = (carom_vec2){(float)(i - EDGE), random_height(level)};
+    for (int i = 0; i < SIDE; i++)
+        points[i] = (carom_vec2){(float)(i - EDGE), random_height(level)};
     carom_shape shapes[] = {{CAROM_SHAPE_CHAIN, .points = points, .point_count = SIDE},
                             {CAROM_SHAPE_POLYGON, .points = points, .point_count = SIDE + 2}};
     uint32_t style = rng_below(&level->rng, 3);
@@ -167,9 +168,9 @@ static void require(const move *move, bool holds, const char *fault)
     const stage *stage = &level->stage;
     fail_msg("level %u (%dD, figure %d, eps %g), tick %d, bot %u %s: at (%g, %g, %g) from "
              "(%.6f, %.6f, %.6f) to (%.6f, %.6f, %.6f), ground %d to %d",
-             level->number, stage->dims, stage->figure, stage->eps, level->tick, move->bot->id, fault,
-             move->velocity.x, move->velocity.y, move->velocity.z, move->from.x, move->from.y,
-             move->from.z, move->to.x, move->to.y, move->to.z, (int)move->bot->ground,
+             level->number, stage->dims, stage->figure, stage->eps, level->tick, move->bot->id,
+             fault, move->velocity.x, move->velocity.y, move->velocity.z, move->from.x,
+             move->from.y, move->from.z, move->to.x, move->to.y, move->to.z, (int)move->bot->ground,
              (int)stage->last.ground.id);
 }
 
@@ -281,7 +282,8 @@ static void check_its_height(const move *move, bot *bot)
     require(move, move->to.y <= bot->reach + 0.01 + 16 * stage->eps, "gained height");
 
     if (grounded || move->velocity.y > 0 || bot->aloft == HANG_TICKS) {
-        require(move, bot->aloft < HANG_TICKS || grounded || move->to.y < bot->hang_from - 5e-4, "hangs");
+        require(move, bot->aloft < HANG_TICKS || grounded || move->to.y < bot->hang_from - 5e-4,
+                "hangs");
         bot->aloft = 0;
         bot->hang_from = move->to.y;
     } else {
@@ -293,8 +295,12 @@ static void spawn(level *level, bot *bot, carom_id id)
 {
     dvec feet = random_place(level, 6, 7);
     stage_character(&level->stage, id, feet);
-    *bot = (struct bot){id, level->stage.last.pos, .ground = CAROM_NONE, .reach = feet.y,
-                        .hang_from = feet.y, .keeps_all = id % 2};
+    *bot = (struct bot){id,
+                        level->stage.last.pos,
+                        .ground = CAROM_NONE,
+                        .reach = feet.y,
+                        .hang_from = feet.y,
+                        .keeps_all = id % 2};
 }
 
 static dvec steer(level *level, bot *bot)
@@ -310,7 +316,8 @@ static dvec steer(level *level, bot *bot)
     velocity.y = bot->velocity.y;
     if (bot->ground != CAROM_NONE && rng_below(&level->rng, 40) == 0) {
         velocity.y = JUMP_SPEED;
-        bot->reach = stage_feet(&level->stage, bot->pos).y + JUMP_SPEED * JUMP_SPEED / (2 * STAGE_GRAVITY);
+        bot->reach =
+            stage_feet(&level->stage, bot->pos).y + JUMP_SPEED * JUMP_SPEED / (2 * STAGE_GRAVITY);
     }
     velocity.y -= STAGE_GRAVITY * STAGE_DT;
     /* Whether a rise this slight counts as one is left to rounding. */

@@ -150,7 +150,8 @@ STAGE_TEST(on_a_rim_it_stands_or_falls, 0, 200)
 
 STAGE_TEST(a_steep_pit_is_ground_to_jump_from, 0, 200)
 {
-    const carom_vec2 pit[] = {{-6 / grade_between(rng, 50, 80), 6}, {0, 0}, {6 / grade_between(rng, 50, 80), 6}};
+    const carom_vec2 pit[] = {
+        {-6 / grade_between(rng, 50, 80), 6}, {0, 0}, {6 / grade_between(rng, 50, 80), 6}};
     stage_strip(s, pit, 3, origin, 9, false);
     stage_character(s, 0, (dvec){0, 4, 0});
     for (int i = 0; i < 60; i++) go(s, 0, -0.2, 0);
@@ -203,7 +204,8 @@ STAGE_TEST(the_corner_of_a_wall_and_a_bank_takes_no_jump_or_fall, 3, 200)
     double aside = rng_real(rng, 0.01, 0.3);
     assert_near(go(s, ahead, 0.11, aside).y, 0.11, 8 * s->eps);
     go(s, 4, 0, 0);
-    assert_near(go(s, ahead, -0.2, aside).y, 0.11 - 0.2 * grade * grade / (1 + grade * grade), 0.002);
+    assert_near(go(s, ahead, -0.2, aside).y, 0.11 - 0.2 * grade * grade / (1 + grade * grade),
+                0.002);
 }
 
 /* ---- Slopes ---- */
@@ -258,9 +260,10 @@ STAGE_TEST(a_ridge_of_walkable_ground_is_no_wall, 3, 200)
         int x = i / 3, z = i % 3 - 1;
         corners[i] = (carom_vec3){(float)(2 * x), heights[x] - (z ? drop : 0), (float)(2 * z)};
     }
-    static const uint32_t indices[] = {0, 1, 3, 1, 4, 3, 1, 2, 4, 2, 5, 4, 3, 4, 6, 4, 7, 6, 4, 5, 7, 5, 8, 7};
-    carom_shape mesh = {CAROM_SHAPE_MESH, .vertices = corners, .vertex_count = 9, .indices = indices,
-                        .index_count = 24};
+    static const uint32_t indices[] = {0, 1, 3, 1, 4, 3, 1, 2, 4, 2, 5, 4,
+                                       3, 4, 6, 4, 7, 6, 4, 5, 7, 5, 8, 7};
+    carom_shape mesh = {CAROM_SHAPE_MESH, .vertices = corners, .vertex_count = 9,
+                        .indices = indices, .index_count = 24};
     stage_add(s, stage_body(s, mesh, origin, 0), false);
     s->options.step_height = 0;
     double pace = rng_real(rng, 0.03, 0.2);
@@ -294,7 +297,8 @@ STAGE_TEST(snap_moves_it_only_along_up, 0, 200)
 STAGE_TEST(it_climbs_stairs_while_it_leans_on_a_wall, 3, 200)
 {
     stage_floor(s);
-    for (int i = 0; i < 6; i++) stage_box(s, (dvec){1 + 0.3 * i, 0, -5}, (dvec){30, 0.18 * (i + 1), 5}, false);
+    for (int i = 0; i < 6; i++)
+        stage_box(s, (dvec){1 + 0.3 * i, 0, -5}, (dvec){30, 0.18 * (i + 1), 5}, false);
     stage_box(s, (dvec){-9, -1, STAGE_RADIUS}, (dvec){30, 9, 2}, false);
     land(s, 0, 1, -0.1);
     double pace = rng_real(rng, 0.02, 0.3);
@@ -335,7 +339,8 @@ STAGE_TEST(it_steps_over_the_lips_of_a_steep_slope, 0, 20)
 
 STAGE_TEST(it_pairs_with_its_floor_and_its_wall_on_every_tick, 0, 1000)
 {
-    carom_id floor = rng_below(rng, 2) ? stage_floor(s) : add_slope(s, grade_between(rng, -30, 30), false);
+    carom_id floor =
+        rng_below(rng, 2) ? stage_floor(s) : add_slope(s, grade_between(rng, -30, 30), false);
     carom_id wall = stage_box(s, (dvec){2, -20, -20}, (dvec){3, 20, 20}, false);
     land(s, 0, 1, 0);
     for (int i = 0; i < 100; i++) {
