@@ -222,9 +222,12 @@ static bool has_bank(const planes *walls, dvec up)
     return false;
 }
 
-static bool is_ahead(const mover *mover, const foothold *last, dvec delta)
+/* Whether a fall from `from` has undone all, or nearly all, of the way there from the foothold. */
+static bool is_taken_back(const mover *mover, const foothold *last, dvec from, dvec delta)
 {
-    return dvec_dot(dvec_sub(mover->pos, last->pos), level_part(delta, mover->options.up)) > 0;
+    dvec heading = level_part(delta, mover->options.up);
+    double lead = greater(dvec_dot(dvec_sub(from, last->pos), heading), 0);
+    return dvec_dot(dvec_sub(mover->pos, last->pos), heading) <= lead / 4;
 }
 
 /* Where the ground falls away beside a bank, a walker that leans on the bank keeps to its foot. It
@@ -240,7 +243,7 @@ static void slide_to_foot(journey *walk)
     follow_legs(&fall);
     mover->hit_count = hit_count;
     bool is_near = dvec_dot(dvec_sub(start, mover->pos), walk->up) <= depth / 2;
-    if (fall.walking && !is_ahead(mover, &walk->foothold, walk->wish)) {
+    if (fall.walking && is_taken_back(mover, &walk->foothold, start, walk->wish)) {
         mover_put(mover, walk->foothold.pos);
         walk->ground = walk->foothold.support;
     } else if (fall.ground.footing != FOOTING_NONE && is_near) {
@@ -301,7 +304,7 @@ void mover_keep_to_ground(mover *mover, dvec delta, const foothold *last, suppor
         fall.ends_on_landing = true;
         follow_legs(&fall);
     }
-    if (fall.walking && !is_ahead(mover, last, delta)) {
+    if (fall.walking && is_taken_back(mover, last, end, delta)) {
         mover_put(mover, last->pos);
         *ground = last->support;
     } else {

@@ -1,7 +1,7 @@
 /* The character mover in three dimensions: wide floors, skew corners, rough country and stairs. */
 #include "support/walker.h"
 
-enum { ROUNDS = 150, SETTLING_MOVES = 80 };
+enum { ROUNDS = 150, SETTLING_MOVES = 60 };
 
 static const carom_vec3 up = {0, 1, 0};
 
