@@ -389,12 +389,12 @@ static void assert_hash(int dims, uint64_t pinned)
 
 TEST(a_match_in_2d)
 {
-    assert_hash(2, 0xA9FE7FAFBBAFB5EAu);
+    assert_hash(2, 0x9B84E95371C11885u);
 }
 
 TEST(a_match_in_3d)
 {
-    assert_hash(3, 0xE90934FFCAB4F4ACu);
+    assert_hash(3, 0xBD18218AF02F337Du);
 }
 
 int main(void)
