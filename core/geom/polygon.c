@@ -131,8 +131,8 @@ static void sift_down(const carom_vec2 *points, uint32_t *indices, size_t at, si
     indices[at] = sinking;
 }
 
-/* A heapsort, since qsort may allocate behind the caller's back. */
-void polygon_sort(const carom_vec2 *points, uint32_t *indices, size_t count)
+/* By x, then y, then index. A heapsort, since qsort may allocate behind the caller's back. */
+static void sort_indices(const carom_vec2 *points, uint32_t *indices, size_t count)
 {
     for (size_t at = count / 2; at > 0; at--) sift_down(points, indices, at - 1, count);
     for (; count > 1; count--) {
@@ -188,7 +188,7 @@ carom_status carom_polygon_convex_hull(const carom_vec2 *points, size_t count,
     uint32_t *order = heap_alloc(&heap, count * sizeof *order);
     if (!order) return CAROM_OUT_OF_MEMORY;
     for (size_t i = 0; i < count; i++) order[i] = (uint32_t)i;
-    polygon_sort(points, order, count);
+    sort_indices(points, order, count);
     size_t distinct = 1;
     for (size_t i = 1; i < count; i++) {
         if (!same_point(points[order[i]], points[order[distinct - 1]])) {

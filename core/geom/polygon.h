@@ -9,9 +9,6 @@ int polygon_turn(carom_vec2 a, carom_vec2 b, carom_vec2 c);
 
 carom_status polygon_check(const carom_vec2 *points, size_t count);
 
-/* Sorts indices into `points` by x, then y, then index, in place. */
-void polygon_sort(const carom_vec2 *points, uint32_t *indices, size_t count);
-
 static inline bool same_point(carom_vec2 a, carom_vec2 b)
 {
     return a.x == b.x && a.y == b.y;

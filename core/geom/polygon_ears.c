@@ -2,19 +2,11 @@
  *
  * Clipping an ear of a simple polygon changes only whether its two neighbours are ears, so corners
  * wait in a queue and are each tested a few times. Only a corner that is not convex can spoil an
- * ear; those are sorted by x, and a test reads just the ones within the ear's width. */
+ * ear; those are in a k-d tree, and a test reads just the ones near the ear. */
 #include "base/heap.h"
-#include "geom/dvec.h"
-#include "geom/polygon.h"
+#include "geom/polygon_blockers.h"
 
 #define NO_CORNER UINT32_MAX
-
-/* The ring runs counter-clockwise, whichever way the points do. */
-typedef struct corner {
-    uint32_t before, after;
-    uint32_t next_waiting;
-    bool waiting, removed, convex;
-} corner;
 
 typedef struct clipper {
     const carom_vec2 *points;
@@ -22,8 +14,7 @@ typedef struct clipper {
     size_t left; /* corners in the ring */
     uint32_t any;
     uint32_t first_waiting, last_waiting;
-    uint32_t *blockers; /* the corners that were not convex at the start */
-    size_t blocker_count;
+    blockers blockers; /* the corners that were not convex at the start */
     uint32_t *indices;
     size_t index_count;
 } clipper;
@@ -107,42 +98,13 @@ static void remove_corner(clipper *clipper, uint32_t at)
     }
 }
 
-static size_t first_blocker_from(const clipper *clipper, double x)
-{
-    size_t low = 0, high = clipper->blocker_count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (clipper->points[clipper->blockers[middle]].x < x) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
-    return low;
-}
-
-/* Where the outline touches itself, a point at one of the ear's own corners is not in its way. */
-static bool is_ear(const clipper *clipper, uint32_t at)
+static bool is_ear(clipper *clipper, uint32_t at)
 {
     const corner *tip = &clipper->corners[at];
     if (!tip->convex) return false;
     const carom_vec2 *points = clipper->points;
-    carom_vec2 a = points[tip->before], b = points[at], c = points[tip->after];
-    double right = greater(a.x, greater(b.x, c.x));
-    double bottom = lesser(a.y, lesser(b.y, c.y)), top = greater(a.y, greater(b.y, c.y));
-    size_t i = first_blocker_from(clipper, lesser(a.x, lesser(b.x, c.x)));
-    for (; i < clipper->blocker_count && points[clipper->blockers[i]].x <= right; i++) {
-        carom_vec2 point = points[clipper->blockers[i]];
-        if (point.y < bottom || point.y > top) continue;
-        const corner *other = &clipper->corners[clipper->blockers[i]];
-        if (other->removed || other->convex) continue;
-        if (same_point(point, a) || same_point(point, b) || same_point(point, c)) continue;
-        if (polygon_turn(c, a, point) >= 0 && polygon_turn(a, b, point) >= 0 &&
-            polygon_turn(b, c, point) >= 0) {
-            return false;
-        }
-    }
-    return true;
+    return !blockers_in_ear(&clipper->blockers, points[tip->before], points[at],
+                            points[tip->after]);
 }
 
 static void clip(clipper *clipper, uint32_t at)
@@ -205,9 +167,9 @@ static void build_ring(clipper *clipper, uint32_t count)
     for (uint32_t i = 0; i < count; i++) {
         if (corners[i].removed) continue;
         corners[i].convex = turn_at(clipper, i) > 0;
-        if (!corners[i].convex) clipper->blockers[clipper->blocker_count++] = i;
+        if (!corners[i].convex) clipper->blockers.items[clipper->blockers.count++].corner = i;
     }
-    polygon_sort(clipper->points, clipper->blockers, clipper->blocker_count);
+    blockers_build(&clipper->blockers);
 }
 
 carom_status carom_polygon_triangulate(const carom_vec2 *points, size_t count,
@@ -221,18 +183,19 @@ carom_status carom_polygon_triangulate(const carom_vec2 *points, size_t count,
         return CAROM_OK;
     }
     heap heap = heap_make(allocator);
-    size_t size = count * (sizeof(corner) + sizeof(uint32_t));
-    corner *corners = heap_alloc(&heap, size);
-    if (!corners) return CAROM_OUT_OF_MEMORY;
+    size_t size = count * (sizeof(corner) + sizeof(blocker));
+    blocker *blockers = heap_alloc(&heap, size);
+    if (!blockers) return CAROM_OUT_OF_MEMORY;
+    corner *corners = (corner *)(blockers + count);
     clipper clipper = {.points = points,
                        .corners = corners,
                        .left = count,
                        .first_waiting = NO_CORNER,
-                       .blockers = (uint32_t *)(corners + count)};
+                       .blockers = {.points = points, .corners = corners, .items = blockers}};
     clipper.indices = indices;
     build_ring(&clipper, (uint32_t)count);
     clip_all(&clipper);
-    heap_free(&heap, corners, size);
+    heap_free(&heap, blockers, size);
     *index_count = clipper.index_count;
     return CAROM_OK;
 }

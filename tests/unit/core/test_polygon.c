@@ -264,6 +264,21 @@ TEST(a_long_comb_is_cut_whole)
     free(comb);
 }
 
+/* Every tooth spans the others' x and y, and the last ears run along the whole spine. */
+TEST(a_slanted_comb_of_the_most_corners_is_cut_whole)
+{
+    enum { TEETH = 16383, LENGTH = 40000 };
+    carom_vec2 *comb = malloc((4 * TEETH + 2) * sizeof *comb);
+    for (int i = 0; i < 4 * TEETH + 2; i++) {
+        int x = i % 4 == 1 || i % 4 == 2 ? LENGTH : 1, y = i / 2;
+        if (i >= 4 * TEETH) x = 0, y = i == 4 * TEETH ? 2 * TEETH - 1 : 0;
+        comb[i] = (carom_vec2){(float)(x - y), (float)(x + y)};
+    }
+    double area = 2 * ((LENGTH - 1.0) * TEETH + 2 * TEETH - 1);
+    assert_near(triangulate(comb, 4 * TEETH + 2).area, area, 0);
+    free(comb);
+}
+
 static void *refuse(void *user, void *block, size_t old_size, size_t new_size)
 {
     (void)user, (void)block, (void)old_size, (void)new_size;
@@ -302,6 +317,7 @@ int main(void)
         cmocka_unit_test(random_polygons_keep_their_area_and_tangled_ones_end),
         cmocka_unit_test(a_bow_tie_gets_triangles),
         cmocka_unit_test(a_long_comb_is_cut_whole),
+        cmocka_unit_test(a_slanted_comb_of_the_most_corners_is_cut_whole),
         cmocka_unit_test(failures_leave_the_results_alone),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
