@@ -4,7 +4,7 @@
 
 #include <carom/remote.h>
 
-#include "clients/c/src/bytes.h"
+#include "level/level.h"
 
 enum { EXIT_USAGE = 2 };
 
@@ -18,21 +18,26 @@ typedef struct session {
 /* Returns NULL after saying why. */
 carom_client *session_client(session *session);
 
+typedef struct import_options {
+    name_list solid, levels, rules;
+    double scale, offset[3];
+    uint32_t first_id, layer;
+    bool tiles;
+} import_options;
+
 /* A command line, parsed. */
 typedef struct command {
     char **words; /* the command's name, then its arguments */
     size_t word_count;
-    const char **solid_layers;
-    size_t solid_layer_count;
-    double scale;
-    uint32_t first_id, layer;
+    import_options import;
     const char *import_option; /* one that was given, or NULL */
     bool durable, help, version;
 } command;
 
 /* `arguments[0]` is not looked at. With no `session`, options about the connection are refused.
- * Returns false after saying why. Either way, free `solid_layers`. */
+ * Returns false after saying why. Either way, free the command. */
 bool command_parse(int count, char **arguments, session *session, command *command);
+void command_free(command *command);
 
 int command_run(session *session, const command *command);
 

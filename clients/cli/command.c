@@ -14,7 +14,11 @@ typedef enum option_id {
     OPTION_TOKEN_FILE,
     OPTION_TIMEOUT,
     OPTION_SOLID,
+    OPTION_LEVEL,
+    OPTION_RULE,
+    OPTION_TILES,
     OPTION_SCALE,
+    OPTION_OFFSET,
     OPTION_FIRST_ID,
     OPTION_LAYER,
     OPTION_DURABLE,
@@ -29,7 +33,11 @@ static const struct option options[] = {
     {"token-file", required_argument, NULL, OPTION_TOKEN_FILE},
     {"timeout", required_argument, NULL, OPTION_TIMEOUT},
     {"solid", required_argument, NULL, OPTION_SOLID},
+    {"level", required_argument, NULL, OPTION_LEVEL},
+    {"rule", required_argument, NULL, OPTION_RULE},
+    {"tiles", no_argument, NULL, OPTION_TILES},
     {"scale", required_argument, NULL, OPTION_SCALE},
+    {"offset", required_argument, NULL, OPTION_OFFSET},
     {"first-id", required_argument, NULL, OPTION_FIRST_ID},
     {"layer", required_argument, NULL, OPTION_LAYER},
     {"durable", no_argument, NULL, OPTION_DURABLE},
@@ -71,21 +79,44 @@ static const char *set_for_session(session *session, int option, const char *val
     }
 }
 
-static const char *set_for_import(command *command, int option, const char *value)
+static const char *set_offset(double offset[3], const char *text)
+{
+    offset[2] = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        char *end;
+        offset[axis] = strtod(text, &end);
+        if (end == text || !(fabs(offset[axis]) <= CAROM_MAX_REAL)) break;
+        if (*end == '\0' && axis > 0) return NULL;
+        if (*end != ',') break;
+        text = end + 1;
+    }
+    return "X,Y or X,Y,Z, each within 1e9";
+}
+
+static const char *add_name(name_list *list, const char *name)
+{
+    list->names[list->count++] = name;
+    return NULL;
+}
+
+static const char *set_for_import(import_options *import, int option, const char *value)
 {
     double number = number_of(value);
     switch (option) {
-    case OPTION_SOLID: command->solid_layers[command->solid_layer_count++] = value; return NULL;
+    case OPTION_SOLID: return add_name(&import->solid, value);
+    case OPTION_LEVEL: return add_name(&import->levels, value);
+    case OPTION_RULE: return add_name(&import->rules, value);
+    case OPTION_OFFSET: return set_offset(import->offset, value);
     case OPTION_SCALE:
-        command->scale = number;
+        import->scale = number;
         return number > 0 && isfinite(number) ? NULL : "a number above 0";
     case OPTION_FIRST_ID:
         if (!is_whole(number, 0, CAROM_NONE - 1)) return "an id from 0 to 4294967294";
-        command->first_id = (uint32_t)number;
+        import->first_id = (uint32_t)number;
         return NULL;
     default:
         if (!is_whole(number, INT32_MIN, UINT32_MAX)) return "32 bits, such as 6 or 0x8001";
-        command->layer = (uint32_t)(int64_t)number;
+        import->layer = (uint32_t)(int64_t)number;
         return NULL;
     }
 }
@@ -99,7 +130,7 @@ static bool set_option(session *session, command *command, const struct option *
     if (option->val > OPTION_TIMEOUT) command->import_option = option->name;
     const char *wanted = option->val <= OPTION_TIMEOUT
                              ? set_for_session(session, option->val, optarg)
-                             : set_for_import(command, option->val, optarg);
+                             : set_for_import(&command->import, option->val, optarg);
     if (wanted) complain("--%s must be %s, got \"%s\"", option->name, wanted, optarg);
     return !wanted;
 }
@@ -113,9 +144,12 @@ static bool names_one_server(const session *session)
 
 bool command_parse(int count, char **arguments, session *session, command *command)
 {
-    *command = (struct command){.scale = 1, .first_id = 1000000000, .layer = 1};
-    command->solid_layers = (const char **)calloc((size_t)count, sizeof(char *));
-    if (!command->solid_layers) return !complain("out of memory");
+    *command = (struct command){.import = {.scale = 1, .first_id = 1000000000, .layer = 1}};
+    name_list *lists[] = {&command->import.solid, &command->import.levels, &command->import.rules};
+    for (size_t i = 0; i < sizeof lists / sizeof *lists; i++) {
+        lists[i]->names = (const char **)calloc((size_t)count, sizeof(char *));
+        if (!lists[i]->names) return !complain("out of memory");
+    }
     optind = opterr = 0;
     for (int found, index = 0;
          (found = getopt_long(count, arguments, ":h", options, &index)) != -1;) {
@@ -123,6 +157,10 @@ bool command_parse(int count, char **arguments, session *session, command *comma
         case 'h': command->help = true; break;
         case OPTION_VERSION: command->version = true; break;
         case OPTION_DURABLE: command->durable = true; break;
+        case OPTION_TILES:
+            command->import.tiles = true;
+            command->import_option = "tiles";
+            break;
         case ':': return !complain("%s needs a value", arguments[optind - 1]);
         case '?':
             if (optopt > 0 && optopt < OPTION_HOST) {
@@ -136,6 +174,13 @@ bool command_parse(int count, char **arguments, session *session, command *comma
     command->words = arguments + optind;
     command->word_count = (size_t)(count - optind);
     return !session || names_one_server(session);
+}
+
+void command_free(command *command)
+{
+    free((void *)command->import.solid.names);
+    free((void *)command->import.levels.names);
+    free((void *)command->import.rules.names);
 }
 
 static int misused(const char *problem)

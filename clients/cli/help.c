@@ -8,7 +8,7 @@
 static const char usage[] =
     "Usage: carom-cli [OPTIONS] METHOD [WORLD] [JSON]   call a method; JSON of - is read from "
     "stdin\n"
-    "       carom-cli [OPTIONS] import WORLD FILE       add a Tiled map or an .obj mesh\n"
+    "       carom-cli [OPTIONS] import WORLD FILE       add a level from an editor's file\n"
     "       carom-cli [OPTIONS] dump WORLD FILE         save a world of any size\n"
     "       carom-cli [OPTIONS] restore WORLD FILE      make a world from that; takes --durable\n"
     "       carom-cli [OPTIONS]                         a prompt, or commands from stdin\n"
@@ -28,12 +28,20 @@ static const char usage[] =
 static const char import_usage[] =
     "import WORLD FILE [OPTIONS]\n"
     "  Add a level as static bodies, all or nothing, and create the world if need be.\n"
-    "  FILE is a Tiled map (.tmx, .tmj, .json), or a mesh for a 3D world (.obj).\n"
+    "  FILE is from Tiled (.tmx, .tmj, .json, .world) or LDtk (.ldtk), or is for a 3D world\n"
+    "  (.gltf, .glb, .fbx, .obj).\n"
     "\n"
-    "  --solid LAYER   only this layer of the map counts, and all in it is solid; may be repeated\n"
-    "  --scale S       multiply every coordinate by this (1)\n"
-    "  --first-id N    where the bodies' ids start (1000000000)\n"
-    "  --layer BITS    the bodies' layer (1)\n";
+    "  --solid NAME       only this layer or node counts, and all in it is solid\n"
+    "  --rule MATCH=JSON  import what matches with these body keys, or with null leave it out;\n"
+    "                     MATCH is class:NAME, name:NAME, layer:NAME or property:NAME\n"
+    "  --level NAME       only this level of an LDtk project\n"
+    "  --tiles            make each tile layer one body whose cells can be edited\n"
+    "  --scale S          multiply every coordinate by this (1)\n"
+    "  --offset X,Y[,Z]   then add this\n"
+    "  --first-id N       where the bodies' ids start (1000000000)\n"
+    "  --layer BITS       the bodies' layer (1)\n"
+    "\n"
+    "  The first three may be repeated.\n";
 
 static void print_default(const proto_field *field, const void *value)
 {

@@ -15,7 +15,7 @@ int main(int count, char **arguments)
         bool idle = !command.word_count && !command.help && !command.version;
         status = idle ? run_prompt(&session) : command_run(&session, &command);
     }
-    free((void *)command.solid_layers);
+    command_free(&command);
     carom_client_close(session.client);
     if (fflush(stdout) != 0 || ferror(stdout)) {
         return complain("cannot write the result: %s", strerror(errno));

@@ -199,7 +199,7 @@ static int run_words(session *session, char **words, size_t count)
     command command;
     int status = command_parse((int)count, words, NULL, &command) ? command_run(session, &command)
                                                                   : EXIT_USAGE;
-    free((void *)command.solid_layers);
+    command_free(&command);
     return status;
 }
 

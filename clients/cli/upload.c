@@ -5,7 +5,8 @@
 #include <signal.h>
 
 #include "cli.h"
-#include "plan.h"
+#include "level/plan.h"
+#include "level/wire.h"
 #include "progress.h"
 
 /* The first is under a default server's limit. A lower limit is found by running into it. */
@@ -15,10 +16,16 @@ typedef struct uploader {
     carom_client *client;
     carom_remote *remote;
     const level *level;
-    const carom_body *model;
+    const upload_target *target;
     size_t budget;
     size_t refused_cost; /* of a message that was too large and can be cut smaller, or else 0 */
-    uploaded uploaded;
+    json_t *summary;
+
+    /* Of the try in hand. */
+    plan plan;
+    json_t *usual; /* the keys that every body starts from */
+    progress progress;
+    size_t sent;
 } uploader;
 
 static volatile sig_atomic_t stop_signal;
@@ -34,38 +41,85 @@ static bool succeeded(const uploader *uploader, carom_code code)
     return code == CAROM_CODE_OK;
 }
 
-/* Says what went wrong, unless smaller messages are worth a try. */
-static bool send_bodies(uploader *uploader, const carom_body *bodies, size_t count, size_t cost,
-                        progress *progress)
+/* Takes over the value. */
+static bool write_value(carom_writer *writer, json_t *value)
 {
-    carom_code code = carom_remote_insert_many(uploader->remote, bodies, count, 0);
-    if (code) progress_end(progress);
-    bool divisible = count > 1 || bodies->shape.index_count > 3;
-    if (code == CAROM_CODE_TOO_LARGE && divisible && cost > LEAST_BUDGET) {
+    bytes packed = {0};
+    bool fine = value && wire_pack(value, &packed);
+    if (fine) carom_write_encoded(writer, packed.data, packed.size);
+    bytes_free(&packed);
+    json_decref(value);
+    return fine || !complain("out of memory");
+}
+
+/* Ends a request. Says what went wrong, unless smaller messages are worth a try. */
+static bool send_request(uploader *uploader, size_t cost, bool divides)
+{
+    progress_show(&uploader->progress, (double)uploader->sent / (double)uploader->plan.cost);
+    carom_code code = carom_client_call(uploader->client, NULL);
+    uploader->sent += cost;
+    if (code == CAROM_CODE_OK) return true;
+    progress_end(&uploader->progress);
+    if (code == CAROM_CODE_TOO_LARGE && divides && cost > LEAST_BUDGET) {
         uploader->refused_cost = cost;
         return false;
     }
-    if (succeeded(uploader, code)) return true;
+    const carom_error *error = carom_client_error(uploader->client);
+    complain("%s: %s: %s", uploader->target->path, error->name, error->message);
     if (code == CAROM_CODE_EXISTS) complain("--first-id chooses other ids for the level");
     return false;
 }
 
-static bool send_all(uploader *uploader, const plan *plan)
+/* Sends the steps from `*next` on that fit one message, and moves past them. */
+static bool send_bodies(uploader *uploader, size_t *next)
 {
-    progress progress = progress_start("Sending", plan->cost);
-    bool fine = true;
-    for (size_t first = 0, sent = 0; fine && first < plan->count;) {
-        progress_show(&progress, (double)sent / (double)plan->cost);
-        size_t end = first + 1, cost = body_cost(&plan->bodies[first]);
-        while (end < plan->count && cost + body_cost(&plan->bodies[end]) <= uploader->budget) {
-            cost += body_cost(&plan->bodies[end++]);
-        }
-        fine = !stop_signal &&
-               send_bodies(uploader, plan->bodies + first, end - first, cost, &progress);
-        first = end;
-        sent += cost;
+    const plan *plan = &uploader->plan;
+    size_t first = *next, end = first + 1, cost = plan->steps[first].cost;
+    while (end < plan->count && cost + plan->steps[end].cost <= uploader->budget) {
+        cost += plan->steps[end++].cost;
     }
-    progress_end(&progress);
+    carom_writer *writer =
+        carom_client_begin(uploader->client, "insert_many", uploader->target->world);
+    carom_write_map(writer, 1);
+    carom_write_string(writer, "bodies");
+    carom_write_array(writer, end - first);
+    for (; *next < end; ++*next) {
+        if (!write_value(writer, plan_describe(plan, *next, uploader->usual))) return false;
+    }
+    return send_request(uploader, cost, end - first > 1 || plan_step_divides(&plan->steps[first]));
+}
+
+static bool send_cells(uploader *uploader, const level_grid *grid, json_int_t id)
+{
+    for (plan_fill fill = {0}; plan_next_fill(grid, uploader->budget, &fill);) {
+        size_t size = (size_t)fill.width * fill.height * sizeof *grid->cells;
+        json_t *values = wire_column(grid->cells + (size_t)fill.y * grid->width + fill.x, size);
+        json_t *args = json_pack("{sI s[ii] s[ii] so}", "id", id, "min", (int)fill.x, (int)fill.y,
+                                 "size", (int)fill.width, (int)fill.height, "values", values);
+        carom_writer *writer =
+            carom_client_begin(uploader->client, "set_tiles", uploader->target->world);
+        if (!write_value(writer, args) || stop_signal || !send_request(uploader, size, true)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool send_all(uploader *uploader)
+{
+    const plan *plan = &uploader->plan;
+    uploader->progress = progress_start("Sending", plan->cost);
+    uploader->sent = 0;
+    bool fine = true;
+    for (size_t next = 0; fine && next < plan->count;) {
+        fine = !stop_signal && send_bodies(uploader, &next);
+    }
+    for (size_t i = 0; fine && i < plan->count; i++) {
+        if (!plan->steps[i].cells_follow) continue;
+        fine = send_cells(uploader, plan->steps[i].body->shape.grid,
+                          (json_int_t)plan->first_id + (json_int_t)i);
+    }
+    progress_end(&uploader->progress);
     return fine;
 }
 
@@ -77,16 +131,23 @@ static void take_back(uploader *uploader, carom_id parent)
     uploader->refused_cost = 0;
 }
 
-static bool send_hidden(uploader *uploader, plan *plan)
+static bool send_hidden(uploader *uploader, carom_id parent_id)
 {
-    carom_body parent = *uploader->model;
-    parent.id = uploader->uploaded.parent = parent.id + (carom_id)plan->count;
+    for (size_t i = 0; i < uploader->level->count; i++) {
+        if (!json_object_get(uploader->level->bodies[i].keys, "parent")) continue;
+        return !complain("a rule cannot give a parent in a level too large for one message");
+    }
+    if (json_object_set_new(uploader->usual, "parent", json_integer(parent_id)) != 0) {
+        return !complain("out of memory");
+    }
+    carom_body parent = carom_body_default(parent_id);
+    parent.is_static = true;
+    parent.layer = uploader->target->layer;
     parent.enabled = false;
     if (!succeeded(uploader, carom_remote_insert(uploader->remote, &parent, 0))) return false;
-    for (size_t i = 0; i < plan->count; i++) plan->bodies[i].parent = parent.id;
     parent.enabled = true;
     bool shown =
-        send_all(uploader, plan) && !stop_signal &&
+        send_all(uploader) && !stop_signal &&
         succeeded(uploader, carom_remote_update(uploader->remote, &parent, CAROM_KEY_ENABLED, 0));
     if (!shown) take_back(uploader, parent.id);
     return shown;
@@ -94,21 +155,27 @@ static bool send_hidden(uploader *uploader, plan *plan)
 
 static bool try_budget(uploader *uploader)
 {
-    plan plan;
-    bool done = false;
-    bool planned = plan_make(uploader->level, uploader->model, uploader->budget, &plan);
-    bool in_one = plan.cost <= uploader->budget || plan.count == 1;
-    size_t ids = plan.count + !in_one;
-    uploader->uploaded = (uploaded){plan.count, CAROM_NONE};
-    if (!planned) {
+    plan *plan = &uploader->plan;
+    carom_id first_id = uploader->target->first_id;
+    bool planned = plan_make(uploader->level, first_id, uploader->budget, plan), done = false;
+    bool in_one = !planned || plan->cost <= uploader->budget ||
+                  (plan->count == 1 && !plan->steps->cells_follow);
+    size_t ids = plan->count + !in_one;
+    carom_id parent = in_one ? CAROM_NONE : first_id + (carom_id)plan->count;
+    uploader->usual =
+        json_pack("{sb sI}", "static", true, "layer", (json_int_t)uploader->target->layer);
+    json_decref(uploader->summary);
+    uploader->summary = planned ? plan_summary(plan, parent) : NULL;
+    if (!uploader->summary || !uploader->usual) {
         complain("out of memory");
-    } else if (ids > CAROM_NONE - uploader->model->id) {
+    } else if (ids > CAROM_NONE - first_id) {
         complain("the level needs %zu ids, and there are not that many from --first-id %u on", ids,
-                 uploader->model->id);
+                 first_id);
     } else {
-        done = in_one ? send_all(uploader, &plan) : send_hidden(uploader, &plan);
+        done = in_one ? send_all(uploader) : send_hidden(uploader, parent);
     }
-    plan_free(&plan);
+    json_decref(uploader->usual);
+    plan_free(plan);
     return done;
 }
 
@@ -143,25 +210,27 @@ static bool upload_to(uploader *uploader, const char *world)
     return false;
 }
 
-bool upload(carom_client *client, const char *world, const level *level, const carom_body *model,
-            uploaded *uploaded)
+json_t *upload(carom_client *client, const level *level, const upload_target *target)
 {
     uploader uploader = {.client = client,
-                         .remote = carom_remote_open(client, world, level->dims),
+                         .remote = carom_remote_open(client, target->world, level->dims),
                          .level = level,
-                         .model = model,
+                         .target = target,
                          .budget = FIRST_BUDGET};
-    if (!uploader.remote) return !complain_of(carom_client_error(client));
+    if (!uploader.remote) {
+        complain_of(carom_client_error(client));
+        return NULL;
+    }
     /* The first signal lets the level be taken back; a second one ends the program. */
     struct sigaction noting = {.sa_handler = note_signal, .sa_flags = (int)SA_RESETHAND}, usual[2];
     stop_signal = 0;
     sigaction(SIGINT, &noting, &usual[0]);
     sigaction(SIGTERM, &noting, &usual[1]);
-    bool done = upload_to(&uploader, world);
+    bool done = upload_to(&uploader, target->world);
     sigaction(SIGINT, &usual[0], NULL);
     sigaction(SIGTERM, &usual[1], NULL);
     if (stop_signal && !done) complain("interrupted");
     carom_remote_close(uploader.remote);
-    *uploaded = uploader.uploaded;
-    return done;
+    if (!done) json_decref(uploader.summary);
+    return done ? uploader.summary : NULL;
 }

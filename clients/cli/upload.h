@@ -6,14 +6,15 @@
 
 #include "level/level.h"
 
-typedef struct uploaded {
-    size_t bodies;   /* with a shape */
-    carom_id parent; /* of them all if they took several messages, or else CAROM_NONE */
-} uploaded;
+typedef struct upload_target {
+    const char *world;
+    const char *path; /* of the level, for messages */
+    carom_id first_id;
+    uint32_t layer; /* of the bodies that no rule gives one */
+} upload_target;
 
-/* Creates the world if need be. The bodies are like `model`, with ids that count up from its own.
- * Returns false after saying why. */
-bool upload(carom_client *client, const char *world, const level *level, const carom_body *model,
-            uploaded *uploaded);
+/* Creates the world if need be. Returns a new summary of what was added, or NULL after saying why.
+ */
+json_t *upload(carom_client *client, const level *level, const upload_target *target);
 
 #endif

@@ -3,8 +3,6 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    const level_options options = {.scale = 1, .max_items = FUZZ_ITEMS};
-    level level = {0};
-    check_level(&level, level_read_obj(&level, "mesh.obj", (const char *)data, size, &options));
+    check_level("mesh.obj", (fuzz_file){data, size}, (fuzz_folder){0}, (level_options){0});
     return 0;
 }

@@ -15,6 +15,14 @@ import msgpack
 HERE = Path(__file__).resolve().parent
 FIXTURES = HERE.parent / "fixtures" / "storage"
 TARGETS = sorted(path.stem.removeprefix("fuzz_") for path in HERE.glob("fuzz_*.c"))
+FIXTURE_SEEDS = {
+    "dump": "*.dump",
+    "journal": "*.world",
+    "gltf": "../levels/*.gltf",
+    "ldtk": "../levels/*.ldtk",
+    "tiled_project": "../levels/*.tiled-project",
+    "tiled_world": "../levels/rooms/*.world",
+}
 BRIEF_RUNS = 5000
 EXTREMES = [1e9, -1e9, 999999936.0, 1e-45, 1e-30, 1e-9, -0.0, 0, 1e5, 64, 4294967294]
 
@@ -45,7 +53,7 @@ def packed(call):
 
 def seeds_of(target, variations):
     """A .jsonl file gives a seed for each request, one for all of them, and variations on that."""
-    pattern = {"dump": "*.dump", "journal": "*.world"}.get(target)
+    pattern = FIXTURE_SEEDS.get(target)
     paths = [*HERE.glob(f"seeds/{target}/*"), *(FIXTURES.glob(pattern) if pattern else [])]
     for path in sorted(paths):
         if path.suffix != ".jsonl":

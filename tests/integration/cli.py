@@ -23,6 +23,13 @@ def call(server, *words, **options):
     return json.loads(done.stdout or "null")
 
 
+def imported(server, *words):
+    """The summary of an import, and what it said on stderr."""
+    done = run(server, "import", *words)
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout), done.stderr
+
+
 def refusal(server, *words, status=1, **options):
     done = run(server, *words, **options)
     assert (done.returncode, done.stdout) == (status, ""), done.stderr

@@ -3,10 +3,11 @@
 import json
 
 import pytest
-from cli import Terminal, call, refusal
+from cli import Terminal, call, imported, refusal
 from harness import DEADLINE, ROOT, fails
 
 LEVEL = ROOT / "docs/examples/level.tmx"
+LEVELS = ROOT / "tests/fixtures/levels"
 FIRST_ID = 1_000_000_000
 
 
@@ -54,7 +55,8 @@ def test_a_map_becomes_static_bodies(server, absent):
 def test_options_choose_layers_scale_ids_and_bits(server, world, tmp_path):
     file = write_map(tmp_path / "a map.tmj", [crates("Walls", 2), crates("Water", 1, y=100)])
     options = ["--solid", "Water", "--scale", 0.5, "--first-id", 7, "--layer", "0x10"]
-    call(server, "import", world.name, file, *options)
+    _, said = imported(server, world.name, file, *options)
+    assert said == 'carom-cli: left out objects in layer "Walls": 2\n'
     [body] = world.list()
     assert (body["id"], body["layer"], body["box"]) == (7, 16, [[0, 50], [2, 52]])
 
@@ -70,12 +72,59 @@ def test_a_tileset_is_found_beside_its_map(server, absent, tmp_path):
     assert [body["box"] for body in absent.list()] == [[[16, 0], [48, 16]]]
 
 
+def test_a_world_file_finds_its_maps_and_their_project(server, absent):
+    rule = 'class:spawn={"layer": 4}'
+    imported(server, absent.name, LEVELS / "rooms/town.world", "--rule", rule, "--offset", "100,-5")
+    wall, spawn, post = absent.list()
+    assert wall["box"] == [[0, 0], [16, 4]] and post["box"] == [[229, -37], [231, -35]]
+    assert wall["data"] == {
+        "name": "Södra muren",
+        "class": "Wall",
+        "layer": "Things",
+        "properties": {"solid": True, "drops": {"coins": 2, "luck": 0.5}, "sign": "Keep\nout"},
+    }
+    assert (spawn["pos"], spawn["layer"], "shape" in spawn) == ([8, 8], 4, False)
+
+
+def test_one_level_of_an_ldtk_project(server, absent):
+    call(server, "import", absent.name, LEVELS / "cave.ldtk", "--level", "Depths")
+    assert [body["box"] for body in absent.list()] == [[[33, 2], [41, 10]]]
+
+
+def test_an_fbx_comes_in_metres(server, absent):
+    call(server, "import", absent.name, LEVELS / "ramp.fbx")
+    hit = absent.raycast(origin=[11.5, 10, -3], dir=[0, -1, 0])
+    assert hit["t"] == pytest.approx(5.5, abs=1e-4)
+
+
+def test_a_file_that_may_crash_assimp_is_an_error(server, absent, tmp_path):
+    """One node is its own child."""
+    file = tmp_path / "loop.fbx"
+    file.write_text((LEVELS / "ramp.fbx").read_text().replace('"OO",3,2', '"OO",2,2'))
+    assert "loop.fbx" in refusal(server, "import", absent.name, file)
+
+
+@pytest.mark.parametrize(
+    "options, status, words",
+    [
+        (["--rule", "name:crate"], 2, "--rule 'name:crate': it must end with"),
+        (["--rule", 'name:crate={"bounce": 1}'], 1, "bounce"),
+        (["--offset", "1"], 2, "--offset must be X,Y"),
+        (["--offset", "1,2,3"], 1, "the level is 2D"),
+    ],
+)
+def test_a_bad_option_makes_no_world(server, absent, options, status, words):
+    assert words in refusal(server, "import", absent.name, LEVEL, *options, status=status)
+    with fails("unknown_world"):
+        absent.stats()
+
+
 def test_a_refused_file_makes_no_world(server, absent, tmp_path):
     def refused(file):
         return refusal(server, "import", absent.name, file)
 
     assert '"Walls"' in refused(write_map(tmp_path / "open.json", [crates("Walls", 1)]))
-    assert "isometric" in refused(write_map(tmp_path / "iso.json", [], orientation="isometric"))
+    assert "round" in refused(write_map(tmp_path / "odd.json", [], orientation="round"))
     assert "missing.tmx" in refused(tmp_path / "missing.tmx")
     (tmp_path / "hall.obj").write_text("v 0 0 0\nv 1,5 0 0\n")
     assert 'hall.obj:2: a vertex needs three numbers, got "1,5"' in refused(tmp_path / "hall.obj")

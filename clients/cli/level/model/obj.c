@@ -1,9 +1,9 @@
 /* Wavefront OBJ: every face of the file, as one mesh. */
-#include <carom/polygon.h>
+#include <carom/body.h>
 #include <math.h>
 
-#include "level.h"
-#include "text.h"
+#include "clients/cli/level/text.h"
+#include "mesh.h"
 
 #define BLANKS " \t\v\f"
 
@@ -13,19 +13,19 @@ enum { PROGRESS_STEP = 1 << 15 };
 
 typedef struct face {
     size_t line;
-    size_t corner_count;
+    uint32_t corner_count, material;
 } face;
 
 typedef struct obj {
+    reader *reader;
     level *level;
     const level_options *options;
     const char *path;
     size_t line;
-    bytes vertices;  /* carom_vec3 */
-    bytes corners;   /* uint32_t: those of each face in turn, which may name later vertices */
-    bytes faces;     /* face */
-    bytes triangles; /* uint32_t */
-    bytes flat;      /* carom_vec2: the face in hand */
+    level_mesh mesh;
+    bytes corners;  /* uint32_t: those of each face in turn, which may name later vertices */
+    bytes faces;    /* face */
+    bytes material; /* the name in force, with its final zero; empty before the first */
 } obj;
 
 static bool damaged(obj *obj, const char *problem, const char *word)
@@ -35,20 +35,11 @@ static bool damaged(obj *obj, const char *problem, const char *word)
                       length < 32 ? (int)length : 32, word);
 }
 
-static bool keep(obj *obj, bytes *array, const void *item, size_t size)
-{
-    return bytes_append(array, item, size) || level_out_of_memory(obj->level);
-}
-
 static void report(const obj *obj, size_t step, double share)
 {
     const level_options *options = obj->options;
-    if (options->progress && step % PROGRESS_STEP == 0) options->progress(options->user, share);
-}
-
-static size_t vertex_count(const obj *obj)
-{
-    return obj->vertices.size / sizeof(carom_vec3);
+    if (options->progress && step % PROGRESS_STEP == 0)
+        options->progress(options->progress_user, share);
 }
 
 /* ---- Statements ---- */
@@ -77,7 +68,7 @@ static bool read_vertex(obj *obj, const char *text)
         text = skip_blanks(end);
     }
     carom_vec3 vertex = {coordinates[0], coordinates[1], coordinates[2]};
-    return keep(obj, &obj->vertices, &vertex, sizeof vertex);
+    return level_append(obj->level, &obj->mesh.vertices, &vertex, sizeof vertex);
 }
 
 /* A corner is v, v/vt, v//vn or v/vt/vn. Negative numbers count back from the latest vertex. */
@@ -91,18 +82,27 @@ static bool read_face(obj *obj, const char *text)
         if (end == text || !strchr(BLANKS, *next)) {
             return damaged(obj, "a face's corner must be v, v/vt, v//vn or v/vt/vn", text);
         }
-        long long index = number < 0 ? number + (long long)vertex_count(obj) : number - 1;
+        long long index =
+            number < 0 ? number + (long long)mesh_vertex_count(&obj->mesh) : number - 1;
         if (index < 0 || index >= UINT32_MAX) {
             return damaged(obj, "a face's corner must name a vertex, counted from 1", text);
         }
-        if (!keep(obj, &obj->corners, &(uint32_t){(uint32_t)index}, sizeof(uint32_t))) return false;
+        if (!level_append(obj->level, &obj->corners, &(uint32_t){(uint32_t)index},
+                          sizeof(uint32_t)))
+            return false;
         text = skip_blanks(next);
     }
-    if (face.corner_count < 3 || face.corner_count > CAROM_MAX_POINTS) {
-        return level_fail(obj->level, "%s:%zu: a face needs 3 to %d corners, got %zu", obj->path,
+    if (face.corner_count > CAROM_MAX_POINTS) {
+        return level_fail(obj->level, "%s:%zu: a face may have %d corners, got %u", obj->path,
                           obj->line, CAROM_MAX_POINTS, face.corner_count);
     }
-    return keep(obj, &obj->faces, &face, sizeof face);
+    if (face.corner_count < 3) {
+        obj->corners.size -= face.corner_count * sizeof(uint32_t);
+        return true;
+    }
+    const char *name = obj->material.size ? obj->material.data : "";
+    face.material = mesh_material(obj->reader, name, name);
+    return !level_failed(obj->level) && level_append(obj->level, &obj->faces, &face, sizeof face);
 }
 
 static bool is_word(const char *text, size_t length, const char *word)
@@ -115,16 +115,17 @@ static bool is_word(const char *text, size_t length, const char *word)
 static bool read_statement(obj *obj, const char *text)
 {
     static const char *const bodiless[] = {
-        "vt",     "vn",       "vp",       "vc",         "g",         "o",      "s",     "l",
-        "p",      "mg",       "usemtl",   "mtllib",     "usemap",    "maplib", "lod",   "bevel",
-        "cstype", "deg",      "bmat",     "step",       "curv",      "curv2",  "parm",  "trim",
-        "hole",   "scrv",     "sp",       "end",        "con",       "ctech",  "stech", "call",
-        "csh",    "c_interp", "d_interp", "shadow_obj", "trace_obj",
+        "vt",       "vn",       "vp",         "vc",        "g",      "o",     "s",     "l",
+        "p",        "mg",       "mtllib",     "usemap",    "maplib", "lod",   "bevel", "cstype",
+        "deg",      "bmat",     "step",       "curv",      "curv2",  "parm",  "trim",  "hole",
+        "scrv",     "sp",       "end",        "con",       "ctech",  "stech", "call",  "csh",
+        "c_interp", "d_interp", "shadow_obj", "trace_obj",
     };
     text = skip_blanks(text);
     size_t length = strcspn(text, BLANKS);
     if (length == 0) return true;
     if (is_word(text, length, "v")) return read_vertex(obj, text + length);
+    if (is_word(text, length, "usemtl")) return true;
     if (is_word(text, length, "f") || is_word(text, length, "fo")) {
         return read_face(obj, text + length);
     }
@@ -152,7 +153,7 @@ static bool take_line(obj *obj, text text, size_t *at, bytes *statement)
                           obj->line);
     }
     while (end > start && strchr(BLANKS, text.data[end - 1])) end--;
-    return keep(obj, statement, text.data + start, end - start);
+    return level_append(obj->level, statement, text.data + start, end - start);
 }
 
 /* A backslash joins a line to the next, but a name of a folder may end in one too. */
@@ -164,6 +165,7 @@ static bool continues(const bytes *statement)
 
 static bool read_lines(obj *obj, text text)
 {
+    while (text.size && text.data[text.size - 1] == '\0') text.size--;
     bytes statement = {0};
     bool fine = true;
     for (size_t at = 0; fine && at < text.size;) {
@@ -173,99 +175,52 @@ static bool read_lines(obj *obj, text text)
             statement.data[statement.size - 1] = ' ';
             continue;
         }
-        fine = fine && keep(obj, &statement, "", 1) && read_statement(obj, statement.data);
+        fine = fine && level_append(obj->level, &statement, "", 1) &&
+               read_statement(obj, statement.data);
         statement.size = 0;
     }
     bytes_free(&statement);
     return fine;
 }
 
-/* ---- Triangles ---- */
-
-/* Looks at a face along `axis`, from behind if `mirrored`. */
-static void flatten(const obj *obj, const uint32_t *corners, size_t count, int axis, bool mirrored,
-                    carom_vec2 *flat)
-{
-    const float *coordinates = (const float *)(void *)obj->vertices.data;
-    for (size_t i = 0; i < count; i++) {
-        const float *vertex = coordinates + 3 * (size_t)corners[i];
-        float across = vertex[(axis + 1) % 3];
-        flat[i] = (carom_vec2){mirrored ? -across : across, vertex[(axis + 2) % 3]};
-    }
-}
-
-/* Takes the view in which the face looks largest, from the side where it runs counter-clockwise, so
- * that its triangles keep its winding. The halves of a face that crosses itself may cancel in every
- * view; then its first corner decides. */
-static void flatten_best(const obj *obj, const uint32_t *corners, size_t count, carom_vec2 *flat)
-{
-    int best = 0;
-    float largest = 0;
-    for (int view = 0; view < 6 && (view != 3 || largest == 0); view++) {
-        flatten(obj, corners, count, view % 3, false, flat);
-        float area = carom_polygon_area(flat, view < 3 ? count : 3);
-        if (fabsf(area) <= fabsf(largest)) continue;
-        largest = area;
-        best = view % 3;
-    }
-    flatten(obj, corners, count, best, largest < 0, flat);
-}
-
-static bool add_triangles(obj *obj, const uint32_t *corners, size_t count)
-{
-    if (count == 3) return keep(obj, &obj->triangles, corners, 3 * sizeof *corners);
-    if (!bytes_reserve(&obj->flat, count * sizeof(carom_vec2)) ||
-        !bytes_reserve(&obj->triangles, 3 * (count - 2) * sizeof(uint32_t))) {
-        return level_out_of_memory(obj->level);
-    }
-    carom_vec2 *flat = (carom_vec2 *)(void *)obj->flat.data;
-    uint32_t *indices = (uint32_t *)(void *)(obj->triangles.data + obj->triangles.size);
-    flatten_best(obj, corners, count, flat);
-    size_t index_count;
-    if (carom_polygon_triangulate(flat, count, NULL, indices, &index_count) != CAROM_OK) {
-        return level_out_of_memory(obj->level);
-    }
-    for (size_t i = 0; i < index_count; i++) indices[i] = corners[indices[i]];
-    obj->triangles.size += index_count * sizeof *indices;
-    return true;
-}
+/* ---- The mesh ---- */
 
 static bool cut_faces(obj *obj)
 {
     const face *faces = (const face *)(void *)obj->faces.data;
     const uint32_t *corners = (const uint32_t *)(void *)obj->corners.data;
-    size_t count = obj->faces.size / sizeof *faces;
+    size_t count = obj->faces.size / sizeof *faces, vertex_count = mesh_vertex_count(&obj->mesh);
     for (size_t i = 0; i < count; corners += faces[i++].corner_count) {
         report(obj, i + 1, PARSING_SHARE + (1 - PARSING_SHARE) * (double)i / (double)count);
         for (size_t corner = 0; corner < faces[i].corner_count; corner++) {
-            if (corners[corner] < vertex_count(obj)) continue;
+            if (corners[corner] < vertex_count) continue;
             return level_fail(obj->level, "%s:%zu: a face names vertex %u, but there are only %zu",
-                              obj->path, faces[i].line, corners[corner] + 1, vertex_count(obj));
+                              obj->path, faces[i].line, corners[corner] + 1, vertex_count);
         }
-        if (!add_triangles(obj, corners, faces[i].corner_count)) return false;
+        if (!mesh_add_face(obj->level, &obj->mesh, corners, faces[i].corner_count,
+                           faces[i].material)) {
+            return false;
+        }
     }
-    return obj->triangles.size > 0 || level_fail(obj->level, "%s: it has no faces", obj->path);
+    return obj->mesh.indices.size > 0 || reader_fail(obj->reader, "it has no faces");
 }
 
-bool level_read_obj(level *level, const char *path, const char *data, size_t size,
-                    const level_options *options)
+void obj_read(reader *reader, const char *data, size_t size)
 {
-    level->dims = 3;
-    obj obj = {.level = level, .options = options, .path = path};
+    const level_options *options = reader->options;
+    obj obj = {
+        .reader = reader, .level = reader->level, .options = options, .path = reader->at.path};
     text text;
     const char *problem = text_decode(data, size, &text);
-    if (problem) level_fail(level, "%s: %s", path, problem);
-    if (!problem && read_lines(&obj, text) && cut_faces(&obj)) {
-        carom_shape mesh = {.type = CAROM_SHAPE_MESH,
-                            .vertices = (const carom_vec3 *)(void *)obj.vertices.data,
-                            .vertex_count = vertex_count(&obj),
-                            .indices = (const uint32_t *)(void *)obj.triangles.data,
-                            .index_count = obj.triangles.size / sizeof(uint32_t)};
-        obj.vertices = obj.triangles = (bytes){0};
-        level_add(level, (level_piece){.shape = mesh, .scale = {1, 1}});
+    if (problem) reader_fail(reader, "%s", problem);
+    if (!reader_failed(reader) && read_lines(&obj, text) && cut_faces(&obj)) {
+        level_body body = level_body_at(options->offset[0], options->offset[1], options->offset[2]);
+        body.shape.type = LEVEL_MESH;
+        if (level_add_mesh(obj.level, obj.mesh)) level_add(obj.level, body);
+        meshes_finish(reader);
+    } else {
+        level_mesh_free(&obj.mesh);
     }
-    bytes *arrays[] = {&text.converted, &obj.vertices,  &obj.corners,
-                       &obj.faces,      &obj.triangles, &obj.flat};
+    bytes *arrays[] = {&text.converted, &obj.corners, &obj.faces, &obj.material};
     for (size_t i = 0; i < sizeof arrays / sizeof *arrays; i++) bytes_free(arrays[i]);
-    return !level_failed(level);
 }

@@ -2,7 +2,7 @@
 #ifndef CAROM_CLI_DRAWING_H
 #define CAROM_CLI_DRAWING_H
 
-#include "level.h"
+#include "clients/cli/level/level.h"
 
 typedef struct point {
     double x, y;
@@ -22,6 +22,8 @@ frame frame_turn(double degrees);
 /* `inner` applies first. */
 frame frame_within(frame outer, frame inner);
 
+point frame_point(frame frame, point local);
+
 typedef enum sketch_kind {
     SKETCH_RECTANGLE, /* these three fill the box from (0, 0) to `size` */
     SKETCH_ELLIPSE,
@@ -33,7 +35,7 @@ typedef enum sketch_kind {
 typedef struct sketch {
     sketch_kind kind;
     frame frame;
-    point size;
+    point size; /* zero for those with points */
     point *points;
     size_t point_count;
 } sketch;
@@ -41,20 +43,12 @@ typedef struct sketch {
 /* Whether all of the sketch is within the coordinates that a world takes. */
 bool sketch_in_range(const sketch *sketch, frame frame);
 
-/* Adds a body for the sketch, unless it is a mere point. */
-bool sketch_draw(level *level, const sketch *sketch, frame frame);
+bool sketch_is_point(const sketch *sketch);
 
-/* An upright box. Index 0 is x, and 1 is y. */
-typedef struct block {
-    double min[2], max[2];
-} block;
+/* The body has no shape if the sketch is a mere point. Returns false when out of memory. */
+bool sketch_body(const sketch *sketch, frame frame, level_body *body);
 
-/* Returns false unless the sketch comes out as an upright box that is more than a point. */
-bool sketch_as_block(const sketch *sketch, frame frame, block *block);
-
-bool blocks_add(bytes *blocks, block added);
-
-/* Adds bodies that cover the same ground as the blocks with few boxes, and empties the list. */
-bool blocks_draw(level *level, bytes *blocks, double scale);
+/* The same, but all in the shape, for where there is no body to shift, turn or stretch it. */
+bool sketch_shape(const sketch *sketch, frame frame, level_shape *shape);
 
 #endif
