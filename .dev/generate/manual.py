@@ -125,6 +125,7 @@ def _kind(key: Value) -> str:
         "double": "number",
         "vec2": "vec",
         "quat": "quaternion",
+        "rings": "array of point lists",
         "scale": "real or vec",
         "choice": "string",
         "ops": "array",

@@ -36,15 +36,17 @@ TYPES = {
     "quat": ("VecLike<Quaternion>", "Quaternion"),
     "scale": ("number | VecLike<V>", "ByDims<V, Vec2, number | Vec3>"),
     "box": ("BoxLike<V>", "[min: V, max: V]"),
-    "points": ("readonly VecLike<V>[]", "readonly V[]"),
+    "points": ("Points<V>", "readonly V[]"),
+    "rings": ("readonly Points<V>[]", "readonly V[][]"),
     "u32_column": ("U32Column", "Uint32Array"),
     "f32_column": ("F32Column", "Float32Array"),
     "shape": ("Shape<V>", "StoredShape<V>"),
 }
-BASE_TYPES = "BoxLike F32Column Quaternion U32Column Vec Vec2 Vec3 VecColumn VecLike".split()
+BASE_TYPES = "BoxLike F32Column Points Quaternion U32Column Vec Vec2 Vec3 VecColumn VecLike".split()
 
 # The functions of writers.ts and results.ts, for the types that need one.
 WRITERS = {"u32_column": "u32", "f32_column": "f32", "any": "raw", "bytes": "raw"}
+WRITERS |= {"points": "f32", "rings": "rings"}
 READERS = {"u32_column": "u32", "f32_column": "f32", "any": "detached", "bytes": "bytes"}
 
 
@@ -53,6 +55,7 @@ def files(schema: Schema) -> dict[Path, str]:
         "types.ts": _types_file(schema),
         "methods.ts": _methods_file(schema),
         "operations.ts": _operations_file(schema),
+        "shapes.ts": _shapes_file(schema),
         "errors.ts": _errors_file(schema),
     }
     return {FOLDER / name: f"// {NOTICE}\n{text}" for name, text in parts.items()}
@@ -235,6 +238,35 @@ def _types_file(schema: Schema) -> str:
         'import type { ByDims, OneOf } from "../forms.js";\n'
         f'import type {{ {used} }} from "../values.js";\n\n{text}'
     )
+
+
+def _builder(shape: Record) -> str:
+    keys = shape.keys_going(True)
+    vec = f"Vec{shape.dims}" if shape.dims else "V"
+    form = f'Form<{vec}, "{shape.name}">'
+    needed = [camel(key.name) for key in keys if key.required]
+    parameters = [f'{name}: {form}["{name}"]' for name in needed]
+    members = [f'type: "{shape.name}"', *needed]
+    if len(needed) < len(keys):
+        taken = " | ".join(json.dumps(name) for name in ["type", *needed])
+        parameters.append(f"options?: Omit<{form}, {taken}>")
+        members.append("...options")
+    generic = "" if shape.dims else "<V extends Vec = Vec2>"
+    listed = "".join(f"  {parameter},\n" for parameter in parameters)
+    about = sentence(shape.help) + f" {shape.dims}D." * bool(shape.dims)
+    return (
+        f"{_comment(about)}export function {camel(shape.name)}{generic}(\n{listed}): {form} {{\n"
+        f"  return {{ {', '.join(members)} }}{f' as {form}' * (not shape.dims)};\n}}\n"
+    )
+
+
+def _shapes_file(schema: Schema) -> str:
+    return (
+        "// A function for each type of shape. Each returns the plain object that a call takes.\n"
+        'import type { Vec, Vec2, Vec3 } from "../values.js";\n'
+        'import type { Shape } from "./types.js";\n\n'
+        "type Form<V extends Vec, Type> = Extract<Shape<V>, { type: Type }>;\n\n"
+    ) + "\n".join(_builder(shape) for shape in schema.shapes if goes(shape, True))
 
 
 def _errors_file(schema: Schema) -> str:

@@ -32,6 +32,7 @@ TYPES = {
     "string": ("str", "str"),
     "bytes": ("bytes", "bytes"),
     "any": ("Any", "Any"),
+    "rings": ("Sequence[Vecs]", "list[list[list[float]]]"),
     "scale": ("float | Vec", "float | list[float]"),
     "u32_column": ("Ids", "array[int]"),
     "f32_column": ("Reals", "array[float]"),

@@ -166,7 +166,7 @@ static dbox2 surroundings(const picker *picker, double pen)
 static size_t vertex_count(const carom_shape *shape)
 {
     if (shape->type == CAROM_SHAPE_BOX) return 4;
-    return shape->type == CAROM_SHAPE_SEGMENT ? 2 : shape->point_count;
+    return shape->type == CAROM_SHAPE_SEGMENT ? 2 : shape->point_count + shape->hole_rings.point_count;
 }
 
 static dvec2 vertex(const picker *picker, size_t number)
@@ -174,7 +174,8 @@ static dvec2 vertex(const picker *picker, size_t number)
     const carom_shape *shape = &picker->shape;
     if (shape->type == CAROM_SHAPE_BOX) return box_corner(picker->box, number);
     if (shape->type == CAROM_SHAPE_SEGMENT) return flat_point(number ? shape->b : shape->a);
-    return dvec2_of(shape->points[number]);
+    if (number < shape->point_count) return dvec2_of(shape->points[number]);
+    return dvec2_of(shape->hole_rings.points[number - shape->point_count]);
 }
 
 static bool hits_vertex(const picker *picker, uint32_t *index)

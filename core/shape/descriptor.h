@@ -18,12 +18,12 @@ struct shape_parts;
 typedef enum shape_trait {
     SHAPE_IN_2D = 1 << 0,
     SHAPE_IN_3D = 1 << 1,
-    SHAPE_INTERIOR = 1 << 2, /* it is solid, so a ray or a probe can start inside it */
-    SHAPE_BOUNDED = 1 << 3,  /* it has a finite box */
-    SHAPE_PROBES = 1 << 4,   /* a query may use it as its probe */
-    SHAPE_SLIDES = 1 << 5,   /* the character mover takes it */
-    SHAPE_SCENERY = 1 << 6,  /* two such never pair, and never meet in the narrow phase */
-    SHAPE_INLINE = 1 << 7,   /* a body holds it in its own fields, with no `shape` object */
+    SHAPE_INTERIOR = 1 << 2,   /* it is solid, so a ray or a probe can start inside it */
+    SHAPE_BOUNDED = 1 << 3,    /* it has a finite box */
+    SHAPE_PROBES = 1 << 4,     /* a query may use it as its probe */
+    SHAPE_SLIDES = 1 << 5,     /* the character mover takes it */
+    SHAPE_SCENERY = 1 << 6,    /* two such never pair, and never meet in the narrow phase */
+    SHAPE_INLINE = 1 << 7,     /* a body holds it in its own fields, with no `shape` object */
     SHAPE_EVEN_SCALE = 1 << 8, /* in 3D its scale must be even and positive */
 } shape_trait;
 
@@ -41,15 +41,23 @@ typedef enum shape_field_kind {
 typedef struct shape_field {
     shape_field_kind kind;
     uint16_t offset, count_offset;
+    bool is_later;
 } shape_field;
 
 #define SHAPE_FIELD(kind, member)                                                                  \
     {                                                                                              \
-        kind, offsetof(carom_shape, member), 0                                                     \
+        kind, offsetof(carom_shape, member), 0, false                                              \
     }
 #define SHAPE_ARRAY(kind, member, count)                                                           \
     {                                                                                              \
-        kind, offsetof(carom_shape, member), offsetof(carom_shape, count)                          \
+        kind, offsetof(carom_shape, member), offsetof(carom_shape, count), false                   \
+    }
+
+/* An array that a type gained after its first release. Such fields go last, after some plain array,
+ * and are stored only if one of them has items. */
+#define SHAPE_LATER_ARRAY(kind, member, count)                                                     \
+    {                                                                                              \
+        kind, offsetof(carom_shape, member), offsetof(carom_shape, count), true                    \
     }
 
 enum { SHAPE_MAX_FIELDS = 7 };

@@ -201,11 +201,14 @@ static bool other_part_is_clear(part_search *search, const shape_part *part)
 static bool holds_a_point_of(const placed_shape *outer, const placed_shape *inner, work *work)
 {
     dvec2 edge[2];
-    parts_of(inner)->sample_edge(inner, edge);
-    return parts2_contain(outer, edge[0], work);
+    for (uint32_t ring = 0; parts_of(inner)->sample_edge(inner, ring, edge); ring++) {
+        if (parts2_contain(outer, edge[0], work)) return true;
+        if (ring && !work_spend(work, 2)) break;
+    }
+    return false;
 }
 
-/* If their surfaces do not meet, either one is wholly inside or they are apart. */
+/* If their surfaces do not meet, either a ring of one is wholly inside the other or they are apart. */
 bool parts2_touch(const placed_shape *whole, const placed_shape *other, double margin, work *work)
 {
     if (!other->by_parts) {

@@ -165,16 +165,9 @@ static bool sweep_with_part(part_search *search, const shape_part *part)
     return parts_of(sweep->whole)->along(sweep->whole, &sweep->search);
 }
 
-/* A point that is well inside the shape, if it has an interior. */
-static dvec2 inner_point(const placed_shape *placed, double eps, work *work)
+/* A point by one of its edges that is well inside the shape, if it has an interior. */
+static dvec2 inner_point(const placed_shape *placed, const dvec2 edge[2], double eps, work *work)
 {
-    if (!placed->by_parts) {
-        convex2 convex;
-        narrow2_convex(&convex, placed, work);
-        return convex2_middle(&convex);
-    }
-    dvec2 edge[2];
-    parts_of(placed)->sample_edge(placed, edge);
     dvec2 middle = dbox2_centre((dbox2){edge[0], edge[1]});
     dvec2 outward;
     if (!placed_shape_is(placed, SHAPE_INTERIOR) ||
@@ -185,6 +178,13 @@ static dvec2 inner_point(const placed_shape *placed, double eps, work *work)
     return parts2_contain(placed, inner, work) ? inner : middle;
 }
 
+static bool is_deep_in(const placed_shape *outer, dvec2 point, double eps, work *work,
+                       uint32_t *part)
+{
+    return parts_contain(outer, dvec2_lift(point), work, part) &&
+           dvec2_length(dvec2_sub(parts2_find_nearest(outer, point, work).point, point)) > eps;
+}
+
 /* Whether `inner` starts inside `outer` in a way that the surface alone may not show. If so, `part`
  * is that of `outer` there. */
 static bool is_buried(const placed_shape *inner, const placed_shape *outer, double eps, work *work,
@@ -192,9 +192,17 @@ static bool is_buried(const placed_shape *inner, const placed_shape *outer, doub
 {
     if (!outer->by_parts || !placed_shape_is(outer, SHAPE_INTERIOR)) return false;
     if (!dbox2_meet(dbox2_drop(&inner->box), dbox2_drop(&outer->box))) return false;
-    dvec2 point = inner_point(inner, eps, work);
-    if (!parts_contain(outer, dvec2_lift(point), work, part)) return false;
-    return dvec2_length(dvec2_sub(parts2_find_nearest(outer, point, work).point, point)) > eps;
+    if (!inner->by_parts) {
+        convex2 convex;
+        narrow2_convex(&convex, inner, work);
+        return is_deep_in(outer, convex2_middle(&convex), eps, work, part);
+    }
+    dvec2 edge[2];
+    for (uint32_t ring = 0; parts_of(inner)->sample_edge(inner, ring, edge); ring++) {
+        if (is_deep_in(outer, inner_point(inner, edge, eps, work), eps, work, part)) return true;
+        if (work_is_spent(work)) break;
+    }
+    return false;
 }
 
 static bool starts_buried(const placed_shape *mover, const placed_shape *obstacle, double eps,

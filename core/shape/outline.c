@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "geom/edge2.h"
+#include "geom/point_tree.h"
 #include "geom/polygon.h"
 
 enum {
@@ -20,19 +21,59 @@ static bool comes_before(carom_vec2 a, carom_vec2 b)
     return a.x < b.x || (a.x == b.x && a.y < b.y);
 }
 
-static void copy_without_repeats(outline *outline, const carom_shape *given)
+/* Adds the points to the outline's, and returns whether they end where they began. */
+static bool append_without_repeats(outline *outline, const carom_vec2 *given, size_t given_count)
 {
-    carom_vec2 *points = outline->points;
+    carom_vec2 *points = outline->points + outline->point_count;
     uint32_t count = 0;
-    for (size_t i = 0; i < given->point_count; i++) {
-        if (count == 0 || !same_point(points[count - 1], given->points[i])) {
-            points[count++] = given->points[i];
-        }
+    for (size_t i = 0; i < given_count; i++) {
+        if (count == 0 || !same_point(points[count - 1], given[i])) points[count++] = given[i];
     }
-    bool ends_meet = count > 1 && same_point(points[0], points[count - 1]);
-    bool closed = outline->has_interior || given->closed || ends_meet || count == 1;
-    outline->point_count = ends_meet ? count - 1 : count;
-    outline->edge_count = closed ? outline->point_count : count - 1;
+    bool ends_meet = same_point(points[0], points[count - 1]);
+    outline->point_count += ends_meet && count > 1 ? count - 1 : count;
+    return ends_meet;
+}
+
+static void copy_one_ring(outline *outline, const carom_shape *given)
+{
+    bool ends_meet = append_without_repeats(outline, given->points, given->point_count);
+    bool closed = outline->has_interior || given->closed || ends_meet;
+    outline->edge_count = closed ? outline->point_count : outline->point_count - 1;
+}
+
+static void append_ring(outline *outline, const carom_vec2 *given, size_t count)
+{
+    uint32_t first = outline->point_count;
+    append_without_repeats(outline, given, count);
+    uint32_t last = outline->point_count - 1;
+    for (uint32_t i = first; i <= last; i++) {
+        outline->links[i] = (outline_link){i < last ? i + 1 : first, i > first ? i - 1 : last};
+    }
+    outline->edge_count = outline->point_count;
+}
+
+/* Holes that are near each other go side by side, which keeps the boxes small. Returns false when
+ * out of memory. */
+static bool copy_with_holes(heap *heap, outline *outline, const carom_shape *given)
+{
+    const carom_rings *holes = &given->hole_rings;
+    uint32_t count = (uint32_t)holes->count;
+    size_t size = count * (sizeof(dvec) + 2 * sizeof(uint32_t));
+    dvec *places = heap_alloc(heap, size);
+    if (!places) return false;
+    uint32_t *starts = (uint32_t *)(places + count);
+    uint32_t *order = starts + count;
+    for (uint32_t i = 0, start = 0; i < count; start += holes->sizes[i++]) {
+        starts[i] = start;
+        places[i] = dvec2_lift(dvec2_of(holes->points[start]));
+    }
+    point_tree_order(places, count, order);
+    append_ring(outline, given->points, given->point_count);
+    for (uint32_t i = 0; i < count; i++) {
+        append_ring(outline, holes->points + starts[order[i]], holes->sizes[order[i]]);
+    }
+    heap_free(heap, places, size);
+    return true;
 }
 
 /* A polygon's points, read counter-clockwise from its leftmost. */
@@ -124,7 +165,7 @@ static uint32_t leaves_for(size_t edge_count)
 
 static dvec2 local_point(const outline *outline, uint32_t index)
 {
-    return dvec2_of(outline->points[index % outline->point_count]);
+    return dvec2_of(outline->points[index]);
 }
 
 static void build_boxes(outline *outline)
@@ -136,23 +177,30 @@ static void build_boxes(outline *outline)
             const carom_aabb2 *halves = &outline->boxes[(size_t)2 * node];
             box = dbox2_merge(dbox2_of(halves[0]), dbox2_of(halves[1]));
         } else {
-            uint32_t last = outline_first_edge(outline, node + 1);
-            for (uint32_t i = outline_first_edge(outline, node); i <= last; i++) {
+            uint32_t end = outline_first_edge(outline, node + 1);
+            for (uint32_t i = outline_first_edge(outline, node); i < end; i++) {
                 box = dbox2_with(box, local_point(outline, i));
+                box = dbox2_with(box, local_point(outline, outline_next(outline, i)));
             }
         }
         outline->boxes[node] = (carom_aabb2){dvec2_round(box.min), dvec2_round(box.max)};
     }
 }
 
-static void find_longest_edge(outline *outline)
+static void find_longest_edges(outline *outline)
 {
-    double longest = 0;
+    uint32_t *found = outline->longest_edges;
+    double longest = -1;
     for (uint32_t i = 0; i < outline->edge_count; i++) {
-        dvec2 way = dvec2_sub(local_point(outline, i + 1), local_point(outline, i));
-        if (dvec2_dot(way, way) <= longest) continue;
-        longest = dvec2_dot(way, way);
-        outline->longest_edge = i;
+        uint32_t next = outline_next(outline, i);
+        dvec2 way = dvec2_sub(local_point(outline, next), local_point(outline, i));
+        if (dvec2_dot(way, way) > longest) {
+            longest = dvec2_dot(way, way);
+            *found = i;
+        }
+        if (next > i) continue;
+        found++;
+        longest = -1;
     }
 }
 
@@ -174,25 +222,38 @@ static bool find_hull(heap *heap, outline *outline)
     return true;
 }
 
+static bool copy_points(heap *heap, outline *outline, const carom_shape *given)
+{
+    if (outline->links) return copy_with_holes(heap, outline, given);
+    copy_one_ring(outline, given);
+    return !outline->has_interior || reduce_if_convex(heap, outline);
+}
+
 outline *outline_create(heap *heap, const carom_shape *given)
 {
-    size_t box_count = (size_t)2 * leaves_for(given->point_count);
-    size_t hull_room = given->point_count > MOST_WITHOUT_HULL ? given->point_count : 0;
-    size_t size = sizeof(outline) + box_count * sizeof(carom_aabb2) +
-                  given->point_count * sizeof(carom_vec2) + hull_room * sizeof(uint32_t);
+    bool is_polygon = given->type == CAROM_SHAPE_POLYGON;
+    size_t hole_count = is_polygon ? given->hole_rings.count : 0;
+    size_t count = given->point_count + (hole_count ? given->hole_rings.point_count : 0);
+    size_t box_count = (size_t)2 * leaves_for(count);
+    size_t hull_room = count > MOST_WITHOUT_HULL ? count : 0;
+    size_t size = sizeof(outline) + box_count * sizeof(carom_aabb2) + count * sizeof(carom_vec2) +
+                  (hull_room + 1 + hole_count) * sizeof(uint32_t) +
+                  (hole_count ? count * sizeof(outline_link) : 0);
     outline *made = heap_alloc(heap, size);
     if (!made) return NULL;
-    *made = (outline){.has_interior = given->type == CAROM_SHAPE_POLYGON, .size = size};
+    *made =
+        (outline){.ring_count = 1 + (uint32_t)hole_count, .has_interior = is_polygon, .size = size};
     made->boxes = (carom_aabb2 *)(made + 1);
     made->points = (carom_vec2 *)(made->boxes + box_count);
-    made->hull = (uint32_t *)(made->points + given->point_count);
-    copy_without_repeats(made, given);
-    if ((made->has_interior && !reduce_if_convex(heap, made)) || !find_hull(heap, made)) {
+    made->hull = (uint32_t *)(made->points + count);
+    made->longest_edges = made->hull + hull_room;
+    if (hole_count) made->links = (outline_link *)(made->longest_edges + made->ring_count);
+    if (!copy_points(heap, made, given) || !find_hull(heap, made)) {
         outline_destroy(heap, made);
         return NULL;
     }
     build_boxes(made);
-    find_longest_edge(made);
+    find_longest_edges(made);
     return made;
 }
 

@@ -10,11 +10,17 @@
 
 enum { OUTLINE_MAX_LEVELS = 16 };
 
+typedef struct outline_link {
+    uint32_t next, previous;
+} outline_link;
+
 typedef struct outline {
     carom_vec2 *points; /* without repeats; if `convex`, just the corners, counter-clockwise */
     uint32_t point_count;
-    uint32_t edge_count; /* edge i runs from point i to the next, or back to the first */
-    uint32_t longest_edge;
+    uint32_t edge_count; /* edge i runs from point i to the next, or back to its ring's first */
+    uint32_t ring_count;
+    uint32_t *longest_edges; /* one for each ring */
+    outline_link *links;     /* by point, round its own ring. NULL if there is just one */
     bool has_interior; /* a polygon */
     bool convex;
 
@@ -35,11 +41,22 @@ outline *outline_create(heap *heap, const carom_shape *given);
 /* Takes NULL. */
 void outline_destroy(heap *heap, outline *outline);
 
-/* `index` may be one past the last point, which means the first. */
 static inline dvec2 outline_point(const outline *outline, const affine *place, uint32_t index)
 {
-    return affine_point2(place,
-                         dvec2_of(outline->points[index < outline->point_count ? index : 0]));
+    return affine_point2(place, dvec2_of(outline->points[index]));
+}
+
+/* The point at which the edge `index` ends. */
+static inline uint32_t outline_next(const outline *outline, uint32_t index)
+{
+    if (outline->links) return outline->links[index].next;
+    return index + 1 < outline->point_count ? index + 1 : 0;
+}
+
+static inline uint32_t outline_previous(const outline *outline, uint32_t index)
+{
+    if (outline->links) return outline->links[index].previous;
+    return (index ? index : outline->point_count) - 1;
 }
 
 /* The edges are shared out evenly, so no leaf is empty. */

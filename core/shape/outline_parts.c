@@ -64,9 +64,10 @@ SPECIALISED bool visit_leaf(const placed_shape *whole, uint32_t leaf, part_searc
     uint32_t end = outline_first_edge(outline, leaf + 1);
     work_spend(search->work, (uint64_t)(end - index) * EDGE_WORK);
     dvec2 b = outline_point(outline, &whole->place, index);
-    for (; index < end; index++) {
-        dvec2 a = b;
-        b = outline_point(outline, &whole->place, index + 1);
+    for (uint32_t reached = index; index < end; index++) {
+        dvec2 a = reached == index ? b : outline_point(outline, &whole->place, index);
+        reached = outline_next(outline, index);
+        b = outline_point(outline, &whole->place, reached);
         if (kind == IN_REGION && !dbox2_meet(dbox2_with((dbox2){a, a}, b), search->box)) continue;
         edge->index = index;
         edge->convex2.corners[0] = a;
@@ -159,7 +160,7 @@ static void place_edge(const placed_shape *whole, const shape_part *edge, placed
 {
     const outline *outline = whole->shape->built;
     carom_vec2 a = outline->points[edge->index];
-    carom_vec2 b = outline->points[(edge->index + 1) % outline->point_count];
+    carom_vec2 b = outline->points[outline_next(outline, edge->index)];
     const carom_shape segment = {
         .type = CAROM_SHAPE_SEGMENT, .a = {a.x, a.y, 0}, .b = {b.x, b.y, 0}};
     placed_shape_of_shape(placed, 2, &whole->place, &segment, NULL);
@@ -171,16 +172,20 @@ static bool follow(const placed_shape *whole, uint32_t *index, bool forward, dve
     uint32_t count = outline->edge_count;
     bool open = count < outline->point_count;
     if (open && *index == (forward ? count - 1 : 0)) return false;
-    *index = (*index + (forward ? 1 : count - 1)) % count;
-    *far_end = outline_point(outline, &whole->place, *index + forward);
+    *index = forward ? outline_next(outline, *index) : outline_previous(outline, *index);
+    *far_end =
+        outline_point(outline, &whole->place, forward ? outline_next(outline, *index) : *index);
     return true;
 }
 
-static void longest_edge(const placed_shape *whole, dvec2 ends[2])
+static bool longest_edge(const placed_shape *whole, uint32_t ring, dvec2 ends[2])
 {
     const outline *outline = whole->shape->built;
-    ends[0] = outline_point(outline, &whole->place, outline->longest_edge);
-    ends[1] = outline_point(outline, &whole->place, outline->longest_edge + 1);
+    if (ring >= outline->ring_count) return false;
+    uint32_t edge = outline->longest_edges[ring];
+    ends[0] = outline_point(outline, &whole->place, edge);
+    ends[1] = outline_point(outline, &whole->place, outline_next(outline, edge));
+    return true;
 }
 
 const shape_parts outline_parts = {

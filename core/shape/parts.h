@@ -72,8 +72,9 @@ typedef struct shape_parts {
      * or at its first, and gives that one's far end. False if there is none. */
     bool (*follow)(const placed_shape *whole, uint32_t *index, bool forward, dvec2 *far_end);
 
-    /* 2D. Any one edge, preferably long. */
-    void (*sample_edge)(const placed_shape *whole, dvec2 ends[2]);
+    /* 2D. Any one edge, preferably long, of each unjoined ring of edges, counted from 0. False past
+     * the last. */
+    bool (*sample_edge)(const placed_shape *whole, uint32_t ring, dvec2 ends[2]);
 } shape_parts;
 
 static inline const shape_parts *parts_of(const placed_shape *whole)

@@ -1,9 +1,23 @@
 #include "shape/shape_serializer.h"
 
-void shape_write(serializer *writer, const carom_shape *shape, int dims)
+/* In the count of a shape's first array: its later arrays are stored too. */
+#define HAS_LATER_ARRAYS 0x80000000u
+
+static bool has_later_arrays(const carom_shape *shape)
 {
     for (const shape_field *field = shape_descriptor_of(shape->type)->fields; field->kind;
          field++) {
+        if (field->is_later && shape_field_array(shape, field).count) return true;
+    }
+    return false;
+}
+
+void shape_write(serializer *writer, const carom_shape *shape, int dims)
+{
+    bool has_later = false;
+    for (const shape_field *field = shape_descriptor_of(shape->type)->fields; field->kind;
+         field++) {
+        if (field->is_later && !has_later) return;
         const char *member = (const char *)shape + field->offset;
         if (field->kind == FIELD_REAL) {
             memcpy(writer_take(writer, 1), member, WORD);
@@ -12,7 +26,9 @@ void shape_write(serializer *writer, const carom_shape *shape, int dims)
             for (size_t i = 0; i < (size_t)dims; i++) memcpy(words + i, member + i * WORD, WORD);
         } else if (shape_field_item_words(field)) {
             shape_array array = shape_field_array(shape, field);
-            write_word(writer, (uint32_t)array.count);
+            bool announces = !has_later && has_later_arrays(shape);
+            has_later |= announces;
+            write_word(writer, (uint32_t)array.count | (announces ? HAS_LATER_ARRAYS : 0));
             write_array(writer, array.items, array.count * shape_field_item_words(field));
         }
     }
@@ -20,15 +36,19 @@ void shape_write(serializer *writer, const carom_shape *shape, int dims)
 
 void shape_read(deserializer *reader, carom_shape *shape, int dims)
 {
+    bool has_later = false;
     for (const shape_field *field = shape_descriptor_of(shape->type)->fields; field->kind;
          field++) {
+        if (field->is_later && !has_later) return;
         char *member = (char *)shape + field->offset;
         if (field->kind == FIELD_REAL) {
             read_into(reader, member, 1);
         } else if (field->kind == FIELD_VEC) {
             read_into(reader, member, (size_t)dims);
         } else if (shape_field_item_words(field)) {
-            shape_array array = {.count = read_word(reader)};
+            uint32_t count = read_word(reader);
+            has_later |= (count & HAS_LATER_ARRAYS) != 0;
+            shape_array array = {.count = count & ~HAS_LATER_ARRAYS};
             array.items = read_array(reader, (uint64_t)array.count * shape_field_item_words(field));
             shape_field_set_array(shape, field, array);
         }

@@ -237,10 +237,41 @@ static proto_code decode_column(proto_decoder *decoder, proto_cursor *at, const 
     return PROTO_OK;
 }
 
+/* An array of vecs, or the bytes of an f32 column of them. */
 static proto_code decode_points(proto_decoder *decoder, proto_cursor *at, proto_run *run)
 {
-    if (!proto_read_array(at, &run->count)) return mistyped(decoder, *at, "an array of points");
-    return decode_vecs(decoder, at, run->count, &run->items);
+    static const proto_field column = {
+        .type = PROTO_F32_COLUMN, .element = PROTO_OF_VECS, .count_offset = sizeof(void *)};
+    const proto_cursor start = *at;
+    if (proto_read_array(at, &run->count)) return decode_vecs(decoder, at, run->count, &run->items);
+    proto_cursor probe = start;
+    proto_text bytes;
+    if (!proto_read_text(&probe, &bytes)) return mistyped(decoder, start, "an array of points");
+    return decode_column(decoder, at, &column, run);
+}
+
+static proto_code decode_rings(proto_decoder *decoder, proto_cursor *at, carom_rings *rings)
+{
+    size_t count;
+    if (!proto_read_array(at, &count)) return mistyped(decoder, *at, "an array of lists of points");
+    proto_run *runs = proto_arena_take(decoder->arena, count * sizeof *runs);
+    uint32_t *sizes = proto_arena_take(decoder->arena, count * sizeof *sizes);
+    if (!runs || !sizes) return no_room(decoder);
+    size_t total = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (decode_points(decoder, at, &runs[i])) {
+            return proto_fail_within(decoder->error, "[%zu]", i);
+        }
+        sizes[i] = (uint32_t)runs[i].count;
+        total += runs[i].count;
+    }
+    carom_vec2 *points = proto_arena_take(decoder->arena, total * sizeof *points);
+    if (!points) return no_room(decoder);
+    *rings = (carom_rings){points, total, sizes, count};
+    for (size_t i = 0; i < count; points += sizes[i++]) {
+        memcpy(points, runs[i].items, sizes[i] * sizeof *points);
+    }
+    return PROTO_OK;
 }
 
 static proto_code decode_vec2(proto_decoder *decoder, proto_cursor *at, carom_vec2 *vec)
@@ -369,6 +400,7 @@ static proto_code decode_rare_value(proto_decoder *decoder, proto_cursor *at,
     case PROTO_VEC2: return decode_vec2(decoder, at, value);
     case PROTO_UVEC: return decode_u32s(decoder, at, field, (size_t)decoder->dims, value);
     case PROTO_UVEC2: return decode_u32s(decoder, at, field, 2, value);
+    case PROTO_RINGS: return decode_rings(decoder, at, value);
     case PROTO_SHAPE: return decode_shape(decoder, at, value);
     case PROTO_RECORD: return decode_record(decoder, at, field->record, value);
     case PROTO_STRING:

@@ -32,6 +32,7 @@ static bool same_value(const proto_field *field, const void *a, const void *b, i
     size_t reals = 0;
     switch (field->type) {
     case PROTO_SHAPE: return ((const carom_shape *)a)->type == ((const carom_shape *)b)->type;
+    case PROTO_RINGS: return !((const carom_rings *)a)->count && !((const carom_rings *)b)->count;
     case PROTO_REAL: reals = 1; break;
     case PROTO_SCALE:
         if (dims == 3 && (has_axis_scale(a) || has_axis_scale(b))) return false;
@@ -184,6 +185,18 @@ static void pack_scale(output *out, const proto_scale *scale)
     }
 }
 
+/* A caller's sizes may ask for more points than there are. Those rings go empty, for the server to
+ * refuse. */
+static void pack_rings(output *out, const carom_rings *rings)
+{
+    pack_array(out, rings->count);
+    for (size_t i = 0, used = 0; i < rings->count; i++) {
+        const size_t size = rings->sizes[i] <= rings->point_count - used ? rings->sizes[i] : 0;
+        pack_array(out, size);
+        for (size_t k = 0; k < size; k++) pack_reals(out, (const float *)&rings->points[used++], 2);
+    }
+}
+
 /* A number that is none of the choices goes as an empty word, for the server to refuse. */
 static void pack_choice(output *out, const char *const *choices, int choice)
 {
@@ -251,6 +264,7 @@ static void pack_single(output *out, const proto_field *field, const void *value
         pack_reals(out, (const float *)value + 3, dims);
         break;
     case PROTO_CHOICE: pack_choice(out, field->choices, *(const int *)value); break;
+    case PROTO_RINGS: pack_rings(out, value); break;
     case PROTO_SHAPE: pack_shape(out, value); break;
     case PROTO_RECORD: pack_map(out, &field->record->fields, value); break;
     default: msgpack_pack_nil(PACKER(out)); /* lists of tokens are only ever read */

@@ -169,16 +169,30 @@ static bool draw_box(pen *pen, carom_vec3 half)
     return true;
 }
 
+static bool draw_holes(pen *pen, const carom_rings *holes)
+{
+    const carom_vec2 *points = holes->points;
+    for (size_t i = 0; i < holes->count; points += holes->sizes[i++]) {
+        if (!begin_stroke(pen, STROKE_LINE, holes->sizes[i] + 1)) return false;
+        for (size_t k = 0; k <= holes->sizes[i]; k++) {
+            const carom_vec2 point = points[k % holes->sizes[i]];
+            add_spot(pen, place(pen, (carom_vec3){point.x, point.y, 0}));
+        }
+    }
+    return true;
+}
+
 static bool draw_points(pen *pen, const carom_shape *shape)
 {
     const bool is_chain = shape->type == CAROM_SHAPE_CHAIN;
-    const size_t count = shape->point_count + (is_chain && shape->closed);
-    if (!begin_stroke(pen, is_chain ? STROKE_LINE : STROKE_AREA, count)) return false;
+    const bool is_line = is_chain || shape->hole_rings.count; /* a fill would cover the holes */
+    const size_t count = shape->point_count + (is_chain ? shape->closed : is_line);
+    if (!begin_stroke(pen, is_line ? STROKE_LINE : STROKE_AREA, count)) return false;
     for (size_t i = 0; i < count; i++) {
         const carom_vec2 point = shape->points[i % shape->point_count];
         add_spot(pen, place(pen, (carom_vec3){point.x, point.y, 0}));
     }
-    return true;
+    return draw_holes(pen, &shape->hole_rings);
 }
 
 enum { SHADOW_CORNERS = 48 };

@@ -38,6 +38,8 @@ def check(value, spec, dims, path):
     elif kind.endswith("_column"):
         width = {"pair": 2, "vec": dims, "quat": 4}.get(spec["element"], 1)
         assert isinstance(value, bytes) and len(value) % (4 * width) == 0, path
+    elif kind == "rings":
+        check(value, {"type": "points", "array": True}, dims, path)
     elif kind in ("box", "points"):
         assert all(is_numbers(point, dims) for point in value), path
     elif kind in ("vec", "vec2", "quat") or (kind == "scale" and isinstance(value, list)):
@@ -69,6 +71,8 @@ def scene(dims):
     ball = {"type": "circle", "radius": 1}
     outline = {"type": "chain", "points": [[0, 0], [1, 0], [1, 1]], "closed": True}
     mesh = {"type": "mesh", "vertices": [[0, -9, -9], [0, 9, -9], [0, 0, 9]], "indices": [0, 1, 2]}
+    framed = {"type": "polygon", "points": outline["points"], "holes": [outline["points"]]}
+    hull = {"type": "hull", "points": mesh["vertices"]}
     floor = {"id": 3, "shape": {"type": "box", "half": [9, 1, 9][:dims]}, "pos": vec(0, -3)}
     rare = {"id": 4, "parent": 3, "ttl": 9, "one_way": vec(0, 1), "data": {"a": b"1"}}
     ray = {"origin": vec(40, 0), "dir": vec(-1, 0)}
@@ -76,6 +80,7 @@ def scene(dims):
         ("insert", {"id": 1, "shape": ball}),
         ("insert_many", {"bodies": [{"id": 2, "shape": ball, "pos": vec(1, 0)}, floor, rare]}),
         ("insert", {"id": 5, "shape": outline if dims == 2 else mesh, "pos": vec(30, 0)}),
+        ("insert", {"id": 6, "shape": framed if dims == 2 else hull, "pos": vec(0, 70)}),
         ("move", {"id": 1, "pos": vec(0, 0)}),
         ("move_many", {"ids": [1], "pos": [vec(0, 0)]}),
         ("update", {"id": 1, "margin": 1}),

@@ -87,6 +87,24 @@ static proto_run points_of(decoding *decoding, const carom_value *value)
     return (proto_run){reals, count};
 }
 
+static carom_rings rings_of(decoding *decoding, const carom_value *value)
+{
+    const size_t count = carom_value_count(value);
+    size_t total = 0;
+    for (size_t i = 0; i < count; i++) total += carom_value_count(carom_value_at(value, i));
+    uint32_t *sizes = decoding_allocate(decoding, count * sizeof *sizes);
+    carom_vec2 *points = decoding_allocate(decoding, total * sizeof *points);
+    if (!sizes || !points) return (carom_rings){0};
+    for (size_t i = 0, used = 0; i < count; i++) {
+        const carom_value *ring = carom_value_at(value, i);
+        sizes[i] = (uint32_t)carom_value_count(ring);
+        for (size_t k = 0; k < sizes[i]; k++) {
+            read_reals(carom_value_at(ring, k), (float *)&points[used++], 2);
+        }
+    }
+    return (carom_rings){points, total, sizes, count};
+}
+
 /* NOLINTBEGIN(misc-no-recursion): no deeper than a reply may nest */
 static void read_shape(decoding *decoding, const carom_value *value, carom_shape *shape)
 {
@@ -127,6 +145,7 @@ static void read_single(decoding *decoding, const proto_field *field, const caro
     case PROTO_U32_COLUMN:
     case PROTO_F32_COLUMN: proto_store_run(field, base, column_of(decoding, field, value)); break;
     case PROTO_POINTS: proto_store_run(field, base, points_of(decoding, value)); break;
+    case PROTO_RINGS: *(carom_rings *)member = rings_of(decoding, value); break;
     case PROTO_SHAPE: read_shape(decoding, value, member); break;
     case PROTO_RECORD: decode_record(decoding, &field->record->fields, value, member); break;
     case PROTO_BODIES:

@@ -15,6 +15,8 @@ export type U32Column = Uint32Array | readonly number[];
 export type F32Column = Float32Array | Float64Array | readonly number[];
 /** Many vecs: interleaved, or in an array. */
 export type VecColumn = F32Column | readonly VecLike<Vec>[];
+/** The points of a shape: in an array, or interleaved in a typed array. */
+export type Points<V extends Vec> = readonly VecLike<V>[] | Float32Array | Float64Array;
 
 /** The id that stands for no body. */
 export const NONE = 0xffffffff;

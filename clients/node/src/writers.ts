@@ -34,6 +34,8 @@ export function each(write: Writer): Writer {
   return (value) => (Array.isArray(value) ? value.map(write) : value);
 }
 
+export const rings: Writer = each(f32);
+
 /** `writers` go by the wire's keys, and a caller may spell those either way. */
 export function map(writers: Record<string, Writer> = {}): MapWriter {
   const keys = new Map<string, { name: string; write: Writer }>();

@@ -26,13 +26,21 @@ typedef enum carom_shape_type {
     CAROM_SHAPE_CAPSULE,  /* a, b, radius */
     CAROM_SHAPE_SEGMENT,  /* a, b */
     CAROM_SHAPE_CHAIN,    /* 2D: points, closed */
-    CAROM_SHAPE_POLYGON,  /* 2D: points, convex or not; the interior is by the even-odd rule */
+    CAROM_SHAPE_POLYGON,  /* 2D: points, hole_rings; concave too, and filled by the even-odd rule */
     CAROM_SHAPE_TRIANGLE, /* 3D: a, b, c */
     CAROM_SHAPE_PLANE,    /* 3D: normal, point */
     CAROM_SHAPE_MESH,     /* 3D: vertices, indices */
     CAROM_SHAPE_HULL,     /* 3D: the convex hull of vertices, which may be flat, a line or a point */
     CAROM_SHAPE_CYLINDER, /* 3D: a, b, radius; a and b differ */
 } carom_shape_type;
+
+/* Closed outlines, one after another in `points`. `sizes` has the number of points of each. */
+typedef struct carom_rings {
+    const carom_vec2 *points;
+    size_t point_count;
+    const uint32_t *sizes;
+    size_t count;
+} carom_rings;
 
 /* A shape in its body's local space. Only the fields that its type lists are read. */
 typedef struct carom_shape {
@@ -44,6 +52,7 @@ typedef struct carom_shape {
     bool closed;
     const carom_vec2 *points;
     size_t point_count;
+    carom_rings hole_rings; /* 3 or more points each, which count toward CAROM_MAX_POINTS */
     const carom_vec3 *vertices;
     size_t vertex_count;
     const uint32_t *indices; /* three a triangle */

@@ -33,7 +33,10 @@ const proto_shape_form proto_shape_forms[] = {
 
     SHAPE("polygon", POLYGON, "3 or more points in either direction, and their interior. It may be concave, repeat "
         "points or cross itself, where the even-odd rule decides what is inside", .flags = PROTO_ONLY_2D,
-        TAKES(NEEDED("points", POINTS, points, "its outline", COUNTED(point_count)))),
+        TAKES(
+            NEEDED("points", POINTS, points, "its outline", COUNTED(point_count))
+            KEY("holes", RINGS, hole_rings, "more outlines, of 3 or more points each. The even-odd rule covers them "
+                "all, and vertex numbers run on through them", .flags = PROTO_SOMETIMES))),
 
     SHAPE("triangle", TRIANGLE, "two-sided, with no interior", .flags = PROTO_ONLY_3D,
         TAKES(

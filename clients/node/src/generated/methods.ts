@@ -46,7 +46,10 @@ const readTouching = read.record({ pairs: read.u32 });
 const readNodeInfo = read.record();
 
 const SHAPE_WRITERS = new Map<unknown, write.Writer>([
+  ["chain", write.map({ points: write.f32 })],
+  ["polygon", write.map({ points: write.f32 })],
   ["mesh", write.map({ vertices: write.f32, indices: write.u32 })],
+  ["hull", write.map({ points: write.f32 })],
 ]);
 
 const SHAPE_READERS = new Map<unknown, read.Reader>([

@@ -11,6 +11,8 @@ __all__ = [
     "capsule",
     "chain",
     "circle",
+    "cylinder",
+    "hull",
     "mesh",
     "plane",
     "polygon",
@@ -110,3 +112,22 @@ def mesh(vertices: Reals, indices: Ids) -> Shape:
     indices: Three vertices for each triangle.
     """
     return {"type": "mesh", "vertices": vertices, "indices": indices}
+
+
+def hull(points: Vecs) -> Shape:
+    """The solid convex hull of 1 to 4,096 points. They may repeat, lie inside, or lie in one
+    plane or line. 3D.
+
+    points: In any order.
+    """
+    return {"type": "hull", "points": points}
+
+
+def cylinder(a: Vec, b: Vec, radius: float) -> Shape:
+    """Solid and round, with flat ends. 3D.
+
+    a: The centre of one end.
+    b: The centre of the other, which must differ.
+    radius: Around the axis.
+    """
+    return {"type": "cylinder", "a": a, "b": b, "radius": radius}

@@ -123,8 +123,9 @@ class BatchMethods:
         layer: Bits for what it is. Query masks and other bodies' masks select by them.
         mask: The layers that it pairs with.
         group: Two bodies that share a group other than 0 do not pair.
-        scale: In 2D a real or a vec, where a negative part mirrors and 0 is refused. In 3D a
-            real above 0.
+        scale: A real or a vec, where a negative part mirrors and 0 is refused. In 3D a real must
+            be above 0, and an uneven or mirrored body may have no children, and no sphere,
+            capsule, cylinder or plane.
         parent: The body that it moves and is removed with.
         enabled: `False` takes it and its descendants out of all queries and pairs.
         sensor: It pairs, but blocks no movement, and queries see it only with `sensors`.
@@ -242,8 +243,9 @@ class BatchMethods:
         layer: Bits for what it is. Query masks and other bodies' masks select by them.
         mask: The layers that it pairs with.
         group: Two bodies that share a group other than 0 do not pair.
-        scale: In 2D a real or a vec, where a negative part mirrors and 0 is refused. In 3D a
-            real above 0.
+        scale: A real or a vec, where a negative part mirrors and 0 is refused. In 3D a real must
+            be above 0, and an uneven or mirrored body may have no children, and no sphere,
+            capsule, cylinder or plane.
         parent: The body that it moves and is removed with.
         enabled: `False` takes it and its descendants out of all queries and pairs.
         sensor: It pairs, but blocks no movement, and queries see it only with `sensors`.

@@ -22,6 +22,8 @@ class _AlwaysShape(TypedDict):
         "triangle",
         "plane",
         "mesh",
+        "hull",
+        "cylinder",
     ]
     """Which of the other keys it has."""
 
@@ -32,13 +34,13 @@ class Shape(_AlwaysShape, total=False):
     half: Vec
     """Of `box`."""
     radius: float
-    """Of `circle`, `sphere`, `capsule`."""
+    """Of `circle`, `sphere`, `capsule`, `cylinder`."""
     a: Vec
-    """Of `capsule`, `segment`, `triangle`."""
+    """Of `capsule`, `segment`, `triangle`, `cylinder`."""
     b: Vec
-    """Of `capsule`, `segment`, `triangle`."""
+    """Of `capsule`, `segment`, `triangle`, `cylinder`."""
     points: Vecs
-    """Of `chain`, `polygon`."""
+    """Of `chain`, `polygon`, `hull`."""
     closed: bool
     """Of `chain`."""
     c: Vec
@@ -159,8 +161,9 @@ class _AlwaysStoredBody(_BodyKeys):
     group: int
     """Two bodies that share a group other than 0 do not pair."""
     scale: float | list[float]
-    """In 2D a real or a vec, where a negative part mirrors and 0 is refused. In 3D a real above
-    0.
+    """A real or a vec, where a negative part mirrors and 0 is refused. In 3D a real must be
+    above 0, and an uneven or mirrored body may have no children, and no sphere, capsule,
+    cylinder or plane.
     """
     enabled: bool
     """`False` takes it and its descendants out of all queries and pairs."""
@@ -226,8 +229,9 @@ class Body(_BodyKeys, total=False):
     group: int
     """Two bodies that share a group other than 0 do not pair."""
     scale: float | Vec
-    """In 2D a real or a vec, where a negative part mirrors and 0 is refused. In 3D a real above
-    0.
+    """A real or a vec, where a negative part mirrors and 0 is refused. In 3D a real must be
+    above 0, and an uneven or mirrored body may have no children, and no sphere, capsule,
+    cylinder or plane.
     """
     enabled: bool
     """`False` takes it and its descendants out of all queries and pairs."""
