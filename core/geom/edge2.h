@@ -53,8 +53,8 @@ static inline double ray_meets_edge2(dvec2 origin, dvec2 dir, dvec2 a, dvec2 b)
     double side_a = dvec2_cross(dir, dvec2_sub(a, origin));
     double side_b = dvec2_cross(dir, dvec2_sub(b, origin));
     if (lesser(side_a, side_b) > 0 || greater(side_a, side_b) < 0 || side_a == side_b) return -1;
-    double commit = dvec2_cross(dir, dvec2_sub(b, a));
-    return commit == 0 ? -1 : edge2_side(a, b, origin) / commit;
+    double approach = dvec2_cross(dir, dvec2_sub(b, a));
+    return approach == 0 ? -1 : edge2_side(a, b, origin) / approach;
 }
 
 /* The edge's unit normal on the side that `dir` comes from. */

@@ -40,14 +40,14 @@ foot triangle_foot(dvec a, dvec b, dvec c)
 
 double ray_meets_plane(dvec dir, double max_t, dvec point, dvec normal, double hair)
 {
-    double commit = dvec_dot(normal, dir);
+    double approach = dvec_dot(normal, dir);
     double normal_squared = dvec_dot(normal, normal);
     double parallel = CAROM_EPSILON * CAROM_EPSILON * normal_squared * dvec_dot(dir, dir);
-    if (commit * commit <= parallel) return -1;
+    if (approach * approach <= parallel) return -1;
 
-    double t = dvec_dot(normal, point) / commit;
+    double t = dvec_dot(normal, point) / approach;
     double kept = lesser(greater(t, 0), max_t);
-    double missed_by = (t - kept) * commit;
+    double missed_by = (t - kept) * approach;
     return missed_by * missed_by <= hair * hair * normal_squared ? kept : -1;
 }
 
