@@ -36,10 +36,13 @@ static bool take_ring(void *user, uint32_t *handles, size_t count)
         if (!core) continue;
         placed_shape placed;
         view_placed_shape(view, slot, work, &placed);
-        dvec point = view->world->narrow->closest(&placed, ring->centre, work).point;
+        narrow_closest closest = view->world->narrow->closest(&placed, ring->centre, work);
+        dvec point = closest.point;
         float distance = (float)dvec_length(dvec_sub(point, ring->centre));
         if (distance <= ring->inner || distance > ring->outer) continue;
-        found[ring->count++] = (candidate){{core->id, distance, dvec_round(point)}, slot, point};
+        carom_neighbour neighbour = {core->id, distance, dvec_round(point), closest.part,
+                                     view_material(view, slot, closest.part)};
+        found[ring->count++] = (candidate){neighbour, slot, point};
         work_spend(work, 32);
     }
     return found != NULL;

@@ -26,7 +26,8 @@ static bool take_overlaps(void *user, uint32_t *handles, size_t count)
         view_placed_shape(view, slot, probe->work, &body);
         narrow_push push = view->world->narrow->push(&probe->placed, &body, probe->work);
         found[search->count++] =
-            (carom_overlap){core->id, dvec_round(push.normal), (float)push.depth + 0.0f};
+            (carom_overlap){core->id, dvec_round(push.normal), (float)push.depth + 0.0f, push.part,
+                            view_material(view, slot, push.part)};
         work_spend(probe->work, 32);
     }
     return found != NULL;

@@ -14,6 +14,7 @@ typedef struct ray_search {
 
     /* The closest so far. A ball's normal is worked out only once it has won. */
     carom_id id;
+    uint32_t slot;
     float t;
     narrow_ray_hit hit;
     bool is_ball;
@@ -94,6 +95,7 @@ static double take_closest(void *user, uint32_t *slots, size_t count)
         float t = round_t(hit.t);
         if (t > search->t || (t == search->t && core->id > search->id)) continue;
         search->id = core->id;
+        search->slot = slots[i];
         search->t = t;
         search->is_ball = core->flags & BODY_ROUND;
         if (search->is_ball) {
@@ -137,11 +139,16 @@ bool ray_is_blocked(const selector *selector, const narrow_ray *ray, uint32_t ig
     return find_closest(&search);
 }
 
-static carom_ray_hit report(const narrow_ray *ray, carom_id id, const narrow_ray_hit *hit)
+static carom_ray_hit report(const ray_search *search, uint32_t slot, carom_id id,
+                            const narrow_ray_hit *hit)
 {
-    return (carom_ray_hit){id, hit->part, round_t(hit->t) + 0.0f,
+    const narrow_ray *ray = &search->ray;
+    return (carom_ray_hit){id,
+                           hit->part,
+                           round_t(hit->t) + 0.0f,
                            dvec_round(dvec_along(ray->origin, ray->dir, hit->t)),
-                           dvec_round(hit->normal)};
+                           dvec_round(hit->normal),
+                           view_material(search->selector.view, slot, hit->part)};
 }
 
 /* ---- Every hit ---- */
@@ -165,7 +172,7 @@ static double take_all(void *user, uint32_t *slots, size_t count)
         narrow_ray_hit hit;
         if (!cast_at_body(search, slots[i], core, &hit)) continue;
         if (core->flags & BODY_ROUND) hit = hit_on_ball(&search->ray, core, hit.t);
-        hits[all->count++] = report(&search->ray, core->id, &hit);
+        hits[all->count++] = report(search, slots[i], core->id, &hit);
         work_spend(search->work, 32);
     }
     return hits ? search->ray.max_t : -1;
@@ -245,7 +252,7 @@ carom_status carom_view_raycast(carom_context *context, const carom_view *view,
     if (!hit) return context_out_of_memory(context);
     search.stops_at_any = ray->mode == CAROM_RAY_ANY;
     bool found = find_closest(&search);
-    if (found) *hit = report(&search.ray, search.id, &search.hit);
+    if (found) *hit = report(&search, search.slot, search.id, &search.hit);
     *result = (carom_ray_hits){hit, found};
     return context_check_work(context);
 }
@@ -259,13 +266,15 @@ carom_status carom_view_raycast_many(carom_context *context, const carom_view *v
     TRY(check_reals(context, "origins", rays->origins, rays->count * width));
     TRY(check_reals(context, "dirs", rays->dirs, rays->count * width));
     TRY(check_max_t(context, rays->max_t));
-    TRY(context_check_result(context, rays->count * (2 + width) * sizeof(float)));
+    size_t detailed = rays->detail ? rays->count : 0;
+    TRY(context_check_result(context, (rays->count * (2 + width) + 2 * detailed) * sizeof(float)));
     SCRATCH_SCOPE(scratch, context);
     RESULT_SCOPE(results, context);
     carom_id *ids = scratch_alloc(results, rays->count, sizeof *ids);
     float *t = scratch_alloc(results, rays->count, sizeof *t);
     float *normals = scratch_alloc(results, rays->count, width * sizeof *normals);
-    if (!ids || !t || !normals) return context_out_of_memory(context);
+    uint32_t *parts = rays->detail ? scratch_alloc(results, detailed, 2 * sizeof *parts) : NULL;
+    if (!ids || !t || !normals || (rays->detail && !parts)) return context_out_of_memory(context);
 
     ray_search search;
     TRY(begin_search(scratch, &search, view, filter));
@@ -279,7 +288,10 @@ carom_status carom_view_raycast_many(carom_context *context, const carom_view *v
         t[i] = found ? search.t + 0.0f : 0;
         vec_to_column(found ? dvec_round(search.hit.normal) : (carom_vec3){0, 0, 0},
                       normals + i * width, dims);
+        if (!parts) continue;
+        parts[i] = found ? search.hit.part : CAROM_NONE;
+        parts[detailed + i] = found ? view_material(view, search.slot, parts[i]) : CAROM_NONE;
     }
-    *result = (carom_ray_columns){ids, t, normals};
+    *result = (carom_ray_columns){ids, t, normals, parts, parts ? parts + detailed : NULL};
     return context_check_work(context);
 }

@@ -5,6 +5,7 @@ typedef struct sweep_search {
     probe probe;
     narrow_sweep sweep;
     carom_id id;
+    uint32_t slot;
     narrow_impact first;
 } sweep_search;
 
@@ -36,6 +37,7 @@ static double take_first(void *user, uint32_t *slots, size_t count)
             continue;
         }
         search->id = core->id;
+        search->slot = slots[i];
         search->first = impact;
         search->sweep.max_t = lesser(impact.t * (1 + 0x1p-22), 1);
     }
@@ -58,8 +60,10 @@ carom_status carom_view_sweep(carom_context *context, const carom_view *view,
     probe_close(context, &search.probe);
     TRY(context_check_work(context));
 
-    *hit = (carom_sweep_hit){.id = search.id};
+    *hit = (carom_sweep_hit){.id = search.id, .part = CAROM_NONE, .material = CAROM_NONE};
     if (search.id == CAROM_NONE) return CAROM_OK;
+    hit->part = search.first.part;
+    hit->material = view_material(view, search.slot, hit->part);
     hit->t = (float)search.first.t + 0.0f;
     hit->pos = dvec_round(dvec_along(search.probe.placed.place.origin, way, search.first.t));
     hit->normal = dvec_round(search.first.normal);

@@ -18,13 +18,14 @@ struct shape_parts;
 typedef enum shape_trait {
     SHAPE_IN_2D = 1 << 0,
     SHAPE_IN_3D = 1 << 1,
-    SHAPE_INTERIOR = 1 << 2,   /* it is solid, so a ray or a probe can start inside it */
-    SHAPE_BOUNDED = 1 << 3,    /* it has a finite box */
-    SHAPE_PROBES = 1 << 4,     /* a query may use it as its probe */
-    SHAPE_SLIDES = 1 << 5,     /* the character mover takes it */
-    SHAPE_SCENERY = 1 << 6,    /* two such never pair, and never meet in the narrow phase */
-    SHAPE_INLINE = 1 << 7,     /* a body holds it in its own fields, with no `shape` object */
-    SHAPE_EVEN_SCALE = 1 << 8, /* in 3D its scale must be even and positive */
+    SHAPE_INTERIOR = 1 << 2,        /* it is solid, so a ray or a probe can start inside it */
+    SHAPE_BOUNDED = 1 << 3,         /* it has a finite box */
+    SHAPE_PROBES = 1 << 4,          /* a query may use it as its probe */
+    SHAPE_SLIDES = 1 << 5,          /* the character mover takes it */
+    SHAPE_SCENERY = 1 << 6,         /* two such never pair, and never meet in the narrow phase */
+    SHAPE_INLINE = 1 << 7,          /* a body holds it in its own fields, with no `shape` object */
+    SHAPE_EVEN_SCALE = 1 << 8,      /* in 3D its scale must be even and positive */
+    SHAPE_NUMBERED_PARTS = 1 << 12, /* results say which of its parts was met */
 } shape_trait;
 
 typedef enum shape_field_kind {
@@ -91,6 +92,9 @@ typedef struct shape_descriptor {
     void (*convex2)(struct convex2 *convex, const struct placed_shape *placed);
     void (*convex3)(struct convex3 *convex, const struct placed_shape *placed);
     const struct shape_parts *parts;
+
+    /* With SHAPE_NUMBERED_PARTS: a part's material, or CAROM_NONE if the shape has none. */
+    uint32_t (*material)(const struct shape *shape, uint32_t part);
 
     /* Optional, for a type with parts: a ray cast of its own, in place of the general one. */
     bool (*raycast)(const struct placed_shape *target, const struct narrow_ray *ray, work *work,

@@ -46,6 +46,15 @@ static inline const body_extra *view_extra(const carom_view *view, uint32_t slot
     return copy ? &copy->extra : world_extra(view->world, slot);
 }
 
+/* The material of a part of the body's shape. CAROM_NONE if either is missing. */
+static inline uint32_t view_material(const carom_view *view, uint32_t slot, uint32_t part)
+{
+    if (part == CAROM_NONE) return CAROM_NONE;
+    const shape *shape = view_extra(view, slot)->shape;
+    const shape_descriptor *descriptor = shape_descriptor_of(shape->given.type);
+    return descriptor->material ? descriptor->material(shape, part) : CAROM_NONE;
+}
+
 /* The work of view_body, which places the body and each of its ancestors. */
 uint64_t view_placing_work(const carom_view *view, uint32_t slot);
 

@@ -65,12 +65,13 @@ proto_code handle_sweep(call *call)
         proto_put_nil(call->out);
         return PROTO_OK;
     }
-    proto_put_map(call->out, 5);
+    proto_put_map(call->out, 5 + part_key_count(hit.part, hit.material));
     reply_uint(call, "id", hit.id);
     reply_real(call, "t", hit.t);
     reply_vec(call, "pos", hit.pos);
     reply_vec(call, "point", hit.point);
     reply_vec(call, "normal", hit.normal);
+    reply_part(call, hit.part, hit.material);
     return PROTO_OK;
 }
 
@@ -84,11 +85,26 @@ proto_code handle_overlaps(call *call)
                                               &request.args.filter.bodies, &found)));
     proto_put_array(call->out, found.count);
     for (size_t i = 0; i < found.count; i++) {
-        proto_put_map(call->out, 3);
-        reply_uint(call, "id", found.overlaps[i].id);
-        reply_vec(call, "normal", found.overlaps[i].normal);
-        reply_real(call, "depth", found.overlaps[i].depth);
+        const carom_overlap *overlap = &found.overlaps[i];
+        proto_put_map(call->out, 3 + part_key_count(overlap->part, overlap->material));
+        reply_uint(call, "id", overlap->id);
+        reply_vec(call, "normal", overlap->normal);
+        reply_real(call, "depth", overlap->depth);
+        reply_part(call, overlap->part, overlap->material);
     }
+    return PROTO_OK;
+}
+
+proto_code handle_query_parts(call *call)
+{
+    probing request;
+    PROTO_TRY(decode_probing(call, &request));
+    carom_parts found;
+    PROTO_TRY(call_status(call, carom_view_query_parts(call->context, request.view, request.args.of,
+                                                       &request.args.probe, &found)));
+    proto_put_map(call->out, 2);
+    reply_column(call, "parts", found.parts, found.count);
+    reply_column(call, "materials", found.materials, found.count);
     return PROTO_OK;
 }
 
@@ -144,13 +160,12 @@ static void begin_hits(call *call, bool all, size_t count)
 
 static void reply_ray_hit(call *call, const carom_ray_hit *hit)
 {
-    const bool has_part = hit->part != CAROM_NONE;
-    proto_put_map(call->out, has_part ? 5 : 4);
+    proto_put_map(call->out, 4 + part_key_count(hit->part, hit->material));
     reply_uint(call, "id", hit->id);
     reply_real(call, "t", hit->t);
     reply_vec(call, "point", hit->point);
     reply_vec(call, "normal", hit->normal);
-    if (has_part) reply_uint(call, "part", hit->part);
+    reply_part(call, hit->part, hit->material);
 }
 
 proto_code handle_raycast(call *call)
@@ -191,14 +206,18 @@ proto_code handle_raycast_many(call *call)
     const carom_view *view = NULL;
     PROTO_TRY(call_view(call, args.filter.moment, given, &view));
     const carom_rays rays = {count,      args.origins.values, args.dirs.values, args.skip.values,
-                             args.max_t, !args.inside};
+                             args.max_t, !args.inside,        args.detail};
     carom_ray_columns found;
     PROTO_TRY(call_status(
         call, carom_view_raycast_many(call->context, view, &rays, &args.filter.bodies, &found)));
-    proto_put_map(call->out, 3);
+    proto_put_map(call->out, args.detail ? 5 : 3);
     reply_column(call, "ids", found.ids, count);
     reply_column(call, "t", found.t, count);
     reply_column(call, "normals", found.normals, count * dims);
+    if (args.detail) {
+        reply_column(call, "parts", found.parts, count);
+        reply_column(call, "materials", found.materials, count);
+    }
     return PROTO_OK;
 }
 
@@ -217,10 +236,12 @@ proto_code handle_nearest(call *call)
         call, carom_view_nearest(call->context, view, &args.nearest, &args.filter.bodies, &found)));
     proto_put_array(call->out, found.count);
     for (size_t i = 0; i < found.count; i++) {
-        proto_put_map(call->out, 3);
-        reply_uint(call, "id", found.neighbours[i].id);
-        reply_real(call, "distance", found.neighbours[i].distance);
-        reply_vec(call, "point", found.neighbours[i].point);
+        const carom_neighbour *neighbour = &found.neighbours[i];
+        proto_put_map(call->out, 3 + part_key_count(neighbour->part, neighbour->material));
+        reply_uint(call, "id", neighbour->id);
+        reply_real(call, "distance", neighbour->distance);
+        reply_vec(call, "point", neighbour->point);
+        reply_part(call, neighbour->part, neighbour->material);
     }
     return PROTO_OK;
 }

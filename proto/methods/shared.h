@@ -66,6 +66,18 @@ ENTRY reply_column(call *call, const char *key, const void *values, size_t count
 
 #undef ENTRY
 
+/* How many keys reply_part writes. */
+static inline size_t part_key_count(uint32_t part, uint32_t material)
+{
+    return (size_t)(part != CAROM_NONE) + (material != CAROM_NONE);
+}
+
+static inline void reply_part(call *call, uint32_t part, uint32_t material)
+{
+    if (part != CAROM_NONE) reply_uint(call, "part", part);
+    if (material != CAROM_NONE) reply_uint(call, "material", material);
+}
+
 /* The struct that `record` describes, as a map. Slower than writing its keys by hand. */
 static inline void reply_record(call *call, const proto_record *record, const void *value)
 {

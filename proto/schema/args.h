@@ -37,6 +37,7 @@ typedef struct probe_args {
     carom_vec3 delta;
     uint64_t limit;
     bool sort, within;
+    carom_id of;
 } probe_args;
 
 #endif

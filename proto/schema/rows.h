@@ -71,6 +71,7 @@ enum {
 
 #define ONE_BODY NEEDED("id", ID, id, "the body", .flags = PROTO_SUBJECT)
 #define MANY_BODIES NEEDED("ids", U32_COLUMN, ids, "the bodies", OF(IDS), .flags = PROTO_SUBJECT)
+#define DETAIL(in) FLAG("detail", in detail, false, "also return the columns `parts` and `materials`")
 #define SKIP_MISSING(in) \
     FLAG("skip_missing", in skip_missing, false, "pass over unknown ids", .group = "SkipMissing")
 #define DURABLE(in) \
@@ -107,6 +108,16 @@ enum {
     TURN(probe., "the shape's", .with = "shape", .group = "Probe") \
     KEY("id", ID, probe.id, "probe with this body's shape at its present place, even with `at`. " \
         "The body and its descendants are not reported", .mark = GIVEN_ID, .flags = PROTO_ONE_OF, .group = "Probe")
+
+/* In a result that has a place on a body. */
+#define PART_AND_MATERIAL(in) \
+    KEY_OR("part", ID, in part, CAROM_NONE, "the number of the triangle or cell there", .flags = PROTO_SOMETIMES) \
+    KEY_OR("material", ID, in material, CAROM_NONE, "that part's material", .flags = PROTO_SOMETIMES)
+
+/* In the result of a method that takes DETAIL. */
+#define PARTS_AND_MATERIALS(where) \
+    FACT("parts", U32_COLUMN, "with `detail`, the triangle or cell " where ", or none", .flags = PROTO_SOMETIMES) \
+    FACT("materials", U32_COLUMN, "with `detail`, the material of each of those, or none", .flags = PROTO_SOMETIMES)
 
 /* ---- How it works ----
  *

@@ -94,6 +94,8 @@ def scene(dims):
         ("raycast", ray),
         ("raycast", {**ray, "mode": "all", "max_t": 1e30}),
         ("raycast_many", {"origins": [ray["origin"]], "dirs": [ray["dir"]]}),
+        ("raycast_many", {"origins": [ray["origin"]], "dirs": [ray["dir"]], "detail": True}),
+        *[("query_parts", {"of": 5, "point": vec(30, 0)})] * (dims == 3),
         ("sweep", {"point": vec(0, 9), "delta": vec(0, -9)}),
         ("overlaps", {"id": 1}),
         *[("hittest", {"point": [30, 0], "vertices": True, "all": all}) for all in (False, True)],

@@ -65,6 +65,19 @@ CAROM_API carom_status carom_view_query_balls(carom_context *context, const caro
                                               const float *balls, size_t count,
                                               const carom_filter *filter, carom_id_lists *result);
 
+/* A part is a triangle of a mesh or a height field, or a cell of tiles, by its number. Wherever a
+ * result has a `part` and a `material`, each is CAROM_NONE for a body that has none. */
+typedef struct carom_parts {
+    const uint32_t *parts; /* ascending */
+    const uint32_t *materials;
+    size_t count;
+} carom_parts;
+
+/* The parts of the body `of` that the probe touches. A body with no parts is CAROM_BAD_ARGS. */
+CAROM_API carom_status carom_view_query_parts(carom_context *context, const carom_view *view,
+                                              carom_id of, const carom_probe *probe,
+                                              carom_parts *result);
+
 /* ---- Rays ---- */
 
 typedef enum carom_ray_mode {
@@ -87,10 +100,11 @@ typedef struct carom_raycast {
 
 typedef struct carom_ray_hit {
     carom_id id;
-    uint32_t part; /* a mesh's triangle number, otherwise CAROM_NONE */
+    uint32_t part;
     float t;
     carom_vec3 point;
     carom_vec3 normal; /* of unit length, facing the ray */
+    uint32_t material;
 } carom_ray_hit;
 
 typedef struct carom_ray_hits {
@@ -108,6 +122,7 @@ typedef struct carom_rays {
     const carom_id *skip;        /* NULL, or for each ray a body to exclude, or CAROM_NONE */
     float max_t;
     bool skip_inside;
+    bool detail; /* also report parts and materials */
 } carom_rays;
 
 /* Each ray's closest hit. A miss is CAROM_NONE, with zeros. */
@@ -115,6 +130,7 @@ typedef struct carom_ray_columns {
     const carom_id *ids;
     const float *t;
     const float *normals;
+    const uint32_t *parts, *materials; /* NULL without `detail` */
 } carom_ray_columns;
 
 CAROM_API carom_status carom_view_raycast_many(carom_context *context, const carom_view *view,
@@ -134,6 +150,7 @@ typedef struct carom_neighbour {
     carom_id id;
     float distance;   /* 0 from inside */
     carom_vec3 point; /* the body's nearest */
+    uint32_t part, material;
 } carom_neighbour;
 
 typedef struct carom_neighbours {
@@ -153,6 +170,7 @@ typedef struct carom_sweep_hit {
     carom_vec3 pos;    /* of the probe at t; a box probe's centre */
     carom_vec3 point;  /* where they touch */
     carom_vec3 normal; /* the body's; zero if they overlapped from the start */
+    uint32_t part, material;
 } carom_sweep_hit;
 
 /* Moves the probe by `delta`, without rotating, until it would enter a body. Touching a body, or
@@ -166,6 +184,7 @@ typedef struct carom_overlap {
     carom_id id;
     carom_vec3 normal;
     float depth;
+    uint32_t part, material;
 } carom_overlap;
 
 typedef struct carom_overlaps {

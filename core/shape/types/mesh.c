@@ -220,7 +220,7 @@ static bool raycast(const placed_shape *whole, const narrow_ray *ray, work *work
 
 const shape_descriptor mesh_descriptor = {
     .name = "mesh",
-    .traits = SHAPE_IN_3D | SHAPE_BOUNDED | SHAPE_SCENERY,
+    .traits = SHAPE_IN_3D | SHAPE_BOUNDED | SHAPE_SCENERY | SHAPE_NUMBERED_PARTS,
     .fields = {SHAPE_ARRAY(FIELD_VEC3_ARRAY, vertices, vertex_count),
                SHAPE_ARRAY(FIELD_WORD_ARRAY, indices, index_count)},
     .check = check,

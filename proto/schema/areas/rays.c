@@ -16,7 +16,7 @@ const proto_record proto_ray_hit = {"RayHit", "where a ray meets a body", TAKES(
     KEY("t", REAL, t, "how far along the ray, in lengths of its direction")
     KEY("point", VEC, point, "the place")
     KEY("normal", VEC, normal, "of length 1 and facing the ray, or zero for a start inside")
-    KEY_OR("part", ID, part, CAROM_NONE, "the number of a mesh's triangle", .flags = PROTO_SOMETIMES))};
+    PART_AND_MATERIAL())};
 #undef ARGS
 
 #define ARGS raycast_args
@@ -37,7 +37,8 @@ METHOD(RAYCAST, raycast, READ, "Cast a ray",
 static const proto_record ray_hits = {"RayHits", "the closest hit of each of many rays", HAS(
     FACT("ids", U32_COLUMN, "the body that each ray hit, or none", OF(IDS))
     FACT("t", F32_COLUMN, "how far along each ray; 0 for a miss")
-    FACT("normals", F32_COLUMN, "the normal at each hit; zero for a miss", OF(VECS)))};
+    FACT("normals", F32_COLUMN, "the normal at each hit; zero for a miss", OF(VECS))
+    PARTS_AND_MATERIALS("that each ray hit"))};
 
 #define ARGS raycast_many_args
 METHOD(RAYCAST_MANY, raycast_many, READ, "Find the closest hit of each of many rays",
@@ -47,6 +48,7 @@ METHOD(RAYCAST_MANY, raycast_many, READ, "Find the closest hit of each of many r
         MAX_T(max_t, )
         INSIDE
         KEY("skip", U32_COLUMN, skip, "for each ray a body to exclude, or none", OF(IDS))
+        DETAIL()
         FILTER),
     RETURNS(RECORD, NULL, .record = &ray_hits));
 #undef ARGS

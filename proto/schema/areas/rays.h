@@ -24,7 +24,7 @@ typedef struct raycast_many_args {
     proto_f32s origins, dirs;
     proto_u32s skip;
     float max_t;
-    bool inside;
+    bool inside, detail;
 } raycast_many_args;
 
 #endif

@@ -26,11 +26,25 @@ METHOD(QUERY_MANY, query_many, READ, "Find the bodies that each of many boxes or
     RETURNS(RECORD, NULL, .record = &matches));
 #undef ARGS
 
+static const proto_record parts = {"Parts", "some parts of one body", HAS(
+    FACT("parts", U32_COLUMN, "the numbers of the triangles or cells, ascending")
+    FACT("materials", U32_COLUMN, "the material of each, or none"))};
+
+#define ARGS probe_args
+METHOD(QUERY_PARTS, query_parts, READ, "Find the triangles or cells of a body that a probe touches",
+    TAKES(
+        NEEDED("of", ID, of, "a mesh, a height field or tiles", .flags = PROTO_SUBJECT)
+        PROBE
+        MOMENT(filter.moment.)),
+    RETURNS(RECORD, NULL, .record = &parts));
+#undef ARGS
+
 #define ARGS carom_neighbour
 const proto_record proto_neighbour = {"Neighbour", "a body near a point", TAKES(
     KEY("id", ID, id, "the body")
     KEY("distance", REAL, distance, "0 from inside")
-    KEY("point", VEC, point, "the body's closest"))};
+    KEY("point", VEC, point, "the body's closest")
+    PART_AND_MATERIAL())};
 #undef ARGS
 
 #define ARGS nearest_args

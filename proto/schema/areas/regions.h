@@ -7,6 +7,7 @@
 #define PROTO_REGIONS_METHODS(X) \
     X(QUERY, query) \
     X(QUERY_MANY, query_many) \
+    X(QUERY_PARTS, query_parts) \
     X(NEAREST, nearest)
 
 /* Of a carom_neighbour. */

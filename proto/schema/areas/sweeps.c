@@ -8,14 +8,16 @@ const proto_record proto_sweep_hit = {"SweepHit", "where a moving probe meets a 
     KEY("t", REAL, t, "the share of `delta` travelled, from 0 to 1")
     KEY("pos", VEC, pos, "where the probe is then; for a `box`, its centre. It may be up to eps short")
     KEY("point", VEC, point, "a point of contact")
-    KEY("normal", VEC, normal, "the body's surface normal there"))};
+    KEY("normal", VEC, normal, "the body's surface normal there")
+    PART_AND_MATERIAL())};
 #undef ARGS
 
 #define ARGS carom_overlap
 const proto_record proto_overlap = {"Overlap", "how to push a probe out of a body", TAKES(
     KEY("id", ID, id, "the body")
     KEY("normal", VEC, normal, "which way")
-    KEY("depth", REAL, depth, "how far"))};
+    KEY("depth", REAL, depth, "how far")
+    PART_AND_MATERIAL())};
 #undef ARGS
 
 #define ARGS probe_args

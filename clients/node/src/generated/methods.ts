@@ -21,7 +21,14 @@ const readChunk = read.record({ chunk: read.bytes });
 const readStoredBody = read.record({ shape: readShape, data: read.detached });
 const readPlaces = read.record({ pos: read.f32, angles: read.f32, rotations: read.f32 });
 const readMatches = read.record({ counts: read.u32, ids: read.u32 });
-const readRayHits = read.record({ ids: read.u32, t: read.f32, normals: read.f32 });
+const readParts = read.record({ parts: read.u32, materials: read.u32 });
+const readRayHits = read.record({
+  ids: read.u32,
+  t: read.f32,
+  normals: read.f32,
+  parts: read.u32,
+  materials: read.u32,
+});
 const readPick = read.record();
 const readSlide = read.record();
 const readSlides = read.record({
@@ -47,7 +54,7 @@ const readNodeInfo = read.record();
 
 const SHAPE_WRITERS = new Map<unknown, write.Writer>([
   ["chain", write.map({ points: write.f32 })],
-  ["polygon", write.map({ points: write.f32 })],
+  ["polygon", write.map({ points: write.f32, holes: write.rings })],
   ["mesh", write.map({ vertices: write.f32, indices: write.u32 })],
   ["hull", write.map({ points: write.f32 })],
 ]);
@@ -183,6 +190,12 @@ export const METHODS = {
     }),
     read: readMatches,
     example: "{ boxes }",
+  }),
+  queryParts: define({
+    name: "query_parts",
+    write: write.map({ shape: writeShape }),
+    read: readParts,
+    example: "{ box }",
   }),
   nearest: define({
     name: "nearest",

@@ -83,6 +83,11 @@ export abstract class Operations<V extends T.Vec, In extends keyof Outcome<unkno
     return this.ask(METHODS.queryMany, args);
   }
 
+  /** Finds the triangles or cells of a body that a probe touches. */
+  queryParts(of: number, args: T.QueryPartsArgs<V>): Outcome<T.Parts>[In] {
+    return this.ask(METHODS.queryParts, args, { of });
+  }
+
   /** Finds the bodies nearest to a point. Gives up to `k` bodies, the closest first. */
   nearest(args: T.NearestArgs<V>): Outcome<T.Neighbour<V>[]>[In] {
     return this.ask(METHODS.nearest, args);

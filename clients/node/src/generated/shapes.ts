@@ -57,8 +57,9 @@ export function chain(
  */
 export function polygon(
   points: Form<Vec2, "polygon">["points"],
+  options?: Omit<Form<Vec2, "polygon">, "type" | "points">,
 ): Form<Vec2, "polygon"> {
-  return { type: "polygon", points };
+  return { type: "polygon", points, ...options };
 }
 
 /** Two-sided, with no interior. 3D. */

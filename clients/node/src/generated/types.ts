@@ -62,6 +62,11 @@ export type Shape<V extends Vec = Vec2> =
           type: "polygon";
           /** Its outline. */
           points: Points<V>;
+          /**
+           * More outlines, of 3 or more points each. The even-odd rule covers them all, and vertex numbers
+           * run on through them.
+           */
+          holes?: readonly Points<V>[];
         },
       | {
           /** Two-sided, with no interior. */
@@ -170,6 +175,11 @@ export type StoredShape<V extends Vec = Vec2> =
           type: "polygon";
           /** Its outline. */
           points: readonly V[];
+          /**
+           * More outlines, of 3 or more points each. The even-odd rule covers them all, and vertex numbers
+           * run on through them.
+           */
+          holes?: readonly V[][];
         },
       | {
           /** Two-sided, with no interior. */
@@ -442,6 +452,14 @@ export interface Matches {
   ids: Uint32Array;
 }
 
+/** Some parts of one body. */
+export interface Parts {
+  /** The numbers of the triangles or cells, ascending. */
+  parts: Uint32Array;
+  /** The material of each, or none. */
+  materials: Uint32Array;
+}
+
 /** A body near a point. */
 export interface Neighbour<V extends Vec = Vec2> {
   /** The body. */
@@ -450,6 +468,10 @@ export interface Neighbour<V extends Vec = Vec2> {
   distance: number;
   /** The body's closest. */
   point: V;
+  /** The number of the triangle or cell there. */
+  part?: number;
+  /** That part's material. */
+  material?: number;
 }
 
 /** Where a ray meets a body. */
@@ -462,8 +484,10 @@ export interface RayHit<V extends Vec = Vec2> {
   point: V;
   /** Of length 1 and facing the ray, or zero for a start inside. */
   normal: V;
-  /** The number of a mesh's triangle. */
+  /** The number of the triangle or cell there. */
   part?: number;
+  /** That part's material. */
+  material?: number;
 }
 
 /** The closest hit of each of many rays. */
@@ -474,6 +498,10 @@ export interface RayHits {
   t: Float32Array;
   /** The normal at each hit; zero for a miss. */
   normals: Float32Array;
+  /** With `detail`, the triangle or cell that each ray hit, or none. */
+  parts?: Uint32Array;
+  /** With `detail`, the material of each of those, or none. */
+  materials?: Uint32Array;
 }
 
 /** Where a moving probe meets a body. */
@@ -488,6 +516,10 @@ export interface SweepHit<V extends Vec = Vec2> {
   point: V;
   /** The body's surface normal there. */
   normal: V;
+  /** The number of the triangle or cell there. */
+  part?: number;
+  /** That part's material. */
+  material?: number;
 }
 
 /** How to push a probe out of a body. */
@@ -498,6 +530,10 @@ export interface Overlap<V extends Vec = Vec2> {
   normal: V;
   /** How far. */
   depth: number;
+  /** The number of the triangle or cell there. */
+  part?: number;
+  /** That part's material. */
+  material?: number;
 }
 
 /** A body under a point. */
@@ -847,6 +883,8 @@ export type QueryManyArgs = Filter & Moment & OneOf<
     }
 >;
 
+export type QueryPartsArgs<V extends Vec = Vec2> = Probe<V> & Moment;
+
 export type NearestArgs<V extends Vec = Vec2> = Filter & Moment & {
   /** Where to measure from. */
   point: VecLike<V>;
@@ -887,6 +925,8 @@ export type RaycastManyArgs = Filter & Moment & {
   inside?: boolean;
   /** For each ray a body to exclude, or none. */
   skip?: U32Column;
+  /** Also return the columns `parts` and `materials`. @default false */
+  detail?: boolean;
 };
 
 export type SweepArgs<V extends Vec = Vec2> = Probe<V> & Filter & Moment & {

@@ -3,6 +3,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from ._generated.types import Shape
 from ._values import Ids, Reals, Vec, Vecs
 
@@ -76,13 +78,18 @@ def chain(points: Vecs, *, closed: bool = False) -> Shape:
     return {"type": "chain", "points": points, "closed": closed}
 
 
-def polygon(points: Vecs) -> Shape:
+def polygon(points: Vecs, *, holes: Sequence[Vecs] | None = None) -> Shape:
     """3 or more points in either direction, and their interior. It may be concave, repeat points
     or cross itself, where the even-odd rule decides what is inside. 2D.
 
     points: Its outline.
+    holes: More outlines, of 3 or more points each. The even-odd rule covers them all, and vertex
+        numbers run on through them.
     """
-    return {"type": "polygon", "points": points}
+    shape: Shape = {"type": "polygon", "points": points}
+    if holes is not None:
+        shape["holes"] = holes
+    return shape
 
 
 def triangle(a: Vec, b: Vec, c: Vec) -> Shape:

@@ -10,6 +10,7 @@ from .._generated.results import (
     Matches,
     Neighbour,
     Overlap,
+    Parts,
     Pick,
     Places,
     RayHit,
@@ -33,9 +34,19 @@ write_body = with_keys({"shape": write_shape})
 read_stored_body = with_keys({"shape": read_shape})
 read_places = record(Places, {"pos": read_reals, "angles": read_reals, "rotations": read_reals})
 read_matches = record(Matches, {"counts": read_ids, "ids": read_ids})
+read_parts = record(Parts, {"parts": read_ids, "materials": read_ids})
 read_neighbour = record(Neighbour, {})
 read_ray_hit = record(RayHit, {})
-read_ray_hits = record(RayHits, {"ids": read_ids, "t": read_reals, "normals": read_reals})
+read_ray_hits = record(
+    RayHits,
+    {
+        "ids": read_ids,
+        "t": read_reals,
+        "normals": read_reals,
+        "parts": read_ids,
+        "materials": read_ids,
+    },
+)
 read_sweep_hit = record(SweepHit, {})
 read_overlap = record(Overlap, {})
 read_pick = record(Pick, {})

@@ -15,6 +15,7 @@ from .._generated.convert import (
     read_matches,
     read_neighbour,
     read_overlap,
+    read_parts,
     read_pick,
     read_places,
     read_ray_hit,
@@ -33,6 +34,7 @@ from .._generated.results import (
     Matches,
     Neighbour,
     Overlap,
+    Parts,
     Pick,
     Places,
     RayHit,
@@ -368,6 +370,37 @@ class BatchMethods:
         """
         return Plan(read_matches)
 
+    @method(writers={"shape": write_shape})
+    def query_parts(
+        self,
+        of: int,
+        *,
+        box: Vecs | None = None,
+        point: Vec | None = None,
+        shape: Shape | None = None,
+        pos: Vec | None = None,
+        angle: float | None = None,
+        rotation: Vec | None = None,
+        id: int | None = None,
+        at: float | None = None,
+        clamp: bool = False,
+    ) -> Plan[Parts]:
+        """Finds the triangles or cells of a body that a probe touches.
+
+        of: A mesh, a height field or tiles.
+        box: Probe with this box.
+        point: Probe with this point.
+        shape: Probe with this shape.
+        pos: The shape's place.
+        angle: The shape's turn in radians, from +x toward +y.
+        rotation: The shape's turn, as a quaternion.
+        id: Probe with this body's shape at its present place, even with `at`. The body and its
+            descendants are not reported.
+        at: A past tick to ask about, perhaps with a fraction.
+        clamp: Take the nearest tick held if `at` is not.
+        """
+        return Plan(read_parts)
+
     @method(writers={"exclude": write_ids}, endless=["max_distance"])
     def nearest(
         self,
@@ -481,6 +514,7 @@ class BatchMethods:
         max_t: float | None = None,
         inside: bool = True,
         skip: Ids | None = None,
+        detail: bool = False,
         mask: int = ALL,
         exclude: Ids | None = None,
         sensors: bool = False,
@@ -494,6 +528,7 @@ class BatchMethods:
         max_t: Where a ray ends, in lengths of its direction; endless unless given.
         inside: `False` ignores the shapes that a ray starts in.
         skip: For each ray a body to exclude, or none.
+        detail: Also return the columns `parts` and `materials`.
         mask: Only bodies whose `layer` has one of these bits count.
         exclude: Ids to ignore, with their descendants. They need not exist.
         sensors: Sensors count too.

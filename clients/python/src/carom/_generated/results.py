@@ -31,6 +31,16 @@ class Matches:
 
 
 @dataclass(slots=True)
+class Parts:
+    """Some parts of one body."""
+
+    parts: array[int]
+    """The numbers of the triangles or cells, ascending."""
+    materials: array[int]
+    """The material of each, or none."""
+
+
+@dataclass(slots=True)
 class Neighbour:
     """A body near a point."""
 
@@ -40,6 +50,10 @@ class Neighbour:
     """0 from inside."""
     point: list[float]
     """The body's closest."""
+    part: int | None = None
+    """The number of the triangle or cell there."""
+    material: int | None = None
+    """That part's material."""
 
 
 @dataclass(slots=True)
@@ -55,7 +69,9 @@ class RayHit:
     normal: list[float]
     """Of length 1 and facing the ray, or zero for a start inside."""
     part: int | None = None
-    """The number of a mesh's triangle."""
+    """The number of the triangle or cell there."""
+    material: int | None = None
+    """That part's material."""
 
 
 @dataclass(slots=True)
@@ -68,6 +84,10 @@ class RayHits:
     """How far along each ray; 0 for a miss."""
     normals: array[float]
     """The normal at each hit; zero for a miss."""
+    parts: array[int] | None = None
+    """With `detail`, the triangle or cell that each ray hit, or none."""
+    materials: array[int] | None = None
+    """With `detail`, the material of each of those, or none."""
 
 
 @dataclass(slots=True)
@@ -84,6 +104,10 @@ class SweepHit:
     """A point of contact."""
     normal: list[float]
     """The body's surface normal there."""
+    part: int | None = None
+    """The number of the triangle or cell there."""
+    material: int | None = None
+    """That part's material."""
 
 
 @dataclass(slots=True)
@@ -96,6 +120,10 @@ class Overlap:
     """Which way."""
     depth: float
     """How far."""
+    part: int | None = None
+    """The number of the triangle or cell there."""
+    material: int | None = None
+    """That part's material."""
 
 
 @dataclass(slots=True)

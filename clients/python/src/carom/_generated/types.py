@@ -3,6 +3,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any, Literal, TypeAlias, TypedDict
 
 from .._values import Ids, Reals, Vec, Vecs
@@ -43,6 +44,8 @@ class Shape(_AlwaysShape, total=False):
     """Of `chain`, `polygon`, `hull`."""
     closed: bool
     """Of `chain`."""
+    holes: Sequence[Vecs]
+    """Of `polygon`."""
     c: Vec
     """Of `triangle`."""
     normal: Vec
