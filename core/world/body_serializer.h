@@ -2,6 +2,8 @@
 #ifndef CAROM_WORLD_BODY_SERIALIZER_H
 #define CAROM_WORLD_BODY_SERIALIZER_H
 
+#include <carom/query.h>
+
 #include "base/serializer.h"
 
 void write_body(serializer *writer, const carom_body *body, int dims);
@@ -12,5 +14,18 @@ carom_status read_body(carom_context *context, deserializer *reader, int dims, c
 
 /* Reads a number of bodies, and checks that what is left could hold that many. */
 carom_status read_body_count(carom_context *context, deserializer *reader, int dims, size_t *count);
+
+/* A count, and then the ids. What is read points into the reader's words. */
+static inline void write_pairs(serializer *writer, carom_pairs pairs)
+{
+    write_word(writer, (uint32_t)pairs.count);
+    write_array(writer, pairs.ids, 2 * pairs.count);
+}
+
+static inline carom_pairs read_pairs(deserializer *reader)
+{
+    size_t count = read_word(reader);
+    return (carom_pairs){read_array(reader, 2 * (uint64_t)count), count};
+}
 
 #endif

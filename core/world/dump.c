@@ -3,6 +3,7 @@
 #include "base/sort.h"
 #include "world/body_serializer.h"
 #include "world/dump_format.h"
+#include "world/history_dump.h"
 #include "world/tick_commit.h"
 #include "world/view.h"
 
@@ -49,7 +50,7 @@ static carom_status list_in_order(carom_context *context, const carom_world *wor
     return world->next_order >> 32 ? sort_by_order_bits(context, world, slots, 32) : CAROM_OK;
 }
 
-static void write_head(serializer *writer, const carom_world *world)
+static void write_head(serializer *writer, const carom_world *world, unsigned flags)
 {
     const carom_settings *settings = &world->settings;
     const stored_settings stored = {.dims = (uint32_t)settings->dims,
@@ -62,8 +63,15 @@ static void write_head(serializer *writer, const carom_world *world)
                                     .bounds = settings->bounds};
     write_array(writer, DUMP_MAGIC, DUMP_MAGIC_WORDS);
     write_word(writer, DUMP_VERSION);
+    write_word(writer, flags);
     write_array(writer, &stored, SETTINGS_WORDS);
     write_long(writer, world->tick);
+}
+
+/* Every shape goes with its body. */
+static void write_shapes(serializer *writer)
+{
+    write_word(writer, 0);
 }
 
 static void write_bodies(serializer *writer, const carom_world *world, const uint32_t *slots)
@@ -104,8 +112,12 @@ static void write_contacts(serializer *writer, const carom_world *world)
     }
 }
 
-carom_status carom_world_dump(carom_context *context, const carom_world *world, carom_sink sink)
+carom_status carom_world_dump_with(carom_context *context, const carom_world *world, unsigned flags,
+                                   carom_sink sink)
 {
+    if (flags & ~(unsigned)DUMP_FLAGS) {
+        return context_fail(context, CAROM_BAD_ARGS, "flags must be CAROM_DUMP_ bits, got %#x", flags);
+    }
     SCRATCH_SCOPE(scratch, context);
     uint32_t *slots = scratch_alloc(scratch, world->body_count, sizeof *slots);
     if (!slots) return context_out_of_memory(context);
@@ -116,12 +128,19 @@ carom_status carom_world_dump(carom_context *context, const carom_world *world, 
     crc32c_init(&summing.crc);
     serializer writer;
     writer_start(&writer, (carom_sink){sum_and_pass_on, &summing});
-    write_head(&writer, world);
+    write_head(&writer, world, flags);
+    write_shapes(&writer);
     write_bodies(&writer, world, slots);
     write_starts(&writer, world, slots);
     write_contacts(&writer, world);
+    if (flags & CAROM_DUMP_HISTORY) TRY(write_history(context, &writer, world, slots));
     writer_flush(&writer);
     write_word(&writer, summing.crc.value);
     if (writer_flush(&writer)) return CAROM_OK;
     return context_fail(context, CAROM_OUT_OF_MEMORY, "there is no room for the dump");
+}
+
+carom_status carom_world_dump(carom_context *context, const carom_world *world, carom_sink sink)
+{
+    return carom_world_dump_with(context, world, 0, sink);
 }

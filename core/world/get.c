@@ -3,14 +3,12 @@
 #include "world/body_keys.h"
 #include "world/view.h"
 
-SPECIALISED void load_keys(const carom_view *view, const body *body, carom_body *loaded)
+/* All but `parent`. */
+SPECIALISED void load_own_keys(const body *body, int dims, uint64_t tick, carom_body *loaded)
 {
     const body_extra *extra = body->extra;
-    bool is_2d = view->world->dims == 2;
-    uint64_t tick = view->past ? view->past->tick : view->world->tick;
+    bool is_2d = dims == 2;
     loaded->id = body->core.id;
-    loaded->parent =
-        body->core.flags & BODY_CHILD ? view_keyed_core(view, extra->parent)->id : CAROM_NONE;
     loaded->shape = body_shape(body);
     loaded->pos = body->pos;
     loaded->angle = is_2d ? body->form.rotation.parts[0] : 0;
@@ -19,6 +17,21 @@ SPECIALISED void load_keys(const carom_view *view, const body *body, carom_body 
     loaded->data = extra->data ? extra->data->bytes : NULL;
     loaded->data_size = extra->data ? extra->data->size : 0;
     body_keys_load(body, view->world->dims, loaded);
+}
+
+SPECIALISED void load_keys(const carom_view *view, const body *body, carom_body *loaded)
+{
+    const carom_world *world = view->world;
+    load_own_keys(body, world->dims, view->past ? view->past->tick : world->tick, loaded);
+    loaded->parent =
+        body->core.flags & BODY_CHILD ? view_keyed_core(view, body->extra->parent)->id : CAROM_NONE;
+}
+
+void body_copy_keys(const body_copy *copy, int dims, uint64_t tick, carom_body *loaded)
+{
+    body body = {.core = copy->core, .form = copy->form, .extra = &copy->extra};
+    body.form.rotation = rotation_none(dims);
+    load_own_keys(&body, dims, tick, loaded);
 }
 
 void view_keys(const carom_view *view, uint32_t slot, carom_body *loaded)

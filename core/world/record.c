@@ -8,6 +8,11 @@ void carom_world_record(carom_world *world, carom_sink sink)
     world->journal = sink;
 }
 
+uint64_t carom_world_replay_work(const carom_world *world)
+{
+    return world->replay_work;
+}
+
 /* Returns false if the world has no journal. */
 static bool begin(serializer *writer, const carom_world *world, uint32_t head)
 {
@@ -90,12 +95,6 @@ void record_remove(const carom_world *world, const carom_id *ids, size_t count)
     write_word(&writer, (uint32_t)count);
     write_array(&writer, ids, count);
     writer_flush(&writer);
-}
-
-static void write_pairs(serializer *writer, carom_pairs pairs)
-{
-    write_word(writer, (uint32_t)pairs.count);
-    write_array(writer, pairs.ids, 2 * pairs.count);
 }
 
 /* What expired follows from the bodies, and what was crossed changes nothing. */

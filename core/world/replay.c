@@ -51,12 +51,6 @@ static carom_status replay_remove(carom_context *context, deserializer *reader, 
 
 /* ---- Ticks ---- */
 
-static carom_pairs read_pairs(deserializer *reader)
-{
-    size_t count = read_word(reader);
-    return (carom_pairs){read_array(reader, 2 * (uint64_t)count), count};
-}
-
 /* Above every key once the pairs have run out. */
 static uint64_t first_key(carom_pairs pairs)
 {

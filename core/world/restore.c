@@ -2,11 +2,13 @@
  * by the same door as any others, and all else is checked here. */
 #include "world/body_serializer.h"
 #include "world/dump_format.h"
+#include "world/history_dump.h"
 #include "world/tree.h"
 
 enum { BODIES_AT_ONCE = 256 };
 
 typedef struct restoration {
+    uint32_t version, flags;
     bool simd;
     const carom_allocator *allocator;
     carom_world *world;
@@ -22,12 +24,15 @@ static carom_status read_head(carom_context *context, deserializer *reader,
                               restoration *restoration)
 {
     stored_settings stored;
-    read_array(reader, DUMP_MAGIC_WORDS + 1);
+    read_array(reader, DUMP_MAGIC_WORDS);
+    restoration->version = read_word(reader);
+    if (restoration->version >= 2) restoration->flags = read_word(reader);
     read_into(reader, &stored, SETTINGS_WORDS);
     uint64_t tick = read_long(reader);
     TRY(reader_check(context, reader));
-    if (tick > MAX_TICK || stored.dims > 3 || stored.has_bounds > 1) {
-        return context_fail(context, CAROM_BAD_ARGS, "a setting or the tick is out of range");
+    if (tick > MAX_TICK || stored.dims > 3 || stored.has_bounds > 1 ||
+        restoration->flags & ~(uint32_t)DUMP_FLAGS) {
+        return context_fail(context, CAROM_BAD_ARGS, "a flag, a setting or the tick is out of range");
     }
     const carom_settings settings = {.dims = (int)stored.dims,
                                      .history = stored.history,
@@ -41,6 +46,12 @@ static carom_status read_head(carom_context *context, deserializer *reader,
     TRY(carom_world_create(context, &settings, restoration->allocator, &restoration->world));
     restoration->world->tick = tick;
     return CAROM_OK;
+}
+
+static carom_status read_shapes(carom_context *context, deserializer *reader)
+{
+    if (read_word(reader) == 0) return CAROM_OK;
+    return context_fail(context, CAROM_BAD_ARGS, "it has shapes apart from its bodies");
 }
 
 /* A parent may be younger than its child, so bodies go in as roots and are linked afterwards. */
@@ -165,13 +176,17 @@ static carom_status read_dump(carom_context *context, deserializer *reader, void
 {
     restoration *restoration = user;
     TRY(read_head(context, reader, restoration));
+    if (restoration->version >= 2) TRY(read_shapes(context, reader));
     TRY(read_bodies(context, reader, restoration));
     TRY(link_bodies(context, restoration->world, scratch_data(restoration->links),
                     restoration->link_count));
     TRY(read_starts(context, reader, restoration->world));
     TRY(read_contacts(context, reader, restoration->world));
+    if (restoration->flags & CAROM_DUMP_HISTORY) {
+        TRY(read_history(context, reader, restoration->world));
+    }
     if (reader_left(reader) == 0) return CAROM_OK;
-    return context_fail(context, CAROM_BAD_ARGS, "it goes on after its contacts");
+    return context_fail(context, CAROM_BAD_ARGS, "it goes on after its last part");
 }
 
 static carom_status check_envelope(carom_context *context, const char *dump, size_t size)
@@ -188,10 +203,22 @@ static carom_status check_envelope(carom_context *context, const char *dump, siz
                             "dump is damaged or cut short: the checksum at byte %zu does not match",
                             size - WORD);
     }
-    if (version == DUMP_VERSION) return CAROM_OK;
+    if (version >= 1 && version <= DUMP_VERSION) return CAROM_OK;
     return context_fail(context, CAROM_BAD_ARGS,
                         "dump is of format version %u, and this release reads up to %d", version,
                         DUMP_VERSION);
+}
+
+unsigned carom_dump_flags(const void *dump, size_t size)
+{
+    struct {
+        char magic[DUMP_MAGIC_WORDS * WORD];
+        uint32_t version, flags;
+    } head;
+    if (size < sizeof head) return 0;
+    memcpy(&head, dump, sizeof head);
+    bool has_flags = memcmp(head.magic, DUMP_MAGIC, sizeof head.magic) == 0 && head.version >= 2;
+    return has_flags ? head.flags & DUMP_FLAGS : 0;
 }
 
 carom_status carom_world_restore(carom_context *context, const void *dump, size_t size, bool simd,
@@ -204,6 +231,7 @@ carom_status carom_world_restore(carom_context *context, const void *dump, size_
     carom_status status = deserialize(context, "dump", dump, size - WORD, read_dump, &restoration);
     if (status == CAROM_OK) {
         *world = restoration.world;
+        restoration.world->replay_work = 0;
     } else {
         carom_world_destroy(restoration.world);
     }

@@ -104,13 +104,16 @@ static void blank_slot(carom_world *world, uint32_t slot, uint32_t next_free)
     ((body_form *)world->forms.data)[slot] = (body_form){.rotation = rotation_none(world->dims)};
 }
 
+void world_add_free_slot(carom_world *world)
+{
+    blank_slot(world, world->slot_count, world->free_slot);
+    world_marks(world)[world->slot_count] = 0;
+    world->free_slot = world->slot_count++;
+}
+
 uint32_t world_add_slot(carom_world *world, carom_id id)
 {
-    if (world->free_slot == NO_SLOT) {
-        world->free_slot = world->slot_count++;
-        blank_slot(world, world->free_slot, NO_SLOT);
-        world_marks(world)[world->free_slot] = 0;
-    }
+    if (world->free_slot == NO_SLOT) world_add_free_slot(world);
     uint32_t slot = world->free_slot;
     body_core *core = &world_cores(world)[slot];
     world->free_slot = core->layer;

@@ -86,6 +86,7 @@ carom_status tick_commit_finish(carom_context *context, carom_world *world,
     history_close_frame(&world->heap, &world->history, report, world->dims);
     world->tick = report->tick;
     rewind_indexes_age(world);
+    world->replay_work += REPLAY_WORK_OF_LOOK * (world->contact_count + world->timer_count);
     record_tick(world, report);
     return CAROM_OK;
 }

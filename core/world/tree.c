@@ -70,15 +70,21 @@ void tree_teleport(carom_world *world, uint32_t root)
     }
 }
 
-/* A body leaves the index whenever its keys change, so each set of them comes by here. */
-static void enter_index(carom_world *world, uint32_t slot, const bounds *box)
+void world_allow_for(carom_world *world, const body_core *core, double stroke_reach)
 {
-    body_core *core = &world_cores(world)[slot];
     filter_summary *filters = &world->filters;
     filters->unshared_layers |= ~core->layer;
     filters->unshared_masks |= ~core->mask;
     filters->flags |= core->flags;
     filters->has_scenery |= (core->flags & BODY_SCENERY) != 0;
+    world->stroke_reach = greater(world->stroke_reach, stroke_reach);
+}
+
+/* A body leaves the index whenever its keys change, so each set of them comes by here. */
+static void enter_index(carom_world *world, uint32_t slot, const bounds *box)
+{
+    body_core *core = &world_cores(world)[slot];
+    world_allow_for(world, core, 0);
 
     broadphase *index = &world->index;
     bool goes_in_tree = index->tree_is_static ? core->flags & BODY_STATIC
@@ -133,6 +139,7 @@ static void refresh_at(carom_world *world, uint32_t slot, body *own, const affin
         affine placed = affine_compose(place, &local);
         refresh_at(world, next, &child, &placed, own->core.flags & BODY_ACTIVE);
         next = child.extra->next_sibling;
+        world->replay_work += REPLAY_WORK_OF_MOVE;
     }
 }
 

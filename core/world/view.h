@@ -62,6 +62,10 @@ uint64_t view_placing_work(const carom_view *view, uint32_t slot);
 void view_placed_shape(const carom_view *view, uint32_t slot, work *work, placed_shape *placed);
 
 void view_keys(const carom_view *view, uint32_t slot, carom_body *loaded);
+
+/* With its `ttl` as of `tick`, and no pose. `parent` is left to the caller. */
+void body_copy_keys(const body_copy *copy, int dims, uint64_t tick, carom_body *loaded);
+
 void view_state(const carom_view *view, uint32_t slot, work *work, carom_body_state *state);
 
 /* Search the view's indexes to the end, and return false if stopped. The handles are slots. */

@@ -117,9 +117,11 @@ size_t carom_world_clear(carom_world *world)
 {
     size_t count = world->body_count;
     carom_sink journal = world->journal;
+    uint64_t replay_work = world->replay_work;
     free_contents(world);
     init(world, world->heap, world->settings, world->history);
     world->journal = journal;
+    world->replay_work = replay_work;
     record_clear(world);
     return count;
 }

@@ -22,6 +22,9 @@
 
 enum { MAX_REWIND_INDEXES = 32 };
 
+/* For `replay_work`: placing a body, and looking at a contact or a timer. */
+enum { REPLAY_WORK_OF_MOVE = 16, REPLAY_WORK_OF_LOOK = 1 };
+
 struct carom_view {
     const carom_world *world;
     struct rewind_index *past; /* NULL for now */
@@ -100,6 +103,7 @@ struct carom_world {
     uint64_t rewinds; /* orders the rewind indexes by their last use */
 
     carom_sink journal;
+    uint64_t replay_work; /* see carom_world_replay_work */
     carom_settings settings;
     heap heap;
     broadphase index;
@@ -249,6 +253,9 @@ SPECIALISED void world_touch(carom_world *world, uint32_t slot, int dims)
 /* Call before a change to more than its pose. */
 void world_save(carom_world *world, uint32_t slot);
 
+/* Puts one more slot on the free list. */
+void world_add_free_slot(carom_world *world);
+
 /* Gives an id a slot, holding an enabled body with no shape. */
 uint32_t world_add_slot(carom_world *world, carom_id id);
 
@@ -262,6 +269,9 @@ body_extra *world_own_extra(carom_world *world, uint32_t slot);
 void world_set_timer(carom_world *world, uint32_t slot, uint64_t expires);
 
 void world_unindex(carom_world *world, uint32_t slot);
+
+/* Widens `filters` and `stroke_reach` for a body that is searched for, now or in the past. */
+void world_allow_for(carom_world *world, const body_core *core, double stroke_reach);
 
 /* Brings the cores and the index in line with the keys, for a body and its descendants. */
 void world_refresh(carom_world *world, uint32_t slot);
