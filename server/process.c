@@ -12,6 +12,7 @@
 #include "server/cluster/cluster.h"
 #include "server/http/http.h"
 #include "server/net/listener.h"
+#include "server/shutdown.h"
 #include "server/store/store.h"
 
 enum {
@@ -27,6 +28,7 @@ typedef struct process {
     size_t workers_started;
     http *http;
     uv_signal_t interrupt, terminate;
+    shutdown_state shutdown;
     char default_name[PROTO_MAX_WORLD_NAME];
 
     uv_timer_t check_timer, chore_timer;
@@ -74,8 +76,8 @@ static void on_chores_due(uv_timer_t *timer)
 
 static void on_signal(uv_signal_t *handle, int number)
 {
-    log_line(LOG_INFO, "stopping on %s", number == SIGINT ? "SIGINT" : "SIGTERM");
-    uv_stop(handle->loop);
+    process *process = handle->data;
+    shutdown_begin(&process->shutdown, &process->server, handle->loop, number);
 }
 
 static bool succeeded(int status, const char *what)
@@ -86,6 +88,7 @@ static bool succeeded(int status, const char *what)
 
 static bool hear(process *process, uv_signal_t *handle, int number)
 {
+    handle->data = process;
     return succeeded(uv_signal_init(&process->loop, handle), "handle signals") &&
            succeeded(uv_signal_start(handle, on_signal, number), "handle signals");
 }
@@ -153,6 +156,7 @@ static bool start(process *process)
     log_line(LOG_INFO, "carom %s, node %s, %" PRIu64 " thread%s, %s kernels", CAROM_VERSION,
              options->node_name, options->threads, options->threads == 1 ? "" : "s",
              carom_simd_name(options->simd));
+    if (server->store) store_begin_serving(server->store);
     listener_announce(&process->listener);
     return true;
 }
@@ -180,12 +184,12 @@ static bool stop(process *process)
 {
     server *server = &process->server;
     server->stopping = true;
+    shutdown_end_drain(&process->shutdown);
     close_handles(&process->loop, true);
     for (size_t i = 0; i < process->workers_started; i++) worker_stop(&process->workers[i]);
     for (size_t i = 0; i < process->workers_started; i++) worker_join(&process->workers[i]);
     if (process->http) http_stop(process->http);
-    if (server->cluster) cluster_stop(server->cluster);
-    const bool stored = !server->store || store_close(server->store);
+    const bool stored = shutdown_finish(&process->shutdown, server);
     close_handles(&process->loop, false);
     uv_loop_close(&process->loop);
     return stored;

@@ -1,6 +1,7 @@
 /* Saving a world to a file, and making one from it. */
 #include <errno.h>
 #include <fcntl.h>
+#include <libgen.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -9,6 +10,7 @@
 
 typedef struct output {
     const char *path;
+    bool history;
     FILE *file;
     int cause; /* the errno of the first failure */
 } output;
@@ -36,8 +38,9 @@ static bool write_piece(void *user, const void *bytes, size_t size)
 
 static bool dump_to(carom_remote *remote, output *output)
 {
-    return carom_remote_dump(remote, (carom_sink){write_piece, output}) == CAROM_CODE_OK &&
-           note(output, fflush(output->file) == 0);
+    const carom_sink sink = {write_piece, output};
+    const carom_code code = (output->history ? carom_remote_dump_with_history : carom_remote_dump)(remote, sink);
+    return code == CAROM_CODE_OK && note(output, fflush(output->file) == 0);
 }
 
 /* On macOS, fsync stops at the drive's cache. Not every file system there can go further. */
@@ -48,6 +51,17 @@ static bool sync_fully(int descriptor)
     if (errno != ENOTSUP && errno != ENOTTY && errno != EINVAL) return false;
 #endif
     return fsync(descriptor) == 0;
+}
+
+/* A rename lasts only once its folder is synced. A folder that may be written but not read cannot
+ * be opened for that, and EINVAL is from a file system that has no such thing to do. */
+static bool sync_folder_of(char *path, output *output)
+{
+    int folder = open(dirname(path), O_RDONLY | O_DIRECTORY);
+    if (folder < 0) return note(output, errno == EACCES);
+    bool synced = note(output, sync_fully(folder) || errno == EINVAL);
+    close(folder);
+    return synced;
 }
 
 /* The file is replaced only once the whole dump is on disk. */
@@ -66,6 +80,7 @@ static bool dump_by_renaming(carom_remote *remote, output *output)
         done &= note(output, (output->file ? fclose(output->file) : close(descriptor)) == 0);
         done = done && note(output, rename(temporary, target) == 0);
         if (!done) unlink(temporary);
+        done = done && sync_folder_of(temporary, output);
     }
     free(resolved);
     return done;
@@ -88,21 +103,21 @@ static bool dump(carom_remote *remote, output *output)
     return note(output, fclose(output->file) == 0) && done;
 }
 
-int run_dump(session *session, const char *world, const char *path)
+int run_dump(session *session, const char *world, const char *path, bool history)
 {
     if (strcmp(path, "-") == 0 && isatty(STDOUT_FILENO)) {
         return complain("a dump is not for a terminal; name a file");
     }
     carom_remote *remote = open_world(session, world);
     if (!remote) return EXIT_FAILURE;
-    output output = {.path = path};
+    output output = {.path = path, .history = history};
     bool done = dump(remote, &output);
     carom_remote_close(remote);
     if (output.cause) return complain("cannot write %s: %s", path, strerror(output.cause));
     return done ? EXIT_SUCCESS : complain_of(carom_client_error(session->client));
 }
 
-int run_restore(session *session, const char *world, const char *path, bool durable)
+int run_restore(session *session, const char *world, const char *path, int durable)
 {
     bytes dump = {0};
     const char *problem = read_file(path, &dump);

@@ -31,7 +31,8 @@ typedef struct command {
     size_t word_count;
     import_options import;
     const char *import_option; /* one that was given, or NULL */
-    bool durable, help, version;
+    int durable; /* as for carom_remote_restore */
+    bool history, help, version;
 } command;
 
 /* `arguments[0]` is not looked at. With no `session`, options about the connection are refused.
@@ -43,8 +44,8 @@ int command_run(session *session, const command *command);
 
 int run_method(session *session, const command *command);
 int run_import(session *session, const command *command);
-int run_dump(session *session, const char *world, const char *path);
-int run_restore(session *session, const char *world, const char *path, bool durable);
+int run_dump(session *session, const char *world, const char *path, bool history);
+int run_restore(session *session, const char *world, const char *path, int durable);
 int run_help(const char *topic);
 int run_prompt(session *session);
 

@@ -22,6 +22,8 @@ typedef enum option_id {
     OPTION_FIRST_ID,
     OPTION_LAYER,
     OPTION_DURABLE,
+    OPTION_NO_DURABLE,
+    OPTION_HISTORY,
     OPTION_VERSION,
 } option_id;
 
@@ -41,6 +43,8 @@ static const struct option options[] = {
     {"first-id", required_argument, NULL, OPTION_FIRST_ID},
     {"layer", required_argument, NULL, OPTION_LAYER},
     {"durable", no_argument, NULL, OPTION_DURABLE},
+    {"no-durable", no_argument, NULL, OPTION_NO_DURABLE},
+    {"history", no_argument, NULL, OPTION_HISTORY},
     {"version", no_argument, NULL, OPTION_VERSION},
     {"help", no_argument, NULL, 'h'},
     {0},
@@ -150,6 +154,7 @@ bool command_parse(int count, char **arguments, session *session, command *comma
         lists[i]->names = (const char **)calloc((size_t)count, sizeof(char *));
         if (!lists[i]->names) return !complain("out of memory");
     }
+    command->durable = CAROM_AS_DUMPED;
     optind = opterr = 0;
     for (int found, index = 0;
          (found = getopt_long(count, arguments, ":h", options, &index)) != -1;) {
@@ -161,6 +166,8 @@ bool command_parse(int count, char **arguments, session *session, command *comma
             command->import.tiles = true;
             command->import_option = "tiles";
             break;
+        case OPTION_NO_DURABLE: command->durable = false; break;
+        case OPTION_HISTORY: command->history = true; break;
         case ':': return !complain("%s needs a value", arguments[optind - 1]);
         case '?':
             if (optopt > 0 && optopt < OPTION_HOST) {
@@ -201,7 +208,12 @@ int command_run(session *session, const command *command)
     bool has_file = count == 3 && words[2][strspn(words[2], " \t\r\n")] != '{';
     bool imports = strcmp(words[0], "import") == 0;
     bool restores = has_file && strcmp(words[0], "restore") == 0;
-    if (command->durable && !restores) return misused("--durable goes with restore WORLD FILE");
+    bool dumps = has_file && strcmp(words[0], "dump") == 0;
+    if (command->durable != CAROM_AS_DUMPED && !restores) {
+        complain("--%sdurable goes with restore WORLD FILE", command->durable ? "" : "no-");
+        return EXIT_USAGE;
+    }
+    if (command->history && !dumps) return misused("--history goes with dump WORLD FILE");
     if (command->import_option && !imports) {
         complain("--%s goes with import", command->import_option);
         return EXIT_USAGE;
@@ -209,9 +221,9 @@ int command_run(session *session, const command *command)
     if (imports)
         return count == 3 ? run_import(session, command) : misused("usage: import WORLD FILE");
     if (count > 3 && strcmp(words[0], "restore") == 0) {
-        return misused("usage: restore WORLD FILE [--durable]");
+        return misused("usage: restore WORLD FILE [--durable | --no-durable]");
     }
     if (restores) return run_restore(session, words[1], words[2], command->durable);
-    if (has_file && strcmp(words[0], "dump") == 0) return run_dump(session, words[1], words[2]);
+    if (dumps) return run_dump(session, words[1], words[2], command->history);
     return run_method(session, command);
 }

@@ -268,6 +268,9 @@ static void offer_words(offers *offers, const position *position, carom_client *
         for (size_t i = 0; i < 4; i++) offer(offers, "", import_options[i], " ");
     } else if (restores) {
         offer(offers, "", "--durable", "");
+        offer(offers, "", "--no-durable", "");
+    } else if (method == proto_methods[METHOD_DUMP]) {
+        offer(offers, "", "--history", "");
     } else if (method && method->fields.count) {
         offer(offers, "", "{", "");
     }

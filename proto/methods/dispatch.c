@@ -121,6 +121,9 @@ static proto_code run(call *call, const request *request)
     carom_context_set_limits(call->context, (carom_limits){work, host->max_pairs, SIZE_MAX});
     call->name = request->name;
     if (call->entry && host->cluster) PROTO_TRY(host->cluster->confirm(call, call->entry));
+    if (call->entry && host->before_use && request->method->id != METHOD_DROP) {
+        PROTO_TRY(host->before_use(call, call->entry));
+    }
     if (request->message.has_msgid) proto_put_response(call->out, request->message.msgid);
     if (call->out->failure) return call_reply_failed(call);
 

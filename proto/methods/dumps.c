@@ -52,13 +52,22 @@ static proto_code check_transfer(call *call, bool incoming)
                       "offset must be 0: this connection has no such dump under way");
 }
 
+static carom_status dump_into(call *call, const dump_args *args, proto_buffer *bytes)
+{
+    const unsigned flags = (args->history ? CAROM_DUMP_HISTORY : 0u) |
+                           (call->host->terms(call).durable ? CAROM_DUMP_DURABLE : 0u);
+    const carom_sink sink = {proto_buffer_append, bytes};
+    return carom_world_dump_with(call->context, call->world, flags, sink);
+}
+
 proto_code handle_dump(call *call)
 {
-    PROTO_TRY(call_decode_nothing(call));
+    dump_args args;
+    uint32_t given;
+    PROTO_TRY(call_decode(call, &args, &given));
     proto_buffer *out = call->out;
     const size_t start = proto_open_bin(out);
-    const carom_status status =
-        carom_world_dump(call->context, call->world, (carom_sink){proto_buffer_append, out});
+    const carom_status status = dump_into(call, &args, out);
     if (out->failure == PROTO_TOO_LARGE) {
         return proto_fail(&call->error, PROTO_TOO_LARGE,
                           "the dump is larger than max-message allows; use dump_chunk");
@@ -68,12 +77,11 @@ proto_code handle_dump(call *call)
     return PROTO_OK;
 }
 
-static proto_code take_dump(call *call)
+static proto_code take_dump(call *call, const dump_args *args)
 {
     PROTO_TRY(begin_transfer(call, false));
     transfer *transfer = call->session->transfer;
-    const carom_sink sink = {proto_buffer_append, &transfer->bytes};
-    const carom_status status = carom_world_dump(call->context, call->world, sink);
+    const carom_status status = dump_into(call, args, &transfer->bytes);
     transfer->size = transfer->bytes.size;
     if (status != CAROM_OK) session_end(call->session);
     return call_status(call, status);
@@ -81,10 +89,10 @@ static proto_code take_dump(call *call)
 
 proto_code handle_dump_chunk(call *call)
 {
-    dump_chunk_args args;
+    dump_args args;
     uint32_t given;
     PROTO_TRY(call_decode(call, &args, &given));
-    PROTO_TRY(args.offset ? check_transfer(call, false) : take_dump(call));
+    PROTO_TRY(args.offset ? check_transfer(call, false) : take_dump(call, &args));
     const transfer *transfer = call->session->transfer;
     if (args.offset > transfer->size) {
         return proto_fail(&call->error, PROTO_BAD_ARGS,
@@ -106,6 +114,14 @@ proto_code handle_dump_chunk(call *call)
     return PROTO_OK;
 }
 
+/* `dump` may be just its first bytes. */
+static bool is_to_be_durable(const call *call, const restore_args *args, uint32_t given,
+                             proto_text dump)
+{
+    if (given & GIVEN_DURABLE) return args->durable;
+    return call->host->commit && carom_dump_flags(dump.data, dump.size) & CAROM_DUMP_DURABLE;
+}
+
 static proto_code restore(call *call, const void *dump, size_t size, bool durable)
 {
     const host *host = call->host;
@@ -123,7 +139,7 @@ proto_code handle_restore(call *call)
     restore_args args;
     uint32_t given;
     PROTO_TRY(call_decode(call, &args, &given));
-    return restore(call, args.dump.data, args.dump.size, args.durable);
+    return restore(call, args.dump.data, args.dump.size, is_to_be_durable(call, &args, given, args.dump));
 }
 
 /* Finds or starts the transfer that a chunk belongs to. */
@@ -166,9 +182,10 @@ proto_code handle_restore_chunk(call *call)
     PROTO_TRY(call_decode(call, &args, &given));
     if (args.offset == 0) {
         /* A client can follow `moved` only before the first chunk is taken. */
-        PROTO_TRY(worlds_check_new(call, args.durable));
+        const bool durable = is_to_be_durable(call, &args, given, args.dump);
+        PROTO_TRY(worlds_check_new(call, durable));
         const host_cluster *cluster = call->host->cluster;
-        if (cluster) PROTO_TRY(cluster->admit(call, args.durable));
+        if (cluster) PROTO_TRY(cluster->admit(call, durable));
     }
     proto_text dump;
     PROTO_TRY(dumps_gather(call, &args, &dump));
@@ -176,7 +193,7 @@ proto_code handle_restore_chunk(call *call)
         proto_put_bool(call->out, false);
         return PROTO_OK;
     }
-    const proto_code code = restore(call, dump.data, dump.size, args.durable);
+    const proto_code code = restore(call, dump.data, dump.size, is_to_be_durable(call, &args, given, dump));
     session_end(call->session);
     return code;
 }

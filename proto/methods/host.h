@@ -82,6 +82,8 @@ struct host {
     /* Before `find` for the source of a copy. Nothing has changed yet, so a host may fail this in
      * order to run the request again later. */
     proto_code (*before_copy)(call *call, proto_text source);
+    /* Before any use of a world that `find` gave, but for dropping it. */
+    proto_code (*before_use)(call *call, void *entry);
     /* Before each method that writes to the call's world. */
     proto_code (*before_write)(call *call);
     /* After each request to a world, and before its reply: stores all that it changed, as one unit.

@@ -10,8 +10,9 @@ static proto_code visit(call *call, proto_text name, host_world *found)
 {
     const host *host = call->host;
     *found = host->find(call, name);
-    if (!found->world || !host->cluster) return PROTO_OK;
-    const proto_code code = host->cluster->confirm(call, found->entry);
+    if (!found->world) return PROTO_OK;
+    proto_code code = host->cluster ? host->cluster->confirm(call, found->entry) : PROTO_OK;
+    if (code == PROTO_OK && host->before_use) code = host->before_use(call, found->entry);
     if (code != PROTO_OK) call_release(call, *found);
     return code;
 }

@@ -13,6 +13,8 @@ cluster *cluster_start(local_node local)
 }
 
 /* clang-format off */
+void cluster_stop_settling(cluster *cluster) { abort(); }
+void cluster_drain_to_stop(cluster *cluster) { abort(); }
 void cluster_stop(cluster *cluster) { abort(); }
 bool cluster_is_serving(const cluster *cluster) { abort(); }
 bool cluster_is_draining(const cluster *cluster) { abort(); }

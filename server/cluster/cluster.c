@@ -10,24 +10,26 @@
 
 #define BEAT (100 * MILLISECOND)
 
-/* Returns false once the cluster is closing. */
-static bool rest(cluster *cluster)
+/* Returns false once `over` is set. */
+static bool rest(cluster *cluster, const atomic_bool *over)
 {
     uv_mutex_lock(&cluster->mutex);
-    if (!cluster->closing) (void)uv_cond_timedwait(&cluster->closed, &cluster->mutex, BEAT);
+    if (!*over) (void)uv_cond_timedwait(&cluster->closed, &cluster->mutex, BEAT);
     uv_mutex_unlock(&cluster->mutex);
-    return !cluster->closing;
+    return !*over;
 }
 
 /* Apart from settling, so that no slow disk holds up a renewal. */
-static void keep_renewing(void *cluster)
+static void keep_renewing(void *user)
 {
-    while (rest(cluster)) member_renew(cluster);
+    cluster *cluster = user;
+    while (rest(cluster, &cluster->leaving)) member_renew(cluster);
 }
 
-static void keep_settling(void *cluster)
+static void keep_settling(void *user)
 {
-    while (rest(cluster)) settle_all(cluster);
+    cluster *cluster = user;
+    while (rest(cluster, &cluster->closing)) settle_all(cluster);
 }
 
 static bool start_routine(cluster *cluster, routine *routine, uv_thread_cb work)
@@ -117,7 +119,7 @@ static bool wait_to_join(cluster *cluster, lookout *lookout)
         if (member_is_serving(cluster) || lookout->signalled) return true;
         if (failure->refused || clock_now() > deadline) break;
         if (first) log_line(LOG_INFO, "waiting to join the cluster: %s", failure->reason);
-        rest(cluster);
+        rest(cluster, &cluster->leaving);
     }
     log_line(LOG_ERROR, "cannot join the cluster through etcd: %s", failure->reason);
     return false;
@@ -152,15 +154,25 @@ cluster *cluster_start(local_node local)
     return NULL;
 }
 
-void cluster_stop(cluster *cluster)
+static void end_routine(cluster *cluster, routine *routine, atomic_bool *over)
 {
     uv_mutex_lock(&cluster->mutex);
-    cluster->closing = true;
+    *over = true;
     uv_cond_broadcast(&cluster->closed);
     uv_mutex_unlock(&cluster->mutex);
-    if (cluster->settling.started) uv_thread_join(&cluster->settling.thread);
-    if (cluster->renewing.started) uv_thread_join(&cluster->renewing.thread);
+    if (routine->started) uv_thread_join(&routine->thread);
+    routine->started = false;
+}
 
+void cluster_stop_settling(cluster *cluster)
+{
+    end_routine(cluster, &cluster->settling, &cluster->closing);
+}
+
+void cluster_stop(cluster *cluster)
+{
+    cluster_stop_settling(cluster);
+    end_routine(cluster, &cluster->renewing, &cluster->leaving);
     settle_finish(cluster);
     if (cluster->etcd) {
         member_leave(cluster);

@@ -25,7 +25,10 @@ typedef struct local_node {
  * Logs why not, and returns NULL. */
 cluster *cluster_start(local_node local);
 
-/* Once no request runs, and before the store closes. */
+/* Once no request runs. From then on it leaves the worlds and the store alone, but keeps its lease. */
+void cluster_stop_settling(cluster *cluster);
+
+/* Does that too, and gives the lease up. */
 void cluster_stop(cluster *cluster);
 
 /* For reports; any thread may ask. A node does not serve while its lease is in doubt. */
@@ -64,6 +67,9 @@ proto_code cluster_migrate(cluster *cluster, carom_context *context, world_entry
 
 proto_code cluster_drain(cluster *cluster, carom_context *context, uint64_t *moved,
                          proto_error *error);
+
+/* Drains as far as it can before `stopping` is set, and logs how that went. */
+void cluster_drain_to_stop(cluster *cluster);
 
 proto_code cluster_adopt(cluster *cluster, carom_context *context, proto_text name,
                          const adopt_args *args, proto_text dump, proto_error *error);

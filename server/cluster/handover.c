@@ -104,8 +104,8 @@ static proto_code send_world(carom_context *context, shipment *shipment)
     shipment->chunk.limit = half_message < MAX_CHUNK ? half_message : MAX_CHUNK;
 
     memory_set_freeing(true);
-    carom_status status = carom_world_dump(context, world, (carom_sink){measure, shipment});
-    if (!status) status = carom_world_dump(context, world, (carom_sink){ship, shipment});
+    carom_status status = carom_world_dump_with(context, world, CAROM_DUMP_HISTORY, (carom_sink){measure, shipment});
+    if (!status) status = carom_world_dump_with(context, world, CAROM_DUMP_HISTORY, (carom_sink){ship, shipment});
     memory_set_freeing(false);
     proto_buffer_free(&shipment->chunk);
     return shipment->code ? shipment->code : core_outcome(context, status, shipment->error);
@@ -116,6 +116,7 @@ static proto_code hand_over(cluster *cluster, carom_context *context, world_entr
                             peer *peer, proto_error *error)
 {
     shipment shipment = {cluster, entry, peer, .error = error};
+    PROTO_TRY(store_check_sound(entry, error));
     PROTO_TRY(cluster_check(cluster, entry, error));
     PROTO_TRY(member_term(cluster, &shipment.term, error));
     const proto_code code = send_world(context, &shipment);
@@ -206,7 +207,8 @@ static void place(drain_state *drain, world_entry *entry)
 {
     node_list *nodes = &drain->nodes;
     for (size_t i = 0; i < nodes->count; i++) nodes->items[i].passed_over = false;
-    while (cluster_check(drain->cluster, entry, &(proto_error){0}) == PROTO_OK) {
+    while (!*drain->cluster->local.stopping &&
+           cluster_check(drain->cluster, entry, &(proto_error){0}) == PROTO_OK) {
         node_record *node = nodes_choose(drain->cluster, nodes, entry->durable);
         const proto_code code = node ? offer(drain, entry, node) : PROTO_OK;
         if (code == PROTO_OK) return;
@@ -268,22 +270,41 @@ static proto_code require_successor(cluster *cluster, proto_error *error)
     return proto_fail(error, PROTO_UNAVAILABLE, "no other node can take this one's worlds");
 }
 
-proto_code cluster_drain(cluster *cluster, carom_context *context, uint64_t *moved,
-                         proto_error *error)
+static proto_code run_drain(cluster *cluster, carom_context *context, uint64_t *moved,
+                            proto_error *error)
 {
-    PROTO_TRY(require_successor(cluster, error));
-    PROTO_TRY(start_peer_job(cluster, error));
     cluster->draining = true;
     member_publish(cluster);
 
     drain_state drain = {cluster, context, error, .moved = 0};
     const proto_code code = drain_all(&drain);
-    cluster->peer_jobs--;
-    member_publish(cluster);
+    if (!*cluster->local.stopping) member_publish(cluster);
     log_line(code ? LOG_WARNING : LOG_INFO, "drained %llu worlds, and %zu remain",
              (unsigned long long)drain.moved, registry_count(cluster->local.registry));
     *moved = drain.moved;
     return code;
+}
+
+proto_code cluster_drain(cluster *cluster, carom_context *context, uint64_t *moved,
+                         proto_error *error)
+{
+    PROTO_TRY(require_successor(cluster, error));
+    PROTO_TRY(start_peer_job(cluster, error));
+    const proto_code code = run_drain(cluster, context, moved, error);
+    cluster->peer_jobs--;
+    return code;
+}
+
+void cluster_drain_to_stop(cluster *cluster)
+{
+    if (registry_count(cluster->local.registry) == 0) return;
+    proto_error error;
+    carom_context *context = carom_context_create(&cluster->local.memory->vital);
+    proto_code code = context ? require_successor(cluster, &error)
+                              : proto_fail(&error, PROTO_OUT_OF_MEMORY, "out of memory");
+    if (code == PROTO_OK) code = run_drain(cluster, context, &(uint64_t){0}, &error);
+    if (code != PROTO_OK) log_line(LOG_WARNING, "cannot drain: %s", error.message);
+    carom_context_destroy(context);
 }
 
 /* ---- Copying another node's world ---- */

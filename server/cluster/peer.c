@@ -12,7 +12,7 @@
 #include "proto/wire/parse.h"
 #include "server/base/clock.h"
 
-enum { READ_SIZE = 64 << 10, MAX_REPLY = 16 << 20, CONNECT_PATIENCE_MS = 2000 };
+enum { READ_SIZE = 64 << 10, MAX_REPLY = 16 << 20, CONNECT_PATIENCE_MS = 2000, STOP_CHECK_MS = 50 };
 
 bool peer_split_address(const char *address, char host[PROTO_MAX_ADDRESS], const char **port)
 {
@@ -33,16 +33,18 @@ bool peer_split_address(const char *address, char host[PROTO_MAX_ADDRESS], const
 
 /* These return 0, or an errno. */
 
-static int wait_for(int socket, short events, uint64_t deadline)
+static int wait_for(const peer *peer, short events, uint64_t deadline)
 {
-    for (;;) {
+    while (!*peer->stopping) {
         const uint64_t now = clock_now();
         const uint64_t left_ms = now < deadline ? (deadline - now) / MILLISECOND + 1 : 0;
-        struct pollfd watched = {.fd = socket, .events = events};
-        const int ready = poll(&watched, 1, (int)left_ms);
-        if (ready >= 0) return ready ? 0 : ETIMEDOUT;
-        if (errno != EINTR) return errno;
+        struct pollfd watched = {.fd = peer->socket, .events = events};
+        const int ready = poll(&watched, 1, left_ms < STOP_CHECK_MS ? (int)left_ms : STOP_CHECK_MS);
+        if (ready > 0) return 0;
+        if (ready < 0 && errno != EINTR) return errno;
+        if (left_ms == 0) return ETIMEDOUT;
     }
+    return ECANCELED;
 }
 
 static int dial(peer *peer, const struct addrinfo *target)
@@ -54,7 +56,7 @@ static int dial(peer *peer, const struct addrinfo *target)
     if (connect(peer->socket, target->ai_addr, target->ai_addrlen) == 0) return 0;
     if (errno != EINPROGRESS && errno != EINTR) return errno;
 
-    int cause = wait_for(peer->socket, POLLOUT, clock_now() + CONNECT_PATIENCE_MS * MILLISECOND);
+    int cause = wait_for(peer, POLLOUT, clock_now() + CONNECT_PATIENCE_MS * MILLISECOND);
     socklen_t size = sizeof cause;
     if (!cause && getsockopt(peer->socket, SOL_SOCKET, SO_ERROR, &cause, &size)) return errno;
     return cause;
@@ -64,7 +66,7 @@ static int send_request(peer *peer, uint64_t deadline)
 {
     if (peer->request.failure) return ENOMEM;
     for (size_t sent = 0; sent < peer->request.size;) {
-        const int cause = wait_for(peer->socket, POLLOUT, deadline);
+        const int cause = wait_for(peer, POLLOUT, deadline);
         if (cause) return cause;
         const ssize_t size =
             write(peer->socket, peer->request.data + sent, peer->request.size - sent);
@@ -82,7 +84,7 @@ static int read_reply(peer *peer, uint64_t deadline)
     proto_buffer_rewind(reply, 0);
     for (;;) {
         if (!proto_buffer_reserve(reply, READ_SIZE)) return ENOMEM;
-        const int cause = wait_for(peer->socket, POLLIN, deadline);
+        const int cause = wait_for(peer, POLLIN, deadline);
         if (cause) return cause;
         const ssize_t size = read(peer->socket, reply->data + reply->size, READ_SIZE);
         if (size == 0) return ECONNRESET;
@@ -172,7 +174,7 @@ proto_code peer_open(peer *peer, const local_node *local, const char *address, p
 {
     /* A node whose memory is full must still be able to give worlds away. */
     const proto_buffer empty = proto_buffer_make(&local->memory->vital);
-    *peer = (struct peer){.socket = -1, .request = empty, .reply = empty, .tokens = empty};
+    *peer = (struct peer){.socket = -1, .stopping = local->stopping, .request = empty, .reply = empty, .tokens = empty};
     snprintf(peer->address, sizeof peer->address, "%s", address);
 
     char host[PROTO_MAX_ADDRESS];

@@ -62,7 +62,8 @@ static void give_up(cluster *cluster, world_entry *entry, const kv_pair pairs[WO
     if (entry->journal && clock_now() < cluster->disk_rests_until) return;
 
     /* Two worlds of one name, as after etcd has lost its data. Nothing else holds this one. */
-    if (entry->journal && !pairs[SPARE_PAIR].revision) {
+    const bool sound = store_check_sound(entry, &(proto_error){0}) == PROTO_OK;
+    if (entry->journal && sound && !pairs[SPARE_PAIR].revision) {
         if (!folder_set_aside(&cluster->local, entry)) {
             retry_disk_later(cluster, entry);
             return;
@@ -274,7 +275,7 @@ void settle_all(cluster *cluster)
 
 void settle_finish(cluster *cluster)
 {
-    const uint64_t deadline = clock_now() + 5 * SECOND;
+    const uint64_t deadline = clock_now() + 2 * SECOND;
     while (cluster->leftovers) {
         leftover *item = cluster->leftovers;
         cluster->leftovers = item->next;

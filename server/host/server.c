@@ -141,6 +141,11 @@ static void renew_epoch(call *call)
     ((world_entry *)call->entry)->epoch = registry_new_epoch(&server_of(call)->registry);
 }
 
+static proto_code check_sound(call *call, void *entry)
+{
+    return store_check_sound(entry, &call->error);
+}
+
 static proto_code check_journal(call *call)
 {
     const world_entry *entry = call->entry;
@@ -220,6 +225,7 @@ void server_become_host(server *server)
                           .renew_epoch = renew_epoch,
                           .release = release_world,
                           .before_copy = pass_source_gate,
+                          .before_use = server->store ? check_sound : NULL,
                           .before_write = server->store ? check_journal : NULL,
                           .commit = server->store ? commit_journal : NULL,
                           .on_overflow = count_overflow,

@@ -4,6 +4,7 @@
 #include "server/base/clock.h"
 #include "server/cluster/cluster.h"
 #include "server/http/routes.h"
+#include "server/store/store.h"
 
 static void print_head(exchange *exchange, const char *name, const char *type, const char *help)
 {
@@ -130,6 +131,9 @@ static void print_worlds(exchange *exchange)
     registry_list_free(registry, &list);
     print_gauge(exchange, "carom_worlds", "Worlds on this node.", (double)worlds);
     print_gauge(exchange, "carom_durable_worlds", "Worlds kept on disk.", (double)durable);
+    store *store = exchange->server->store;
+    print_gauge(exchange, "carom_worlds_unwritable", "Worlds that are read-only or damaged.",
+                store ? (double)store_unwritable(store) : 0);
     print_gauge(exchange, "carom_bodies", "Bodies in all worlds.", (double)bodies);
     print_gauge(exchange, "carom_world_memory_bytes", "Memory of all worlds and their history.",
                 (double)bytes);

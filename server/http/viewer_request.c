@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "server/base/clock.h"
+#include "server/store/store.h"
 
 proto_code viewer_number(viewer_request *request, const char *name, double low, double high,
                          double *value)
@@ -110,7 +111,8 @@ static proto_code visit(viewer_request *request,
     }
     call_set_world(call, (host_world){entry->world, entry});
     const uint64_t started = clock_now();
-    proto_code code = open_world(request);
+    proto_code code = store_check_sound(entry, &call->error);
+    if (code == PROTO_OK) code = open_world(request);
     if (code == PROTO_OK) code = answer(request);
     request->exchange->held_ns = clock_now() - started;
     registry_leave(entry);

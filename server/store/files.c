@@ -9,7 +9,7 @@
 #include <unistd.h>
 #include <uv.h>
 
-enum { MAX_HINT = 40 };
+enum { MAX_HINT = 40, MAX_STEM = 200 };
 
 static bool is_plain(char letter)
 {
@@ -17,25 +17,40 @@ static bool is_plain(char letter)
            (letter >= '0' && letter <= '9');
 }
 
-int file_name_make(proto_text world, file_name *name)
+static int make_unique(const char *stem, int stem_size, const char *suffix, file_name *name)
 {
     uint64_t unique;
     const int failure = uv_random(NULL, NULL, &unique, sizeof unique, 0, NULL);
     if (failure) return -failure;
+    snprintf(name->text, sizeof name->text, "%.*s-%016" PRIx64 "%s", stem_size, stem, unique, suffix);
+    return 0;
+}
+
+static int stem_size(const char *name)
+{
+    const char *dot = strrchr(name, '.');
+    return (int)(dot ? (size_t)(dot - name) : strlen(name));
+}
+
+int file_name_make(proto_text world, file_name *name)
+{
     char hint[MAX_HINT + 1] = "";
     for (size_t i = 0; i < world.size && i < MAX_HINT; i++) {
         hint[i] = is_plain(world.data[i]) ? world.data[i] : '_';
     }
-    snprintf(name->text, sizeof name->text, "%s-%016" PRIx64 WORLD_SUFFIX, hint, unique);
-    return 0;
+    return make_unique(hint, MAX_HINT, WORLD_SUFFIX, name);
+}
+
+int file_name_beside(const char *name, const char *suffix, file_name *made)
+{
+    const int stem = stem_size(name);
+    return make_unique(name, stem < MAX_STEM ? stem : MAX_STEM, suffix, made);
 }
 
 file_name file_name_of_draft(const char *name)
 {
     file_name draft;
-    const char *dot = strrchr(name, '.');
-    const int stem = (int)(dot ? (size_t)(dot - name) : strlen(name));
-    snprintf(draft.text, sizeof draft.text, "%.*s" DRAFT_SUFFIX, stem, name);
+    snprintf(draft.text, sizeof draft.text, "%.*s" DRAFT_SUFFIX, stem_size(name), name);
     return draft;
 }
 

@@ -6,6 +6,8 @@
 
 #define WORLD_SUFFIX ".world"
 #define DRAFT_SUFFIX ".draft"
+#define TORN_SUFFIX ".torn"
+#define DAMAGED_SUFFIX ".damaged"
 
 /* Within the data folder. */
 typedef struct file_name {
@@ -14,6 +16,9 @@ typedef struct file_name {
 
 /* A new name, which starts with what is plain of the world's own. */
 int file_name_make(proto_text world, file_name *name);
+
+/* A new name with another suffix, which starts as `name` does. */
+int file_name_beside(const char *name, const char *suffix, file_name *made);
 
 /* Where the next version of a file is written. */
 file_name file_name_of_draft(const char *name);

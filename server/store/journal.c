@@ -38,6 +38,7 @@ void journal_release(journal *journal)
     const bool last = --journal->references == 0;
     uv_mutex_unlock(&store->mutex);
     if (!last) return;
+    if (journal->twin) journal_release(journal->twin);
     world_entry_release(journal->entry);
     memory_give(&store->memory->vital, journal, journal_bytes(journal->name));
 }
@@ -51,10 +52,10 @@ static bool take_record(void *user, const void *bytes, size_t size)
     return proto_buffer_append(frame, bytes, size);
 }
 
-void journal_attach(journal *journal, uint64_t snapshot_size, uint64_t size)
+void journal_attach(journal *journal, uint64_t snapshot_size, uint64_t size, uint64_t replay_work)
 {
     store *store = journal->store;
-    journal_start_file(journal, snapshot_size, size);
+    journal_start_file(journal, snapshot_size, size, replay_work);
     journal->entry->journal = journal;
     carom_world_record(journal->entry->world, (carom_sink){take_record, &journal->frame});
 
@@ -125,6 +126,27 @@ void journal_recover(journal *journal, uint64_t failure_count)
              proto_quote(journal->entry->name).text);
 }
 
+proto_code store_check_sound(const world_entry *entry, proto_error *error)
+{
+    const journal *journal = entry->journal;
+    if (!journal || !journal->damaged) return PROTO_OK;
+    return proto_fail(error, PROTO_STORAGE,
+                      "the file %s %s; the server's log says more, and drop sets it aside",
+                      proto_quote(proto_text_of(journal->name)).text,
+                      journal->twin ? "is not the only one of this world" : "is damaged");
+}
+
+size_t store_unwritable(store *store)
+{
+    size_t count = store->nameless_files;
+    uv_mutex_lock(&store->mutex);
+    for (const journal *journal = store->journals; journal; journal = journal->next) {
+        count += journal->damaged || journal->failure;
+    }
+    uv_mutex_unlock(&store->mutex);
+    return count;
+}
+
 proto_code journal_check(const journal *journal, proto_error *error)
 {
     const int failure = journal->failure;
@@ -148,8 +170,17 @@ void journal_rest(journal *journal)
     journal->in_use = false;
 }
 
+/* Counts the work that the records' size does not show as so many more bytes of them. */
+static void allow_for_replay(journal *journal)
+{
+    const uint64_t work = carom_world_replay_work(journal->entry->world);
+    const uint64_t added = work - journal->replay_work, compact_at = journal->compact_at;
+    journal->replay_work = work;
+    if (added) journal->compact_at = added < compact_at ? compact_at - added : 0;
+}
+
 /* Waiting until the journal is as large as the snapshot bounds the cost of compacting a byte. */
-void journal_start_file(journal *journal, uint64_t snapshot_size, uint64_t size)
+void journal_start_file(journal *journal, uint64_t snapshot_size, uint64_t size, uint64_t replay_work)
 {
     uint64_t allowed = journal->store->options->compact_after;
     if (allowed < snapshot_size) allowed = snapshot_size;
@@ -157,6 +188,9 @@ void journal_start_file(journal *journal, uint64_t snapshot_size, uint64_t size)
     journal->size = size;
     journal->compact_at =
         allowed < UINT64_MAX - snapshot_size ? snapshot_size + allowed : UINT64_MAX;
+    journal->snapshot_size = snapshot_size;
+    journal->replay_work = replay_work;
+    allow_for_replay(journal);
 }
 
 static void call_compactor(store *store)
@@ -187,7 +221,9 @@ static int append(journal *journal, uint8_t *frame, size_t frame_size)
     journal->size = end;
     journal->unsealed = true;
     journal->unsynced = true;
-    if (start < journal->compact_at && end >= journal->compact_at) call_compactor(store);
+    const bool was_due = start >= journal->compact_at;
+    allow_for_replay(journal);
+    if (!was_due && end >= journal->compact_at) call_compactor(store);
     return 0;
 }
 
@@ -209,5 +245,7 @@ proto_code journal_commit(journal *journal, proto_error *error)
 void journal_seal(journal *journal)
 {
     uint8_t frame[FRAME_HEAD_SIZE];
-    if (journal->unsealed && !journal->failure) (void)append(journal, frame, sizeof frame);
+    if (!journal->unsealed || journal->failure) return;
+    journal->unsealed = append(journal, frame, sizeof frame) != 0;
+    journal->in_use = true;
 }

@@ -28,6 +28,10 @@ struct store {
     carom_context *context; /* for loading, and then for compacting */
     store_thread threads[CHORE_COUNT];
 
+    bool serving;
+    size_t nameless_files;
+    journal *spent; /* until it serves: the files of worlds that are not durable, by `next` */
+
     uv_mutex_t mutex;
     journal *journals;
 };
@@ -36,14 +40,22 @@ struct journal {
     store *store;
     world_entry *entry; /* with a reference */
 
+    /* ---- Set when it is loaded ---- */
+    bool damaged;  /* the file is never written */
+    journal *twin; /* of a damaged world: another file that has its name, which this one owns */
+    bool resumed;  /* the world has the epoch and history that a stop stored */
+    bool torn;     /* the file has a tail that is yet to be copied; then for the compactor */
+
     /* ---- For whoever has the world's lock ---- */
     proto_buffer frame; /* of the request that is running; empty if it has changed nothing */
     int file;           /* or -1 */
     bool unsealed;      /* the file may end with a frame that has records */
+    uint64_t snapshot_size;
+    uint64_t replay_work; /* the world's, as far as `compact_at` allows for it */
 
     /* ---- For any thread ---- */
     _Atomic uint64_t size;       /* of the file, up to the end of its last whole frame */
-    _Atomic uint64_t compact_at; /* a size */
+    _Atomic uint64_t compact_at; /* a size, which comes down as replaying gets dearer */
     atomic_bool unsynced;
     atomic_bool in_use; /* it may hold a descriptor or a buffer */
     atomic_bool removed;
@@ -67,8 +79,8 @@ void store_stop_threads(store *store);
 /* Not yet attached to its world. NULL when out of memory. */
 journal *journal_create(store *store, world_entry *entry, const char *name);
 
-/* From now on the world's writes go to the file, which has `size` bytes. */
-void journal_attach(journal *journal, uint64_t snapshot_size, uint64_t size);
+/* From now on the world's writes go to the file. The rest is as for journal_start_file. */
+void journal_attach(journal *journal, uint64_t snapshot_size, uint64_t size, uint64_t replay_work);
 
 /* Ends that, and gives up the reference that the journal was made with. */
 void journal_detach(journal *journal);
@@ -78,8 +90,9 @@ void journal_release(journal *journal);
 /* The journals that `is_due` picks, each with a reference, linked by `next_due[chore]`. */
 journal *journals_due(store *store, chore chore, bool (*is_due)(const journal *, uint64_t now));
 
-/* Notes the sizes of a file that has just been read or written anew. Needs the world's lock. */
-void journal_start_file(journal *journal, uint64_t snapshot_size, uint64_t size);
+/* Notes the sizes of a file that has just been read or written anew, and the world's replay work
+ * as of its snapshot. Needs the world's lock. */
+void journal_start_file(journal *journal, uint64_t snapshot_size, uint64_t size, uint64_t replay_work);
 
 /* Gives back the descriptor and the buffer. Needs the world's lock. */
 void journal_rest(journal *journal);

@@ -4,7 +4,8 @@
 
 #include "server/store/journal.h"
 
-/* Puts each world in the registry. False if any could not be read, which is logged for each. */
+/* Puts each world in the registry, a damaged one by its name alone. False if a file could not be
+ * read for any other cause, such as want of rights or memory. Either is logged. */
 bool load_worlds(store *store);
 
 #endif

@@ -8,6 +8,7 @@
 #include "server/base/clock.h"
 #include "server/base/log.h"
 #include "server/store/format.h"
+#include "server/store/salvage.h"
 
 enum { COPY_BYTES = 256 << 10, MOST_CATCH_UPS = 8, RETRY_FACTOR = 20 };
 
@@ -23,6 +24,7 @@ typedef struct draft {
     uint64_t snapshot_size, size;
     uint64_t old_size;      /* how much of the old file it stands for */
     uint64_t failure_count; /* the journal's, when the world was dumped */
+    uint64_t replay_work;   /* and the world's */
     bool in_place;
 } draft;
 
@@ -52,6 +54,7 @@ static proto_code dump_world(draft *draft, carom_context *context, proto_error *
     const journal *journal = draft->journal;
     draft->old_size = journal->size;
     draft->failure_count = journal->failure_count;
+    draft->replay_work = carom_world_replay_work(journal->entry->world);
     return format_snapshot(context, journal->entry->world, journal->entry->name, &draft->bytes,
                            error);
 }
@@ -136,7 +139,7 @@ static int take_over(draft *draft)
     if (journal->removed || journal->failure_count != draft->failure_count) return ECANCELED;
     int failure = copy_frames(draft);
     if (!failure) failure = put_in_place(draft);
-    if (!failure) journal_start_file(journal, draft->snapshot_size, draft->size);
+    if (!failure) journal_start_file(journal, draft->snapshot_size, draft->size, draft->replay_work);
     return failure;
 }
 
@@ -149,6 +152,8 @@ static int renew(draft *draft)
     int failure = file_open(store->folder, journal->name, O_RDONLY, &draft->old_file);
     if (failure == ENOENT && !journal->removed) journal_fail(journal, failure);
     if (failure && !journal->failure) return failure;
+    failure = salvage_tail(journal);
+    if (failure) return failure;
 
     proto_error error;
     world_entry_lock(journal->entry);
@@ -196,7 +201,8 @@ void snapshot_renew(journal *journal)
 
 static bool is_due(const journal *journal, uint64_t now)
 {
-    return now >= journal->retry_at && (journal->failure || journal->size >= journal->compact_at);
+    if (journal->damaged || now < journal->retry_at) return false;
+    return journal->failure || journal->size >= journal->compact_at;
 }
 
 void snapshot_renew_due(store *store)

@@ -1,6 +1,7 @@
 /* Opening and closing the store, its threads, and adding and removing worlds. */
 #include "server/store/store.h"
 
+#include <carom/dump.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/file.h>
@@ -9,7 +10,9 @@
 
 #include "server/base/clock.h"
 #include "server/base/log.h"
+#include "server/store/last_snapshots.h"
 #include "server/store/load.h"
+#include "server/store/salvage.h"
 #include "server/store/snapshot.h"
 #include "server/store/sync.h"
 
@@ -125,10 +128,19 @@ static store *create(const options *options, memory *memory, registry *registry)
     return NULL;
 }
 
+static void forget_spent(store *store)
+{
+    for (journal *next; store->spent; store->spent = next) {
+        next = store->spent->next;
+        journal_release(store->spent);
+    }
+}
+
 static void destroy(store *store)
 {
     store_stop_threads(store);
     while (store->journals) journal_detach(store->journals);
+    forget_spent(store);
     for (int i = 0; i < CHORE_COUNT; i++) uv_cond_destroy(&store->threads[i].wake);
     uv_mutex_destroy(&store->mutex);
     file_close(&store->lock);
@@ -149,7 +161,45 @@ store *store_open(const options *options, memory *memory, registry *registry)
     return NULL;
 }
 
-bool store_close(store *store)
+/* A crash must not bring these worlds back as they were at the last stop. */
+static void delete_spent(store *store)
+{
+    if (!store->spent) return;
+    const char *path = store->options->data_dir;
+    for (const journal *spent = store->spent; spent; spent = spent->next) {
+        if (unlinkat(store->folder, spent->name, 0) == 0 || errno == ENOENT) continue;
+        log_line(LOG_ERROR, "cannot delete %s/%s, which is out of date from now on: %s", path,
+                 spent->name, file_error(errno).text);
+    }
+    const int failure = folder_sync(store->folder);
+    if (failure) log_line(LOG_ERROR, "cannot sync %s: %s", path, file_error(failure).text);
+    forget_spent(store);
+}
+
+/* A frame says that the world has been served since the stop. After a crash it then gets a new
+ * epoch, even if a power cut took all of its writes. */
+static void resume(world_entry *entry)
+{
+    world_entry_lock(entry);
+    world_entry_touch(entry, clock_roughly());
+    if (entry->journal && entry->journal->resumed) {
+        entry->journal->unsealed = true;
+        journal_seal(entry->journal);
+    }
+    world_entry_unlock(entry);
+}
+
+void store_begin_serving(store *store)
+{
+    store->serving = true;
+    delete_spent(store);
+    world_list worlds;
+    if (!registry_list(store->registry, &worlds)) return;
+    for (size_t i = 0; i < worlds.count; i++) resume(worlds.items[i]);
+    registry_list_free(store->registry, &worlds);
+}
+
+bool store_close(store *store, store_scope scope)
 {
     store_stop_threads(store);
     for (journal *journal = store->journals; journal; journal = journal->next) {
@@ -157,9 +207,8 @@ bool store_close(store *store)
     }
     sync_journals(store);
 
-    bool stored = true;
+    bool stored = !store->serving || write_last_snapshots(store, scope);
     for (journal *journal = store->journals; journal; journal = journal->next) {
-        if (journal->failure) snapshot_renew(journal);
         if (!journal->failure) continue;
         log_line(LOG_ERROR, "the last writes to world %s may be lost: %s",
                  proto_quote(journal->entry->name).text, file_error(journal->failure).text);
@@ -180,7 +229,7 @@ proto_code store_add(store *store, carom_context *context, world_entry *entry, p
     uint64_t size;
     const proto_code code = snapshot_create(journal, context, &size, error);
     if (code == PROTO_OK) {
-        journal_attach(journal, size, size);
+        journal_attach(journal, size, size, carom_world_replay_work(entry->world));
     } else {
         journal_release(journal);
     }
@@ -191,6 +240,12 @@ proto_code store_remove(store *store, world_entry *entry, proto_error *error)
 {
     journal *journal = entry->journal;
     if (!journal) return PROTO_OK;
+    if (journal->damaged) {
+        const int failure = salvage_files(journal);
+        if (failure) return storage_error(error, "the damaged file could not be set aside", failure);
+        journal_detach(journal);
+        return PROTO_OK;
+    }
     /* Set first, so that the threads that sync and compact expect the file to be gone. */
     journal->removed = true;
     if (unlinkat(store->folder, journal->name, 0) != 0 && errno != ENOENT) {

@@ -5,9 +5,6 @@
 
 #include "server/base/clock.h"
 
-/* With more files than this, one sync of their file system is the way to be done in time. */
-enum { MOST_SYNCED_SINGLY = 64 };
-
 #define IDLE_AFTER (2 * SECOND)
 
 static bool is_due(const journal *journal, uint64_t now)

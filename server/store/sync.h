@@ -4,6 +4,9 @@
 
 #include "server/store/journal.h"
 
+/* With more files than this, one sync of their file system is the way to be done in time. */
+enum { MOST_SYNCED_SINGLY = 64 };
+
 /* Also takes back what idle journals hold. A world whose file fails becomes read-only. */
 void sync_journals(store *store);
 

@@ -4,14 +4,18 @@
 
 static void mend_file(uint8_t *file, size_t size)
 {
-    uint32_t name_size;
+    uint32_t version, name_size;
     uint64_t part_size;
     if (size < 24) return;
+    memcpy(&version, file + 8, 4);
     memcpy(&name_size, file + 12, 4);
     memcpy(&part_size, file + 16, 8);
     size_t at = 24 + ((size_t)name_size + 3) / 4 * 4 + 4;
-    if (at > size || part_size > size - at) return;
+    const size_t terms_size = version >= 2 ? sizeof(stop_terms) + 4 : 0;
+    if (at + terms_size > size || part_size > size - at - terms_size) return;
     mend_checksum(file, at);
+    mend_checksum(file + at, terms_size);
+    at += terms_size;
     mend_checksum(file + at, part_size);
     for (at += part_size; size - at >= FRAME_HEAD_SIZE; at += FRAME_HEAD_SIZE + part_size) {
         memcpy(&part_size, file + at, 8);

@@ -9,11 +9,13 @@ import random
 import re
 import resource
 import shutil
+import signal
 import struct
 import threading
+import urllib.request
 
 import pytest
-from harness import ROOT, RpcError, f32, fails, from_f32, run_program, u32, wait_for
+from harness import ROOT, RpcError, Server, f32, fails, from_f32, run_program, u32, wait_for
 
 BALL = {"type": "circle", "radius": 1}
 FIXTURES = ROOT / "tests" / "fixtures" / "storage"
@@ -43,7 +45,7 @@ def only_file(data):
 def frames_of(content):
     """Where each frame starts, going by docs/storage.md."""
     name_size, snapshot_size = struct.unpack_from("<IQ", content, 12)
-    at = 24 + (name_size + 3) // 4 * 4 + 4 + snapshot_size
+    at = 24 + (name_size + 3) // 4 * 4 + 4 + 20 + snapshot_size
     starts = []
     while at < len(content):
         starts.append(at)
@@ -76,7 +78,6 @@ def works(write):
 @pytest.mark.parametrize("end", ["stop", "kill"])
 def test_a_world_comes_back_as_it_was(stored, end):
     client = stored.connect()
-    client.create("volatile")
     client.create("dropped", durable=True).drop()
     world = client.create("w", durable=True)
     world.insert_many(bodies=[{"id": id, "shape": BALL, "data": [id]} for id in range(4)])
@@ -119,7 +120,7 @@ def test_any_name_is_safe(stored, data, tmp_path):
 
 def test_files_of_the_first_release_load(start_server, data):
     data.mkdir(parents=True)
-    for path in FIXTURES.glob("*.world"):
+    for path in FIXTURES.glob("v1-*.world"):
         shutil.copy(path, data)
     (data / "left.draft").write_bytes(b"CAROMWLD")
     (data / "empty.draft").touch()
@@ -145,57 +146,109 @@ def test_a_data_dir_that_is_a_file_is_named(tmp_path):
     assert f"{tmp_path}/file: not a directory" in refusal(tmp_path / "file")
 
 
-def test_a_torn_tail_is_dropped(stored, data):
+def test_a_torn_tail_is_copied_and_cut(stored, data):
     three_writes(stored)
     stored.kill()
     path = only_file(data)
     content = path.read_bytes()
     path.write_bytes(content[:-5])
     stored.start()
-    stored.wait_for_log(rf"{path.name}: dropping a torn tail .* offset {frames_of(content)[-1]}\n")
+    offset = frames_of(content)[-1]
+    copy = stored.wait_for_log(rf"{path.name}: .* torn tail .* offset {offset}; a copy is in (.*)")
+    assert (data / copy[1]).read_bytes() == content[offset:-5]
     stored.connect().world("w").insert(id=4)
     assert ids_of(crash(stored).world("w")) == [1, 2, 4]
     assert stored.log.count("torn tail") == 1
 
 
-@pytest.mark.parametrize("frame", [1, 2])
-def test_damage_is_reported_and_left_for_repair(stored, data, frame):
-    three_writes(stored)
-    stored.stop()
-    path = only_file(data)
+def flip(path, offset):
     content = bytearray(path.read_bytes())
-    offset = frames_of(content)[frame]
-    content[offset + 20] ^= 1
+    content[offset] ^= 1
     path.write_bytes(content)
-    assert f"{path}: the journal is damaged at offset {offset}:" in refusal(data)
+    return content
+
+
+def unwritable(server):
+    with urllib.request.urlopen(f"http://127.0.0.1:{server.http_port}/metrics") as reply:
+        return int(re.search(rb"^carom_worlds_unwritable (\d+)", reply.read(), re.MULTILINE)[1])
+
+
+def test_damage_is_reported_and_left_for_repair(stored, data):
+    three_writes(stored)
+    stored.kill()
+    path = only_file(data)
+    offset = frames_of(path.read_bytes())[1]
+    content = flip(path, offset + 20)
+    stored.start()
+    assert f"{path}: the journal is damaged at offset {offset}:" in stored.log
+    stored.stop()
     assert path.read_bytes() == content
 
     os.truncate(path, offset)
     stored.start()
-    assert ids_of(stored.connect().world("w")) == [1, 2][:frame]
+    assert ids_of(stored.connect().world("w")) == [1]
 
 
-def test_a_clean_stop_guards_the_last_write_of_a_killed_run(stored, data):
-    three_writes(stored)
-    crash(stored)
-    stored.restart()
+def interrupt(server):
+    server.process.send_signal(signal.SIGINT)
+    assert server.wait() == 0
+
+
+@pytest.mark.parametrize("end", [Server.stop, interrupt])
+def test_damage_after_a_clean_stop_costs_its_world_and_no_byte(start_server, data, end):
+    server = start_server("--data-dir", data, "--http-port", 0)
+    three_writes(server)
+    crash(server).create("other", durable=True)
+    end(server)
+    (path,) = data.glob("w-*.world")
+    content = flip(path, -1)
+    server.start()
+
+    client = server.connect()
+    world, other = client.world("w"), client.world("other")
+    assert client.call("worlds") == ["other", "w"] and unwritable(server) == 1
+    for request in [
+        world.stats,
+        world.tick,
+        world.dump,
+        lambda: world.create(if_missing=True),
+        lambda: world.restore(dump=other.dump()),
+        lambda: client.create("copy", **{"from": "w"}),
+    ]:
+        with fails("storage", path.name):
+            request()
+    other.insert(id=1)
+
+    world.drop()
+    assert [aside.read_bytes() for aside in data.glob("w-*")] == [content] and not path.exists()
+    assert unwritable(server) == 0
+    world.create(durable=True)
+    assert ids_of(crash(server).world("w")) == []
+
+
+def test_a_file_that_names_no_world_is_logged_and_counted(start_server, data):
+    data.mkdir(parents=True)
+    (data / "lost.world").write_bytes(bytes(100))
+    server = start_server("--data-dir", data, "--http-port", 0)
+    assert "lost.world: the head is damaged at offset 0" in server.log
+    assert server.connect().call("worlds") == [] and unwritable(server) == 1
+
+
+@pytest.mark.parametrize("durable", [False, True])
+def test_of_several_files_of_one_world_none_is_served_or_lost(stored, data, durable):
+    stored.connect().create("w", durable=durable)
     stored.stop()
     path = only_file(data)
-    content = bytearray(path.read_bytes())
-    offsets = frames_of(content)
-    assert len(offsets) == 4
-    content[offsets[2] + 20] ^= 1
-    path.write_bytes(content)
-    assert f"the journal is damaged at offset {offsets[2]}:" in refusal(data)
-
-
-def test_two_files_of_one_world_are_named(stored, data):
-    three_writes(stored)
-    stored.stop()
-    path = only_file(data)
-    shutil.copy(path, data / "copy.world")
-    message = refusal(data)
-    assert path.name in message and "copy.world" in message
+    content = path.read_bytes()
+    for name in "copy.world", "another.world":
+        shutil.copy(path, data / name)
+    stored.start()
+    assert path.name in stored.log and "copy.world" in stored.log
+    world = crash(stored).world("w")
+    with fails("storage", "not the only one"):
+        world.stats()
+    world.drop()
+    assert [aside.read_bytes() for aside in data.glob("*.damaged")] == [content] * 3
 
 
 def test_a_long_journal_is_compacted(start_server, data):

@@ -1,5 +1,8 @@
 /* The worlds behind tests/fixtures/storage, which use every shape, key and kind of record. Released
- * files must stay readable, so neither those fixtures nor these scripts ever change. */
+ * files must stay readable, so once a version is released, neither its fixtures nor its scripts ever
+ * change. Until then, this writes the newest version's fixtures anew from its scripts:
+ *
+ *     CAROM_WRITE_FIXTURES=1 ./dev test unit dump_history store_format */
 #ifndef CAROM_TESTS_KEPT_WORLD_H
 #define CAROM_TESTS_KEPT_WORLD_H
 
@@ -7,7 +10,7 @@
 
 #include "support/random_writes.h"
 
-enum { KEPT_STEPS = 7 };
+enum { KEPT_STEPS = 7, NEWEST_KEPT_STEPS = KEPT_STEPS, NEWEST_FORMAT = 2 };
 
 static inline bytes read_file(const char *path)
 {
@@ -24,12 +27,40 @@ static inline bytes read_file(const char *path)
     return all;
 }
 
+typedef struct fixture_path {
+    char text[4096];
+} fixture_path;
+
+static inline fixture_path path_of_fixture(int version, int dims, const char *suffix)
+{
+    fixture_path path;
+    snprintf(path.text, sizeof path.text, FIXTURES "/storage/v%d-%dd.%s", version, dims, suffix);
+    return path;
+}
+
+static inline bytes read_fixture_of(int version, int dims, const char *suffix)
+{
+    return read_file(path_of_fixture(version, dims, suffix).text);
+}
+
 static inline bytes read_fixture(int dims, const char *suffix)
 {
-    char path[4096];
-    snprintf(path, sizeof path, FIXTURES "/storage/v1-%dd.%s", dims, suffix);
-    return read_file(path);
+    return read_fixture_of(1, dims, suffix);
 }
+
+/* Of the newest version. Frees `written`. */
+static inline void assert_is_fixture(bytes written, int dims, const char *suffix)
+{
+    if (getenv("CAROM_WRITE_FIXTURES")) {
+        FILE *file = fopen(path_of_fixture(NEWEST_FORMAT, dims, suffix).text, "wb");
+        assert_non_null(file);
+        assert_int_equal(fwrite(written.data, 1, written.size, file), written.size);
+        assert_int_equal(fclose(file), 0);
+    }
+    assert_same_bytes(written, read_fixture_of(NEWEST_FORMAT, dims, suffix));
+}
+
+/* ---- Version 1 ---- */
 
 static inline carom_body kept_body(carom_id id, int dims)
 {
@@ -103,6 +134,42 @@ static inline carom_status kept_step(carom_context *context, carom_world *world,
     case 5: return carom_world_tick(context, world, &(carom_tick){0});
     default: return carom_world_remove(context, world, move.ids, 1, 0, NULL);
     }
+}
+
+/* ---- Version 2. A shape, key or record that it adds goes into these scripts. ---- */
+
+static inline void kept_tick(carom_context *context, carom_world *world)
+{
+    assert_int_equal(carom_world_tick(context, world, &(carom_tick){0}), CAROM_OK);
+}
+
+/* Its past has bodies that moved, jumped, changed, expired and gave up their slots, and a child
+ * whose parent is gone. It too is in the middle of a frame. */
+static inline carom_world *newest_kept_world(carom_context *context, int dims)
+{
+    carom_world *world = kept_world(context, dims);
+    carom_body added[] = {kept_body(9, dims), kept_body(8, dims), kept_body(6, dims)};
+    added[0].ttl = 2, added[0].fast = true;
+    added[1].id = 10, added[1].parent = 9, added[1].enabled = true;
+    added[2].id = 11;
+    assert_int_equal(carom_world_insert(context, world, added, 3, 0), CAROM_OK);
+    kept_tick(context, world);
+
+    const carom_moves shot = {1, (carom_id[]){9}, (float[]){-10, 0.25f, 0.5f}, NULL};
+    assert_int_equal(carom_world_move(context, world, shot, 0, NULL), CAROM_OK);
+    assert_int_equal(kept_step(context, world, 3), CAROM_OK);
+    kept_tick(context, world);
+
+    assert_int_equal(kept_step(context, world, 4), CAROM_OK);
+    assert_int_equal(carom_world_remove(context, world, &added[2].id, 1, 0, NULL), CAROM_OK);
+    added[2].id = 12;
+    assert_int_equal(carom_world_insert(context, world, &added[2], 1, 0), CAROM_OK);
+    return world;
+}
+
+static inline carom_status newest_kept_step(carom_context *context, carom_world *world, int step)
+{
+    return kept_step(context, world, step);
 }
 
 #endif

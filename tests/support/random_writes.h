@@ -35,6 +35,14 @@ static inline bytes dump_of(carom_context *context, const carom_world *world)
     return dump;
 }
 
+static inline bytes dump_with(carom_context *context, const carom_world *world, unsigned flags)
+{
+    bytes dump = {0};
+    const carom_sink sink = {bytes_add, &dump};
+    assert_int_equal(carom_world_dump_with(context, world, flags, sink), CAROM_OK);
+    return dump;
+}
+
 /* Frees both. */
 static inline void assert_same_bytes(bytes got, bytes want)
 {

@@ -94,12 +94,14 @@ carom_code carom_remote_migrate(carom_remote *remote, const char *node)
     return call_close(remote, (expected){0});
 }
 
-carom_code carom_remote_dump(carom_remote *remote, carom_sink sink)
+static carom_code dump_in_chunks(carom_remote *remote, bool history, carom_sink sink)
 {
     carom_error *error = &remote->client->error;
     for (uint64_t offset = 0;;) {
         const carom_value *piece = NULL;
-        put_int(call_open(remote, METHOD_DUMP_CHUNK), "offset", offset);
+        map args = call_open(remote, METHOD_DUMP_CHUNK);
+        put_int(args, "offset", offset);
+        put_flag(args, "history", history, false);
         carom_code code = call_wait(remote, &piece);
         if (code) return code;
         size_t size;
@@ -116,8 +118,18 @@ carom_code carom_remote_dump(carom_remote *remote, carom_sink sink)
     }
 }
 
+carom_code carom_remote_dump(carom_remote *remote, carom_sink sink)
+{
+    return dump_in_chunks(remote, false, sink);
+}
+
+carom_code carom_remote_dump_with_history(carom_remote *remote, carom_sink sink)
+{
+    return dump_in_chunks(remote, true, sink);
+}
+
 static carom_code restore_in_chunks(carom_remote *remote, const char *dump, size_t size,
-                                    bool durable, size_t chunk)
+                                    int durable, size_t chunk)
 {
     size_t offset = 0;
     carom_code code;
@@ -126,7 +138,7 @@ static carom_code restore_in_chunks(carom_remote *remote, const char *dump, size
         map args = call_open(remote, METHOD_RESTORE_CHUNK);
         put_int(args, "size", size);
         put_int(args, "offset", offset);
-        put_flag(args, "durable", durable, false);
+        if (durable != CAROM_AS_DUMPED) carom_write_bool(put_key(args, "durable"), durable);
         carom_write_bytes(put_key(args, "chunk"), dump + offset, length);
         code = call_wait(remote, NULL);
         offset += length;
@@ -134,7 +146,7 @@ static carom_code restore_in_chunks(carom_remote *remote, const char *dump, size
     return code;
 }
 
-carom_code carom_remote_restore(carom_remote *remote, const void *dump, size_t size, bool durable)
+carom_code carom_remote_restore(carom_remote *remote, const void *dump, size_t size, int durable)
 {
     /* The server's limit on a message is not known until a piece is past it. */
     for (size_t chunk = size < LARGEST_CHUNK ? size : LARGEST_CHUNK;; chunk /= 4) {

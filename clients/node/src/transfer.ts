@@ -10,8 +10,8 @@ const MOST_RESTARTS = 3;
 
 type Chunked = Pick<World, "dumpChunk" | "restoreChunk">;
 
-async function dumpOnce(world: Chunked): Promise<Uint8Array> {
-  const { size, chunk: first } = await world.dumpChunk();
+async function dumpOnce(world: Chunked, history?: boolean): Promise<Uint8Array> {
+  const { size, chunk: first } = await world.dumpChunk({ history });
   if (first.length === size) return first;
   const dump = new Uint8Array(size);
   for (let offset = 0, chunk = first; ;) {
@@ -30,11 +30,15 @@ function wasCutOff(error: unknown, detoured: boolean): boolean {
   return detoured && error instanceof CaromError && error.code === "bad_args";
 }
 
-export async function dumpInChunks(router: Router, world: Chunked): Promise<Uint8Array> {
+export async function dumpInChunks(
+  router: Router,
+  world: Chunked,
+  history?: boolean,
+): Promise<Uint8Array> {
   for (let restarts = 0; ; restarts++) {
     const { detours } = router;
     try {
-      return await dumpOnce(world);
+      return await dumpOnce(world, history);
     } catch (error) {
       if (restarts === MOST_RESTARTS || !wasCutOff(error, router.detours > detours)) throw error;
     }

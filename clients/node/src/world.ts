@@ -11,7 +11,7 @@ import { dumpInChunks, restoreInChunks } from "./transfer.js";
 import type {
   BatchOptions,
   CreateOptions,
-  RestoreArgs,
+  DumpArgs, RestoreArgs,
   RestoreChunkArgs,
   Vec,
   Vec2,
@@ -54,8 +54,8 @@ export class World<V extends Vec = Vec2> extends WorldOperations<V> {
   }
 
   /** Saves a world of any size as bytes. */
-  dump(): Promise<Uint8Array> {
-    return this.#router.transfer(() => dumpInChunks(this.#router, this));
+  dump(options: DumpArgs = {}): Promise<Uint8Array> {
+    return this.#router.transfer(() => dumpInChunks(this.#router, this, options.history));
   }
 
   /** Makes the world from a dump of any size. Await it before using the world or changing `dump`. */

@@ -10,6 +10,8 @@
     X(DUMP_CHUNK, dump_chunk) \
     X(RESTORE_CHUNK, restore_chunk)
 
+enum { GIVEN_DURABLE = GIVEN_OWN };
+
 /* Also of restore_chunk. */
 typedef struct restore_args {
     proto_text dump;
@@ -17,8 +19,10 @@ typedef struct restore_args {
     bool durable;
 } restore_args;
 
-typedef struct dump_chunk_args {
+/* Also of dump_chunk. */
+typedef struct dump_args {
     uint64_t offset, limit;
-} dump_chunk_args;
+    bool history;
+} dump_args;
 
 #endif

@@ -167,10 +167,10 @@ TEST(a_forged_dump_is_refused_or_makes_a_sound_world)
         }
         assert_in_range(refused, 100, dump.size - 100);
 
-        dump.data[8] = 2;
+        dump.data[8] = NEWEST_FORMAT + 1;
         mend_checksum(dump);
         assert_int_equal(try_restore(dump.data, dump.size), CAROM_BAD_ARGS);
-        assert_non_null(strstr(carom_context_error(context), "format version 2"));
+        assert_non_null(strstr(carom_context_error(context), "format version 3"));
         free(dump.data);
     }
 }
@@ -303,27 +303,25 @@ TEST(a_record_that_runs_out_of_memory_changes_nothing)
     }
 }
 
-TEST(the_released_formats_are_written_and_read)
+TEST(the_first_format_is_read)
 {
     for (int dims = 2; dims <= 3; dims++) {
         carom_world *world = kept_world(context, dims);
-        bytes dump = read_fixture(dims, "dump"), records = {0};
+        bytes dump = read_fixture(dims, "dump"), records = read_fixture(dims, "records");
         carom_world *copy = restored(dump, NULL);
-        assert_same_bytes(dump_of(context, world), dump);
-        assert_same_bytes(dump_of(context, copy), read_fixture(dims, "dump"));
+        assert_same_bytes(dump_of(context, copy), dump_of(context, world));
+        free(dump.data);
 
         carom_body_state state;
         assert_int_equal(carom_view_get(context, carom_world_now(copy), 8, &state), CAROM_OK);
         assert_true(state.body.parent == 0 && state.body.ttl == 8 && state.body.sensor);
         assert_memory_equal(state.body.data, "\xA4gate", 5);
 
-        carom_world_record(world, (carom_sink){bytes_add, &records});
         for (int step = 0; step < KEPT_STEPS; step++) {
             assert_int_equal(kept_step(context, world, step), CAROM_OK);
         }
-        carom_world_record(world, (carom_sink){0});
         assert_int_equal(carom_world_replay(context, copy, records.data, records.size), CAROM_OK);
-        assert_same_bytes(records, read_fixture(dims, "records"));
+        free(records.data);
         assert_alike((rng){1}, copy, world);
         carom_world_destroy(copy);
         carom_world_destroy(world);
@@ -343,7 +341,7 @@ int main(void)
         cmocka_unit_test(a_sink_that_refuses_fails_a_dump_but_no_write),
         cmocka_unit_test(each_allocation_of_a_dump_or_a_restore_may_fail),
         cmocka_unit_test(a_record_that_runs_out_of_memory_changes_nothing),
-        cmocka_unit_test(the_released_formats_are_written_and_read),
+        cmocka_unit_test(the_first_format_is_read),
     };
     context = carom_context_create(NULL);
     int failed = cmocka_run_group_tests(tests, NULL, NULL);

@@ -63,13 +63,14 @@ static bool open_store(void)
 {
     rig.store = store_open(&rig.options, &rig.memory, &rig.registry);
     if (rig.store) store_stop_threads(rig.store);
+    if (rig.store) store_begin_serving(rig.store);
     rig.entry = registry_find(&rig.registry, proto_text_of("w"));
     return rig.store;
 }
 
 static bool close_store(void)
 {
-    const bool stored = !rig.store || store_close(rig.store);
+    const bool stored = !rig.store || store_close(rig.store, STORE_DURABLE);
     heal();
     if (rig.entry) world_entry_release(rig.entry);
     registry_free(&rig.registry);
@@ -357,9 +358,10 @@ static void try_closing(void)
     begin_with_world();
     bytes kept = in_memory();
     arm();
-    const bool stored = store_close(rig.store);
+    const bool stored = store_close(rig.store, STORE_DURABLE);
     rig.store = NULL;
-    assert_int_equal(stored, !(disarm() && kind == ALL_CALLS));
+    /* The journal is synced within three calls, and all that comes after it may fail. */
+    assert_int_equal(stored, !(disarm() && kind == ALL_CALLS && allowed < 3));
     close_store();
     assert_true(open_store());
     assert_same_bytes(in_memory(), kept);
@@ -367,7 +369,55 @@ static void try_closing(void)
 
 TEST(closing_tells_whether_all_was_stored)
 {
-    assert_int_equal(with_each_fault(try_closing), 6);
+    assert_in_range(with_each_fault(try_closing), 20, 99);
+}
+
+static void try_stopping(void)
+{
+    begin();
+    make_world("w");
+    rig.entry->idle_ttl = 7;
+    const uint64_t epoch = rig.entry->epoch;
+    bytes kept = dump_with(rig.context, rig.entry->world, CAROM_DUMP_HISTORY);
+    arm();
+    const bool stored = store_close(rig.store, STORE_EVERYTHING);
+    rig.store = NULL;
+    assert_int_equal(stored, !disarm());
+    close_store();
+    assert_true(open_store());
+    assert_files(0);
+    assert_true(rig.entry || !stored);
+    if (!rig.entry) {
+        free(kept.data);
+        return;
+    }
+    assert_true(rig.entry->epoch == epoch && rig.entry->idle_ttl == 7 && !rig.entry->journal);
+    assert_same_bytes(dump_with(rig.context, rig.entry->world, CAROM_DUMP_HISTORY), kept);
+}
+
+TEST(a_stop_stores_a_world_that_is_not_durable_whole_or_says_that_it_did_not)
+{
+    assert_in_range(with_each_fault(try_stopping), 14, 99);
+}
+
+static void add_tail(const char *path)
+{
+    FILE *file = fopen(path, "ab");
+    assert_true(file && fputs("half a frame", file) >= 0 && fclose(file) == 0);
+}
+
+/* Every copy is whole. They are deleted. */
+static void assert_tail_was_copied(void)
+{
+    glob_t found = find_files("*.torn");
+    assert_true(found.gl_pathc > 0);
+    for (size_t i = 0; i < found.gl_pathc; i++) {
+        bytes tail = {0};
+        bytes_add(&tail, "half a frame", 12);
+        assert_same_bytes(read_file(found.gl_pathv[i]), tail);
+        unlink(found.gl_pathv[i]);
+    }
+    globfree(&found);
 }
 
 static void try_opening(void)
@@ -376,9 +426,7 @@ static void try_opening(void)
     bytes kept = in_memory();
     assert_true(close_store());
     glob_t found = find_files("*.world");
-    bytes file = read_file(found.gl_pathv[0]);
-    assert_int_equal(truncate(found.gl_pathv[0], (off_t)file.size - 1), 0);
-    free(file.data);
+    add_tail(found.gl_pathv[0]);
     globfree(&found);
 
     arm();
@@ -389,12 +437,14 @@ static void try_opening(void)
         assert_true(open_store());
     }
     assert_same_bytes(in_memory(), kept);
+    if (rig.entry->journal->failure) snapshot_renew(rig.entry->journal);
+    assert_tail_was_copied();
     assert_recovers();
 }
 
 TEST(a_start_that_fails_harms_no_file)
 {
-    assert_in_range(with_each_fault(try_opening), 20, 199);
+    assert_in_range(with_each_fault(try_opening), 20, 299);
 }
 
 /* ---- With a sound disk ---- */
@@ -422,6 +472,45 @@ TEST(data_is_synced_before_a_rename_and_the_folder_after_it)
     assert_calls("OOWSRF");
     assert_int_equal(drop(), PROTO_OK);
     assert_calls("UF");
+    end();
+}
+
+TEST(a_start_that_never_serves_leaves_what_the_stop_stored)
+{
+    begin();
+    make_world("w");
+    assert_true(store_close(rig.store, STORE_EVERYTHING));
+    for (store_scope scope = STORE_DURABLE; scope <= STORE_EVERYTHING; scope++) {
+        rig.store = NULL;
+        close_store();
+        rig.entry = NULL;
+        assert_true(store_close(store_open(&rig.options, &rig.memory, &rig.registry), scope));
+        assert_files(1);
+    }
+    end();
+}
+
+TEST(a_journal_is_compacted_for_what_it_costs_to_replay)
+{
+    enum { PARTS = 1000 };
+    begin_with_world();
+    carom_world *world = rig.entry->world;
+    for (carom_id id = 1000; id < 1000 + PARTS; id++) {
+        carom_body part = carom_body_default(id);
+        part.parent = 0;
+        assert_int_equal(carom_world_insert(rig.context, world, &part, 1, 0), CAROM_OK);
+    }
+    const journal *journal = rig.entry->journal;
+    for (int lap = 0; lap < 2; lap++) {
+        int moves = 0;
+        for (; journal->size < journal->compact_at; moves++) {
+            const carom_moves move = {1, (carom_id[]){0}, (float[]){(float)moves, 0}, NULL};
+            assert_int_equal(carom_world_move(rig.context, world, move, 0, NULL), CAROM_OK);
+            assert_int_equal(journal_commit(rig.entry->journal, &rig.error), PROTO_OK);
+        }
+        assert_in_range(moves, 50, 80);
+        snapshot_renew(rig.entry->journal);
+    }
     end();
 }
 
@@ -475,6 +564,9 @@ int main(void)
         cmocka_unit_test(a_world_takes_writes_again_only_once_all_of_it_is_stored),
         cmocka_unit_test(a_drop_that_fails_keeps_the_world),
         cmocka_unit_test(closing_tells_whether_all_was_stored),
+        cmocka_unit_test(a_stop_stores_a_world_that_is_not_durable_whole_or_says_that_it_did_not),
+        cmocka_unit_test(a_start_that_never_serves_leaves_what_the_stop_stored),
+        cmocka_unit_test(a_journal_is_compacted_for_what_it_costs_to_replay),
         cmocka_unit_test(a_start_that_fails_harms_no_file),
         cmocka_unit_test(data_is_synced_before_a_rename_and_the_folder_after_it),
         cmocka_unit_test(a_world_dropped_while_it_is_compacted_stays_gone),

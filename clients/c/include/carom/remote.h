@@ -99,11 +99,15 @@ CAROM_API carom_code carom_remote_clear(carom_remote *remote, size_t *removed);
 CAROM_API carom_code carom_remote_stats(carom_remote *remote, carom_remote_summary *result);
 CAROM_API carom_code carom_remote_migrate(carom_remote *remote, const char *node);
 
-/* These two go a piece at a time, so a world may be larger than any message. A sink that refuses
+/* Dumps and restores go a piece at a time, so a world may be larger than any message. A sink that refuses
  * gives CAROM_CODE_OUT_OF_MEMORY. */
 CAROM_API carom_code carom_remote_dump(carom_remote *remote, carom_sink sink);
+CAROM_API carom_code carom_remote_dump_with_history(carom_remote *remote, carom_sink sink);
+
+/* `durable` is true, false, or CAROM_AS_DUMPED: as the dumped world was, if the server can. */
+enum { CAROM_AS_DUMPED = -1 };
 CAROM_API carom_code carom_remote_restore(carom_remote *remote, const void *dump, size_t size,
-                                          bool durable);
+                                          int durable);
 
 /* ---- Batches ---- */
 

@@ -86,7 +86,12 @@ export const METHODS = {
   drop: define({ name: "drop", writes: true }),
   clear: define({ name: "clear", writes: true }),
   stats: define({ name: "stats", read: readStats }),
-  dump: define({ name: "dump", read: read.bytes }),
+  dump: define({
+    name: "dump",
+    write: write.map(),
+    read: read.bytes,
+    example: "{ history: true }",
+  }),
   restore: define({
     name: "restore",
     writes: true,

@@ -758,8 +758,16 @@ export interface CreateOptions<V extends Vec = Vec2> {
   capacity?: number;
 }
 
+export interface DumpArgs {
+  /** Also save the past ticks and their events. @default false */
+  history?: boolean;
+}
+
 export interface RestoreArgs {
-  /** Save the world in the server's `--data-dir`, which must be set. @default false */
+  /**
+   * Whether to save the world in the server's `--data-dir`. Left out, it is as the dumped world
+   * was, if the server has one.
+   */
   durable?: boolean;
 }
 
@@ -768,6 +776,8 @@ export interface DumpChunkArgs {
   offset?: number;
   /** The most bytes to return; fewer come if the reply has no room. @default 4194304 */
   limit?: number;
+  /** Also save the past ticks and their events. @default false */
+  history?: boolean;
 }
 
 export interface RestoreChunkArgs {
@@ -777,7 +787,10 @@ export interface RestoreChunkArgs {
   size: number;
   /** The bytes sent so far on this connection; 0 starts anew. @default 0 */
   offset?: number;
-  /** Save the world in the server's `--data-dir`, which must be set. @default false */
+  /**
+   * Whether to save the world in the server's `--data-dir`. Left out, it is as the dumped world
+   * was, if the server has one.
+   */
   durable?: boolean;
 }
 

@@ -20,11 +20,15 @@ class ServerMethods(NodeMethods):
 
 class WorldMethods(BatchMethods, WholeWorldMethods):
     @method()
-    def dump(self) -> Plan[bytes]:
-        """The world as bytes, however large it is."""
-        return Plan(as_is, script=_transfer.dump)
+    def dump(self, *, history: bool = False) -> Plan[bytes]:
+        """The world as bytes, however large it is. With `history` they hold its past ticks too."""
+        return Plan(as_is, script=lambda: _transfer.dump(history))
 
     @method()
-    def restore(self, dump: bytes, *, durable: bool = False) -> Plan[bool]:
-        """Makes the world, which must not exist, from a dump of any size."""
+    def restore(self, dump: bytes, *, durable: bool | None = None) -> Plan[bool]:
+        """Makes the world, which must not exist, from a dump of any size.
+
+        Unless `durable` is given, it is durable if the dumped world was and the server has a
+        `--data-dir`.
+        """
         return Plan(as_is, True, script=_transfer.Restore(dump, durable))
