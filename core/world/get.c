@@ -16,7 +16,7 @@ SPECIALISED void load_own_keys(const body *body, int dims, uint64_t tick, carom_
     loaded->ttl = extra->expires ? (uint32_t)(extra->expires - tick) : 0;
     loaded->data = extra->data ? extra->data->bytes : NULL;
     loaded->data_size = extra->data ? extra->data->size : 0;
-    body_keys_load(body, view->world->dims, loaded);
+    body_keys_load(body, dims, loaded);
 }
 
 SPECIALISED void load_keys(const carom_view *view, const body *body, carom_body *loaded)

@@ -42,7 +42,8 @@ spec:
       # Variables about services, such as CAROM_PORT, would be read as the server's flags.
       enableServiceLinks: false
       automountServiceAccountToken: false
-      terminationGracePeriodSeconds: 150
+      # The hook's two minutes, and one to store the worlds that no other node could take.
+      terminationGracePeriodSeconds: 180
       securityContext:
         runAsNonRoot: true
         runAsUser: 7733

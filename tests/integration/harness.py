@@ -331,6 +331,11 @@ class Server:
         status = self.wait()
         assert status == 0, f"carom-server exited {status}:\n{self.log}"
 
+    def interrupt(self):
+        """SIGINT, which does not drain, and keeps only durable worlds."""
+        self.process.send_signal(signal.SIGINT)
+        assert self.wait() == 0, self.log
+
     def kill(self):
         self.process.kill()
         self.wait()

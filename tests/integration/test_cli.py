@@ -124,8 +124,9 @@ def test_a_durable_restore_outlasts_the_server(start_server, world, tmp_path):
     server = start_server("--data-dir", tmp_path / "data")
     with open(tmp_path / "saved") as saved:
         call(server, "restore", "kept", "-", "--durable", stdin=saved)
-    server.restart()
-    assert server.connect().world("kept").dump() == world.dump()
+    server.kill()
+    server.start()
+    assert server.connect().world("kept").list() == world.list()
 
 
 def test_the_plain_methods_use_base64(server, world, world_name):

@@ -30,7 +30,7 @@ def test_nodes_publish_their_address_and_worlds(cluster):
     fill(b, "two")
     expected = [("a", a.address, 0), ("b", b.address, 2), ("c", c.address, 0)]
     wait_for(lambda: [(n["name"], n["address"], n["worlds"]) for n in a.ask("nodes")] == expected)
-    b.stop()
+    b.interrupt()
     assert [node["name"] for node in a.insist("nodes")] == ["a", "c"]
     assert a.insist("create", "one") is True
 
@@ -345,7 +345,7 @@ def test_a_lone_servers_worlds_join_and_a_clash_is_set_aside(cluster, start_serv
 def test_durable_worlds_follow_their_folder_and_not_the_nodes_name(cluster):
     a, b = cluster.start(2)
     dump = fill(a, "town", durable=True)
-    a.stop()
+    a.interrupt()
     (cluster.folder / "a").rename(cluster.folder / "c")
     a.start()
     for node in (a, b):

@@ -45,7 +45,7 @@ def assert_tidy(cluster, copies):
 
 
 @pytest.mark.parametrize("settings", [{"idle_ttl": 600}, {"durable": True}], ids=str)
-def test_a_world_moves_with_all_but_its_past(cluster, settings):
+def test_a_world_moves_whole(cluster, settings):
     a, b = cluster.start(2)
     dump = fill(a, "w", history=8, **settings)
     before = a.ask("stats", "w")
@@ -55,15 +55,15 @@ def test_a_world_moves_with_all_but_its_past(cluster, settings):
     for key in ("bodies", "tick", "epoch", "contacts", "history", "durable", "idle_ttl"):
         assert after.get(key) == before.get(key)
     assert b.ask("dump", "w") == dump
-    with fails("expired"):
-        b.ask("get", "w", {"id": 1, "at": 1})
+    assert b.ask("get", "w", {"id": 1, "at": 1})["pos"] == [1, 0]
     assert a.ask("worlds") == [] and a.outcome("stats", "w") == "moved"
 
     for source, target in [(b, b), (b, a), (a, b)] * 3:
         assert source.insist("migrate", "w", {"to": target.name}) is True
     assert_tidy(cluster, copies=int(after["durable"]))
     if after["durable"]:
-        b.restart()
+        b.interrupt()
+        b.start()
     assert cluster.owner("w") is b and b.ask("dump", "w") == dump
 
 

@@ -9,7 +9,6 @@ import random
 import re
 import resource
 import shutil
-import signal
 import struct
 import threading
 import urllib.request
@@ -189,12 +188,7 @@ def test_damage_is_reported_and_left_for_repair(stored, data):
     assert ids_of(stored.connect().world("w")) == [1]
 
 
-def interrupt(server):
-    server.process.send_signal(signal.SIGINT)
-    assert server.wait() == 0
-
-
-@pytest.mark.parametrize("end", [Server.stop, interrupt])
+@pytest.mark.parametrize("end", [Server.stop, Server.interrupt])
 def test_damage_after_a_clean_stop_costs_its_world_and_no_byte(start_server, data, end):
     server = start_server("--data-dir", data, "--http-port", 0)
     three_writes(server)

@@ -1,7 +1,6 @@
 """What SIGTERM, SIGINT and a crash each keep, and history in dumps and between nodes."""
 
 import resource
-import signal
 
 import pytest
 from clustering import TOKEN
@@ -32,11 +31,6 @@ def past(world):
     stats = world.stats()
     kept = {key: stats.get(key) for key in ("epoch", "oldest_tick", "durable", "idle_ttl")}
     return kept, world.events(since=2), world.dump(history=True)
-
-
-def interrupt(server):
-    server.process.send_signal(signal.SIGINT)
-    assert server.wait() == 0
 
 
 def test_a_dump_holds_history_when_asked(client, world_name):
@@ -96,7 +90,7 @@ def test_sigterm_keeps_more_worlds_than_one_sync_takes(stored):
     assert stored.connect().call("worlds") == names
 
 
-@pytest.mark.parametrize("end", [Server.kill, interrupt])
+@pytest.mark.parametrize("end", [Server.kill, Server.interrupt])
 def test_no_other_end_brings_back_what_sigterm_once_stored(stored, end):
     play(stored.connect(), "plain")
     epoch = play(stored.connect(), "durable", durable=True).stats()["epoch"]
@@ -155,7 +149,7 @@ def test_history_goes_along_with_migrate_and_with_the_drain_of_sigterm(cluster):
 def test_sigint_does_not_drain(cluster):
     a, b = cluster.start(2)
     a.ask("create", "w")
-    interrupt(a)
+    a.interrupt()
     assert b.ask("worlds") == []
 
 
