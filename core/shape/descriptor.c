@@ -14,6 +14,7 @@ extern const shape_descriptor plane_descriptor;
 extern const shape_descriptor mesh_descriptor;
 extern const shape_descriptor hull_descriptor;
 extern const shape_descriptor cylinder_descriptor;
+extern const shape_descriptor heightfield_descriptor;
 
 /* clang-format off */
 const shape_descriptor *const shape_descriptors[] = {
@@ -29,6 +30,7 @@ const shape_descriptor *const shape_descriptors[] = {
     [CAROM_SHAPE_MESH] = &mesh_descriptor,
     [CAROM_SHAPE_HULL] = &hull_descriptor,
     [CAROM_SHAPE_CYLINDER] = &cylinder_descriptor,
+    [CAROM_SHAPE_HEIGHTFIELD] = &heightfield_descriptor,
 };
 /* clang-format on */
 
@@ -47,6 +49,13 @@ shape_array shape_field_array(const carom_shape *shape, const shape_field *field
     memcpy((void *)&array.items, (const char *)shape + field->offset, sizeof array.items);
     memcpy(&array.count, (const char *)shape + field->count_offset, sizeof array.count);
     return array;
+}
+
+size_t shape_field_bytes(const carom_shape *shape, const shape_field *field)
+{
+    if (field->kind == FIELD_MATERIALS) return shape->materials.count * shape->materials.width;
+    size_t words = shape_field_item_words(field);
+    return words ? shape_field_array(shape, field).count * words * sizeof(uint32_t) : 0;
 }
 
 void shape_field_set_array(carom_shape *shape, const shape_field *field, shape_array array)

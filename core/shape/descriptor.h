@@ -31,11 +31,14 @@ typedef enum shape_trait {
 typedef enum shape_field_kind {
     FIELD_END,
     FIELD_REAL,
-    FIELD_VEC,  /* a carom_vec3, whose z counts only in 3D */
-    FIELD_FLAG, /* a bool; a stored body keeps it in its head word */
+    FIELD_VEC,     /* a carom_vec3, whose z counts only in 3D */
+    FIELD_FLAG,    /* a bool; a stored body keeps it in its head word */
+    FIELD_VEC2,    /* the x and y of a carom_vec3 */
+    FIELD_COUNTS2, /* two uint32_t */
     FIELD_VEC2_ARRAY,
     FIELD_VEC3_ARRAY,
     FIELD_WORD_ARRAY,
+    FIELD_MATERIALS, /* the values and count of `materials` */
 } shape_field_kind;
 
 /* A member of carom_shape. An array is a pointer there, and a size_t count. */
@@ -128,6 +131,21 @@ static inline size_t shape_field_item_words(const shape_field *field)
     default: return 0;
     }
 }
+
+/* The 32-bit words in a field that is neither an array nor a flag; otherwise 0. */
+static inline size_t shape_field_words(const shape_field *field, int dims)
+{
+    switch (field->kind) {
+    case FIELD_REAL: return 1;
+    case FIELD_VEC2:
+    case FIELD_COUNTS2: return 2;
+    case FIELD_VEC: return (size_t)dims;
+    default: return 0;
+    }
+}
+
+/* Of all of an array's items; 0 for a field that is no array. */
+size_t shape_field_bytes(const carom_shape *shape, const shape_field *field);
 
 typedef struct shape_array {
     const void *items;

@@ -3,6 +3,7 @@
 #ifndef CAROM_SHAPE_LOCAL_FRAME_H
 #define CAROM_SHAPE_LOCAL_FRAME_H
 
+#include "base/work.h"
 #include "geom/affine.h"
 #include "geom/convex3.h"
 
@@ -10,7 +11,7 @@ typedef struct local_frame {
     const affine *place;
     bool shifted_only; /* neither rotated nor scaled */
     dvec shrinks;      /* 1 / scale, along each local axis; never negative */
-    double shrink;     /* the greatest: no world distance is longer than this times in local space */
+    double shrink; /* the greatest: no world distance is longer than this times in local space */
 } local_frame;
 
 typedef struct local_box {
@@ -64,5 +65,15 @@ static inline dvec world_point(const local_frame *frame, dvec local)
     return frame->shifted_only ? dvec_add(frame->place->origin, local)
                                : affine_point(frame->place, local);
 }
+
+/* Around the placed box, so loose for what is in it if the place is rotated. */
+carom_aabb3 world_box_around(const affine *place, carom_aabb3 local);
+
+/* The greatest dvec_dot(dir, point) over a shape, in its own space; infinite if it is empty. */
+typedef double (*local_reach)(const void *shape, dvec dir, work *work);
+
+/* The tight box of the placed shape. */
+carom_aabb3 world_box_by_reach(const affine *place, local_reach reach, const void *shape,
+                               work *work);
 
 #endif

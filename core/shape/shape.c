@@ -18,19 +18,13 @@ carom_status shape_check(carom_context *context, const carom_shape *given, int d
     return descriptor->check(context, given, dims);
 }
 
-static size_t array_size(const carom_shape *given, const shape_field *field)
-{
-    size_t words = shape_field_item_words(field);
-    return words ? shape_field_array(given, field).count * words * sizeof(uint32_t) : 0;
-}
-
 /* A shape's arrays follow it in the same block. */
 static size_t block_size(const carom_shape *given)
 {
     size_t size = sizeof(shape);
     for (const shape_field *field = shape_descriptor_of(given->type)->fields; field->kind;
          field++) {
-        size += array_size(given, field);
+        size += shape_field_bytes(given, field);
     }
     return size;
 }
@@ -41,14 +35,14 @@ static void copy_field(carom_shape *kept, const carom_shape *given, const shape_
 {
     char *to = (char *)kept + field->offset;
     const char *from = (const char *)given + field->offset;
-    if (field->kind == FIELD_REAL) memcpy(to, from, sizeof(float));
-    if (field->kind == FIELD_VEC) memcpy(to, from, (size_t)dims * sizeof(float));
+    memcpy(to, from, shape_field_words(field, dims) * sizeof(uint32_t));
     if (field->kind == FIELD_FLAG) memcpy(to, from, sizeof(bool));
-    size_t size = array_size(given, field);
+    size_t size = shape_field_bytes(given, field);
     if (size == 0) return;
     shape_array array = shape_field_array(given, field);
     array.items = memcpy(*room, array.items, size);
     shape_field_set_array(kept, field, array);
+    if (field->kind == FIELD_MATERIALS) kept->materials.width = given->materials.width;
     *room += size;
 }
 

@@ -1,5 +1,7 @@
 #include "shape/shape_serializer.h"
 
+#include "shape/materials.h"
+
 /* In the count of a shape's first array: its later arrays are stored too. */
 #define HAS_LATER_ARRAYS 0x80000000u
 
@@ -19,11 +21,12 @@ void shape_write(serializer *writer, const carom_shape *shape, int dims)
          field++) {
         if (field->is_later && !has_later) return;
         const char *member = (const char *)shape + field->offset;
-        if (field->kind == FIELD_REAL) {
-            memcpy(writer_take(writer, 1), member, WORD);
-        } else if (field->kind == FIELD_VEC) {
-            uint32_t *words = writer_take(writer, (size_t)dims);
-            for (size_t i = 0; i < (size_t)dims; i++) memcpy(words + i, member + i * WORD, WORD);
+        size_t count = shape_field_words(field, dims);
+        if (count) {
+            uint32_t *words = writer_take(writer, count);
+            for (size_t i = 0; i < count; i++) memcpy(words + i, member + i * WORD, WORD);
+        } else if (field->kind == FIELD_MATERIALS) {
+            write_materials(writer, &shape->materials);
         } else if (shape_field_item_words(field)) {
             shape_array array = shape_field_array(shape, field);
             bool announces = !has_later && has_later_arrays(shape);
@@ -41,10 +44,10 @@ void shape_read(deserializer *reader, carom_shape *shape, int dims)
          field++) {
         if (field->is_later && !has_later) return;
         char *member = (char *)shape + field->offset;
-        if (field->kind == FIELD_REAL) {
-            read_into(reader, member, 1);
-        } else if (field->kind == FIELD_VEC) {
-            read_into(reader, member, (size_t)dims);
+        if (shape_field_words(field, dims)) {
+            read_into(reader, member, shape_field_words(field, dims));
+        } else if (field->kind == FIELD_MATERIALS) {
+            shape->materials = read_materials(reader);
         } else if (shape_field_item_words(field)) {
             uint32_t count = read_word(reader);
             has_later |= (count & HAS_LATER_ARRAYS) != 0;

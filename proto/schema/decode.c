@@ -250,6 +250,29 @@ static proto_code decode_points(proto_decoder *decoder, proto_cursor *at, proto_
     return decode_column(decoder, at, &column, run);
 }
 
+static proto_code decode_materials(proto_decoder *decoder, proto_cursor *at,
+                                   carom_materials *materials)
+{
+    static const proto_field column = {.type = PROTO_U32_COLUMN};
+    proto_run run;
+    PROTO_TRY(decode_column(decoder, at, &column, &run));
+    const uint32_t *wide = run.items;
+    uint32_t bits = 0;
+    for (size_t i = 0; i < run.count; i++) bits |= wide[i];
+    *materials = (carom_materials){wide, run.count, sizeof *wide};
+    if (bits > UINT16_MAX) return PROTO_OK;
+
+    materials->width = bits > UINT8_MAX ? 2 : 1;
+    void *narrow = proto_arena_take(decoder->arena, run.count * materials->width);
+    if (!narrow) return no_room(decoder);
+    for (size_t i = 0; i < run.count; i++) {
+        if (materials->width == 1) ((uint8_t *)narrow)[i] = (uint8_t)wide[i];
+        if (materials->width == 2) ((uint16_t *)narrow)[i] = (uint16_t)wide[i];
+    }
+    materials->values = narrow;
+    return PROTO_OK;
+}
+
 static proto_code decode_rings(proto_decoder *decoder, proto_cursor *at, carom_rings *rings)
 {
     size_t count;
@@ -401,6 +424,7 @@ static proto_code decode_rare_value(proto_decoder *decoder, proto_cursor *at,
     case PROTO_UVEC: return decode_u32s(decoder, at, field, (size_t)decoder->dims, value);
     case PROTO_UVEC2: return decode_u32s(decoder, at, field, 2, value);
     case PROTO_RINGS: return decode_rings(decoder, at, value);
+    case PROTO_MATERIALS: return decode_materials(decoder, at, value);
     case PROTO_SHAPE: return decode_shape(decoder, at, value);
     case PROTO_RECORD: return decode_record(decoder, at, field->record, value);
     case PROTO_STRING:

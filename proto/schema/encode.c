@@ -33,6 +33,8 @@ static bool same_value(const proto_field *field, const void *a, const void *b, i
     switch (field->type) {
     case PROTO_SHAPE: return ((const carom_shape *)a)->type == ((const carom_shape *)b)->type;
     case PROTO_RINGS: return !((const carom_rings *)a)->count && !((const carom_rings *)b)->count;
+    case PROTO_MATERIALS:
+        return !((const carom_materials *)a)->count && !((const carom_materials *)b)->count;
     case PROTO_REAL: reals = 1; break;
     case PROTO_SCALE:
         if (dims == 3 && (has_axis_scale(a) || has_axis_scale(b))) return false;
@@ -197,6 +199,15 @@ static void pack_rings(output *out, const carom_rings *rings)
     }
 }
 
+static void pack_materials(output *out, const carom_materials *materials)
+{
+    msgpack_pack_bin(PACKER(out), materials->count * sizeof(uint32_t));
+    for (size_t i = 0; i < materials->count; i++) {
+        const uint32_t material = carom_materials_get(materials, i);
+        msgpack_pack_bin_body(PACKER(out), &material, sizeof material);
+    }
+}
+
 /* A number that is none of the choices goes as an empty word, for the server to refuse. */
 static void pack_choice(output *out, const char *const *choices, int choice)
 {
@@ -265,6 +276,7 @@ static void pack_single(output *out, const proto_field *field, const void *value
         break;
     case PROTO_CHOICE: pack_choice(out, field->choices, *(const int *)value); break;
     case PROTO_RINGS: pack_rings(out, value); break;
+    case PROTO_MATERIALS: pack_materials(out, value); break;
     case PROTO_SHAPE: pack_shape(out, value); break;
     case PROTO_RECORD: pack_map(out, &field->record->fields, value); break;
     default: msgpack_pack_nil(PACKER(out)); /* lists of tokens are only ever read */

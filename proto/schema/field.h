@@ -57,6 +57,7 @@ static inline proto_scale proto_scale_of(carom_vec3 vec, bool is_3d_vec)
     X(F32_COLUMN, proto_f32s, "f32_column", "f32 column")                                          \
     X(POINTS, proto_f32s, "points", "vecs") /* packed, as carom_vec2 or carom_vec3, and counted */ \
     X(RINGS, carom_rings, "rings", "lists of vecs")                                                \
+    X(MATERIALS, carom_materials, "u32_column", "u32 column") /* kept as narrow as they allow */   \
     X(SHAPE, carom_shape, "shape", "shape")                                                        \
     X(RECORD, char, "record", "map") /* the struct of `record` */                                  \
     X(BODIES, proto_list, "record", "bodies")                                                      \

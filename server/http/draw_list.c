@@ -281,26 +281,52 @@ static bool draw_plane(pen *pen, const carom_shape *shape)
     return draw_stroke(pen, STROKE_LINE, ends, 2);
 }
 
-/* Triangles that are tiny, or past the frame's strokes, become single pixels. */
-static bool draw_mesh(pen *pen, const carom_shape *shape)
+/* One that is tiny, or past the frame's strokes, becomes a single pixel. */
+static void draw_triangle(pen *pen, carom_vec3 a, carom_vec3 b, carom_vec3 c)
 {
     viewer_frame *frame = pen->frame;
-    if (shape->index_count > frame->corners_left) return false;
-    frame->corners_left -= shape->index_count;
-    for (size_t i = 0; i < shape->index_count; i += 3) {
-        spot spots[3];
-        patch box = {{INFINITY, INFINITY}, {-INFINITY, -INFINITY}};
-        for (size_t corner = 0; corner < 3; corner++) {
-            const spot at = spots[corner] = place(pen, shape->vertices[shape->indices[i + corner]]);
-            box = (patch){{least(box.min.u, at.u), least(box.min.v, at.v)},
-                          {most(box.max.u, at.u), most(box.max.v, at.v)}};
+    const spot spots[] = {place(pen, a), place(pen, b), place(pen, c)};
+    patch box = {spots[0], spots[0]};
+    for (size_t corner = 1; corner < 3; corner++) {
+        const spot at = spots[corner];
+        box = (patch){{least(box.min.u, at.u), least(box.min.v, at.v)},
+                      {most(box.max.u, at.u), most(box.max.v, at.v)}};
+    }
+    if (!is_in_view(frame, box)) return;
+    if (size_of(box) > SPECK_SIZE) {
+        if (draw_stroke(pen, STROKE_AREA, spots, 3)) return;
+        frame->omitted[OMITTED_OUTLINES] = true;
+    }
+    draw_speck(frame, (patch){spots[0], spots[0]}, pen->style);
+}
+
+static bool draw_mesh(pen *pen, const carom_shape *shape)
+{
+    if (shape->index_count > pen->frame->corners_left) return false;
+    pen->frame->corners_left -= shape->index_count;
+    const carom_vec3 *vertices = shape->vertices;
+    for (const uint32_t *at = shape->indices; at < shape->indices + shape->index_count; at += 3) {
+        draw_triangle(pen, vertices[at[0]], vertices[at[1]], vertices[at[2]]);
+    }
+    return true;
+}
+
+static carom_vec3 sample_at(const carom_shape *field, uint32_t x, uint32_t z)
+{
+    return (carom_vec3){(float)x * field->cell.x, field->heights[x + (size_t)field->size[0] * z],
+                        (float)z * field->cell.y};
+}
+
+static bool draw_heightfield(pen *pen, const carom_shape *field)
+{
+    if (6 * field->height_count > pen->frame->corners_left) return false;
+    pen->frame->corners_left -= 6 * field->height_count;
+    for (uint32_t z = 0; z + 1 < field->size[1]; z++) {
+        for (uint32_t x = 0; x + 1 < field->size[0]; x++) {
+            const carom_vec3 first = sample_at(field, x, z), last = sample_at(field, x + 1, z + 1);
+            draw_triangle(pen, first, last, sample_at(field, x + 1, z));
+            draw_triangle(pen, first, sample_at(field, x, z + 1), last);
         }
-        if (!is_in_view(frame, box)) continue;
-        if (size_of(box) > SPECK_SIZE) {
-            if (draw_stroke(pen, STROKE_AREA, spots, 3)) continue;
-            frame->omitted[OMITTED_OUTLINES] = true;
-        }
-        draw_speck(frame, (patch){spots[0], spots[0]}, pen->style);
     }
     return true;
 }
@@ -326,6 +352,7 @@ static bool draw_shape(pen *pen)
     case CAROM_SHAPE_POLYGON: return draw_points(pen, shape);
     case CAROM_SHAPE_PLANE: return draw_plane(pen, shape);
     case CAROM_SHAPE_MESH: return draw_mesh(pen, shape);
+    case CAROM_SHAPE_HEIGHTFIELD: return draw_heightfield(pen, shape);
     case CAROM_SHAPE_HULL: return draw_shadow(pen, shape, furthest_of_hull);
     case CAROM_SHAPE_CYLINDER: return draw_shadow(pen, shape, furthest_of_cylinder);
     case CAROM_SHAPE_NONE: break;

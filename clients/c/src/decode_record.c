@@ -146,6 +146,11 @@ static void read_single(decoding *decoding, const proto_field *field, const caro
     case PROTO_F32_COLUMN: proto_store_run(field, base, column_of(decoding, field, value)); break;
     case PROTO_POINTS: proto_store_run(field, base, points_of(decoding, value)); break;
     case PROTO_RINGS: *(carom_rings *)member = rings_of(decoding, value); break;
+    case PROTO_MATERIALS: {
+        const proto_run run = column_of(decoding, field, value);
+        *(carom_materials *)member = (carom_materials){run.items, run.count, sizeof(uint32_t)};
+        break;
+    }
     case PROTO_SHAPE: read_shape(decoding, value, member); break;
     case PROTO_RECORD: decode_record(decoding, &field->record->fields, value, member); break;
     case PROTO_BODIES:

@@ -15,8 +15,10 @@ enum {
     CAROM_MAX_POINTS = 65536,      /* of a polygon or chain */
     CAROM_MAX_HULL_POINTS = 4096,  /* of a hull */
     CAROM_MAX_TRIANGLES = 2000000, /* of a mesh */
-    CAROM_MAX_TREE_DEPTH = 64,     /* of the body tree, its root counted */
-    CAROM_MAX_DATA = 1024,         /* bytes of carom_body.data */
+    CAROM_MAX_SAMPLES = 1 << 26,   /* of a height field */
+    CAROM_MAX_MATERIAL = 65535,
+    CAROM_MAX_TREE_DEPTH = 64, /* of the body tree, its root counted */
+    CAROM_MAX_DATA = 1024,     /* bytes of carom_body.data */
 };
 
 typedef enum carom_shape_type {
@@ -29,10 +31,28 @@ typedef enum carom_shape_type {
     CAROM_SHAPE_POLYGON,  /* 2D: points, hole_rings; concave too, and filled by the even-odd rule */
     CAROM_SHAPE_TRIANGLE, /* 3D: a, b, c */
     CAROM_SHAPE_PLANE,    /* 3D: normal, point */
-    CAROM_SHAPE_MESH,     /* 3D: vertices, indices */
-    CAROM_SHAPE_HULL,     /* 3D: the convex hull of vertices, which may be flat, a line or a point */
-    CAROM_SHAPE_CYLINDER, /* 3D: a, b, radius; a and b differ */
+    CAROM_SHAPE_MESH,     /* 3D: vertices, indices, materials */
+    CAROM_SHAPE_HULL, /* 3D: the convex hull of vertices, which may be flat, a line or a point */
+    CAROM_SHAPE_CYLINDER,    /* 3D: a, b, radius; a and b differ */
+    CAROM_SHAPE_HEIGHTFIELD, /* 3D: size, cell, heights, holes, materials */
 } carom_shape_type;
+
+/* A number of the caller's choosing for each triangle or cell. A world keeps them as wide as they
+ * are given. All zero is none. */
+typedef struct carom_materials {
+    const void *values;
+    size_t count;
+    uint32_t width; /* 1, 2 or 4: the values are uint8_t, uint16_t or uint32_t */
+} carom_materials;
+
+/* CAROM_NONE past the end. */
+static inline uint32_t carom_materials_get(const carom_materials *materials, size_t index)
+{
+    if (index >= materials->count) return CAROM_NONE;
+    if (materials->width == 1) return ((const uint8_t *)materials->values)[index];
+    if (materials->width == 2) return ((const uint16_t *)materials->values)[index];
+    return ((const uint32_t *)materials->values)[index];
+}
 
 /* Closed outlines, one after another in `points`. `sizes` has the number of points of each. */
 typedef struct carom_rings {
@@ -57,6 +77,16 @@ typedef struct carom_shape {
     size_t vertex_count;
     const uint32_t *indices; /* three a triangle */
     size_t index_count;
+    carom_materials materials;
+
+    /* A grid. A height field reads the first two of each, which stand for x and z, and its `size`
+     * counts samples. */
+    uint32_t size[3];
+    carom_vec3 cell;
+    const float *heights; /* x fastest */
+    size_t height_count;
+    const uint32_t *holes; /* the cells that a height field leaves out */
+    size_t hole_count;
 } carom_shape;
 
 /* Start from carom_body_default. A world copies all that a body points to. */
@@ -104,7 +134,7 @@ enum {
     CAROM_KEY_PARENT = 1 << 0,
     CAROM_KEY_SHAPE = 1 << 1,
     CAROM_KEY_POS = 1 << 2,
-    CAROM_KEY_TURN = 1 << 3, /* angle or rotation */
+    CAROM_KEY_TURN = 1 << 3,  /* angle or rotation */
     CAROM_KEY_SCALE = 1 << 4, /* scale and axis_scale */
     CAROM_KEY_LAYER = 1 << 5,
     CAROM_KEY_MASK = 1 << 6,

@@ -3,8 +3,9 @@
 
 #include "index/bvh.h"
 #include "shape/local_frame.h"
-#include "shape/narrow.h"
+#include "shape/materials.h"
 #include "shape/parts.h"
+#include "shape/triangle_ray.h"
 
 _Static_assert((int)CAROM_MAX_TRIANGLES <= (int)BVH_MAX_ITEMS, "a tree must hold any mesh");
 
@@ -40,6 +41,7 @@ static carom_status check(carom_context *context, const carom_shape *given, int 
                             "shape.indices must be below %zu, the number of shape.vertices, got %u",
                             vertex_count, (unsigned)given->indices[i]);
     }
+    TRY(materials_check(context, &given->materials, count / 3, "triangles"));
     return check_reals(context, "shape.vertices", (const float *)given->vertices, 3 * vertex_count);
 }
 
@@ -85,23 +87,10 @@ static void load(placed_shape *placed, const carom_shape *given, const shape *ma
     placed->by_parts = true;
 }
 
-/* The box around its placed local box, which is loose if it is rotated. */
 static void fit(placed_shape *placed)
 {
     const mesh *mesh = placed->shape->built;
-    const affine *place = &placed->place;
-    carom_aabb3 own = mesh->tree.bounds;
-    const dvec ends[3][2] = {{dvec_scale(place->x, own.min.x), dvec_scale(place->x, own.max.x)},
-                             {dvec_scale(place->y, own.min.y), dvec_scale(place->y, own.max.y)},
-                             {dvec_scale(place->z, own.min.z), dvec_scale(place->z, own.max.z)}};
-    dvec low = {0, 0, 0};
-    dvec high = low;
-    for (int axis = 0; axis < 3; axis++) {
-        low = dvec_add(low, dvec_lesser(ends[axis][0], ends[axis][1]));
-        high = dvec_add(high, dvec_greater(ends[axis][0], ends[axis][1]));
-    }
-    placed->box = (carom_aabb3){dvec_round(dvec_add(place->origin, low)),
-                                dvec_round(dvec_add(place->origin, high))};
+    placed->box = world_box_around(&placed->place, mesh->tree.bounds);
 }
 
 static double reach_of_triangle(const void *user, uint32_t triangle, dvec dir)
@@ -112,27 +101,15 @@ static double reach_of_triangle(const void *user, uint32_t triangle, dvec dir)
     return reach;
 }
 
-/* How far the placed mesh reaches from its origin along each world axis, the way `sign` says. */
-static dvec reaches(const mesh *mesh, const affine *place, double sign, work *work)
+static double reach_along(const void *built, dvec dir, work *work)
 {
-    const dvec rows[3] = {{place->x.x, place->y.x, place->z.x},
-                          {place->x.y, place->y.y, place->z.y},
-                          {place->x.z, place->y.z, place->z.z}};
-    double along[3];
-    for (int i = 0; i < 3; i++) {
-        double reach =
-            bvh_reach(&mesh->tree, dvec_scale(rows[i], sign), reach_of_triangle, mesh, work);
-        along[i] = isinf(reach) ? 0 : reach * sign;
-    }
-    return (dvec){along[0], along[1], along[2]};
+    const mesh *mesh = built;
+    return bvh_reach(&mesh->tree, dir, reach_of_triangle, mesh, work);
 }
 
 static carom_aabb3 tight_box(const placed_shape *placed, work *work)
 {
-    const mesh *mesh = placed->shape->built;
-    const affine *place = &placed->place;
-    return (carom_aabb3){dvec_round(dvec_add(place->origin, reaches(mesh, place, -1, work))),
-                         dvec_round(dvec_add(place->origin, reaches(mesh, place, 1, work)))};
+    return world_box_by_reach(&placed->place, reach_along, placed->shape->built, work);
 }
 
 /* ---- Parts ---- */
@@ -189,40 +166,37 @@ static const shape_parts triangles = {
     .place = place_triangle,
 };
 
-/* It works on bare corners, which saves making a convex form for each triangle. */
+static uint32_t material(const shape *shape, uint32_t part)
+{
+    return carom_materials_get(&shape->given.materials, part);
+}
+
 static bool raycast(const placed_shape *whole, const narrow_ray *ray, work *work,
                     narrow_ray_hit *hit)
 {
     const mesh *mesh = whole->shape->built;
-    local_frame frame = local_frame_of(&whole->place);
-    double hair =
-        greater(placed_shape_magnitude(whole), dvec_magnitude(ray->origin)) * RELATIVE_HAIR;
+    triangle_ray cast;
+    triangle_ray_start(&cast, whole, ray);
+    double reach = cast.hair * cast.frame.shrink;
     bvh_walk walk;
-    bvh_walk_along(&walk, &mesh->tree, local_point(&frame, ray->origin),
-                   dvec_scale((dvec){1, 1, 1}, hair * frame.shrink),
-                   local_direction(&frame, ray->dir));
-
-    narrow_ray_hit first = {ray->max_t, {0, 0, 0}, CAROM_NONE};
+    bvh_walk_along(&walk, &mesh->tree, local_point(&cast.frame, ray->origin),
+                   (dvec){reach, reach, reach}, local_direction(&cast.frame, ray->dir));
     uint32_t part = 0;
-    while (bvh_next_along(&walk, first.t, work, &part) && work_spend(work, RAY_TEST_WORK)) {
-        dvec corners[3];
-        for (int i = 0; i < 3; i++)
-            corners[i] = dvec_sub(world_point(&frame, mesh_corner(mesh, part, i)), ray->origin);
-        double t = ray_meets_triangle(ray->dir, ray->max_t, corners, hair);
-        if (t < 0 || t > first.t || (t == first.t && part > first.part)) continue;
-        first = (narrow_ray_hit){t, triangle_area_normal(corners[0], corners[1], corners[2]), part};
+    while (bvh_next_along(&walk, cast.first.t, work, &part) && work_spend(work, RAY_TEST_WORK)) {
+        const uint32_t *at = &mesh->indices[3 * (size_t)part];
+        const carom_vec3 corners[] = {mesh->vertices[at[0]], mesh->vertices[at[1]],
+                                      mesh->vertices[at[2]]};
+        triangle_ray_try(&cast, corners, part);
     }
-    if (first.part == CAROM_NONE) return false;
-    first.normal = normal_facing(first.normal, ray->dir);
-    *hit = first;
-    return true;
+    return triangle_ray_finish(&cast, hit);
 }
 
 const shape_descriptor mesh_descriptor = {
     .name = "mesh",
     .traits = SHAPE_IN_3D | SHAPE_BOUNDED | SHAPE_SCENERY | SHAPE_NUMBERED_PARTS,
     .fields = {SHAPE_ARRAY(FIELD_VEC3_ARRAY, vertices, vertex_count),
-               SHAPE_ARRAY(FIELD_WORD_ARRAY, indices, index_count)},
+               SHAPE_ARRAY(FIELD_WORD_ARRAY, indices, index_count),
+               SHAPE_LATER_ARRAY(FIELD_MATERIALS, materials.values, materials.count)},
     .check = check,
     .build = build,
     .destroy = destroy,
@@ -230,5 +204,6 @@ const shape_descriptor mesh_descriptor = {
     .fit = fit,
     .tight_box = tight_box,
     .parts = &triangles,
+    .material = material,
     .raycast = raycast,
 };

@@ -53,7 +53,8 @@ const proto_shape_form proto_shape_forms[] = {
         "to a triangle", .flags = PROTO_ONLY_3D,
         TAKES(
             NEEDED("vertices", F32_COLUMN, vertices, "the corners", OF(VECS), COUNTED(vertex_count))
-            NEEDED("indices", U32_COLUMN, indices, "three vertices for each triangle", COUNTED(index_count)))),
+            NEEDED("indices", U32_COLUMN, indices, "three vertices for each triangle", COUNTED(index_count))
+            KEY("materials", MATERIALS, materials, "a number up to 65,535 for each triangle", .flags = PROTO_SOMETIMES))),
 
     SHAPE("hull", HULL, "the solid convex hull of 1 to 4,096 points. They may repeat, lie inside, or lie in one plane "
         "or line", .flags = PROTO_ONLY_3D,
@@ -64,6 +65,16 @@ const proto_shape_form proto_shape_forms[] = {
             NEEDED("a", VEC, a, "the centre of one end")
             NEEDED("b", VEC, b, "the centre of the other, which must differ")
             NEEDED("radius", REAL, radius, "around the axis"))),
+
+    SHAPE("heightfield", HEIGHTFIELD, "terrain: a grid of heights along y, from the origin toward +x and +z. It acts as "
+        "a mesh of two triangles a cell", .flags = PROTO_ONLY_3D,
+        TAKES(
+            NEEDED("size", UVEC2, size, "the samples along x and along z; 2 or more each, and at most 2^26 in all")
+            NEEDED("cell", VEC2, cell, "the distance between samples along x and along z")
+            NEEDED("heights", F32_COLUMN, heights, "one for each sample, x fastest", COUNTED(height_count))
+            KEY("holes", U32_COLUMN, holes, "the cells to leave out, numbered x fastest", COUNTED(hole_count),
+                .flags = PROTO_SOMETIMES)
+            KEY("materials", MATERIALS, materials, "a number up to 65,535 for each cell", .flags = PROTO_SOMETIMES))),
 };
 
 const size_t proto_shape_form_count = sizeof proto_shape_forms / sizeof *proto_shape_forms;

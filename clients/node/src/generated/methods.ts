@@ -55,12 +55,30 @@ const readNodeInfo = read.record();
 const SHAPE_WRITERS = new Map<unknown, write.Writer>([
   ["chain", write.map({ points: write.f32 })],
   ["polygon", write.map({ points: write.f32, holes: write.rings })],
-  ["mesh", write.map({ vertices: write.f32, indices: write.u32 })],
+  ["mesh", write.map({
+    vertices: write.f32,
+    indices: write.u32,
+    materials: write.u32,
+  })],
   ["hull", write.map({ points: write.f32 })],
+  ["heightfield", write.map({
+    heights: write.f32,
+    holes: write.u32,
+    materials: write.u32,
+  })],
 ]);
 
 const SHAPE_READERS = new Map<unknown, read.Reader>([
-  ["mesh", read.record({ vertices: read.f32, indices: read.u32 })],
+  ["mesh", read.record({
+    vertices: read.f32,
+    indices: read.u32,
+    materials: read.u32,
+  })],
+  ["heightfield", read.record({
+    heights: read.f32,
+    holes: read.u32,
+    materials: read.u32,
+  })],
 ]);
 
 export const METHODS = {

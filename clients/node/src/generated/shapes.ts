@@ -86,8 +86,9 @@ export function plane(
 export function mesh(
   vertices: Form<Vec3, "mesh">["vertices"],
   indices: Form<Vec3, "mesh">["indices"],
+  options?: Omit<Form<Vec3, "mesh">, "type" | "vertices" | "indices">,
 ): Form<Vec3, "mesh"> {
-  return { type: "mesh", vertices, indices };
+  return { type: "mesh", vertices, indices, ...options };
 }
 
 /**
@@ -107,4 +108,17 @@ export function cylinder(
   radius: Form<Vec3, "cylinder">["radius"],
 ): Form<Vec3, "cylinder"> {
   return { type: "cylinder", a, b, radius };
+}
+
+/**
+ * Terrain: a grid of heights along y, from the origin toward +x and +z. It acts as a mesh of two
+ * triangles a cell. 3D.
+ */
+export function heightfield(
+  size: Form<Vec3, "heightfield">["size"],
+  cell: Form<Vec3, "heightfield">["cell"],
+  heights: Form<Vec3, "heightfield">["heights"],
+  options?: Omit<Form<Vec3, "heightfield">, "type" | "size" | "cell" | "heights">,
+): Form<Vec3, "heightfield"> {
+  return { type: "heightfield", size, cell, heights, ...options };
 }

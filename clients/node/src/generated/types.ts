@@ -96,6 +96,8 @@ export type Shape<V extends Vec = Vec2> =
           vertices: VecColumn;
           /** Three vertices for each triangle. */
           indices: U32Column;
+          /** A number up to 65,535 for each triangle. */
+          materials?: U32Column;
         }
       | {
           /**
@@ -115,6 +117,23 @@ export type Shape<V extends Vec = Vec2> =
           b: VecLike<V>;
           /** Around the axis. */
           radius: number;
+        }
+      | {
+          /**
+           * Terrain: a grid of heights along y, from the origin toward +x and +z. It acts as a mesh of two
+           * triangles a cell.
+           */
+          type: "heightfield";
+          /** The samples along x and along z; 2 or more each, and at most 2^26 in all. */
+          size: VecLike<Vec2>;
+          /** The distance between samples along x and along z. */
+          cell: VecLike<Vec2>;
+          /** One for each sample, x fastest. */
+          heights: F32Column;
+          /** The cells to leave out, numbered x fastest. */
+          holes?: U32Column;
+          /** A number up to 65,535 for each cell. */
+          materials?: U32Column;
         }
     >;
 
@@ -209,6 +228,8 @@ export type StoredShape<V extends Vec = Vec2> =
           vertices: Float32Array;
           /** Three vertices for each triangle. */
           indices: Uint32Array;
+          /** A number up to 65,535 for each triangle. */
+          materials?: Uint32Array;
         }
       | {
           /**
@@ -228,6 +249,23 @@ export type StoredShape<V extends Vec = Vec2> =
           b: V;
           /** Around the axis. */
           radius: number;
+        }
+      | {
+          /**
+           * Terrain: a grid of heights along y, from the origin toward +x and +z. It acts as a mesh of two
+           * triangles a cell.
+           */
+          type: "heightfield";
+          /** The samples along x and along z; 2 or more each, and at most 2^26 in all. */
+          size: Vec2;
+          /** The distance between samples along x and along z. */
+          cell: Vec2;
+          /** One for each sample, x fastest. */
+          heights: Float32Array;
+          /** The cells to leave out, numbered x fastest. */
+          holes?: Uint32Array;
+          /** A number up to 65,535 for each cell. */
+          materials?: Uint32Array;
         }
     >;
 

@@ -14,6 +14,7 @@ __all__ = [
     "chain",
     "circle",
     "cylinder",
+    "heightfield",
     "hull",
     "mesh",
     "plane",
@@ -111,14 +112,18 @@ def plane(normal: Vec, point: Vec) -> Shape:
     return {"type": "plane", "normal": normal, "point": point}
 
 
-def mesh(vertices: Reals, indices: Ids) -> Shape:
+def mesh(vertices: Reals, indices: Ids, *, materials: Ids | None = None) -> Shape:
     """Two-sided triangles with no interior, from an f32 column of vecs and a u32 column with
     three to a triangle. 3D.
 
     vertices: The corners.
     indices: Three vertices for each triangle.
+    materials: A number up to 65,535 for each triangle.
     """
-    return {"type": "mesh", "vertices": vertices, "indices": indices}
+    shape: Shape = {"type": "mesh", "vertices": vertices, "indices": indices}
+    if materials is not None:
+        shape["materials"] = materials
+    return shape
 
 
 def hull(points: Vecs) -> Shape:
@@ -138,3 +143,23 @@ def cylinder(a: Vec, b: Vec, radius: float) -> Shape:
     radius: Around the axis.
     """
     return {"type": "cylinder", "a": a, "b": b, "radius": radius}
+
+
+def heightfield(
+    size: Vec, cell: Vec, heights: Reals, *, holes: Ids | None = None, materials: Ids | None = None
+) -> Shape:
+    """Terrain: a grid of heights along y, from the origin toward +x and +z. It acts as a mesh of
+    two triangles a cell. 3D.
+
+    size: The samples along x and along z; 2 or more each, and at most 2^26 in all.
+    cell: The distance between samples along x and along z.
+    heights: One for each sample, x fastest.
+    holes: The cells to leave out, numbered x fastest.
+    materials: A number up to 65,535 for each cell.
+    """
+    shape: Shape = {"type": "heightfield", "size": size, "cell": cell, "heights": heights}
+    if holes is not None:
+        shape["holes"] = holes
+    if materials is not None:
+        shape["materials"] = materials
+    return shape

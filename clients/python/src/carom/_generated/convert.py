@@ -78,5 +78,15 @@ read_tick = record(
 )
 read_touching = record(Touching, {"pairs": read_ids})
 
-_SHAPE_WRITERS["mesh"] = with_keys({"vertices": write_reals, "indices": write_ids})
-_SHAPE_READERS["mesh"] = with_keys({"vertices": read_reals, "indices": read_ids})
+_SHAPE_WRITERS["mesh"] = with_keys(
+    {"vertices": write_reals, "indices": write_ids, "materials": write_ids}
+)
+_SHAPE_WRITERS["heightfield"] = with_keys(
+    {"heights": write_reals, "holes": write_ids, "materials": write_ids}
+)
+_SHAPE_READERS["mesh"] = with_keys(
+    {"vertices": read_reals, "indices": read_ids, "materials": read_ids}
+)
+_SHAPE_READERS["heightfield"] = with_keys(
+    {"heights": read_reals, "holes": read_ids, "materials": read_ids}
+)

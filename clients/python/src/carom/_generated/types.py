@@ -25,6 +25,7 @@ class _AlwaysShape(TypedDict):
         "mesh",
         "hull",
         "cylinder",
+        "heightfield",
     ]
     """Which of the other keys it has."""
 
@@ -44,8 +45,8 @@ class Shape(_AlwaysShape, total=False):
     """Of `chain`, `polygon`, `hull`."""
     closed: bool
     """Of `chain`."""
-    holes: Sequence[Vecs]
-    """Of `polygon`."""
+    holes: Sequence[Vecs] | Ids
+    """Of `polygon`, `heightfield`."""
     c: Vec
     """Of `triangle`."""
     normal: Vec
@@ -56,6 +57,14 @@ class Shape(_AlwaysShape, total=False):
     """Of `mesh`."""
     indices: Ids
     """Of `mesh`."""
+    materials: Ids
+    """Of `mesh`, `heightfield`."""
+    size: Vec
+    """Of `heightfield`."""
+    cell: Vec
+    """Of `heightfield`."""
+    heights: Reals
+    """Of `heightfield`."""
 
 
 class _AlwaysBodyKeys(TypedDict):

@@ -1,0 +1,49 @@
+/* A ray's first hit among the triangles of one shape. It works on bare corners, which saves making
+ * a convex form for each. */
+#ifndef CAROM_SHAPE_TRIANGLE_RAY_H
+#define CAROM_SHAPE_TRIANGLE_RAY_H
+
+#include "shape/local_frame.h"
+#include "shape/narrow.h"
+
+typedef struct triangle_ray {
+    const narrow_ray *ray;
+    local_frame frame;
+    double hair;          /* how wide the triangles' edges are, in world space */
+    narrow_ray_hit first; /* so far; its t bounds the search */
+} triangle_ray;
+
+static inline void triangle_ray_start(triangle_ray *cast, const placed_shape *whole,
+                                      const narrow_ray *ray)
+{
+    cast->ray = ray;
+    cast->frame = local_frame_of(&whole->place);
+    cast->hair =
+        greater(placed_shape_magnitude(whole), dvec_magnitude(ray->origin)) * RELATIVE_HAIR;
+    cast->first = (narrow_ray_hit){ray->max_t, {0, 0, 0}, CAROM_NONE};
+}
+
+/* The corners are in the shape's own space. At equal t, the lowest part is kept. */
+static inline void triangle_ray_try(triangle_ray *cast, const carom_vec3 local[3], uint32_t part)
+{
+    const narrow_ray *ray = cast->ray;
+    dvec corners[3];
+    for (int i = 0; i < 3; i++) {
+        corners[i] = dvec_sub(world_point(&cast->frame, dvec_of(local[i])), ray->origin);
+    }
+    double t = ray_meets_triangle(ray->dir, ray->max_t, corners, cast->hair);
+    if (t < 0 || t > cast->first.t || (t == cast->first.t && part > cast->first.part)) return;
+    cast->first =
+        (narrow_ray_hit){t, triangle_area_normal(corners[0], corners[1], corners[2]), part};
+}
+
+/* False on a miss. */
+static inline bool triangle_ray_finish(const triangle_ray *cast, narrow_ray_hit *hit)
+{
+    if (cast->first.part == CAROM_NONE) return false;
+    *hit = cast->first;
+    hit->normal = normal_facing(hit->normal, cast->ray->dir);
+    return true;
+}
+
+#endif
