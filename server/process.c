@@ -214,12 +214,14 @@ bool process_run(const options *options)
     process process = {.server = {.options = *options, .started = clock_now()}};
     server *server = &process.server;
     memory_init(&server->memory, options->max_memory);
+    server->memory.shapes = carom_shape_store_create(&server->memory.worlds);
     server->metrics = calloc(options->threads, sizeof *server->metrics);
     process.workers = calloc(options->threads, sizeof *process.workers);
-    const bool ready = server->metrics && process.workers &&
+    const bool ready = server->memory.shapes && server->metrics && process.workers &&
                        registry_init(&server->registry, &server->memory, options->max_worlds);
     const bool served = succeeded(ready ? 0 : UV_ENOMEM, "start") && serve(&process);
     if (ready) registry_free(&server->registry);
+    carom_shape_store_destroy(server->memory.shapes);
     free(process.workers);
     free(server->metrics);
     return served;

@@ -62,6 +62,11 @@ void carom_context_set_result_guard(carom_context *context, carom_result_guard g
     context->guard = guard;
 }
 
+void carom_context_set_shape_store(carom_context *context, carom_shape_store *store)
+{
+    context->shape_store = store;
+}
+
 const char *carom_context_error(const carom_context *context)
 {
     return context->error;

@@ -16,6 +16,7 @@ struct carom_context {
     size_t max_pairs;
     size_t max_result_bytes;
     carom_result_guard guard;
+    carom_shape_store *shape_store; /* for the worlds that it makes */
     uint32_t lent;    /* a bit for each buffer that a scope holds, or that has a result in it */
     uint32_t results; /* the latter */
     buffer buffers[CONTEXT_BUFFERS]; /* taken only through scratch.h */

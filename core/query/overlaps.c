@@ -52,7 +52,7 @@ carom_status carom_view_overlaps(carom_context *context, const carom_view *view,
     finder_init(&finder, take_overlaps, &search, &context->work);
     finder.region = bounds_of(search.probe.placed.box);
     view_search(view, &finder);
-    probe_close(context, &search.probe);
+    probe_close(&search.probe);
     if (search.out_of_memory) return context_out_of_memory(context);
     TRY(context_check_work(context));
 

@@ -49,7 +49,7 @@ carom_status carom_view_query_parts(carom_context *context, const carom_view *vi
         search.narrow->each_part(&whole, &search.probe.placed.box, &context->work, keep_if_touched,
                                  &search);
     }
-    probe_close(context, &search.probe);
+    probe_close(&search.probe);
     if (search.out_of_memory) return context_out_of_memory(context);
     TRY(context_check_work(context));
     TRY(context_check_result(context, 2 * search.count * sizeof(uint32_t)));

@@ -1,6 +1,7 @@
 #include "query/probe.h"
 
 #include "world/body_keys.h"
+#include "world/like.h"
 
 static carom_status check_type(carom_context *context, const char *key, carom_shape_type type)
 {
@@ -16,23 +17,32 @@ static carom_status check_type(carom_context *context, const char *key, carom_sh
     return CAROM_OK;
 }
 
-static carom_status place_shape(carom_context *context, probe *probe, const carom_probe *given,
-                                int dims)
+static carom_status place_shape(carom_context *context, probe *probe, const carom_world *world,
+                                const carom_probe *given)
 {
-    TRY(check_type(context, "shape", given->shape ? given->shape->type : CAROM_SHAPE_NONE));
-    TRY(shape_check(context, given->shape, dims));
+    const int dims = world->dims;
+    const carom_shape *real = given->shape;
+    const bool is_like = real && real->type == CAROM_SHAPE_LIKE;
+    carom_shape liked;
+    shape *made = NULL;
+    if (is_like) {
+        TRY(like_find(context, world, real->id, &liked, &made));
+        real = &liked;
+    }
+    TRY(check_type(context, "shape", real ? real->type : CAROM_SHAPE_NONE));
+    if (!is_like) TRY(shape_check(context, real, dims));
     TRY(check_vec(context, "pos", given->pos, dims));
     TRY(dims == 2 ? check_reals(context, "angle", &given->angle, 1)
                   : check_rotation(context, "rotation", given->rotation));
-    if (shape_descriptor_of(given->shape->type)->build) {
-        probe->made = shape_create(&context->heap, given->shape, dims);
-        if (!probe->made) return context_out_of_memory(context);
+    if (!made && shape_descriptor_of(real->type)->build) {
+        made = probe->made = shape_create(&context->heap.allocator, real, dims);
+        if (!made) return context_out_of_memory(context);
     }
-    body_rotation rotation = given->shape->type == CAROM_SHAPE_BALL
+    body_rotation rotation = real->type == CAROM_SHAPE_BALL
                                  ? rotation_none(dims)
                                  : rotation_of(given->angle, given->rotation, dims);
     affine place = place_of(vec_in_dims(given->pos, dims), rotation, default_extra.scale, dims);
-    placed_shape_of_shape(&probe->placed, dims, &place, given->shape, probe->made);
+    placed_shape_of_shape(&probe->placed, dims, &place, real, made);
     return CAROM_OK;
 }
 
@@ -71,15 +81,15 @@ carom_status probe_open(scratch *scratch, probe *probe, const carom_view *view,
         TRY(check_box(context, "box", given->box, dims));
         placed_shape_of_corners(&probe->placed, dims, given->box);
         return CAROM_OK;
-    case CAROM_PROBE_SHAPE: return place_shape(context, probe, given, dims);
+    case CAROM_PROBE_SHAPE: return place_shape(context, probe, view->world, given);
     case CAROM_PROBE_BODY: return place_body(context, probe, view->world, given->id);
     }
     return context_fail(context, CAROM_BAD_ARGS, "the probe's type is unknown");
 }
 
-void probe_close(carom_context *context, probe *probe)
+void probe_close(probe *probe)
 {
-    if (probe->made) shape_release(&context->heap, probe->made);
+    if (probe->made) shape_release(probe->made);
 }
 
 bool probe_touches(const probe *probe, uint32_t handle, const body_core *core)

@@ -8,14 +8,14 @@
 typedef struct probe {
     selector selector;
     placed_shape placed;
-    shape *made; /* of a polygon or chain given with the query; the context owns it */
+    shape *made; /* of a polygon or chain given with the query */
     work *work;
 } probe;
 
 /* On success, call probe_close. */
 carom_status probe_open(scratch *scratch, probe *probe, const carom_view *view,
                         const carom_probe *given, const carom_filter *filter);
-void probe_close(carom_context *context, probe *probe);
+void probe_close(probe *probe);
 
 /* Whether it touches a body that passes its filter. `handle` is as an index gave it for its box. */
 bool probe_touches(const probe *probe, uint32_t handle, const body_core *core);

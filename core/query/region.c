@@ -181,7 +181,7 @@ carom_status carom_view_query(carom_context *context, const carom_view *view,
     gathering.finder.region = bounds_of(gathering.probe.placed.box);
     if (options.has_limit) gathering.most = SIZE_MAX;
     carom_status status = search(&gathering);
-    probe_close(context, &gathering.probe);
+    probe_close(&gathering.probe);
     TRY(status);
 
     carom_id *ids = scratch_data(gathering.ids);

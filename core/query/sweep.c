@@ -57,7 +57,7 @@ carom_status carom_view_sweep(carom_context *context, const carom_view *view,
     cast cast = {.take = take_first, .user = &search, .work = &context->work};
     cast_aim_box(&cast, search.probe.placed.box, (dvec){0, 0, 0}, way);
     view_cast(view, &cast);
-    probe_close(context, &search.probe);
+    probe_close(&search.probe);
     TRY(context_check_work(context));
 
     *hit = (carom_sweep_hit){.id = search.id, .part = CAROM_NONE, .material = CAROM_NONE};

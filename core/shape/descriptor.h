@@ -6,6 +6,7 @@
 #include <carom/body.h>
 
 #include "base/context.h"
+#include "base/hash.h"
 
 struct convex2;
 struct convex3;
@@ -80,6 +81,11 @@ typedef struct shape_descriptor {
     /* Optional. Sets `built` from `given`; false when out of memory. */
     bool (*build)(heap *heap, struct shape *shape);
     void (*destroy)(heap *heap, void *built);
+
+    /* Both or neither, for a type that keeps in `built` what its fields do not hold. Such a shape
+     * is built first, and looked up afterwards. `equal` gets shapes whose fields are the same. */
+    void (*hash)(const struct shape *shape, hasher *hasher);
+    bool (*equal)(const struct shape *shape, const struct shape *other);
 
     /* Fills in a placed shape's local geometry. `made` may be NULL for a type with no `build`. */
     void (*load)(struct placed_shape *placed, const carom_shape *given, const struct shape *made);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "geom/dvec2.h"
+#include "shape/shape_store.h"
 
 carom_status shape_check(carom_context *context, const carom_shape *given, int dims)
 {
@@ -29,14 +30,20 @@ static size_t block_size(const carom_shape *given)
     return size;
 }
 
+/* Of a field that is no array. */
+static size_t value_size(const shape_field *field, int dims)
+{
+    return field->kind == FIELD_FLAG ? sizeof(bool)
+                                     : shape_field_words(field, dims) * sizeof(uint32_t);
+}
+
 /* An array goes to `room`, which then moves past it. */
 static void copy_field(carom_shape *kept, const carom_shape *given, const shape_field *field,
                        int dims, char **room)
 {
     char *to = (char *)kept + field->offset;
     const char *from = (const char *)given + field->offset;
-    memcpy(to, from, shape_field_words(field, dims) * sizeof(uint32_t));
-    if (field->kind == FIELD_FLAG) memcpy(to, from, sizeof(bool));
+    memcpy(to, from, value_size(field, dims));
     size_t size = shape_field_bytes(given, field);
     if (size == 0) return;
     shape_array array = shape_field_array(given, field);
@@ -67,25 +74,89 @@ static double reach_of(const carom_shape *kept)
     return sqrt(squared) + kept->radius;
 }
 
-shape *shape_create(heap *heap, const carom_shape *given, int dims)
+shape *shape_create(const carom_allocator *allocator, const carom_shape *given, int dims)
 {
     const shape_descriptor *descriptor = shape_descriptor_of(given->type);
-    shape *made = heap_alloc(heap, block_size(given));
+    heap heap = heap_make(allocator);
+    shape *made = heap_alloc(&heap, block_size(given));
     if (!made) return NULL;
-    *made = (shape){.given.type = given->type, .references = 1};
+    *made = (shape){.given.type = given->type,
+                    .heap = heap,
+                    .references = 1,
+                    .dims = (uint8_t)dims,
+                    .hash = (uint64_t)(uintptr_t)made * 0x9E3779B97F4A7C15u >> 32};
     char *room = (char *)(made + 1);
     for (const shape_field *field = descriptor->fields; field->kind; field++) {
         copy_field(&made->given, given, field, dims, &room);
     }
     made->reach = reach_of(&made->given);
-    if (!descriptor->build || descriptor->build(heap, made)) return made;
-    heap_free(heap, made, block_size(given));
+    if (!descriptor->build || descriptor->build(&made->heap, made)) return made;
+    heap_free(&heap, made, block_size(given));
     return NULL;
 }
 
-void shape_release(heap *heap, shape *shape)
+void shape_release(shape *shape)
 {
-    if (!shape || --shape->references > 0) return;
-    if (shape->built) shape_descriptor_of(shape->given.type)->destroy(heap, shape->built);
-    heap_free(heap, shape, block_size(&shape->given));
+    if (!shape || atomic_fetch_sub_explicit(&shape->references, 1, memory_order_acq_rel) > 1) return;
+    if (shape->store) shape_store_remove(shape);
+    heap heap = shape->heap;
+    if (shape->built) shape_descriptor_of(shape->given.type)->destroy(&heap, shape->built);
+    heap_free(&heap, shape, block_size(&shape->given));
+}
+
+/* ---- Content ---- */
+
+static bool is_array(const shape_field *field)
+{
+    return value_size(field, 2) == 0;
+}
+
+bool shape_has_arrays(carom_shape_type type)
+{
+    const shape_descriptor *descriptor = shape_descriptor_of(type);
+    for (const shape_field *field = descriptor->fields; field->kind; field++) {
+        if (is_array(field)) return true;
+    }
+    return descriptor->hash != NULL;
+}
+
+typedef struct field_bytes {
+    const void *start;
+    size_t size;
+} field_bytes;
+
+static field_bytes bytes_of(const carom_shape *given, const shape_field *field, int dims)
+{
+    if (!is_array(field)) {
+        return (field_bytes){(const char *)given + field->offset, value_size(field, dims)};
+    }
+    return (field_bytes){shape_field_array(given, field).items, shape_field_bytes(given, field)};
+}
+
+shape_key shape_key_of(hash_key secret, const carom_shape *given, const shape *made, int dims)
+{
+    const shape_descriptor *descriptor = shape_descriptor_of(given->type);
+    hasher hasher = hasher_start(secret);
+    hasher_add_word(&hasher, (uint64_t)given->type << 2 | (uint64_t)dims);
+    for (const shape_field *field = descriptor->fields; field->kind; field++) {
+        const field_bytes bytes = bytes_of(given, field, dims);
+        if (is_array(field)) hasher_add_word(&hasher, bytes.size);
+        hasher_add(&hasher, bytes.start, bytes.size);
+    }
+    if (descriptor->hash) descriptor->hash(made, &hasher);
+    return (shape_key){given, made, dims, hasher_finish(&hasher)};
+}
+
+bool shape_matches(const shape *shape, const shape_key *key)
+{
+    if (!shape->by_content || shape->hash != key->hash) return false;
+    if (shape->given.type != key->given->type || shape->dims != key->dims) return false;
+    const shape_descriptor *descriptor = shape_descriptor_of(shape->given.type);
+    for (const shape_field *field = descriptor->fields; field->kind; field++) {
+        const field_bytes own = bytes_of(&shape->given, field, key->dims);
+        const field_bytes other = bytes_of(key->given, field, key->dims);
+        if (own.size != other.size) return false;
+        if (own.size && memcmp(own.start, other.start, own.size) != 0) return false;
+    }
+    return !descriptor->equal || descriptor->equal(shape, key->made);
 }

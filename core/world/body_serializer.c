@@ -4,13 +4,8 @@
 
 #include "world/body_keys.h"
 
-/* The word after the id. Its other bits are the keys'. */
-enum {
-    HEAD_SHAPE_TYPE = 0xFF,
-    HEAD_CLOSED = 1 << 14,
-    HEAD_DATA = 1 << 15,
-
-};
+/* In the word after the id. Its other bits are the shape's and the keys'. */
+enum { HEAD_DATA = 1 << 15 };
 
 /* Where some words are in a carom_body, and how many there are in 2D and in 3D. */
 typedef struct field {
@@ -36,12 +31,6 @@ SPECIALISED void write_field(serializer *writer, const carom_body *body, field f
     for (size_t i = 0; i < field.words[dims - 2]; i++) memcpy(to + i, from + i * WORD, WORD);
 }
 
-static uint32_t head_flags(const carom_body *body)
-{
-    bool closed = body->shape.type == CAROM_SHAPE_CHAIN && body->shape.closed;
-    return (closed ? HEAD_CLOSED : 0u) | (body->data_size ? HEAD_DATA : 0u);
-}
-
 static void write_data(serializer *writer, const void *data, size_t size)
 {
     write_word(writer, (uint32_t)size);
@@ -50,13 +39,18 @@ static void write_data(serializer *writer, const void *data, size_t size)
     memcpy(words, data, size);
 }
 
-void write_body(serializer *writer, const carom_body *body, int dims)
+void write_body(serializer *writer, const carom_body *body, uint32_t like, int dims)
 {
-    uint32_t head = (uint32_t)body->shape.type | head_flags(body) | body_keys_head(body, dims);
+    uint32_t head = (like == CAROM_NONE ? shape_head(&body->shape) : CAROM_SHAPE_LIKE) |
+                    (body->data_size ? HEAD_DATA : 0u) | body_keys_head(body, dims);
     write_word(writer, body->id);
     write_word(writer, head);
     write_field(writer, body, position, dims);
-    shape_write(writer, &body->shape, dims);
+    if (like == CAROM_NONE) {
+        shape_write(writer, &body->shape, dims);
+    } else {
+        write_word(writer, like);
+    }
     body_keys_write(writer, body, head, dims);
     if (body->data_size) write_data(writer, body->data, body->data_size);
 }
@@ -72,16 +66,18 @@ carom_status read_body(carom_context *context, deserializer *reader, int dims, c
 {
     *body = carom_body_default(read_word(reader));
     uint32_t head = read_word(reader);
-    uint32_t known = HEAD_SHAPE_TYPE | HEAD_CLOSED | HEAD_DATA | body_keys_head_mask();
-    if (!shape_descriptor_find(head & HEAD_SHAPE_TYPE) || head & ~known) {
+    uint32_t known = SHAPE_HEAD_BITS | HEAD_DATA | body_keys_head_mask();
+    if (!shape_read_head(head, &body->shape) || head & ~known) {
         return context_fail(context, CAROM_BAD_ARGS, "body %u has an unknown shape or key",
                             body->id);
     }
-    body->shape.type = (carom_shape_type)(head & HEAD_SHAPE_TYPE);
-    body->shape.closed = head & HEAD_CLOSED;
 
     read_field(reader, body, position, dims);
-    shape_read(reader, &body->shape, dims);
+    if (body->shape.type == CAROM_SHAPE_LIKE) {
+        body->shape.id = read_word(reader);
+    } else {
+        shape_read(reader, &body->shape, dims);
+    }
     body_keys_read(reader, body, head, dims);
     if (head & HEAD_DATA) {
         body->data_size = read_word(reader);

@@ -68,19 +68,14 @@ static void write_head(serializer *writer, const carom_world *world, unsigned fl
     write_long(writer, world->tick);
 }
 
-/* Every shape goes with its body. */
-static void write_shapes(serializer *writer)
-{
-    write_word(writer, 0);
-}
-
-static void write_bodies(serializer *writer, const carom_world *world, const uint32_t *slots)
+static void write_bodies(serializer *writer, const carom_world *world, const uint32_t *slots,
+                         const shape_numbers *shapes)
 {
     write_word(writer, world->body_count);
     for (uint32_t i = 0; i < world->body_count && !writer->refused; i++) {
         carom_body body;
         view_keys(&world->now, slots[i], &body);
-        write_body(writer, &body, world->dims);
+        write_body(writer, &body, shape_number(shapes, world_extra(world, slots[i])->shape), world->dims);
     }
 }
 
@@ -129,11 +124,12 @@ carom_status carom_world_dump_with(carom_context *context, const carom_world *wo
     serializer writer;
     writer_start(&writer, (carom_sink){sum_and_pass_on, &summing});
     write_head(&writer, world, flags);
-    write_shapes(&writer);
-    write_bodies(&writer, world, slots);
+    shape_numbers shapes;
+    TRY(shape_table_write(scratch, &writer, world, slots, flags & CAROM_DUMP_HISTORY, &shapes));
+    write_bodies(&writer, world, slots, &shapes);
     write_starts(&writer, world, slots);
     write_contacts(&writer, world);
-    if (flags & CAROM_DUMP_HISTORY) TRY(write_history(context, &writer, world, slots));
+    if (flags & CAROM_DUMP_HISTORY) TRY(write_history(context, &writer, world, slots, &shapes));
     writer_flush(&writer);
     write_word(&writer, summing.crc.value);
     if (writer_flush(&writer)) return CAROM_OK;

@@ -16,11 +16,11 @@ bool history_init(heap *heap, history *history, uint32_t length)
     return history->frames != NULL;
 }
 
-static void empty_frame(heap *heap, history_frame *frame)
+static void empty_frame(heap *heap, const history *history, history_frame *frame)
 {
     body_copy *copies = frame->copies.data;
     for (uint32_t i = 0; i < frame->copy_count; i++) {
-        shape_release(heap, copies[i].extra.shape);
+        shape_set_release(history->shapes, copies[i].extra.shape);
         blob_release(heap, copies[i].extra.data);
     }
     frame->copy_count = 0;
@@ -32,7 +32,7 @@ void history_clear(heap *heap, history *history)
 {
     for (size_t i = 0; i < frame_count(history); i++) {
         history_frame *frame = &history->frames[i];
-        empty_frame(heap, frame);
+        empty_frame(heap, history, frame);
         buffer_free(heap, &frame->poses);
         buffer_free(heap, &frame->copies);
         buffer_free(heap, &frame->events);
@@ -64,7 +64,7 @@ void history_save_copy(history *history, uint32_t slot, const body *body)
 {
     body_copy *copy = (body_copy *)history->open->copies.data + history->open->copy_count++;
     *copy = (body_copy){slot, body->core, body->form, *body->extra};
-    if (copy->extra.shape) copy->extra.shape->references++;
+    shape_set_retain(history->shapes, copy->extra.shape);
     if (copy->extra.data) copy->extra.data->references++;
 }
 
@@ -123,7 +123,7 @@ void history_close_frame(heap *heap, history *history, const carom_tick *report,
 
     if (history->first == 0) history->first = report->tick;
     history->open = history_frame_of(history, report->tick + 1);
-    empty_frame(heap, history->open);
+    empty_frame(heap, history, history->open);
 }
 
 size_t history_memory(const history *history)

@@ -10,6 +10,7 @@
 #include <carom/tick.h>
 
 #include "index/blocks.h"
+#include "shape/shape_set.h"
 #include "world/body.h"
 
 /* The local pose that a slot had before its first change in a frame. */
@@ -44,6 +45,7 @@ typedef struct history_frame {
 } history_frame;
 
 typedef struct history {
+    shape_set *shapes;     /* its world's */
     uint32_t length;       /* ticks kept */
     history_frame *frames; /* a ring of length + 1, so that the open frame has a place too */
     history_frame *open;   /* where changes go; NULL until there is a tick to rewind to */

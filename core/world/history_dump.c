@@ -54,7 +54,7 @@ static void write_poses(serializer *writer, const carom_world *world, const hist
 
 /* A past body's `parent` is a slot's number, since the parent's id may have changed hands too. */
 static void write_copies(serializer *writer, const carom_world *world, uint64_t tick,
-                         const uint32_t *numbers)
+                         const uint32_t *numbers, const shape_numbers *shapes)
 {
     const history_frame *frame = history_frame_of(&world->history, tick);
     const body_copy *copies = frame->copies.data;
@@ -64,12 +64,12 @@ static void write_copies(serializer *writer, const carom_world *world, uint64_t 
         body_copy_keys(&copies[i], world->dims, tick - 1, &body);
         body.parent = copies[i].core.flags & BODY_CHILD ? numbers[copies[i].extra.parent] : NO_SLOT;
         write_word(writer, numbers[copies[i].slot]);
-        write_body(writer, &body, world->dims);
+        write_body(writer, &body, shape_number(shapes, copies[i].extra.shape), world->dims);
     }
 }
 
 carom_status write_history(carom_context *context, serializer *writer, const carom_world *world,
-                           const uint32_t *slots)
+                           const uint32_t *slots, const shape_numbers *shapes)
 {
     const history *history = &world->history;
     const uint64_t oldest = history_oldest(history, world->tick);
@@ -85,7 +85,7 @@ carom_status write_history(carom_context *context, serializer *writer, const car
     }
     for (uint64_t tick = world->tick + 1; tick > oldest && !writer->refused; tick--) {
         write_poses(writer, world, history_frame_of(history, tick), numbers);
-        write_copies(writer, world, tick, numbers);
+        write_copies(writer, world, tick, numbers, shapes);
     }
     return CAROM_OK;
 }

@@ -11,7 +11,7 @@
 #define CAROM_WORLD_HISTORY_DUMP_H
 
 #include "base/serializer.h"
-#include "world/world.h"
+#include "world/shape_table.h"
 
 /* A stored pose's first word. */
 enum { POSE_SLOT = (1 << 26) - 1, POSE_EMPTY = 1 << 26, POSE_JUMPED = 1 << 27 };
@@ -20,9 +20,10 @@ _Static_assert((uint32_t)RECORD_SLOT <= POSE_SLOT, "a stored pose has room for a
 
 /* `slots` are those of the present bodies, as the dump lists them. */
 carom_status write_history(carom_context *context, serializer *writer, const carom_world *world,
-                           const uint32_t *slots);
+                           const uint32_t *slots, const shape_numbers *shapes);
 
 /* For a world that has just been restored in all else. After a failure it can only be destroyed. */
-carom_status read_history(carom_context *context, deserializer *reader, carom_world *world);
+carom_status read_history(carom_context *context, deserializer *reader, carom_world *world,
+                          const shape_table *shapes);
 
 #endif

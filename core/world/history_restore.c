@@ -17,6 +17,7 @@ typedef struct past_reader {
     carom_context *context;
     deserializer *reader;
     carom_world *world;
+    const shape_table *shapes;
     carom_id unused_id;
 
     uint32_t slot_count;
@@ -216,7 +217,9 @@ static carom_status keep_copy(past_reader *past, uint32_t slot, const carom_body
     stand_in.parent = CAROM_NONE;
     stand_in.enabled = false;
     stand_in.ttl = 0;
-    TRY(carom_world_insert(past->context, world, &stand_in, 1, 0));
+    shape_source source;
+    TRY(shape_table_resolve(past->context, past->shapes, &stand_in, &source));
+    TRY(world_insert(past->context, world, &(put_list){&stand_in, &source, 1}, 0));
 
     body built = world_body(world, world_find(world, stand_in.id));
     body_extra extra = *built.extra;
@@ -343,7 +346,8 @@ static carom_status add_vacant_slots(carom_context *context, deserializer *reade
     return CAROM_OK;
 }
 
-carom_status read_history(carom_context *context, deserializer *reader, carom_world *world)
+carom_status read_history(carom_context *context, deserializer *reader, carom_world *world,
+                          const shape_table *shapes)
 {
     const uint32_t ticks = read_word(reader);
     if (ticks == 0) return reader_check(context, reader);
@@ -358,7 +362,7 @@ carom_status read_history(carom_context *context, deserializer *reader, carom_wo
 
     /* Nothing that is done to a stand-in belongs in a frame. */
     world->history.open = NULL;
-    past_reader past = {context, reader, world, .slot_count = world->slot_count};
+    past_reader past = {context, reader, world, shapes, .slot_count = world->slot_count};
     while (world_find(world, past.unused_id) != NO_SLOT) past.unused_id++;
     SCRATCH_SCOPE(scratch, context);
     carom_status status = model_present(&past, scratch);

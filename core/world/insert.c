@@ -1,33 +1,49 @@
 /* Putting bodies in, and changing their keys. */
+#include "world/insert.h"
+
 #include <string.h>
 
 #include "world/body_keys.h"
+#include "world/like.h"
 #include "world/record.h"
 #include "world/tree.h"
 #include "world/validate.h"
 #include "world/view.h"
 
-/* What a body owns, made ahead so that putting it in cannot fail. */
-typedef struct owned_resources {
-    shape *shape;
-    blob *data;
-    uint32_t slot; /* once it is in */
-} owned_resources;
-
-static void release_owned_resources(heap *heap, const owned_resources *all, size_t count)
+static void release_owned_resources(carom_world *world, const owned_resources *all, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
-        shape_release(heap, all[i].shape);
-        blob_release(heap, all[i].data);
+        shape_set_release(&world->shapes, all[i].shape);
+        blob_release(&world->heap, all[i].data);
     }
 }
 
-static bool make_owned_resources(carom_world *world, const carom_body *body, uint32_t keys,
-                                 owned_resources *made)
+static bool has_source(const put_list *list, size_t number)
 {
+    if (LIKELY(!list->sources)) return false;
+    return list->sources[number].made || list->sources[number].like != CAROM_NONE;
+}
+
+/* NULL when out of memory. */
+static shape *take_shape(carom_world *world, const put_list *list, const owned_resources *all,
+                         size_t number)
+{
+    if (!has_source(list, number)) {
+        return shape_set_intern(&world->shapes, &list->bodies[number].shape);
+    }
+    const shape_source *source = &list->sources[number];
+    shape *taken = source->made ? source->made : all[source->entry].shape;
+    return shape_set_hold(&world->shapes, taken) ? taken : NULL;
+}
+
+static bool make_owned_resources(carom_world *world, const put_list *list, uint32_t keys,
+                                 owned_resources *all, size_t number)
+{
+    const carom_body *body = &list->bodies[number];
+    owned_resources *made = &all[number];
     *made = (owned_resources){0};
     if (keys & CAROM_KEY_SHAPE && !shape_is(body->shape.type, SHAPE_INLINE)) {
-        made->shape = shape_create(&world->heap, &body->shape, world->dims);
+        made->shape = take_shape(world, list, all, number);
         if (!made->shape) return false;
     }
     if (keys & CAROM_KEY_DATA && body->data_size) {
@@ -44,7 +60,7 @@ static void assign_extra(carom_world *world, uint32_t slot, const carom_body *bo
 {
     body_extra *extra = world_own_extra(world, slot);
     if (keys & CAROM_KEY_SHAPE) {
-        shape_release(&world->heap, extra->shape);
+        shape_set_release(&world->shapes, extra->shape);
         extra->shape = owned->shape;
     }
     if (keys & CAROM_KEY_DATA) {
@@ -104,10 +120,23 @@ static void refresh_all(carom_world *world, const owned_resources *owned, size_t
     for (size_t i = 0; i < count; i++) marks[owned[i].slot] &= (uint8_t)~MARK_PUT;
 }
 
-/* The bodies' values have been checked. */
-static carom_status put(carom_context *context, carom_world *world, const carom_body *bodies,
-                        size_t count, uint32_t keys, unsigned options)
+/* The last step that can fail. */
+static carom_status record(carom_context *context, carom_world *world, const put_list *list,
+                           const owned_resources *owned, uint32_t keys, unsigned options)
 {
+    SCRATCH_SCOPE(scratch, context);
+    carom_id *likes;
+    TRY(like_abbreviate(scratch, world, list, owned, &likes));
+    record_put(world, list->bodies, likes, list->count, keys, options);
+    return CAROM_OK;
+}
+
+/* The bodies' values have been checked. */
+static carom_status put(carom_context *context, carom_world *world, const put_list *list,
+                        uint32_t keys, unsigned options)
+{
+    const carom_body *bodies = list->bodies;
+    const size_t count = list->count;
     needs needs = {0};
     TRY(validate_bodies(context, world, bodies, count, options & CAROM_REPLACE, &needs));
     SCRATCH_SCOPE(scratch, context);
@@ -115,12 +144,15 @@ static carom_status put(carom_context *context, carom_world *world, const carom_
     if (!owned) return context_out_of_memory(context);
     TRY(world_reserve(context, world, &needs));
     for (size_t i = 0; i < count; i++) {
-        if (make_owned_resources(world, &bodies[i], keys, &owned[i])) continue;
-        release_owned_resources(&world->heap, owned, i + 1);
+        if (make_owned_resources(world, list, keys, owned, i)) continue;
+        release_owned_resources(world, owned, i + 1);
+        return context_out_of_memory(context);
+    }
+    if (world->journal.write && record(context, world, list, owned, keys, options) != CAROM_OK) {
+        release_owned_resources(world, owned, count);
         return context_out_of_memory(context);
     }
 
-    record_put(world, bodies, count, keys, options);
     for (size_t i = 0; i < count; i++) {
         uint32_t slot = needs.copies ? world_find(world, bodies[i].id) : NO_SLOT;
         owned[i].slot = slot == NO_SLOT ? world_add_slot(world, bodies[i].id) : slot;
@@ -133,33 +165,60 @@ static carom_status put(carom_context *context, carom_world *world, const carom_
     return CAROM_OK;
 }
 
-static carom_status name_body(carom_context *context, carom_status status, carom_id id)
+/* Says which body of several the error is about. */
+static carom_status name_body(carom_context *context, carom_status status, const put_list *list,
+                              size_t number)
 {
+    if (list->count == 1 || status == CAROM_OUT_OF_MEMORY) return status;
     char cause[sizeof context->error];
     memcpy(cause, context->error, sizeof cause);
-    return context_fail(context, status, "body %u: %s", id, cause);
+    return context_fail(context, status, "body %u: %s", list->bodies[number].id, cause);
+}
+
+/* A shape that has a source was checked there. */
+static carom_status check_keys(carom_context *context, const put_list *list, size_t number,
+                               uint32_t keys, int dims)
+{
+    if (has_source(list, number)) keys &= ~(uint32_t)CAROM_KEY_SHAPE;
+    return body_keys_check(context, &list->bodies[number], keys, dims);
+}
+
+carom_status world_insert(carom_context *context, carom_world *world, const put_list *list,
+                          unsigned options)
+{
+    for (size_t i = 0; i < list->count; i++) {
+        carom_status status = check_keys(context, list, i, ALL_KEYS, world->dims);
+        if (status != CAROM_OK) return name_body(context, status, list, i);
+    }
+    return put(context, world, list, ALL_KEYS, (options & CAROM_REPLACE) | CAROM_TELEPORT);
 }
 
 carom_status carom_world_insert(carom_context *context, carom_world *world,
                                 const carom_body *bodies, size_t count, unsigned options)
 {
-    for (size_t i = 0; i < count; i++) {
-        carom_status status = body_keys_check(context, &bodies[i], ALL_KEYS, world->dims);
-        if (status != CAROM_OK) {
-            return count > 1 ? name_body(context, status, bodies[i].id) : status;
-        }
+    if (count > MAX_BODIES) {
+        return context_fail(context, CAROM_TOO_LARGE, "bodies must be at most %u", MAX_BODIES);
     }
-    return put(context, world, bodies, count, ALL_KEYS, (options & CAROM_REPLACE) | CAROM_TELEPORT);
+    SCRATCH_SCOPE(scratch, context);
+    put_list list = {bodies, NULL, count};
+    size_t failed = 0;
+    carom_status status = like_resolve(scratch, world, &list, &failed);
+    if (status != CAROM_OK) return name_body(context, status, &list, failed);
+    return world_insert(context, world, &list, options);
 }
 
 carom_status carom_world_update(carom_context *context, carom_world *world, const carom_body *body,
                                 uint32_t keys, unsigned options)
 {
-    TRY(body_keys_check(context, body, keys, world->dims));
+    SCRATCH_SCOPE(scratch, context);
+    put_list list = {body, NULL, 1};
+    if (keys & CAROM_KEY_SHAPE) TRY(like_resolve(scratch, world, &list, &(size_t){0}));
+    TRY(check_keys(context, &list, 0, keys, world->dims));
     uint32_t slot;
     TRY(world_require(context, world, body->id, &slot));
     carom_body updated;
     view_keys(&world->now, slot, &updated);
-    body_keys_copy(&updated, body, keys);
-    return put(context, world, &updated, 1, keys, (options & CAROM_TELEPORT) | CAROM_REPLACE);
+    body_keys_copy(&updated, list.bodies, keys);
+    list.bodies = &updated;
+    return put(context, world, &list, keys, (options & CAROM_TELEPORT) | CAROM_REPLACE);
 }

@@ -27,18 +27,21 @@ static uint32_t teleport_bit(unsigned options)
     return options & CAROM_TELEPORT ? EFFECT_TELEPORT : 0;
 }
 
-static void record_insert(const carom_world *world, const carom_body *bodies, size_t count)
+static void record_insert(const carom_world *world, const carom_body *bodies, const carom_id *likes,
+                          size_t count)
 {
     serializer writer;
     if (count == 0 || !begin(&writer, world, EFFECT_INSERT)) return;
     write_word(&writer, (uint32_t)count);
-    for (size_t i = 0; i < count; i++) write_body(&writer, &bodies[i], world->dims);
+    for (size_t i = 0; i < count; i++) {
+        write_body(&writer, &bodies[i], likes ? likes[i] : CAROM_NONE, world->dims);
+    }
     writer_flush(&writer);
 }
 
 /* A shape or data that stays as it was may be large, and is left out. */
-static void record_update(const carom_world *world, const carom_body *updated, uint32_t keys,
-                          unsigned options)
+static void record_update(const carom_world *world, const carom_body *updated, carom_id like,
+                          uint32_t keys, unsigned options)
 {
     serializer writer;
     if (!begin(&writer, world, EFFECT_UPDATE | teleport_bit(options))) return;
@@ -46,17 +49,17 @@ static void record_update(const carom_world *world, const carom_body *updated, u
     if (!(keys & CAROM_KEY_SHAPE)) body.shape.type = CAROM_SHAPE_NONE;
     if (!(keys & CAROM_KEY_DATA)) body.data_size = 0;
     write_word(&writer, keys);
-    write_body(&writer, &body, world->dims);
+    write_body(&writer, &body, like, world->dims);
     writer_flush(&writer);
 }
 
-void record_put(const carom_world *world, const carom_body *bodies, size_t count, uint32_t keys,
-                unsigned options)
+void record_put(const carom_world *world, const carom_body *bodies, const carom_id *likes,
+                size_t count, uint32_t keys, unsigned options)
 {
     if (keys == ALL_KEYS && options & CAROM_TELEPORT) {
-        record_insert(world, bodies, count);
+        record_insert(world, bodies, likes, count);
     } else {
-        record_update(world, bodies, keys, options);
+        record_update(world, bodies, likes ? *likes : CAROM_NONE, keys, options);
     }
 }
 

@@ -25,9 +25,10 @@ enum record_head {
 };
 
 /* An insert, or the update of one body. Call before the change, which may free what the bodies
- * point to. */
-void record_put(const carom_world *world, const carom_body *bodies, size_t count, uint32_t keys,
-                unsigned options);
+ * point to. `likes`, unless NULL, has for each body the id to record in place of its shape, or
+ * CAROM_NONE. */
+void record_put(const carom_world *world, const carom_body *bodies, const carom_id *likes,
+                size_t count, uint32_t keys, unsigned options);
 
 void record_move(const carom_world *world, carom_moves moves, unsigned options);
 

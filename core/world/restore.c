@@ -12,6 +12,8 @@ typedef struct restoration {
     bool simd;
     const carom_allocator *allocator;
     carom_world *world;
+    scratch *scratch;
+    shape_table shapes;
     scratch_array links;
     size_t link_count;
 } restoration;
@@ -48,12 +50,6 @@ static carom_status read_head(carom_context *context, deserializer *reader,
     return CAROM_OK;
 }
 
-static carom_status read_shapes(carom_context *context, deserializer *reader)
-{
-    if (read_word(reader) == 0) return CAROM_OK;
-    return context_fail(context, CAROM_BAD_ARGS, "it has shapes apart from its bodies");
-}
-
 /* A parent may be younger than its child, so bodies go in as roots and are linked afterwards. */
 static carom_status put_off_parent(carom_context *context, restoration *restoration,
                                    carom_body *body)
@@ -75,16 +71,18 @@ static carom_status read_bodies(carom_context *context, deserializer *reader,
     TRY(read_body_count(context, reader, world->dims, &left));
     SCRATCH_SCOPE(scratch, context);
     carom_body *bodies = scratch_alloc(scratch, BODIES_AT_ONCE, sizeof *bodies);
-    if (!bodies) return context_out_of_memory(context);
+    shape_source *sources = scratch_alloc(scratch, BODIES_AT_ONCE, sizeof *sources);
+    if (!bodies || !sources) return context_out_of_memory(context);
     if (left) TRY(world_reserve(context, world, &(needs){.bodies = left, .movers = 1}));
 
     while (left) {
         size_t count = left < BODIES_AT_ONCE ? left : BODIES_AT_ONCE;
         for (size_t i = 0; i < count; i++) {
             TRY(read_body(context, reader, world->dims, &bodies[i]));
+            TRY(shape_table_resolve(context, &restoration->shapes, &bodies[i], &sources[i]));
             TRY(put_off_parent(context, restoration, &bodies[i]));
         }
-        TRY(carom_world_insert(context, world, bodies, count, 0));
+        TRY(world_insert(context, world, &(put_list){bodies, sources, count}, 0));
         left -= count;
     }
     return CAROM_OK;
@@ -176,14 +174,16 @@ static carom_status read_dump(carom_context *context, deserializer *reader, void
 {
     restoration *restoration = user;
     TRY(read_head(context, reader, restoration));
-    if (restoration->version >= 2) TRY(read_shapes(context, reader));
+    if (restoration->version >= 2) {
+        TRY(shape_table_read(restoration->scratch, reader, restoration->world, &restoration->shapes));
+    }
     TRY(read_bodies(context, reader, restoration));
     TRY(link_bodies(context, restoration->world, scratch_data(restoration->links),
                     restoration->link_count));
     TRY(read_starts(context, reader, restoration->world));
     TRY(read_contacts(context, reader, restoration->world));
     if (restoration->flags & CAROM_DUMP_HISTORY) {
-        TRY(read_history(context, reader, restoration->world));
+        TRY(read_history(context, reader, restoration->world, &restoration->shapes));
     }
     if (reader_left(reader) == 0) return CAROM_OK;
     return context_fail(context, CAROM_BAD_ARGS, "it goes on after its last part");
@@ -227,8 +227,9 @@ carom_status carom_world_restore(carom_context *context, const void *dump, size_
     TRY(check_envelope(context, dump, size));
     SCRATCH_SCOPE(scratch, context);
     restoration restoration = {
-        .simd = simd, .allocator = allocator, .links = scratch_array_in(scratch)};
+        .simd = simd, .allocator = allocator, .scratch = scratch, .links = scratch_array_in(scratch)};
     carom_status status = deserialize(context, "dump", dump, size - WORD, read_dump, &restoration);
+    shape_table_release(restoration.world, &restoration.shapes);
     if (status == CAROM_OK) {
         *world = restoration.world;
         restoration.world->replay_work = 0;

@@ -164,7 +164,7 @@ static void drop_extra(carom_world *world, uint32_t slot)
     if (number == 0) return;
     world_set_timer(world, slot, 0);
     body_extra *extra = world_own_extra(world, slot);
-    shape_release(&world->heap, extra->shape);
+    shape_set_release(&world->shapes, extra->shape);
     blob_release(&world->heap, extra->data);
     *extra = (body_extra){.parent = world->free_extra};
     world->free_extra = number;

@@ -1,8 +1,7 @@
 #include "world/validate.h"
 
-#include <string.h>
-
 #include "world/body_keys.h"
+#include "world/body_list.h"
 #include "world/tree.h"
 
 bool body_needs_extra(const carom_body *body, int dims)
@@ -23,29 +22,18 @@ static bool needs_form(const carom_body *body, int dims)
 /* The tree as it would be with the bodies validated so far. */
 typedef struct plan {
     const carom_world *world;
-    const carom_body *bodies;
-    uint32_t *table; /* by id, the latest of the bodies to have it */
-    size_t mask;
+    body_list list;
 } plan;
-
-static uint32_t *plan_entry(const plan *plan, carom_id id)
-{
-    size_t at = id_hash(plan->world->ids.seed, id) & plan->mask;
-    while (plan->table[at] != UINT32_MAX && plan->bodies[plan->table[at]].id != id) {
-        at = (at + 1) & plan->mask;
-    }
-    return &plan->table[at];
-}
 
 static bool plan_has(const plan *plan, carom_id id)
 {
-    return *plan_entry(plan, id) != UINT32_MAX || world_find(plan->world, id) != NO_SLOT;
+    return *body_list_entry(&plan->list, id) != NOT_LISTED || world_find(plan->world, id) != NO_SLOT;
 }
 
 static carom_id plan_parent(const plan *plan, carom_id id)
 {
-    uint32_t listed = *plan_entry(plan, id);
-    if (listed != UINT32_MAX) return plan->bodies[listed].parent;
+    uint32_t listed = *body_list_entry(&plan->list, id);
+    if (listed != NOT_LISTED) return plan->list.bodies[listed].parent;
     uint32_t parent = world_extra(plan->world, world_find(plan->world, id))->parent;
     return parent == NO_SLOT ? CAROM_NONE : world_cores(plan->world)[parent].id;
 }
@@ -72,13 +60,13 @@ static carom_status check_ancestry(carom_context *context, const plan *plan, car
 static carom_status validate_one(carom_context *context, plan *plan, uint32_t number, bool replace,
                                  needs *needs)
 {
-    const carom_body *body = &plan->bodies[number];
+    const carom_body *body = &plan->list.bodies[number];
     bool exists = plan_has(plan, body->id);
     if (exists && !replace) {
         return context_fail(context, CAROM_EXISTS, "a body with the id %u exists already",
                             body->id);
     }
-    *plan_entry(plan, body->id) = number;
+    *body_list_entry(&plan->list, body->id) = number;
     if (body->parent != CAROM_NONE) {
         if (!plan_has(plan, body->parent)) {
             return context_fail(context, CAROM_UNKNOWN_ID, "parent: no body has the id %u",
@@ -125,8 +113,8 @@ static carom_status refuse_child(carom_context *context, carom_id parent, carom_
 
 static carom_vec3 plan_scale(const plan *plan, carom_id id)
 {
-    uint32_t listed = *plan_entry(plan, id);
-    if (listed != UINT32_MAX) return body_scale3(&plan->bodies[listed]);
+    uint32_t listed = *body_list_entry(&plan->list, id);
+    if (listed != NOT_LISTED) return body_scale3(&plan->list.bodies[listed]);
     return world_extra(plan->world, world_find(plan->world, id))->scale;
 }
 
@@ -134,7 +122,7 @@ static carom_vec3 plan_scale(const plan *plan, carom_id id)
  * in the finished tree. */
 static carom_status validate_scale(carom_context *context, const plan *plan, uint32_t number)
 {
-    const carom_body *body = &plan->bodies[number];
+    const carom_body *body = &plan->list.bodies[number];
     bool is_even = scale_is_even(body_scale3(body));
     if (LIKELY(is_even && body->parent == CAROM_NONE)) return CAROM_OK;
     if (!is_even && shape_is(body->shape.type, SHAPE_EVEN_SCALE)) {
@@ -142,7 +130,7 @@ static carom_status validate_scale(carom_context *context, const plan *plan, uin
                             "scale must be even and positive for the %s of body %u",
                             shape_descriptor_of(body->shape.type)->name, body->id);
     }
-    if (*plan_entry(plan, body->id) != number) return CAROM_OK;
+    if (*body_list_entry(&plan->list, body->id) != number) return CAROM_OK;
     if (body->parent != CAROM_NONE && !scale_is_even(plan_scale(plan, body->parent))) {
         return refuse_child(context, body->parent, body->id);
     }
@@ -160,15 +148,9 @@ static carom_status validate_scale(carom_context *context, const plan *plan, uin
 carom_status validate_bodies(carom_context *context, const carom_world *world,
                              const carom_body *bodies, size_t count, bool replace, needs *needs)
 {
-    if (count > MAX_BODIES) {
-        return context_fail(context, CAROM_TOO_LARGE, "bodies must be at most %u", MAX_BODIES);
-    }
-    size_t size = 2;
-    while (size < 2 * count) size *= 2;
     SCRATCH_SCOPE(scratch, context);
-    plan plan = {world, bodies, scratch_alloc(scratch, size, sizeof(uint32_t)), size - 1};
-    if (!plan.table) return context_out_of_memory(context);
-    memset(plan.table, 0xFF, size * sizeof(uint32_t));
+    plan plan = {.world = world};
+    TRY(body_list_open(scratch, world, bodies, count, &plan.list));
 
     for (uint32_t i = 0; i < count; i++) TRY(validate_one(context, &plan, i, replace, needs));
     for (uint32_t i = 0; world->dims == 3 && i < count; i++) TRY(validate_scale(context, &plan, i));

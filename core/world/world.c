@@ -50,7 +50,8 @@ static void init_index(broadphase *index, const carom_settings *settings)
 }
 
 /* Makes `world` an empty one; it must own nothing but its history's ring. */
-static void init(carom_world *world, heap heap, carom_settings settings, history history)
+static void init(carom_world *world, heap heap, carom_settings settings, history history,
+                 carom_shape_store *store)
 {
     *world = (carom_world){.dims = settings.dims,
                            .narrow = narrow_phase_of(settings.dims),
@@ -64,6 +65,8 @@ static void init(carom_world *world, heap heap, carom_settings settings, history
     /* The core reads no clock and no device, but addresses differ from run to run. */
     world->ids.seed = id_hash((uintptr_t)world, 0) ^ id_hash((uintptr_t)&default_extra, 1);
     init_index(&world->index, &settings);
+    world->shapes = shape_set_make(&world->heap, store, settings.dims);
+    world->history.shapes = &world->shapes;
 }
 
 carom_status carom_world_create(carom_context *context, const carom_settings *settings,
@@ -81,7 +84,7 @@ carom_status carom_world_create(carom_context *context, const carom_settings *se
         heap_free(&heap, made, sizeof *made);
         return context_out_of_memory(context);
     }
-    init(made, heap, kept, history);
+    init(made, heap, kept, history, context->shape_store);
     *world = made;
     return CAROM_OK;
 }
@@ -90,7 +93,7 @@ static void free_contents(carom_world *world)
 {
     heap *heap = &world->heap;
     for (uint32_t extra = 1; extra < world->extra_count; extra++) {
-        shape_release(heap, ((body_extra *)world->extras.data)[extra].shape);
+        shape_set_release(&world->shapes, ((body_extra *)world->extras.data)[extra].shape);
         blob_release(heap, ((body_extra *)world->extras.data)[extra].data);
     }
     buffer *buffers[] = {&world->cores,  &world->forms,   &world->marks,  &world->starts,
@@ -102,6 +105,7 @@ static void free_contents(carom_world *world)
     quadtree_free(heap, &world->index.tree);
     history_clear(heap, &world->history);
     rewind_indexes_free(world);
+    shape_set_free(&world->shapes);
 }
 
 void carom_world_destroy(carom_world *world)
@@ -119,7 +123,7 @@ size_t carom_world_clear(carom_world *world)
     carom_sink journal = world->journal;
     uint64_t replay_work = world->replay_work;
     free_contents(world);
-    init(world, world->heap, world->settings, world->history);
+    init(world, world->heap, world->settings, world->history, world->shapes.store);
     world->journal = journal;
     world->replay_work = replay_work;
     record_clear(world);
@@ -138,7 +142,7 @@ carom_stats carom_world_stats(const carom_world *world)
                          .contacts = world->contact_count,
                          .tick = world->tick,
                          .oldest_tick = history_oldest(&world->history, world->tick),
-                         .memory = world->heap.used + rewind_memory,
+                         .memory = world->heap.used + world->shapes.bytes + rewind_memory,
                          .history_memory = history_memory(&world->history),
                          .rewind_memory = rewind_memory};
 }

@@ -106,6 +106,7 @@ struct carom_world {
     uint64_t replay_work; /* see carom_world_replay_work */
     carom_settings settings;
     heap heap;
+    shape_set shapes;
     broadphase index;
 };
 

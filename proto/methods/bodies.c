@@ -144,11 +144,13 @@ proto_code handle_remove_many(call *call)
     return remove_ids(call, args.ids, option_if(args.skip_missing, CAROM_SKIP_MISSING));
 }
 
-static proto_code reply_body_of(call *call, const carom_view *view, carom_id id)
+static proto_code reply_body_of(call *call, const carom_view *view, carom_id id, bool shapes)
 {
     carom_body_state state;
     PROTO_TRY(call_status(call, carom_view_get(call->context, view, id, &state)));
-    reply_record(call, &proto_stored_body, &state);
+    const proto_encoder encoder = {PROTO_PACKER(call->out), call->dims, .is_result = true,
+                                   .only_shape_types = !shapes};
+    proto_encode(&encoder, &proto_stored_body.fields, &state);
     return PROTO_OK;
 }
 
@@ -159,7 +161,7 @@ proto_code handle_get(call *call)
     const carom_view *view = NULL;
     PROTO_TRY(call_decode(call, &args, &given));
     PROTO_TRY(call_view(call, args.moment, given, &view));
-    return reply_body_of(call, view, args.id);
+    return reply_body_of(call, view, args.id, args.shapes);
 }
 
 proto_code handle_get_many(call *call)
@@ -193,7 +195,7 @@ proto_code handle_list(call *call)
     const carom_view *now = carom_world_now(call->world);
     proto_put_array(call->out, found.count);
     for (size_t i = 0; i < found.count && !call->out->failure; i++) {
-        PROTO_TRY(reply_body_of(call, now, found.ids[i]));
+        PROTO_TRY(reply_body_of(call, now, found.ids[i], args.shapes));
     }
     return PROTO_OK;
 }

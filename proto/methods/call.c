@@ -15,6 +15,7 @@ bool call_init(call *call, host *host)
     *call = (struct call){.host = host, .arena.allocator = *host->buffers};
     call->tokens = proto_buffer_make(host->buffers);
     call->context = carom_context_create(host->buffers);
+    if (call->context) carom_context_set_shape_store(call->context, host->shapes);
     return call->context;
 }
 

@@ -55,6 +55,7 @@ typedef struct host_cluster {
 
 struct host {
     const carom_allocator *worlds, *buffers;
+    carom_shape_store *shapes; /* that all its worlds share */
     const char *node_name, *address;
     bool simd;
     uint64_t max_message, max_work, max_pairs;

@@ -105,11 +105,17 @@ static proto_code list_worlds(call *call)
 static host_report report(host *host)
 {
     const plain_host *plain = (plain_host *)host;
-    host_report report = {.connections = 1, .worlds = count_worlds(plain), .threads = 1};
-    for (size_t i = 0; i < count_worlds(plain); i++) {
-        report.memory += carom_world_stats(entry_at(plain, i)->world).memory;
-    }
-    return report;
+    return (host_report){
+        .memory = plain->memory, .connections = 1, .worlds = count_worlds(plain), .threads = 1};
+}
+
+static void *resize_counted(void *user, void *block, size_t old_size, size_t new_size)
+{
+    plain_host *plain = user;
+    const carom_allocator *allocator = plain->host.buffers;
+    void *resized = allocator->resize(allocator->user, block, old_size, new_size);
+    if (resized || new_size == 0) plain->memory += new_size - old_size;
+    return resized;
 }
 
 static host_terms terms_of(const call *call)
@@ -129,7 +135,7 @@ static void renew_epoch(call *call)
 
 bool plain_host_init(plain_host *plain, const carom_allocator *allocator)
 {
-    *plain = (plain_host){.host = {.worlds = allocator,
+    *plain = (plain_host){.host = {.worlds = &plain->counted,
                                    .buffers = allocator,
                                    .node_name = "local",
                                    .address = "",
@@ -147,9 +153,14 @@ bool plain_host_init(plain_host *plain, const carom_allocator *allocator)
                                    .renew_epoch = renew_epoch},
                           .max_worlds = PROTO_DEFAULT_MAX_WORLDS,
                           .replies = proto_buffer_make(allocator),
+                          .counted = {resize_counted, plain},
                           .entries = proto_buffer_make(allocator),
                           .session.access = ACCESS_WRITE};
-    if (!call_init(&plain->call, &plain->host)) return false;
+    plain->host.shapes = carom_shape_store_create(&plain->counted);
+    if (!plain->host.shapes || !call_init(&plain->call, &plain->host)) {
+        carom_shape_store_destroy(plain->host.shapes);
+        return false;
+    }
     plain->call.session = &plain->session;
     plain->call.out = &plain->replies;
     return true;
@@ -158,6 +169,7 @@ bool plain_host_init(plain_host *plain, const carom_allocator *allocator)
 void plain_host_free(plain_host *plain)
 {
     for (size_t i = 0; i < count_worlds(plain); i++) carom_world_destroy(entry_at(plain, i)->world);
+    carom_shape_store_destroy(plain->host.shapes);
     proto_buffer_free(&plain->entries);
     proto_buffer_free(&plain->replies);
     session_end(&plain->session);

@@ -12,6 +12,8 @@ typedef struct plain_host {
     proto_buffer replies; /* to the last plain_host_answer */
 
     /* ---- Private ---- */
+    carom_allocator counted; /* for worlds and their shapes */
+    size_t memory;           /* taken through it */
     proto_buffer entries; /* ascending by name */
     session session;
     call call;

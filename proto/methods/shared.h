@@ -78,13 +78,6 @@ static inline void reply_part(call *call, uint32_t part, uint32_t material)
     if (material != CAROM_NONE) reply_uint(call, "material", material);
 }
 
-/* The struct that `record` describes, as a map. Slower than writing its keys by hand. */
-static inline void reply_record(call *call, const proto_record *record, const void *value)
-{
-    const proto_encoder encoder = {PROTO_PACKER(call->out), call->dims, .is_result = true};
-    proto_encode(&encoder, &record->fields, value);
-}
-
 /* A tick or a slide learns the size of its result only by running. Between these two calls the core
  * has the reply reserved before it changes the world: `overhead` bytes, and `factor` times those of
  * its own arrays. The second takes the core call's outcome. */

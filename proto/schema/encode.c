@@ -330,10 +330,11 @@ static void pack_shape(output *out, const carom_shape *shape)
     static const proto_shape_form unknown = {.name = PROTO_TEXT("none")};
     const proto_shape_form *form = proto_shape_form_of(shape->type, out->encoder.dims);
     if (!form) form = &unknown;
-    const uint64_t keys = open_map(out, &form->fields, shape, 1);
+    const proto_fields *fields = out->encoder.only_shape_types ? &unknown.fields : &form->fields;
+    const uint64_t keys = open_map(out, fields, shape, 1);
     pack_text(out, (proto_text)PROTO_TEXT("type"));
     pack_text(out, form->name);
-    pack_keys(out, &form->fields, shape, keys);
+    pack_keys(out, fields, shape, keys);
 }
 /* NOLINTEND(misc-no-recursion) */
 

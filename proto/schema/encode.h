@@ -11,6 +11,7 @@ typedef struct proto_encoder {
     msgpack_packer *packer; /* remembers a failure by itself */
     int dims;
     bool is_result;
+    bool only_shape_types;
 } proto_encoder;
 
 /* Whether the field, of the struct at `base`, is something other than none. */

@@ -70,6 +70,7 @@ void memory_init(memory *memory, size_t limit)
     memory->worlds = (carom_allocator){resize_world, memory};
     memory->buffers = (carom_allocator){resize_buffer, memory};
     memory->vital = (carom_allocator){resize_vital, memory};
+    memory->shapes = NULL;
 }
 
 /* Left alone, glibc makes a heap for each of the many threads that seldom run, and comes to keep

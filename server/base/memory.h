@@ -2,7 +2,7 @@
 #ifndef CAROM_SERVER_BASE_MEMORY_H
 #define CAROM_SERVER_BASE_MEMORY_H
 
-#include <carom/base.h>
+#include <carom/context.h>
 #include <stdatomic.h>
 
 /* Each allocator may go further than the one before, so that a server whose worlds have filled it
@@ -13,6 +13,7 @@ typedef struct memory {
     carom_allocator worlds;  /* stops a little short of the limit */
     carom_allocator buffers; /* of requests, replies and journals; at the limit, only small ones */
     carom_allocator vital;   /* counts, and refuses only what the system does */
+    carom_shape_store *shapes; /* of all worlds, on `worlds`; NULL until the process makes it */
 } memory;
 
 /* 0 is no limit. The account must not move afterwards. */

@@ -208,6 +208,7 @@ void server_become_host(server *server)
     const options *options = &server->options;
     server->host = (host){.worlds = &server->memory.worlds,
                           .buffers = &server->memory.buffers,
+                          .shapes = server->memory.shapes,
                           .node_name = options->node_name,
                           .address = server->address,
                           .simd = options->simd,

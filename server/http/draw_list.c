@@ -355,6 +355,7 @@ static bool draw_shape(pen *pen)
     case CAROM_SHAPE_HEIGHTFIELD: return draw_heightfield(pen, shape);
     case CAROM_SHAPE_HULL: return draw_shadow(pen, shape, furthest_of_hull);
     case CAROM_SHAPE_CYLINDER: return draw_shadow(pen, shape, furthest_of_cylinder);
+    case CAROM_SHAPE_LIKE:
     case CAROM_SHAPE_NONE: break;
     }
     return true;

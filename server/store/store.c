@@ -122,6 +122,7 @@ static store *create(const options *options, memory *memory, registry *registry)
     store->folder = store->lock = -1;
     store->max_open_files = allowed_open_files();
     store->context = carom_context_create(allocator);
+    if (store->context) carom_context_set_shape_store(store->context, memory->shapes);
     if (store->context && init_locks(store)) return store;
     carom_context_destroy(store->context);
     memory_give(allocator, store, sizeof *store);

@@ -4,6 +4,7 @@
 
 #include "shape/narrow.h"
 #include "support/check.h"
+#include "support/counted_heap.h"
 
 #define POINTS(...)                                                                                \
     (const carom_vec2[]){__VA_ARGS__}, sizeof(carom_vec2[]){__VA_ARGS__} / sizeof(carom_vec2)
@@ -22,7 +23,7 @@ static struct {
 static inline int shapes_release(void **state __attribute__((unused)))
 {
     while (placed_shapes.count > 0)
-        shape_release(&placed_shapes.heap, placed_shapes.shapes[--placed_shapes.count]);
+        shape_release(placed_shapes.shapes[--placed_shapes.count]);
     return placed_shapes.heap.used == 0 ? 0 : 1;
 }
 
@@ -30,7 +31,7 @@ static inline placed_shape placed(carom_shape given, affine place)
 {
     if (placed_shapes.count == 0) placed_shapes.heap = heap_make(NULL);
     assert_true(placed_shapes.count < sizeof placed_shapes.shapes / sizeof *placed_shapes.shapes);
-    shape *made = shape_create(&placed_shapes.heap, &given, 2);
+    shape *made = shape_create_in(&placed_shapes.heap, &given, 2);
     assert_non_null(made);
     placed_shapes.shapes[placed_shapes.count++] = made;
     placed_shape result;

@@ -4,6 +4,7 @@
 
 #include "shape/narrow.h"
 #include "support/check.h"
+#include "support/counted_heap.h"
 
 #define V(x, y, z) ((dvec){(x), (y), (z)})
 #define ORIGIN V(0, 0, 0)
@@ -95,7 +96,7 @@ static inline placed_shape mesh_of(heap *heap, const carom_vec3 *corners, uint32
                          .vertex_count = count,
                          .indices = indices,
                          .index_count = count};
-    shape *made = shape_create(heap, &given, 3);
+    shape *made = shape_create_in(heap, &given, 3);
     test_free(indices);
     assert_non_null(made);
     placed_shape whole;
@@ -105,7 +106,7 @@ static inline placed_shape mesh_of(heap *heap, const carom_vec3 *corners, uint32
 
 static inline void release_mesh(heap *heap, const placed_shape *mesh)
 {
-    shape_release(heap, (shape *)mesh->shape);
+    shape_release((shape *)mesh->shape);
     assert_int_equal(heap->used, 0);
 }
 

@@ -35,6 +35,10 @@ typedef enum carom_shape_type {
     CAROM_SHAPE_HULL, /* 3D: the convex hull of vertices, which may be flat, a line or a point */
     CAROM_SHAPE_CYLINDER,    /* 3D: a, b, radius; a and b differ */
     CAROM_SHAPE_HEIGHTFIELD, /* 3D: size, cell, heights, holes, materials */
+
+    /* id: the shape that this body of the same world has at that moment. It may be earlier in the
+     * same carom_world_insert. A world never reports this type. */
+    CAROM_SHAPE_LIKE = 255,
 } carom_shape_type;
 
 /* A number of the caller's choosing for each triangle or cell. A world keeps them as wide as they
@@ -87,6 +91,8 @@ typedef struct carom_shape {
     size_t height_count;
     const uint32_t *holes; /* the cells that a height field leaves out */
     size_t hole_count;
+
+    carom_id id; /* of the body that it is like */
 } carom_shape;
 
 /* Start from carom_body_default. A world copies all that a body points to. */

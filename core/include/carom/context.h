@@ -11,6 +11,7 @@
 CAROM_BEGIN_DECLS
 
 typedef struct carom_context carom_context;
+typedef struct carom_shape_store carom_shape_store;
 
 /* Past any of these a call fails with CAROM_TOO_LARGE; carom_world_tick overflows instead. */
 typedef struct carom_limits {
@@ -39,6 +40,10 @@ typedef struct carom_result_guard {
 
 /* A guard whose `admit` is NULL admits all, as a new context does. */
 CAROM_API void carom_context_set_result_guard(carom_context *context, carom_result_guard guard);
+
+/* Worlds that this context creates, clones or restores from now on keep their shapes in `store`,
+ * for life. NULL, as in a new context, has each keep its own. world.h makes stores. */
+CAROM_API void carom_context_set_shape_store(carom_context *context, carom_shape_store *store);
 
 /* Why the last call failed, naming the key or id at fault: "shape.radius must be >= 0, got -2". */
 CAROM_API const char *carom_context_error(const carom_context *context);

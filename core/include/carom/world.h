@@ -43,6 +43,14 @@ CAROM_API carom_settings carom_settings_default(int dims);
 /* The kernels that `simd` selects on this processor: "avx2" or "portable". */
 CAROM_API const char *carom_simd_name(bool simd);
 
+/* A world keeps equal shapes once. Worlds that have the same store also share theirs with each
+ * other, on any threads, and a clone builds none again. Their shapes' memory then comes from this
+ * allocator, which all those threads call. No answer shows any of it. NULL when out of memory. */
+CAROM_API carom_shape_store *carom_shape_store_create(const carom_allocator *allocator);
+
+/* After the last of its worlds. */
+CAROM_API void carom_shape_store_destroy(carom_shape_store *store);
+
 CAROM_API carom_status carom_world_create(carom_context *context, const carom_settings *settings,
                                           const carom_allocator *allocator, carom_world **world);
 
@@ -64,7 +72,7 @@ typedef struct carom_stats {
     size_t contacts;       /* that the last tick left */
     uint64_t tick;         /* the last one closed; 0 before the first */
     uint64_t oldest_tick;  /* that can be rewound to; 0 if there is none */
-    size_t memory;         /* bytes, the next two included */
+    size_t memory;         /* bytes: each of its shapes once, shared or not, and the next two */
     size_t history_memory; /* the record of past ticks */
     size_t rewind_memory;  /* indexes of past ticks, kept while they are in use */
 } carom_stats;

@@ -118,8 +118,10 @@ METHOD(REMOVE_MANY, remove_many, WRITE | PROTO_FREES_MEMORY, "Remove many bodies
 
 /* ---- Reading ---- */
 
+#define WHOLE_SHAPES FLAG("shapes", shapes, true, "false gives only the `type` of a shape")
+
 METHOD(GET, get, READ, "Read a body, now or at a past tick",
-    TAKES(ONE_BODY MOMENT(moment.)),
+    TAKES(ONE_BODY MOMENT(moment.) WHOLE_SHAPES),
     RETURNS(RECORD, NULL, .record = &proto_stored_body));
 
 static const proto_record places = {"Places", "the places and turns of bodies; NaN for an unknown id", HAS(
@@ -136,6 +138,7 @@ METHOD(GET_MANY, get_many, READ, "Read the places and turns of many bodies",
 METHOD(LIST, list, READ, "Read bodies in the order of their ids",
     TAKES(
         OPTION("from", COUNT, from, 0, "the lowest id to return")
-        OPTION("limit", COUNT, limit, 1000, "the most bodies to return, up to 100000")),
+        OPTION("limit", COUNT, limit, 1000, "the most bodies to return, up to 100000")
+        WHOLE_SHAPES),
     RETURNS(RECORD, NULL, .record = &proto_stored_body, .flags = PROTO_ARRAY));
 #undef ARGS

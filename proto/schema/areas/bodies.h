@@ -44,11 +44,12 @@ typedef struct ids_args {
     proto_u32s ids;
     proto_f32s pos, turns;
     moment_args moment;
-    bool teleport, skip_missing;
+    bool teleport, skip_missing, shapes;
 } ids_args;
 
 typedef struct list_args {
     uint32_t from, limit;
+    bool shapes;
 } list_args;
 
 #endif

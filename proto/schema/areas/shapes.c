@@ -75,6 +75,10 @@ const proto_shape_form proto_shape_forms[] = {
             KEY("holes", U32_COLUMN, holes, "the cells to leave out, numbered x fastest", COUNTED(hole_count),
                 .flags = PROTO_SOMETIMES)
             KEY("materials", MATERIALS, materials, "a number up to 65,535 for each cell", .flags = PROTO_SOMETIMES))),
+
+    SHAPE("like", LIKE, "the shape that another body of the world has at that moment, which may be earlier in the same "
+        "`insert_many`. Later changes to either body do not reach the other", .flags = PROTO_ONLY_SENT,
+        TAKES(NEEDED("id", ID, id, "the body that has the shape"))),
 };
 
 const size_t proto_shape_form_count = sizeof proto_shape_forms / sizeof *proto_shape_forms;

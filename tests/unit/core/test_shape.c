@@ -66,10 +66,10 @@ TEST(running_out_of_memory_leaks_nothing)
         for (int ration = 0; !made; ration++) {
             int left = ration;
             heap heap = heap_make(&(carom_allocator){rationed, &left});
-            made = shape_create(&heap, &shapes[i], 2 + i);
+            made = shape_create_in(&heap, &shapes[i], 2 + i);
             assert_true(ration > 1 || !made);
             if (made) assert_near(made->reach, i ? 3 : sqrt(5), 1e-12);
-            shape_release(&heap, made);
+            shape_release(made);
             assert_int_equal(heap.used, 0);
         }
     }

@@ -56,7 +56,7 @@ export abstract class Operations<V extends T.Vec, In extends keyof Outcome<unkno
   }
 
   /** Reads a body, now or at a past tick. */
-  get(id: number, options?: T.Moment): Outcome<T.StoredBody<V>>[In] {
+  get(id: number, options?: T.GetArgs): Outcome<T.StoredBody<V>>[In] {
     return this.ask(METHODS.get, options, { id });
   }
 

@@ -122,3 +122,13 @@ export function heightfield(
 ): Form<Vec3, "heightfield"> {
   return { type: "heightfield", size, cell, heights, ...options };
 }
+
+/**
+ * The shape that another body of the world has at that moment, which may be earlier in the same
+ * `insertMany`. Later changes to either body do not reach the other.
+ */
+export function like<V extends Vec = Vec2>(
+  id: Form<V, "like">["id"],
+): Form<V, "like"> {
+  return { type: "like", id } as Form<V, "like">;
+}

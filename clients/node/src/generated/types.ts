@@ -45,6 +45,15 @@ export type Shape<V extends Vec = Vec2> =
       /** The other end. */
       b: VecLike<V>;
     }
+  | {
+      /**
+       * The shape that another body of the world has at that moment, which may be earlier in the same
+       * `insertMany`. Later changes to either body do not reach the other.
+       */
+      type: "like";
+      /** The body that has the shape. */
+      id: number;
+    }
   | ByDims<V,
       | {
           /** Segments through 2 or more points, and back to the first if `closed`. It has no interior. */
@@ -907,11 +916,18 @@ export type BodyUpdate<V extends Vec = Vec2> = Teleport & {
   rotation?: VecLike<Quaternion>;
 }>;
 
+export type GetArgs = Moment & {
+  /** False gives only the `type` of a shape. @default true */
+  shapes?: boolean;
+};
+
 export interface ListArgs {
   /** The lowest id to return. @default 0 */
   from?: number;
   /** The most bodies to return, up to 100000. @default 1000 */
   limit?: number;
+  /** False gives only the `type` of a shape. @default true */
+  shapes?: boolean;
 }
 
 export type QueryArgs<V extends Vec = Vec2> = Probe<V> & Filter & Moment & {

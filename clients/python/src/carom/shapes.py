@@ -16,6 +16,7 @@ __all__ = [
     "cylinder",
     "heightfield",
     "hull",
+    "like",
     "mesh",
     "plane",
     "polygon",
@@ -163,3 +164,12 @@ def heightfield(
     if materials is not None:
         shape["materials"] = materials
     return shape
+
+
+def like(id: int) -> Shape:
+    """The shape that another body of the world has at that moment, which may be earlier in the
+    same `insert_many`. Later changes to either body do not reach the other.
+
+    id: The body that has the shape.
+    """
+    return {"type": "like", "id": id}

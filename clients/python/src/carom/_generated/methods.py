@@ -285,12 +285,15 @@ class BatchMethods:
         return Plan(as_is, writes=True)
 
     @method()
-    def get(self, id: int, *, at: float | None = None, clamp: bool = False) -> Plan[StoredBody]:
+    def get(
+        self, id: int, *, at: float | None = None, clamp: bool = False, shapes: bool = True
+    ) -> Plan[StoredBody]:
         """Reads a body, now or at a past tick.
 
         id: The body.
         at: A past tick to ask about, perhaps with a fraction.
         clamp: Take the nearest tick held if `at` is not.
+        shapes: False gives only the `type` of a shape.
         """
         return Plan(read_stored_body)
 
@@ -804,11 +807,14 @@ class BatchMethods:
         return Plan(each(read_tick))
 
     @method()
-    def list(self, *, from_: int = 0, limit: int = 1000) -> Plan[builtins.list[StoredBody]]:
+    def list(
+        self, *, from_: int = 0, limit: int = 1000, shapes: bool = True
+    ) -> Plan[builtins.list[StoredBody]]:
         """Reads bodies in the order of their ids.
 
         from_: The lowest id to return.
         limit: The most bodies to return, up to 100000.
+        shapes: False gives only the `type` of a shape.
         """
         return Plan(each(read_stored_body))
 

@@ -26,6 +26,7 @@ class _AlwaysShape(TypedDict):
         "hull",
         "cylinder",
         "heightfield",
+        "like",
     ]
     """Which of the other keys it has."""
 
@@ -65,6 +66,8 @@ class Shape(_AlwaysShape, total=False):
     """Of `heightfield`."""
     heights: Reals
     """Of `heightfield`."""
+    id: int
+    """Of `like`."""
 
 
 class _AlwaysBodyKeys(TypedDict):

@@ -1,0 +1,115 @@
+#include "world/shape_table.h"
+
+#include "shape/shape_serializer.h"
+
+/* ---- Writing ---- */
+
+typedef struct listing {
+    shape_numbers numbers;
+    const shape **shapes;
+    uint32_t count;
+} listing;
+
+static void list_shape(listing *listing, const shape *shape)
+{
+    if (!shape || !shape_has_arrays(shape->given.type)) return;
+    uint32_t *number = &listing->numbers.by_index[shape_set_index_of(listing->numbers.set, shape)];
+    if (*number != CAROM_NONE) return;
+    *number = listing->count;
+    listing->shapes[listing->count++] = shape;
+}
+
+static void list_past_shapes(listing *listing, const carom_world *world)
+{
+    const uint64_t oldest = history_oldest(&world->history, world->tick);
+    for (uint64_t tick = world->tick + 1; oldest && tick > oldest; tick--) {
+        const history_frame *frame = history_frame_of(&world->history, tick);
+        const body_copy *copies = frame->copies.data;
+        for (uint32_t i = 0; i < frame->copy_count; i++) list_shape(listing, copies[i].extra.shape);
+    }
+}
+
+static void write_shape(serializer *writer, const shape *shape)
+{
+    write_word(writer, shape_head(&shape->given));
+    shape_write(writer, &shape->given, shape->dims);
+}
+
+carom_status shape_table_write(scratch *scratch, serializer *writer, const carom_world *world,
+                               const uint32_t *slots, bool history, shape_numbers *numbers)
+{
+    const shape_set *set = &world->shapes;
+    *numbers = (shape_numbers){set, scratch_alloc(scratch, set->capacity, sizeof(uint32_t))};
+    SCRATCH_SCOPE(working, scratch->context);
+    listing listing = {*numbers, (const shape **)scratch_alloc(working, set->count, sizeof(shape *)),
+                       0};
+    if (!numbers->by_index || !listing.shapes) return context_out_of_memory(scratch->context);
+    for (size_t i = 0; i < set->capacity; i++) numbers->by_index[i] = CAROM_NONE;
+    for (uint32_t i = 0; set->count && i < world->body_count; i++) {
+        list_shape(&listing, world_extra(world, slots[i])->shape);
+    }
+    if (history) list_past_shapes(&listing, world);
+
+    write_word(writer, listing.count);
+    for (uint32_t i = 0; i < listing.count && !writer->refused; i++) {
+        write_shape(writer, listing.shapes[i]);
+    }
+    return CAROM_OK;
+}
+
+uint32_t shape_number(const shape_numbers *numbers, const shape *shape)
+{
+    return shape ? numbers->by_index[shape_set_index_of(numbers->set, shape)] : CAROM_NONE;
+}
+
+/* ---- Reading ---- */
+
+static carom_status read_shape(carom_context *context, deserializer *reader, carom_world *world,
+                               shape **made)
+{
+    carom_shape given = {0};
+    const uint32_t head = read_word(reader);
+    if (!shape_read_head(head, &given) || head & ~(uint32_t)SHAPE_HEAD_BITS ||
+        given.type == CAROM_SHAPE_LIKE || !shape_has_arrays(given.type)) {
+        return context_fail(context, CAROM_BAD_ARGS, "its table has a shape of a wrong type");
+    }
+    shape_read(reader, &given, world->dims);
+    TRY(reader_check(context, reader));
+    TRY(shape_check(context, &given, world->dims));
+    *made = shape_set_intern(&world->shapes, &given);
+    return *made ? CAROM_OK : context_out_of_memory(context);
+}
+
+carom_status shape_table_read(scratch *scratch, deserializer *reader, carom_world *world,
+                              shape_table *table)
+{
+    carom_context *context = scratch->context;
+    const size_t count = read_word(reader);
+    if (count > reader_left(reader) / 2) reader->cut_short = true;
+    TRY(reader_check(context, reader));
+    table->shapes = (shape **)scratch_alloc(scratch, count, sizeof(shape *));
+    if (!table->shapes) return context_out_of_memory(context);
+    for (; table->count < count; table->count++) {
+        TRY(read_shape(context, reader, world, &table->shapes[table->count]));
+    }
+    return CAROM_OK;
+}
+
+void shape_table_release(carom_world *world, shape_table *table)
+{
+    while (table->count) shape_set_release(&world->shapes, table->shapes[--table->count]);
+}
+
+carom_status shape_table_resolve(carom_context *context, const shape_table *table, carom_body *body,
+                                 shape_source *source)
+{
+    *source = shape_source_of(NULL);
+    if (body->shape.type != CAROM_SHAPE_LIKE) return CAROM_OK;
+    if (body->shape.id >= table->count) {
+        return context_fail(context, CAROM_BAD_ARGS, "the shape of body %u is not in its table",
+                            body->id);
+    }
+    source->made = table->shapes[body->shape.id];
+    body->shape = source->made->given;
+    return CAROM_OK;
+}
