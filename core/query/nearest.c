@@ -37,7 +37,8 @@ static bool take_ring(void *user, uint32_t *handles, size_t count)
         placed_shape placed;
         view_placed_shape(view, slot, work, &placed);
         narrow_closest closest = view->world->narrow->closest(&placed, ring->centre, work);
-        bool is_empty = placed_shape_is(&placed, SHAPE_NUMBERED_PARTS) && closest.part == CAROM_NONE;
+        bool is_empty =
+            placed_shape_is(&placed, SHAPE_NUMBERED_PARTS) && closest.part == CAROM_NONE;
         if (is_empty) continue;
         dvec point = closest.point;
         float distance = (float)dvec_length(dvec_sub(point, ring->centre));

@@ -265,10 +265,12 @@ TEST(rays_and_sweeps)
 
     float origins[6], dirs[6];
     carom_rays rays = {
-        2, column(origins, 0, 20), column(dirs, 1, 1), (carom_id[]){BALL, CAROM_NONE}, 50, false};
+        2,  column(origins, 0, 20), column(dirs, 1, 1), (carom_id[]){BALL, CAROM_NONE},
+        50, .detail = true};
     carom_ray_columns columns;
     OK(carom_remote_raycast_many(world, &rays, NULL, NULL, &columns));
     HOLDS(columns.ids, 2, WALL, CAROM_NONE);
+    HOLDS(columns.parts, 2, CAROM_NONE, CAROM_NONE);
     assert_true(columns.t[0] == 9 && columns.normals[0] == -1);
 
     carom_probe probe = {.type = CAROM_PROBE_BODY, .id = BALL};

@@ -71,6 +71,7 @@ carom_code carom_remote_raycast_many(carom_remote *remote, const carom_rays *ray
     if (rays->skip) put_column(args, "skip", rays->skip, rays->count);
     put_real_unless(args, "max_t", rays->max_t, INFINITY);
     put_flag(args, "inside", !rays->skip_inside, true);
+    put_flag(args, "detail", rays->detail, false);
     return call_close(remote, (expected){decode_ray_columns, result, rays->count});
 }
 

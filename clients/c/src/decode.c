@@ -77,6 +77,8 @@ static const void *list_of(decoding *decoding, const carom_value *value, decoder
 }
 
 /* Defines the decoder of a struct that is an array, named `items`, and its `count`. */
+#define STATIC_RECORD_DECODER(name, record) static RECORD_DECODER(name, record)
+
 #define LIST_DECODER(name, type, items, decode_item)                                               \
     void name(decoding *decoding, const carom_value *value, void *result)                          \
     {                                                                                              \
@@ -205,32 +207,35 @@ void decode_id_lists(decoding *decoding, const carom_value *value, void *result)
     *(carom_id_lists *)result = lists;
 }
 
-static RECORD_DECODER(decode_ray_hit, proto_ray_hit)
-    LIST_DECODER(decode_ray_hits, carom_ray_hits, hits, decode_ray_hit)
+STATIC_RECORD_DECODER(decode_ray_hit, proto_ray_hit)
+LIST_DECODER(decode_ray_hits, carom_ray_hits, hits, decode_ray_hit)
 
-        void decode_ray_columns(decoding *decoding, const carom_value *value, void *result)
+void decode_ray_columns(decoding *decoding, const carom_value *value, void *result)
 {
     size_t count = decoding->asked;
     *(carom_ray_columns *)result = (carom_ray_columns){
         .ids = column_at(decoding, value, "ids", count),
         .t = column_at(decoding, value, "t", count),
         .normals = column_at(decoding, value, "normals", count * decoding->dims)};
+    if (carom_value_type_of(carom_value_get(value, "parts")) == CAROM_VALUE_NIL) return;
+    ((carom_ray_columns *)result)->parts = column_at(decoding, value, "parts", count);
+    ((carom_ray_columns *)result)->materials = column_at(decoding, value, "materials", count);
 }
 
-static RECORD_DECODER(decode_neighbour, proto_neighbour)
-    LIST_DECODER(decode_neighbours, carom_neighbours, neighbours, decode_neighbour)
+STATIC_RECORD_DECODER(decode_neighbour, proto_neighbour)
+LIST_DECODER(decode_neighbours, carom_neighbours, neighbours, decode_neighbour)
 
-        RECORD_DECODER(decode_sweep_hit, proto_sweep_hit)
+RECORD_DECODER(decode_sweep_hit, proto_sweep_hit)
 
-            static RECORD_DECODER(decode_overlap, proto_overlap)
-                LIST_DECODER(decode_overlaps, carom_overlaps, overlaps, decode_overlap)
+STATIC_RECORD_DECODER(decode_overlap, proto_overlap)
+LIST_DECODER(decode_overlaps, carom_overlaps, overlaps, decode_overlap)
 
-                    static RECORD_DECODER(decode_pick, proto_pick)
-                        LIST_DECODER(decode_picks, carom_picks, picks, decode_pick)
+STATIC_RECORD_DECODER(decode_pick, proto_pick)
+LIST_DECODER(decode_picks, carom_picks, picks, decode_pick)
 
-    /* ---- Pairs, movement and ticks ---- */
+/* ---- Pairs, movement and ticks ---- */
 
-    void decode_pairs(decoding *decoding, const carom_value *value, void *result)
+void decode_pairs(decoding *decoding, const carom_value *value, void *result)
 {
     size_t count = carom_value_count(value) / 2;
     *(carom_pairs *)result = (carom_pairs){column_of(decoding, value, count * 2), count};
@@ -245,9 +250,9 @@ void decode_contacts(decoding *decoding, const carom_value *value, void *result)
     contacts->depths = column_at(decoding, value, "depths", count);
 }
 
-static RECORD_DECODER(decode_slide_hit, proto_surface)
+STATIC_RECORD_DECODER(decode_slide_hit, proto_surface)
 
-    void decode_slide(decoding *decoding, const carom_value *value, void *result)
+void decode_slide(decoding *decoding, const carom_value *value, void *result)
 {
     carom_slide *slide = result;
     slide->pos = vec_at(value, "pos");

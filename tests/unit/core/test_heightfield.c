@@ -45,9 +45,8 @@ static carom_world *world_with(carom_context *context, const carom_body *body)
 
 static carom_shape random_field(twins *twins, rng *rng)
 {
-    carom_shape field = {.type = CAROM_SHAPE_HEIGHTFIELD,
-                         .heights = twins->heights,
-                         .holes = twins->holes};
+    carom_shape field = {
+        .type = CAROM_SHAPE_HEIGHTFIELD, .heights = twins->heights, .holes = twins->holes};
     uint32_t most = rng_below(rng, 2) ? MAX_SIDE : 12;
     field.size[0] = 2 + rng_below(rng, most - 1);
     field.size[1] = 2 + rng_below(rng, most - 1);
@@ -182,10 +181,12 @@ static void compare_parts(const twins *twins, const carom_probe *probe)
     carom_parts got, want;
     carom_context *context = twins->context;
     assert_int_equal(
-        carom_view_query_parts(context, carom_world_now(twins->mesh), FIELD, probe, &want), CAROM_OK);
+        carom_view_query_parts(context, carom_world_now(twins->mesh), FIELD, probe, &want),
+        CAROM_OK);
     for (size_t i = 0; i < want.count; i++) wanted[i] = twins->part_of_triangle[want.parts[i]];
     assert_int_equal(
-        carom_view_query_parts(context, carom_world_now(twins->field), FIELD, probe, &got), CAROM_OK);
+        carom_view_query_parts(context, carom_world_now(twins->field), FIELD, probe, &got),
+        CAROM_OK);
     assert_int_equal(got.count, want.count);
     for (size_t i = 0; i < got.count; i++) {
         assert_int_equal(got.parts[i], wanted[i]);
@@ -256,15 +257,17 @@ TEST(a_field_of_only_holes_is_met_by_nothing)
 {
     carom_context *context = carom_context_create(NULL);
     carom_body body = carom_body_default(FIELD);
-    body.shape = (carom_shape){CAROM_SHAPE_HEIGHTFIELD, .size = {2, 2}, .cell = {1, 1, 0},
-                               .heights = (const float[4]){0}, .height_count = 4,
-                               .holes = (const uint32_t[]){0, 0}, .hole_count = 2};
+    body.shape = (carom_shape){CAROM_SHAPE_HEIGHTFIELD, .size = {2, 2},
+                               .cell = {1, 1, 0},       .heights = (const float[4]){0},
+                               .height_count = 4,       .holes = (const uint32_t[]){0, 0},
+                               .hole_count = 2};
     carom_world *world = world_with(context, &body);
     const carom_view *view = carom_world_now(world);
     const carom_probe around = {CAROM_PROBE_BOX, .box = {{-2, -2, -2}, {2, 2, 2}}};
     carom_ids touched;
     assert_int_equal(
-        carom_view_query(context, view, &around, NULL, (carom_query_options){0}, &touched), CAROM_OK);
+        carom_view_query(context, view, &around, NULL, (carom_query_options){0}, &touched),
+        CAROM_OK);
     assert_int_equal(touched.count, 0);
     const carom_nearest nearest = {.k = 1, .max_distance = INFINITY};
     carom_neighbours near;
@@ -284,7 +287,8 @@ TEST(an_insert_that_runs_out_of_memory_leaks_nothing)
         carom_allocator allocator = ledger_allocator(&ledger);
         carom_settings settings = carom_settings_default(3);
         carom_world *world;
-        assert_int_equal(carom_world_create(twins->context, &settings, &allocator, &world), CAROM_OK);
+        assert_int_equal(carom_world_create(twins->context, &settings, &allocator, &world),
+                         CAROM_OK);
         ledger.fail_from = ledger.calls + allowed + 1;
         status = carom_world_insert(twins->context, world, &twins->body, 1, false);
         carom_world_destroy(world);

@@ -107,6 +107,26 @@ static carom_body rotated(match *match, carom_body body)
     return body;
 }
 
+static void add_hill(match *match, carom_id id)
+{
+    enum { SAMPLES = 12 };
+    float heights[SAMPLES * SAMPLES];
+    uint8_t materials[(SAMPLES - 1) * (SAMPLES - 1)];
+    for (size_t i = 0; i < SAMPLES * SAMPLES; i++) heights[i] = rng_real(&match->game.rng, 0, 1);
+    for (size_t i = 0; i < sizeof materials; i++) materials[i] = (uint8_t)i;
+    const carom_shape field = {CAROM_SHAPE_HEIGHTFIELD,
+                               .size = {SAMPLES, SAMPLES},
+                               .cell = {2.5f, 3, 0},
+                               .heights = heights,
+                               .height_count = SAMPLES * SAMPLES,
+                               .holes = (const uint32_t[]){5, 60},
+                               .hole_count = 2,
+                               .materials = {materials, sizeof materials, 1}};
+    carom_body hill = body_at(id, WALL, (carom_vec3){-20, 0, -15}, field);
+    hill.is_static = true;
+    insert(match, hill);
+}
+
 static void build_level(match *match)
 {
     rng *rng = &match->game.rng;
@@ -124,6 +144,7 @@ static void build_level(match *match)
         wall.is_static = true;
         insert(match, wall);
     }
+    if (match->game.dims == 3) add_hill(match, FIRST_WALL + WALLS);
 }
 
 static void spawn_prop(match *match, carom_id number)
@@ -283,7 +304,7 @@ static void cast_rays(match *match, const carom_view *view)
         put(match, origins, i, match->walkers[skip[i]]);
         put(match, dirs, i, draw(match, 1));
     }
-    carom_rays rays = {RAYS, origins, dirs, skip, 80, match->tick % 2};
+    carom_rays rays = {RAYS, origins, dirs, skip, 80, .skip_inside = match->tick % 2};
     carom_ray_columns closest;
     assert_ok(carom_view_raycast_many(match->game.context, view, &rays, NULL, &closest));
     note(match, closest.ids, RAYS * sizeof(carom_id));
@@ -389,12 +410,12 @@ static void assert_hash(int dims, uint64_t pinned)
 
 TEST(a_match_in_2d)
 {
-    assert_hash(2, 0x9B84E95371C11885u);
+    assert_hash(2, 0x8EA675E5972ECCF3u);
 }
 
 TEST(a_match_in_3d)
 {
-    assert_hash(3, 0xBD18218AF02F337Du);
+    assert_hash(3, 0x65138B595D46035Fu);
 }
 
 int main(void)
