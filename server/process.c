@@ -9,6 +9,7 @@
 
 #include "server/base/clock.h"
 #include "server/base/log.h"
+#include "server/base/signal_watch.h"
 #include "server/cluster/cluster.h"
 #include "server/http/http.h"
 #include "server/net/listener.h"
@@ -156,8 +157,6 @@ static bool start(process *process)
     log_line(LOG_INFO, "carom %s, node %s, %" PRIu64 " thread%s, %s kernels", CAROM_VERSION,
              options->node_name, options->threads, options->threads == 1 ? "" : "s",
              carom_simd_name(options->simd));
-    if (server->store) store_begin_serving(server->store);
-    listener_announce(&process->listener);
     return true;
 }
 
@@ -195,11 +194,27 @@ static bool stop(process *process)
     return stored;
 }
 
+/* A start that is called off leaves the last stop's files alone, whichever the signal. */
+static bool start_and_run(process *process)
+{
+    signal_watch watch;
+    if (!signal_watch_start(&watch)) return false;
+    const bool started = start(process);
+    const bool called_off = signal_watch_poll(&watch);
+    signal_watch_stop(&watch);
+    if (called_off) log_line(LOG_INFO, "stopping on a signal that came during the start");
+    if (called_off || !started) return started;
+
+    if (process->server.store) store_begin_serving(process->server.store);
+    listener_announce(&process->listener);
+    uv_run(&process->loop, UV_RUN_DEFAULT);
+    return true;
+}
+
 static bool serve(process *process)
 {
     if (!succeeded(uv_loop_init(&process->loop), "start a loop")) return false;
-    const bool started = start(process);
-    if (started) uv_run(&process->loop, UV_RUN_DEFAULT);
+    const bool started = start_and_run(process);
     return stop(process) && started;
 }
 

@@ -10,6 +10,7 @@ typedef struct past_slot {
     uint32_t parent, children;
     uint32_t depth;            /* 1 for a root, and 0 if it is empty */
     float stroke_width, scale; /* the largest of its factors */
+    bool childless;            /* its scale forbids any */
     uint32_t posed, keyed;     /* the last frames, counted from 1, to give it a pose and keys */
 } past_slot;
 
@@ -67,6 +68,7 @@ static void model_keys(past_reader *past, uint32_t slot, const body_core *core,
     past->slots[slot].parent = extra->parent;
     past->slots[slot].stroke_width = extra->stroke_width;
     past->slots[slot].scale = fmaxf(fabsf(extra->scale.x), fabsf(extra->scale.y));
+    past->slots[slot].childless = past->world->dims == 3 && !scale_is_even(extra->scale);
 }
 
 static void model_vacancy(past_reader *past, uint32_t slot)
@@ -140,6 +142,10 @@ static carom_status check_tree(past_reader *past)
         if (!measure_depth(past, slot, &depth, &scale) ||
             (depth != modelled->depth && modelled->children)) {
             return refuse(past, "the tree is broken or too deep");
+        }
+        if ((modelled->childless && modelled->children) ||
+            (modelled->parent != NO_SLOT && past->slots[modelled->parent].childless)) {
+            return refuse(past, "a body with an uneven scale has a child");
         }
         modelled->depth = depth;
         if (core->flags & BODY_ENABLED && body_type(core) != CAROM_SHAPE_NONE) {

@@ -149,6 +149,9 @@ void world_refresh(carom_world *world, uint32_t slot)
     bool under_active = true;
     affine place = view_place(&world->now, &body, &under_active);
     refresh_at(world, slot, &body, &place, under_active);
+    while ((slot = world_extra(world, slot)->parent) != NO_SLOT) {
+        world->replay_work += REPLAY_WORK_OF_MOVE;
+    }
 }
 
 void world_settle(carom_world *world)

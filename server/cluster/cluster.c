@@ -1,8 +1,8 @@
 /* Joining and leaving, and the two threads that keep a node in the cluster. */
-#include <signal.h>
 #include <stdlib.h>
 
 #include "server/base/log.h"
+#include "server/base/signal_watch.h"
 #include "server/cluster/folder.h"
 #include "server/cluster/member.h"
 #include "server/cluster/peer.h"
@@ -65,46 +65,9 @@ static bool read_names(cluster *cluster)
     return false;
 }
 
-/* The server's own loop does not run until the node has joined, so this one hears signals too. */
-typedef struct lookout {
-    uv_loop_t loop;
-    uv_signal_t interrupt, terminate;
-    bool signalled;
-} lookout;
-
-static void on_signal(uv_signal_t *handle, int number)
-{
-    (void)number;
-    ((lookout *)handle->loop->data)->signalled = true;
-}
-
-/* Once a loop is made, its signal handles cannot fail. */
-static bool lookout_start(lookout *lookout)
-{
-    const int failure = uv_loop_init(&lookout->loop);
-    if (failure) {
-        log_line(LOG_ERROR, "cannot start a loop: %s", uv_strerror(failure));
-        return false;
-    }
-    lookout->loop.data = lookout;
-    uv_signal_init(&lookout->loop, &lookout->interrupt);
-    uv_signal_init(&lookout->loop, &lookout->terminate);
-    uv_signal_start(&lookout->interrupt, on_signal, SIGINT);
-    uv_signal_start(&lookout->terminate, on_signal, SIGTERM);
-    return true;
-}
-
-static void lookout_stop(lookout *lookout)
-{
-    uv_close((uv_handle_t *)&lookout->interrupt, NULL);
-    uv_close((uv_handle_t *)&lookout->terminate, NULL);
-    uv_run(&lookout->loop, UV_RUN_DEFAULT);
-    uv_loop_close(&lookout->loop);
-}
-
 /* Waits long enough for etcd to start, or for the lease of this node's last run to end. A signal
  * ends the wait and is no failure: the server acts on it next. */
-static bool wait_to_join(cluster *cluster, lookout *lookout)
+static bool wait_to_join(cluster *cluster, signal_watch *watch)
 {
     enum { EXTRA_SECONDS = 5 };
     const uint64_t patience = (cluster->local.options->lease + EXTRA_SECONDS) * SECOND;
@@ -115,8 +78,7 @@ static bool wait_to_join(cluster *cluster, lookout *lookout)
 
     for (bool first = true;; first = false) {
         member_renew(cluster);
-        uv_run(&lookout->loop, UV_RUN_NOWAIT);
-        if (member_is_serving(cluster) || lookout->signalled) return true;
+        if (member_is_serving(cluster) || signal_watch_poll(watch)) return true;
         if (failure->refused || clock_now() > deadline) break;
         if (first) log_line(LOG_INFO, "waiting to join the cluster: %s", failure->reason);
         rest(cluster, &cluster->leaving);
@@ -127,10 +89,10 @@ static bool wait_to_join(cluster *cluster, lookout *lookout)
 
 static bool join(cluster *cluster)
 {
-    lookout lookout = {.signalled = false};
-    if (!lookout_start(&lookout)) return false;
-    const bool going_on = wait_to_join(cluster, &lookout);
-    lookout_stop(&lookout);
+    signal_watch watch;
+    if (!signal_watch_start(&watch)) return false;
+    const bool going_on = wait_to_join(cluster, &watch);
+    signal_watch_stop(&watch);
     return going_on;
 }
 

@@ -132,6 +132,23 @@ TEST(a_dump_is_restored)
     assert_true(list.count == 2 && list.bodies[1].body.sensor);
 }
 
+TEST(a_dump_with_history_is_restored_with_it)
+{
+    FILE *file = tmpfile();
+    OK(carom_remote_tick(world, &(carom_tick){0}));
+    OK(carom_remote_dump_with_history(world, (carom_sink){write_to_file, file}));
+    char dump[4096];
+    rewind(file);
+    size_t size = fread(dump, 1, sizeof dump, file);
+    SAME(fclose(file), 0);
+    OK(carom_remote_drop(world));
+    SAME(carom_remote_restore(world, dump, size, true), CAROM_CODE_BAD_ARGS);
+    OK(carom_remote_restore(world, dump, size, CAROM_AS_DUMPED));
+    carom_remote_summary summary;
+    OK(carom_remote_stats(world, &summary));
+    SAME(summary.oldest_tick, 1);
+}
+
 TEST(every_key_of_a_body_comes_back)
 {
     carom_body sent = ball_at(EXTRA, 2);
@@ -413,6 +430,7 @@ int main(int count, char **arguments)
         IN_WORLD(the_server_describes_itself),
         IN_WORLD(a_world_is_copied_and_cleared),
         IN_WORLD(a_dump_is_restored),
+        IN_WORLD(a_dump_with_history_is_restored_with_it),
         IN_WORLD(every_key_of_a_body_comes_back),
         IN_WORLD(every_shape_comes_back),
         IN_WORLD(bodies_move_and_go),

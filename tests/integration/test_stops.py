@@ -112,6 +112,16 @@ def test_a_start_that_fails_keeps_what_was_stored(stored, server, tmp_path):
     assert past(stored.connect().world("plain")) == before
 
 
+def test_a_start_that_is_interrupted_keeps_what_was_stored(stored, start_server, free_port):
+    before = past(play(stored.connect(), "plain"))
+    stored.stop()
+    waiting = start_server(*stored.flags, "--etcd", f"127.0.0.1:{free_port}", wait=False)
+    waiting.wait_for_log("waiting to join")
+    waiting.interrupt()
+    stored.start()
+    assert past(stored.connect().world("plain")) == before
+
+
 def test_a_stop_that_cannot_store_a_world_says_so_and_stores_the_rest(stored):
     client = stored.connect()
     client.create("small")

@@ -101,6 +101,20 @@ test("dumps and restores larger than a message, several at once", async (t) => {
   await assert.rejects(client.world("e").restore(new Uint8Array()), { code: "bad_args" });
 });
 
+test("a dump carries history when asked, and durability unless told", async (t) => {
+  const data = folder(t);
+  const client = await served(t, "--data-dir", data);
+  const world = await client.create("w", { durable: true, history: 4 });
+  await world.tick();
+  const copies = [client.world("same"), client.world("plain")];
+  await copies[0].restore(await world.dump({ history: true }));
+  await copies[1].restore(await world.dump(), { durable: false });
+  const [same, plain] = await Promise.all(copies.map((copy) => copy.stats()));
+  assert.deepEqual([same.durable, same.oldestTick], [true, 1]);
+  assert.deepEqual([plain.durable, plain.oldestTick], [false, 0]);
+  for (const each of [world, ...copies]) await each.drop();
+});
+
 test("a restore whose first piece is far past the limit still finds a size", async (t) => {
   const world = await (await served(t)).create("w");
   await fill(world, 100_000, 10_000);

@@ -117,6 +117,17 @@ def test_worlds_larger_than_a_message(connect, start_server):
     assert client.worlds() == ["a", "a2", "b", "b2"]
 
 
+def test_a_dump_carries_history_when_asked_and_durability_unless_told(connect, start_server, tmp_path):
+    server = start_server("--data-dir", tmp_path)
+    client = connect(server.address)
+    world = client.create("w", durable=True, history=4)
+    world.tick()
+    client.world("same").restore(world.dump(history=True))
+    client.world("plain").restore(world.dump(), durable=False)
+    stats = [client.world(name).stats() for name in ("same", "plain")]
+    assert [(each["durable"], each["oldest_tick"]) for each in stats] == [(True, 1), (False, 0)]
+
+
 def test_the_http_port_is_named_as_a_cause_of_silence(connect, start_server):
     server = start_server("--http-port", 0)
     with pytest.raises(carom.Error, match="not its --http-port"):
