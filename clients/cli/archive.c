@@ -39,7 +39,8 @@ static bool write_piece(void *user, const void *bytes, size_t size)
 static bool dump_to(carom_remote *remote, output *output)
 {
     const carom_sink sink = {write_piece, output};
-    const carom_code code = (output->history ? carom_remote_dump_with_history : carom_remote_dump)(remote, sink);
+    const carom_code code =
+        (output->history ? carom_remote_dump_with_history : carom_remote_dump)(remote, sink);
     return code == CAROM_CODE_OK && note(output, fflush(output->file) == 0);
 }
 

@@ -31,7 +31,7 @@ typedef struct command {
     size_t word_count;
     import_options import;
     const char *import_option; /* one that was given, or NULL */
-    int durable; /* as for carom_remote_restore */
+    int durable;               /* as for carom_remote_restore */
     bool history, help, version;
 } command;
 

@@ -10,7 +10,8 @@ static const char usage[] =
     "stdin\n"
     "       carom-cli [OPTIONS] import WORLD FILE       add a level from an editor's file\n"
     "       carom-cli [OPTIONS] dump WORLD FILE         save a world of any size; takes --history\n"
-    "       carom-cli [OPTIONS] restore WORLD FILE      make a world from that; takes --[no-]durable\n"
+    "       carom-cli [OPTIONS] restore WORLD FILE      make a world from that; takes "
+    "--[no-]durable\n"
     "       carom-cli [OPTIONS]                         a prompt, or commands from stdin\n"
     "       carom-cli help [METHOD | import | shape]\n"
     "\n"
@@ -125,9 +126,11 @@ static void print_method(const proto_method *method)
     if (method->fields.count) printf("\n");
     print_fields(&method->fields, method->patches);
     if (method == proto_methods[METHOD_DUMP]) {
-        printf("\ndump WORLD FILE [--history]\n  The same to a file, or with - to stdout, at any size.\n");
+        printf("\ndump WORLD FILE [--history]\n  The same to a file, or with - to stdout, at any "
+               "size.\n");
     } else if (method == proto_methods[METHOD_RESTORE]) {
-        printf("\nrestore WORLD FILE [--durable | --no-durable]\n  The same from a file, or with - from stdin.\n");
+        printf("\nrestore WORLD FILE [--durable | --no-durable]\n  The same from a file, or with - "
+               "from stdin.\n");
     }
 }
 

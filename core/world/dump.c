@@ -111,7 +111,8 @@ carom_status carom_world_dump_with(carom_context *context, const carom_world *wo
                                    carom_sink sink)
 {
     if (flags & ~(unsigned)DUMP_FLAGS) {
-        return context_fail(context, CAROM_BAD_ARGS, "flags must be CAROM_DUMP_ bits, got %#x", flags);
+        return context_fail(context, CAROM_BAD_ARGS, "flags must be CAROM_DUMP_ bits, got %#x",
+                            flags);
     }
     SCRATCH_SCOPE(scratch, context);
     uint32_t *slots = scratch_alloc(scratch, world->body_count, sizeof *slots);

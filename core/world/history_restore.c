@@ -192,8 +192,8 @@ static carom_status read_pose(past_reader *past, pose_record *record)
         return refuse(past, "a pose is repeated, or is of no slot");
     }
     past->slots[slot].posed = past->frames_read;
-    record->slot = slot | (word & POSE_EMPTY ? RECORD_EMPTY : 0u) |
-                   (word & POSE_JUMPED ? RECORD_JUMPED : 0u);
+    record->slot =
+        slot | (word & POSE_EMPTY ? RECORD_EMPTY : 0u) | (word & POSE_JUMPED ? RECORD_JUMPED : 0u);
     return check_pose(past->context, record->values, dims);
 }
 

@@ -34,7 +34,8 @@ static carom_status read_head(carom_context *context, deserializer *reader,
     TRY(reader_check(context, reader));
     if (tick > MAX_TICK || stored.dims > 3 || stored.has_bounds > 1 ||
         restoration->flags & ~(uint32_t)DUMP_FLAGS) {
-        return context_fail(context, CAROM_BAD_ARGS, "a flag, a setting or the tick is out of range");
+        return context_fail(context, CAROM_BAD_ARGS,
+                            "a flag, a setting or the tick is out of range");
     }
     const carom_settings settings = {.dims = (int)stored.dims,
                                      .history = stored.history,

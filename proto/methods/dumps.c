@@ -139,7 +139,8 @@ proto_code handle_restore(call *call)
     restore_args args;
     uint32_t given;
     PROTO_TRY(call_decode(call, &args, &given));
-    return restore(call, args.dump.data, args.dump.size, is_to_be_durable(call, &args, given, args.dump));
+    return restore(call, args.dump.data, args.dump.size,
+                   is_to_be_durable(call, &args, given, args.dump));
 }
 
 /* Finds or starts the transfer that a chunk belongs to. */
@@ -193,7 +194,8 @@ proto_code handle_restore_chunk(call *call)
         proto_put_bool(call->out, false);
         return PROTO_OK;
     }
-    const proto_code code = restore(call, dump.data, dump.size, is_to_be_durable(call, &args, given, dump));
+    const proto_code code =
+        restore(call, dump.data, dump.size, is_to_be_durable(call, &args, given, dump));
     session_end(call->session);
     return code;
 }

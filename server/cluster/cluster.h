@@ -25,7 +25,8 @@ typedef struct local_node {
  * Logs why not, and returns NULL. */
 cluster *cluster_start(local_node local);
 
-/* Once no request runs. From then on it leaves the worlds and the store alone, but keeps its lease. */
+/* Once no request runs. From then on it leaves the worlds and the store alone, but keeps its lease.
+ */
 void cluster_stop_settling(cluster *cluster);
 
 /* Does that too, and gives the lease up. */

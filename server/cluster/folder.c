@@ -73,7 +73,8 @@ bool folder_set_aside(const local_node *local, const world_entry *entry)
     proto_buffer dump = proto_buffer_make(&local->memory->vital);
     carom_context *context = carom_context_create(&local->memory->vital);
     const carom_sink sink = {proto_buffer_append, &dump};
-    const bool dumped = context && !carom_world_dump_with(context, entry->world, CAROM_DUMP_DURABLE, sink);
+    const bool dumped =
+        context && !carom_world_dump_with(context, entry->world, CAROM_DUMP_DURABLE, sink);
     int failure = dumped ? 0 : ENOMEM;
 
     /* The same on every try, so that a world whose own file will not go is not saved endlessly. */

@@ -104,8 +104,11 @@ static proto_code send_world(carom_context *context, shipment *shipment)
     shipment->chunk.limit = half_message < MAX_CHUNK ? half_message : MAX_CHUNK;
 
     memory_set_freeing(true);
-    carom_status status = carom_world_dump_with(context, world, CAROM_DUMP_HISTORY, (carom_sink){measure, shipment});
-    if (!status) status = carom_world_dump_with(context, world, CAROM_DUMP_HISTORY, (carom_sink){ship, shipment});
+    carom_status status =
+        carom_world_dump_with(context, world, CAROM_DUMP_HISTORY, (carom_sink){measure, shipment});
+    if (!status)
+        status =
+            carom_world_dump_with(context, world, CAROM_DUMP_HISTORY, (carom_sink){ship, shipment});
     memory_set_freeing(false);
     proto_buffer_free(&shipment->chunk);
     return shipment->code ? shipment->code : core_outcome(context, status, shipment->error);
@@ -183,6 +186,7 @@ typedef struct drain_state {
     node_list nodes;
     peer *peers; /* by node; one with no address has not been opened */
     uint64_t moved;
+    uint32_t share, shares; /* unless 0, it takes just one share of the worlds */
 } drain_state;
 
 static proto_code offer(drain_state *drain, world_entry *entry, const node_record *node)
@@ -217,6 +221,11 @@ static void place(drain_state *drain, world_entry *entry)
     }
 }
 
+static bool is_in_share(const drain_state *drain, proto_text name)
+{
+    return !drain->shares || carom_checksum(name.data, name.size) % drain->shares == drain->share;
+}
+
 static proto_code drain_round(drain_state *drain)
 {
     const local_node *local = &drain->cluster->local;
@@ -228,8 +237,9 @@ static proto_code drain_round(drain_state *drain)
     world_list worlds;
     const bool listed = drain->peers && registry_list(local->registry, &worlds);
     if (listed) {
-        for (size_t i = 0; i < worlds.count && !*local->stopping; i++)
-            place(drain, worlds.items[i]);
+        for (size_t i = 0; i < worlds.count && !*local->stopping; i++) {
+            if (is_in_share(drain, worlds.items[i]->name)) place(drain, worlds.items[i]);
+        }
         registry_list_free(local->registry, &worlds);
     }
     for (size_t i = 0; drain->peers && i < drain->nodes.count; i++) {
@@ -260,6 +270,36 @@ static proto_code drain_all(drain_state *drain)
                              (unsigned long long)drain->moved, registry_count(local->registry));
 }
 
+static void drain_share(void *user)
+{
+    drain_state *drain = user;
+    proto_error error;
+    drain->error = &error;
+    drain->context = carom_context_create(&drain->cluster->local.memory->vital);
+    if (drain->context) (void)drain_round(drain);
+    carom_context_destroy(drain->context);
+    drain->error = NULL;
+}
+
+/* A move is mostly waiting for etcd and for disks, so several at once fit more into a stop's few
+ * seconds. Returns how many worlds went. */
+static uint64_t drain_in_shares(cluster *cluster)
+{
+    drain_state shares[MAX_PEER_JOBS];
+    uv_thread_t threads[MAX_PEER_JOBS];
+    uint32_t started = 0;
+    for (; started < MAX_PEER_JOBS; started++) {
+        shares[started] = (drain_state){cluster, .share = started, .shares = MAX_PEER_JOBS};
+        if (uv_thread_create(&threads[started], drain_share, &shares[started])) break;
+    }
+    uint64_t moved = 0;
+    for (uint32_t i = 0; i < started; i++) {
+        uv_thread_join(&threads[i]);
+        moved += shares[i].moved;
+    }
+    return moved;
+}
+
 static proto_code require_successor(cluster *cluster, proto_error *error)
 {
     node_list nodes;
@@ -270,13 +310,13 @@ static proto_code require_successor(cluster *cluster, proto_error *error)
     return proto_fail(error, PROTO_UNAVAILABLE, "no other node can take this one's worlds");
 }
 
-static proto_code run_drain(cluster *cluster, carom_context *context, uint64_t *moved,
+static proto_code run_drain(cluster *cluster, carom_context *context, bool hurried, uint64_t *moved,
                             proto_error *error)
 {
     cluster->draining = true;
     member_publish(cluster);
 
-    drain_state drain = {cluster, context, error, .moved = 0};
+    drain_state drain = {cluster, context, error, .moved = hurried ? drain_in_shares(cluster) : 0};
     const proto_code code = drain_all(&drain);
     if (!*cluster->local.stopping) member_publish(cluster);
     log_line(code ? LOG_WARNING : LOG_INFO, "drained %llu worlds, and %zu remain",
@@ -290,19 +330,22 @@ proto_code cluster_drain(cluster *cluster, carom_context *context, uint64_t *mov
 {
     PROTO_TRY(require_successor(cluster, error));
     PROTO_TRY(start_peer_job(cluster, error));
-    const proto_code code = run_drain(cluster, context, moved, error);
+    const proto_code code = run_drain(cluster, context, false, moved, error);
     cluster->peer_jobs--;
     return code;
 }
 
 void cluster_drain_to_stop(cluster *cluster)
 {
-    if (registry_count(cluster->local.registry) == 0) return;
+    enum { FEW_WORLDS = 32 }; /* which are spread more evenly one at a time */
+    const size_t count = registry_count(cluster->local.registry);
+    if (count == 0) return;
     proto_error error;
     carom_context *context = carom_context_create(&cluster->local.memory->vital);
     proto_code code = context ? require_successor(cluster, &error)
                               : proto_fail(&error, PROTO_OUT_OF_MEMORY, "out of memory");
-    if (code == PROTO_OK) code = run_drain(cluster, context, &(uint64_t){0}, &error);
+    if (code == PROTO_OK)
+        code = run_drain(cluster, context, count > FEW_WORLDS, &(uint64_t){0}, &error);
     if (code != PROTO_OK) log_line(LOG_WARNING, "cannot drain: %s", error.message);
     carom_context_destroy(context);
 }

@@ -174,7 +174,11 @@ proto_code peer_open(peer *peer, const local_node *local, const char *address, p
 {
     /* A node whose memory is full must still be able to give worlds away. */
     const proto_buffer empty = proto_buffer_make(&local->memory->vital);
-    *peer = (struct peer){.socket = -1, .stopping = local->stopping, .request = empty, .reply = empty, .tokens = empty};
+    *peer = (struct peer){.socket = -1,
+                          .stopping = local->stopping,
+                          .request = empty,
+                          .reply = empty,
+                          .tokens = empty};
     snprintf(peer->address, sizeof peer->address, "%s", address);
 
     char host[PROTO_MAX_ADDRESS];

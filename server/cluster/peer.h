@@ -10,7 +10,7 @@
 enum { PEER_PATIENCE_MS = 5000 };
 
 typedef struct peer {
-    int socket; /* -1 once it has failed */
+    int socket;                  /* -1 once it has failed */
     const atomic_bool *stopping; /* ends any wait */
     char address[PROTO_MAX_ADDRESS];
     proto_buffer request, reply, tokens;

@@ -50,9 +50,9 @@ struct cluster {
     char name[NODE_MAX_NAME + 1];
 
     atomic_bool draining;
-    atomic_bool unsettled; /* some world may be waiting to be settled */
-    atomic_bool closing; /* ends the settling */
-    atomic_bool leaving; /* and then the renewing */
+    atomic_bool unsettled;         /* some world may be waiting to be settled */
+    atomic_bool closing;           /* ends the settling */
+    atomic_bool leaving;           /* and then the renewing */
     atomic_int peer_jobs;          /* requests that wait for another node */
     _Atomic unsigned load_percent; /* of its threads' time */
 

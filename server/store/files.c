@@ -22,7 +22,8 @@ static int make_unique(const char *stem, int stem_size, const char *suffix, file
     uint64_t unique;
     const int failure = uv_random(NULL, NULL, &unique, sizeof unique, 0, NULL);
     if (failure) return -failure;
-    snprintf(name->text, sizeof name->text, "%.*s-%016" PRIx64 "%s", stem_size, stem, unique, suffix);
+    snprintf(name->text, sizeof name->text, "%.*s-%016" PRIx64 "%s", stem_size, stem, unique,
+             suffix);
     return 0;
 }
 

@@ -7,8 +7,8 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "heads are stored as t
 enum { WORD = 4 };
 
 /* The name follows, padded with zeros to whole words, and then a checksum of both. That much is
- * alike in every version, so that any release can name a file's world. From version 2 the stop_terms
- * come next, with a checksum of their own. */
+ * alike in every version, so that any release can name a file's world. From version 2 the
+ * stop_terms come next, with a checksum of their own. */
 typedef struct file_head {
     char magic[8];
     uint32_t version, name_size;
@@ -155,8 +155,8 @@ static proto_code read_head(const uint8_t *file, size_t size, stored_world *stor
         return damaged(error, "snapshot", size, "the file ends within it");
     }
     stored->journal_start = *start + (size_t)head.snapshot_size;
-    stored->durable = head.version == 1 ||
-                      carom_dump_flags(file + *start, size - *start) & CAROM_DUMP_DURABLE;
+    stored->durable =
+        head.version == 1 || carom_dump_flags(file + *start, size - *start) & CAROM_DUMP_DURABLE;
     return PROTO_OK;
 }
 
@@ -214,9 +214,10 @@ proto_code format_read(carom_context *context, const uint8_t *file, size_t size,
 
     const size_t end = stored->journal_start;
     if (size > end) stored->terms.epoch = 0;
-    const proto_code code = stored->durable || size == end
-               ? read_journal(context, file, size, stored, error)
-               : damaged(error, "journal", end, "a world that is not durable has none");
+    const proto_code code =
+        stored->durable || size == end
+            ? read_journal(context, file, size, stored, error)
+            : damaged(error, "journal", end, "a world that is not durable has none");
     if (code != PROTO_OK) {
         carom_world_destroy(stored->world);
         stored->world = NULL;

@@ -180,7 +180,8 @@ static void allow_for_replay(journal *journal)
 }
 
 /* Waiting until the journal is as large as the snapshot bounds the cost of compacting a byte. */
-void journal_start_file(journal *journal, uint64_t snapshot_size, uint64_t size, uint64_t replay_work)
+void journal_start_file(journal *journal, uint64_t snapshot_size, uint64_t size,
+                        uint64_t replay_work)
 {
     uint64_t allowed = journal->store->options->compact_after;
     if (allowed < snapshot_size) allowed = snapshot_size;

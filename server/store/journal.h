@@ -92,7 +92,8 @@ journal *journals_due(store *store, chore chore, bool (*is_due)(const journal *,
 
 /* Notes the sizes of a file that has just been read or written anew, and the world's replay work
  * as of its snapshot. Needs the world's lock. */
-void journal_start_file(journal *journal, uint64_t snapshot_size, uint64_t size, uint64_t replay_work);
+void journal_start_file(journal *journal, uint64_t snapshot_size, uint64_t size,
+                        uint64_t replay_work);
 
 /* Gives back the descriptor and the buffer. Needs the world's lock. */
 void journal_rest(journal *journal);

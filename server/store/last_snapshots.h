@@ -6,7 +6,8 @@
 #include "server/store/journal.h"
 
 /* Nothing else may be using the worlds, and the journals must be synced, so that a stop that is cut
- * short loses no durable write. False if anything that `scope` asks for is lost, which is logged. */
+ * short loses no durable write. False if anything that `scope` asks for is lost, which is logged.
+ */
 bool write_last_snapshots(store *store, store_scope scope);
 
 #endif

@@ -222,8 +222,8 @@ bool load_worlds(store *store)
         log_line(LOG_ERROR, "cannot list --data-dir %s: %s", path, file_error(failure).text);
     } else if (loaded) {
         const size_t count = registry_count(store->registry);
-        log_line(LOG_INFO, "loaded %zu world%s from %s in %.2f s", count,
-                 count == 1 ? "" : "s", path, (double)(clock_now() - started) / (double)SECOND);
+        log_line(LOG_INFO, "loaded %zu world%s from %s in %.2f s", count, count == 1 ? "" : "s",
+                 path, (double)(clock_now() - started) / (double)SECOND);
     }
     return loaded && !failure;
 }

@@ -73,9 +73,9 @@ static int set_aside(const journal *journal)
 
 int salvage_files(journal *journal)
 {
-    int failure = 0;
-    for (const struct journal *file = journal; file && !failure; file = file->twin) {
-        failure = set_aside(file);
+    int failure = set_aside(journal);
+    for (const struct journal *twin = journal->twin; twin && !failure; twin = twin->twin) {
+        failure = set_aside(twin);
     }
     return failure ? failure : folder_sync(journal->store->folder);
 }

@@ -5,8 +5,8 @@
 
 #include "server/store/journal.h"
 
-/* If the journal is `torn`, copies what follows its last whole frame to a new file, and returns once
- * that is on the disk. Only then may its own file be cut or replaced. */
+/* If the journal is `torn`, copies what follows its last whole frame to a new file, and returns
+ * once that is on the disk. Only then may its own file be cut or replaced. */
 int salvage_tail(journal *journal);
 
 /* Renames a damaged world's files, so that no later start reads them. */

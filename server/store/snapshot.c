@@ -139,7 +139,8 @@ static int take_over(draft *draft)
     if (journal->removed || journal->failure_count != draft->failure_count) return ECANCELED;
     int failure = copy_frames(draft);
     if (!failure) failure = put_in_place(draft);
-    if (!failure) journal_start_file(journal, draft->snapshot_size, draft->size, draft->replay_work);
+    if (!failure)
+        journal_start_file(journal, draft->snapshot_size, draft->size, draft->replay_work);
     return failure;
 }
 

@@ -243,7 +243,8 @@ proto_code store_remove(store *store, world_entry *entry, proto_error *error)
     if (!journal) return PROTO_OK;
     if (journal->damaged) {
         const int failure = salvage_files(journal);
-        if (failure) return storage_error(error, "the damaged file could not be set aside", failure);
+        if (failure)
+            return storage_error(error, "the damaged file could not be set aside", failure);
         journal_detach(journal);
         return PROTO_OK;
     }

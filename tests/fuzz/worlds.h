@@ -18,11 +18,13 @@ static inline void mend_checksum(uint8_t *bytes, size_t size)
     memcpy(bytes + size - 4, &checksum, 4);
 }
 
-static inline proto_buffer dump_of(carom_context *context, const carom_world *world, unsigned flags, memory *memory)
+static inline proto_buffer dump_of(carom_context *context, const carom_world *world, unsigned flags,
+                                   memory *memory)
 {
     proto_buffer dump = proto_buffer_make(&memory->vital);
     const carom_sink sink = {proto_buffer_append, &dump};
-    REQUIRE(carom_world_dump_with(context, world, flags, sink) == CAROM_OK, carom_context_error(context));
+    REQUIRE(carom_world_dump_with(context, world, flags, sink) == CAROM_OK,
+            carom_context_error(context));
     return dump;
 }
 
@@ -53,14 +55,16 @@ static inline void require_storable(carom_context *context, const carom_world *w
 static inline void look_back(carom_context *context, carom_world *world)
 {
     const carom_stats stats = carom_world_stats(world);
-    const carom_probe probe = {.type = CAROM_PROBE_BOX, .box = {{-1e3f, -1e3f, -1e3f}, {1e3f, 1e3f, 1e3f}}};
+    const carom_probe probe = {.type = CAROM_PROBE_BOX,
+                               .box = {{-1e3f, -1e3f, -1e3f}, {1e3f, 1e3f, 1e3f}}};
     const carom_filter filter = carom_filter_default();
     for (int step = 0; stats.oldest_tick && step < 6; step++) {
         const double at = (double)stats.oldest_tick + step / 2.0;
         const carom_view *view;
         carom_context_set_limits(context, (carom_limits){FUZZ_WORK, FUZZ_PAIRS, SIZE_MAX});
         if (carom_world_rewind(context, world, at, true, &view) != CAROM_OK) continue;
-        (void)carom_view_query(context, view, &probe, &filter, (carom_query_options){0}, &(carom_ids){0});
+        (void)carom_view_query(context, view, &probe, &filter, (carom_query_options){0},
+                               &(carom_ids){0});
         for (carom_id id = 0; id < 16; id++) {
             (void)carom_view_get(context, view, id, &(carom_body_state){0});
         }

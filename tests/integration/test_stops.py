@@ -156,6 +156,15 @@ def test_history_goes_along_with_migrate_and_with_the_drain_of_sigterm(cluster):
     assert b.ask("worlds") == []
 
 
+def test_each_of_many_worlds_is_handed_over_or_stored(cluster):
+    a, b, c = cluster.start(3)
+    names = [f"{number:02}" for number in range(60)]
+    a.connect(TOKEN).pipeline([("create", name, {"durable": name < "20"}) for name in names])
+    a.restart()
+    assert b.ask("worlds") and c.ask("worlds")
+    wait_for(lambda: sorted(sum((node.ask("worlds") for node in (a, b, c)), [])) == names)
+
+
 def test_sigint_does_not_drain(cluster):
     a, b = cluster.start(2)
     a.ask("create", "w")

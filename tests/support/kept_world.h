@@ -1,6 +1,6 @@
 /* The worlds behind tests/fixtures/storage, which use every shape, key and kind of record. Released
- * files must stay readable, so once a version is released, neither its fixtures nor its scripts ever
- * change. Until then, this writes the newest version's fixtures anew from its scripts:
+ * files must stay readable, so once a version is released, neither its fixtures nor its scripts
+ * ever change. Until then, this writes the newest version's fixtures anew from its scripts:
  *
  *     CAROM_WRITE_FIXTURES=1 ./dev test unit dump_history store_format */
 #ifndef CAROM_TESTS_KEPT_WORLD_H

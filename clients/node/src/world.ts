@@ -11,7 +11,8 @@ import { dumpInChunks, restoreInChunks } from "./transfer.js";
 import type {
   BatchOptions,
   CreateOptions,
-  DumpArgs, RestoreArgs,
+  DumpArgs,
+  RestoreArgs,
   RestoreChunkArgs,
   Vec,
   Vec2,

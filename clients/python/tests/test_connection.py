@@ -117,10 +117,13 @@ def test_worlds_larger_than_a_message(connect, start_server):
     assert client.worlds() == ["a", "a2", "b", "b2"]
 
 
-def test_a_dump_carries_history_when_asked_and_durability_unless_told(connect, start_server, tmp_path):
+def test_a_dump_carries_history_when_asked_and_durability_unless_told(
+    connect, start_server, tmp_path
+):
     server = start_server("--data-dir", tmp_path)
     client = connect(server.address)
-    world = client.create("w", durable=True, history=4)
+    world = client.world("w")
+    world.create(durable=True, history=4)
     world.tick()
     client.world("same").restore(world.dump(history=True))
     client.world("plain").restore(world.dump(), durable=False)

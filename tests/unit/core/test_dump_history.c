@@ -59,7 +59,9 @@ static void say_moment(bytes *said, carom_world *world, double at)
         carom_filter filter = carom_filter_default();
         filter.mask = mask;
         carom_ids found;
-        assert_int_equal(carom_view_query(context, view, &probe, &filter, (carom_query_options){.sort = true}, &found), CAROM_OK);
+        assert_int_equal(carom_view_query(context, view, &probe, &filter,
+                                          (carom_query_options){.sort = true}, &found),
+                         CAROM_OK);
         say(said, found.ids, found.count, sizeof(carom_id));
     }
 }
@@ -205,7 +207,8 @@ TEST(a_past_parent_cannot_deepen_bodies_that_have_no_pose)
     /* The open frame, for the empty one: slot 1 or 2 was a child of slot 0. */
     enum { HAS_PARENT = 1 << 20, USUAL_FLAGS = 1 << 8 | 1 << 12 | 1 << 13 };
     for (uint32_t slot = 1; slot <= 2; slot++) {
-        const uint32_t frame[] = {1, slot, 0, 0, 0, 1, slot, slot, USUAL_FLAGS | HAS_PARENT, 0, 0, 0, 0};
+        const uint32_t frame[] = {1, slot, 0, 0, 0, 1, slot, slot, USUAL_FLAGS | HAS_PARENT,
+                                  0, 0,    0, 0};
         bytes forged = {0};
         bytes_add(&forged, real.data, real.size - 12);
         bytes_add(&forged, frame, sizeof frame);
@@ -227,8 +230,8 @@ TEST(each_allocation_for_a_history_may_fail)
         carom_context *starved = carom_context_create(&allocator);
         ledger.fail_from = ledger.calls + allowed + 1;
         bytes dump = {0};
-        carom_status status =
-            carom_world_dump_with(starved, world, CAROM_DUMP_HISTORY, (carom_sink){bytes_add, &dump});
+        carom_status status = carom_world_dump_with(starved, world, CAROM_DUMP_HISTORY,
+                                                    (carom_sink){bytes_add, &dump});
         if (status == CAROM_OK) {
             status = carom_world_restore(starved, dump.data, dump.size, true, &allocator, &copy);
         }
@@ -247,7 +250,8 @@ TEST(the_newest_format_is_written_and_read)
 {
     for (int dims = 2; dims <= 3; dims++) {
         carom_world *world = newest_kept_world(context, dims), *copy;
-        assert_is_fixture(dump_with(context, world, CAROM_DUMP_HISTORY | CAROM_DUMP_DURABLE), dims, "dump");
+        assert_is_fixture(dump_with(context, world, CAROM_DUMP_HISTORY | CAROM_DUMP_DURABLE), dims,
+                          "dump");
         bytes dump = read_fixture_of(NEWEST_FORMAT, dims, "dump"), records = {0};
         assert_int_equal(carom_world_restore(context, dump.data, dump.size, true, NULL, &copy), 0);
         assert_same_bytes(past_of(copy), past_of(world));

@@ -136,7 +136,8 @@ static const stop_terms kept_terms = {.epoch = 1234567890123456, .idle_ttl = 250
 /* As a stop stores it. */
 static bytes stopped_file(const carom_world *world, unsigned flags, stop_terms terms)
 {
-    const proto_text name = proto_text_of(carom_world_settings(world)->dims == 2 ? "kept/2d" : "kept/3d");
+    const proto_text name =
+        proto_text_of(carom_world_settings(world)->dims == 2 ? "kept/2d" : "kept/3d");
     bytes dump = dump_with(context, world, CAROM_DUMP_HISTORY | flags), file = {0};
     uint8_t head[FORMAT_MAX_HEAD];
     format_head(head, name, terms, dump.size);
@@ -205,7 +206,8 @@ TEST(no_damage_to_what_a_stop_stored_passes_for_a_torn_tail)
         assert_in_range(damage_in(&sample, at), 0, at);
         sample.file.data[at] ^= 4;
         assert_in_range(damage_in(&sample, sample.file.size), 0, at);
-        assert_int_equal(format_name(sample.file.data, sample.file.size).size, at < NAME_END ? 0 : 7);
+        assert_int_equal(format_name(sample.file.data, sample.file.size).size,
+                         at < NAME_END ? 0 : 7);
         sample.file.data[at] ^= 4;
     }
     free_sample(&sample);

@@ -99,8 +99,8 @@ CAROM_API carom_code carom_remote_clear(carom_remote *remote, size_t *removed);
 CAROM_API carom_code carom_remote_stats(carom_remote *remote, carom_remote_summary *result);
 CAROM_API carom_code carom_remote_migrate(carom_remote *remote, const char *node);
 
-/* Dumps and restores go a piece at a time, so a world may be larger than any message. A sink that refuses
- * gives CAROM_CODE_OUT_OF_MEMORY. */
+/* Dumps and restores go a piece at a time, so a world may be larger than any message. A sink that
+ * refuses gives CAROM_CODE_OUT_OF_MEMORY. */
 CAROM_API carom_code carom_remote_dump(carom_remote *remote, carom_sink sink);
 CAROM_API carom_code carom_remote_dump_with_history(carom_remote *remote, carom_sink sink);
 
