@@ -40,6 +40,7 @@ static void take_shape(mover *mover)
         convex_of_2d(convex, &mover->form2);
     } else {
         placed->descriptor->convex3(&mover->form3, placed);
+        mover->form3.work = mover->work;
         convex_of_3d(convex, &mover->form3);
     }
     mover->size = dvec_magnitude(dvec_sub(convex->high, convex->low)) + 2 * convex->radius;

@@ -19,8 +19,15 @@ enum { LAYER_SOLID = 1, LAYER_ONE_WAY = 2, LAYER_CHARACTER = 4 };
 
 enum { FIRST_SCENERY_ID = 100, STAGE_MAX_PROFILE = 256 };
 
-/* Each is 0.8 wide, and 1.8 tall unless it is a ball. */
-typedef enum figure { FIGURE_BOX, FIGURE_BALL, FIGURE_CAPSULE, FIGURE_COUNT } figure;
+/* Each is 0.8 wide, and 1.8 tall unless it is a ball. In 2D a cylinder or a hull is a box. */
+typedef enum figure {
+    FIGURE_BOX,
+    FIGURE_BALL,
+    FIGURE_CAPSULE,
+    FIGURE_CYLINDER,
+    FIGURE_HULL,
+    FIGURE_COUNT
+} figure;
 
 typedef struct stage {
     carom_context *context;
@@ -186,7 +193,14 @@ static inline carom_id stage_strip(stage *stage, const carom_vec2 *profile, uint
 static inline carom_shape stage_figure(const stage *stage)
 {
     const float radius = (float)STAGE_RADIUS;
-    switch (stage->figure) {
+    static const carom_vec3 prism[] = {
+        {0.4f, -0.9f, 0.2f}, {0.4f, -0.9f, -0.2f}, {0, -0.9f, -0.4f},    {-0.4f, -0.9f, -0.2f},
+        {-0.4f, -0.9f, 0.2f}, {0, -0.9f, 0.4f},    {0.4f, 0.9f, 0.2f},   {0.4f, 0.9f, -0.2f},
+        {0, 0.9f, -0.4f},     {-0.4f, 0.9f, -0.2f}, {-0.4f, 0.9f, 0.2f}, {0, 0.9f, 0.4f}};
+    switch (stage->dims == 2 && stage->figure >= FIGURE_CYLINDER ? FIGURE_BOX : stage->figure) {
+    case FIGURE_CYLINDER:
+        return (carom_shape){CAROM_SHAPE_CYLINDER, radius, .a = {0, -0.9f, 0}, .b = {0, 0.9f, 0}};
+    case FIGURE_HULL: return (carom_shape){CAROM_SHAPE_HULL, .vertices = prism, .vertex_count = 12};
     case FIGURE_BOX: return (carom_shape){CAROM_SHAPE_BOX, .half = {radius, 0.9f, radius}};
     case FIGURE_BALL: return (carom_shape){CAROM_SHAPE_BALL, .radius = radius};
     default:
