@@ -111,6 +111,17 @@ bool convex3_match_face(const convex3 *convex, dvec *normal)
                                         : cylinder_match_side(convex, normal);
 }
 
+int convex3_normal_count(const convex3 *convex)
+{
+    return convex->core == CONVEX3_HULL ? (int)convex->hull->broad_count : 2 * convex->face_count;
+}
+
+dvec convex3_normal(const convex3 *convex, int number)
+{
+    if (convex->core != CONVEX3_HULL) return dvec_scale(convex->faces[number / 2], number % 2 ? -1 : 1);
+    return hull_face_normal(convex, convex->hull->broad_faces[number]);
+}
+
 int convex3_edges(const convex3 *convex, dvec edges[3])
 {
     switch (convex->core) {

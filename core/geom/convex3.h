@@ -108,6 +108,10 @@ static inline span convex3_span(const convex3 *convex, dvec axis)
  * is made exactly that. A cylinder's side is a face, and a hull's faces count only outward. */
 bool convex3_match_face(const convex3 *convex, dvec *normal);
 
+/* Its flat faces' outward normals, to be tried in turn. A hull gives only its few broadest. */
+int convex3_normal_count(const convex3 *convex);
+dvec convex3_normal(const convex3 *convex, int number);
+
 /* The directions of the core's edges. Returns their number. */
 int convex3_edges(const convex3 *convex, dvec edges[3]);
 

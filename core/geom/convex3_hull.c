@@ -69,6 +69,7 @@ dvec hull_furthest_point(const convex3 *hull, dvec dir)
 
 span convex3_hull_span(const convex3 *hull, dvec axis)
 {
+    if (hull->work) work_spend(hull->work, 2 * (uint64_t)point_tree_work(&hull->hull->corners));
     return (span){dvec_dot(hull_furthest_point(hull, dvec_scale(axis, -1)), axis),
                   dvec_dot(hull_furthest_point(hull, axis), axis)};
 }
@@ -94,15 +95,19 @@ double hull_inradius(const convex3 *hull)
 
 /* ---- Rays ---- */
 
+static double local_magnitude(const hull3 *hull)
+{
+    const point_box *box = &hull->corners.boxes[0];
+    return greater(dvec_magnitude(box->low), dvec_magnitude(box->high));
+}
+
 static bool clip_to_planes(const convex3 *hull, dvec origin, dvec dir, double max_t,
                            convex3_hit *hit)
 {
     const hull3 *own = hull->hull;
     dvec start = unscale(hull, along_axes(hull, dvec_sub(origin, hull->points[1])));
     dvec way = unscale(hull, along_axes(hull, dir));
-    dvec doubt = dvec_greater(dvec_absolute(start), dvec_absolute(own->corners.boxes[0].low));
-    doubt = dvec_greater(doubt, dvec_absolute(own->corners.boxes[0].high));
-    double slack = dvec_magnitude(doubt) * ROUNDING_SHARE;
+    double slack = greater(dvec_magnitude(start), local_magnitude(own)) * ROUNDING_SHARE;
     if (hull->work) work_spend(hull->work, own->normals.count);
 
     /* The planes are `slack` further out for telling whether it hits, but not for telling when. */
@@ -153,6 +158,10 @@ static bool advance_to_surface(const convex3 *hull, dvec origin, dvec dir, doubl
 
 bool hull_raycast(const convex3 *hull, dvec origin, dvec dir, double max_t, convex3_hit *hit)
 {
-    return hull->hull->thin ? advance_to_surface(hull, origin, dir, max_t, hit)
+    /* Moving the planes out by some share of the inradius moves a corner by that share of the size.
+     */
+    double size = local_magnitude(hull->hull) * sqrt(dvec_magnitude(squared_scales(hull)));
+    bool is_thin = hull->hull->thin || hull_inradius(hull) < size * RELATIVE_EPS;
+    return is_thin ? advance_to_surface(hull, origin, dir, max_t, hit)
                             : clip_to_planes(hull, origin, dir, max_t, hit);
 }

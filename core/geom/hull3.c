@@ -23,7 +23,7 @@ typedef struct draft {
     quickhull triangles;
 
     dvec *corners, *normals;
-    double *offsets;
+    double *offsets, *areas;
     hull3_edge *edges;
     uint32_t corner_count, plane_count, edge_count;
     bool thin;
@@ -59,12 +59,16 @@ static void snap_points(draft *draft)
     }
 }
 
+static dvec off_grid(const draft *draft, dvec normal)
+{
+    return (dvec){normal.x / draft->step.x, normal.y / draft->step.y, normal.z / draft->step.z};
+}
+
 static uint32_t add_plane(draft *draft, dvec on_grid)
 {
-    dvec step = draft->step;
-    draft->normals[draft->plane_count] =
-        dvec_unit((dvec){on_grid.x / step.x, on_grid.y / step.y, on_grid.z / step.z});
+    draft->normals[draft->plane_count] = dvec_unit(off_grid(draft, on_grid));
     draft->offsets[draft->plane_count] = -INFINITY;
+    draft->areas[draft->plane_count] = 0;
     return draft->plane_count++;
 }
 
@@ -93,6 +97,7 @@ static void gather_face(draft *draft, uint32_t first)
     draft->plane_of[first] = plane;
     while (count) {
         const quickhull_face *face = &faces[pending[--count]];
+        draft->areas[plane] += dvec_length(off_grid(draft, dvec_of_ivec(face->normal)));
         for (int i = 0; i < 3; i++) {
             extend_plane_to(draft, plane, face->corners[i]);
             uint32_t next = face->neighbours[i];
@@ -171,6 +176,20 @@ static void find_centre(hull3 *hull, const draft *draft)
     }
 }
 
+/* `order` gives the draft's number for each of the hull's faces. */
+static void find_broad_faces(hull3 *hull, const draft *draft, const uint32_t *order)
+{
+    uint16_t *broad = hull->broad_faces;
+    for (uint32_t face = 0; face < draft->plane_count; face++) {
+        uint32_t at = hull->broad_count;
+        hull->broad_count += at < HULL3_BROAD_FACES;
+        for (; at > 0 && draft->areas[order[broad[at - 1]]] < draft->areas[order[face]]; at--) {
+            if (at < HULL3_BROAD_FACES) broad[at] = broad[at - 1];
+        }
+        if (at < HULL3_BROAD_FACES) broad[at] = (uint16_t)face;
+    }
+}
+
 static hull3 *finish(heap *heap, draft *draft)
 {
     for (uint32_t i = 0; i < draft->count; i++) {
@@ -195,6 +214,7 @@ static hull3 *finish(heap *heap, draft *draft)
         const uint16_t *faces = draft->edges[i].faces;
         hull->edges[i] = (hull3_edge){{(uint16_t)moved_to[faces[0]], (uint16_t)moved_to[faces[1]]}};
     }
+    find_broad_faces(hull, draft, order);
     find_centre(hull, draft);
     return hull;
 }
@@ -204,14 +224,15 @@ hull3 *hull3_create(heap *heap, const carom_vec3 *points, uint32_t count)
     size_t most_faces = 2 * (size_t)count;
     size_t most_edges = 3 * (size_t)count;
     size_t size = count * (sizeof(ivec) + sizeof(dvec) + sizeof(bool)) +
-                  most_faces * (sizeof(dvec) + sizeof(double) + 2 * sizeof(uint32_t)) +
+                  most_faces * (sizeof(dvec) + 2 * sizeof(double) + 2 * sizeof(uint32_t)) +
                   most_edges * sizeof(hull3_edge);
     draft draft = {.given = points, .count = count, .snapped = heap_alloc(heap, size)};
     if (!draft.snapped) return NULL;
     draft.corners = (dvec *)(draft.snapped + count);
     draft.normals = draft.corners + count;
     draft.offsets = (double *)(draft.normals + most_faces);
-    draft.plane_of = (uint32_t *)(draft.offsets + most_faces);
+    draft.areas = draft.offsets + most_faces;
+    draft.plane_of = (uint32_t *)(draft.areas + most_faces);
     draft.numbers = draft.plane_of + most_faces;
     draft.edges = (hull3_edge *)(draft.numbers + most_faces);
     draft.is_corner = memset(draft.edges + most_edges, 0, count * sizeof(bool));

@@ -5,6 +5,8 @@
 #include "base/heap.h"
 #include "geom/point_tree.h"
 
+enum { HULL3_BROAD_FACES = 24 };
+
 /* The two faces that meet there. */
 typedef struct hull3_edge {
     uint16_t faces[2];
@@ -16,6 +18,10 @@ typedef struct hull3 {
     double *offsets;    /* a point inside has dvec_dot(normal, point) <= offset for each face */
     hull3_edge *edges;  /* only a solid's */
     uint32_t edge_count;
+
+    /* The faces with the most area, broadest first: those that other shapes are set flush with. */
+    uint16_t broad_faces[HULL3_BROAD_FACES];
+    uint32_t broad_count;
 
     dvec centre;     /* a point inside */
     double inradius; /* how far that is from the nearest face */

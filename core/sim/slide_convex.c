@@ -185,12 +185,12 @@ dvec convex_contact(const convex *a, dvec shift, const convex *b, dvec normal)
 
 int convex_face_count(const convex *convex)
 {
-    return convex->in_3d ? 2 * convex->in_3d->face_count : (int)convex->in_2d->count;
+    return convex->in_3d ? convex3_normal_count(convex->in_3d) : (int)convex->in_2d->count;
 }
 
 dvec convex_face(const convex *convex, int number)
 {
-    if (convex->in_3d) return dvec_scale(convex->in_3d->faces[number / 2], number % 2 ? -1 : 1);
+    if (convex->in_3d) return convex3_normal(convex->in_3d, number);
     const convex2 *form = convex->in_2d;
     dvec2 from = convex2_corner(form, (uint32_t)number);
     dvec2 to = convex2_corner(form, ((uint32_t)number + 1) % form->count);

@@ -22,6 +22,10 @@ static double least_half_width(const mover *mover)
     dvec extent = dvec_sub(convex->high, convex->low);
     double least = lesser(lesser(extent.x, extent.y), convex->in_3d ? extent.z : INFINITY);
     if (convex->radius > 0) return convex->radius;
+    if (convex_face_count(convex) == 0) return 0;
+    if (convex->in_3d && convex->in_3d->core == CONVEX3_CYLINDER) {
+        least = lesser(least, 2 * convex->in_3d->half[1]);
+    }
     for (int i = 0; !convex->aligned && i < convex_face_count(convex); i++) {
         dvec face = convex_face(convex, i);
         double width = convex_reach(convex, face) + convex_reach(convex, dvec_scale(face, -1));

@@ -158,6 +158,7 @@ static bool keep_parts(obstacle_search *state, carom_aabb3 box)
             placed->descriptor->convex2(&whole.convex2, placed);
         } else {
             placed->descriptor->convex3(&whole.convex3, placed);
+            whole.convex3.work = search->work;
         }
         return keep_part(search, &whole);
     }

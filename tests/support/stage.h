@@ -34,6 +34,7 @@ typedef struct stage {
     carom_world *world;
     int dims;
     figure figure;
+    bool has_hulls; /* in place of boxes */
     float scale;
     dvec shift;
     double yaw, roll; /* about y, and then about z */
@@ -98,6 +99,7 @@ static inline stage stage_open(rng *rng, uint32_t number, double away)
     stage made = {.context = carom_context_create(NULL), .next_id = FIRST_SCENERY_ID};
     made.dims = 2 + (int)(number % 2);
     made.figure = (figure)(number / 2 % FIGURE_COUNT);
+    made.has_hulls = made.dims == 3 && number / (2 * FIGURE_COUNT) % 2;
     made.scale = scales[rng_below(rng, sizeof scales / sizeof *scales)];
     away *= (double[]){0, 0.1, 1}[rng_below(rng, 3)];
     made.shift.x = rng_real(rng, -away, away) * made.scale;
@@ -164,6 +166,12 @@ static inline carom_id stage_add(stage *stage, carom_body body, bool one_way)
 static inline carom_id stage_box(stage *stage, dvec low, dvec high, bool one_way)
 {
     carom_shape box = {CAROM_SHAPE_BOX, .half = dvec_round(dvec_scale(dvec_sub(high, low), 0.5))};
+    carom_vec3 corners[8];
+    for (int i = 0; i < 8; i++) {
+        dvec signs = {i & 1 ? 1 : -1, i & 2 ? 1 : -1, i & 4 ? 1 : -1};
+        corners[i] = dvec_round(dvec_multiply(signs, dvec_of(box.half)));
+    }
+    if (stage->has_hulls) box = (carom_shape){CAROM_SHAPE_HULL, .vertices = corners, .vertex_count = 8};
     return stage_add(stage, stage_body(stage, box, dvec_scale(dvec_add(low, high), 0.5), 0),
                      one_way);
 }

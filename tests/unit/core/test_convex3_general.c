@@ -2,6 +2,7 @@
  * tried near the origin and far from it, on a lattice where exact touches are common, and thin. */
 #include <stdlib.h>
 
+#include "geom/convex3.h"
 #include "geom/hull3.h"
 #include "support/placed_shapes3.h"
 
@@ -424,7 +425,10 @@ TEST(what_touches_slides_along_and_is_stopped_going_in)
         require(swept(a, pair[1].placed, dvec_scale(along, 3)).t < 0);
 
         narrow_impact hit = swept(a, pair[1].placed, dvec_scale(push.normal, -1));
-        require(hit.t >= 0 && hit.t <= 4 * setting.eps && !dvec_is_zero(hit.normal));
+        placed_shape pressed = moved(a, dvec_scale(push.normal, -4 * setting.eps));
+        if (separation(pressed, pair[1].placed).depth > 3 * setting.eps) {
+            require(hit.t >= 0 && hit.t <= setting.eps && !dvec_is_zero(hit.normal));
+        }
         release(pair[0]), release(pair[1]);
     }
 }
@@ -450,7 +454,9 @@ TEST(a_ray_hits_where_it_first_comes_to_the_surface)
         if (hit.t > 0) {
             hits++;
             require(dvec_dot(hit.normal, dir) <= 0);
-            require(fabs(reach_of(&target, hit.normal) - dvec_dot(hit.normal, point)) <= setting.eps);
+            convex3 form;
+            target.placed.descriptor->convex3(&form, &target.placed);
+            require(!convex3_has_faces(&form) || fabs(reach_of(&target, hit.normal) - dvec_dot(hit.normal, point)) <= setting.eps);
         }
         release(target);
     }

@@ -109,11 +109,19 @@ static void add_one_way_slope(level *level)
 static void add_boulder(level *level)
 {
     float size = rng_real(&level->rng, 0.2, 1.5);
+    carom_vec3 rock[24];
+    for (int i = 0; i < 24; i++) {
+        rock[i].x = rng_real(&level->rng, -size, size);
+        rock[i].y = rng_real(&level->rng, -size, size);
+        rock[i].z = rng_real(&level->rng, -1, 1);
+    }
     const carom_shape shapes[] = {
         {CAROM_SHAPE_BOX, .half = {size, 1.7f - size, 1}},
         {CAROM_SHAPE_BALL, .radius = size},
-        {CAROM_SHAPE_CAPSULE, size / 2, .a = {-1, 0, -1}, .b = {1, 0, 1}}};
-    carom_shape shape = shapes[rng_below(&level->rng, 3)];
+        {CAROM_SHAPE_CAPSULE, size / 2, .a = {-1, 0, -1}, .b = {1, 0, 1}},
+        {CAROM_SHAPE_CYLINDER, size, .a = {0, -1, 0}, .b = {0, 1, size > 1}},
+        {CAROM_SHAPE_HULL, .vertices = rock, .vertex_count = 24}};
+    carom_shape shape = shapes[rng_below(&level->rng, level->stage.dims == 2 ? 3 : 5)];
     dvec at = random_place(level, 0, 3);
     double tilt = rng_real(&level->rng, -3, 3);
     stage_add(&level->stage, stage_body(&level->stage, shape, at, tilt), false);
