@@ -149,6 +149,31 @@ TEST(a_dump_with_history_is_restored_with_it)
     SAME(summary.oldest_tick, 1);
 }
 
+TEST(holes_and_an_uneven_scale_come_back)
+{
+    static const carom_vec2 rings[] = {{0, 0}, {9, 0}, {0, 9}, {1, 1}, {2, 1}, {1, 2}};
+    static const carom_vec3 corners[] = {{1, 2, 3}, {4, 5, 6}};
+    carom_body sent = carom_body_default(EXTRA);
+    sent.shape = (carom_shape){.type = dims == 2 ? CAROM_SHAPE_POLYGON : CAROM_SHAPE_HULL,
+                               .points = rings,
+                               .point_count = 3,
+                               .hole_rings = {rings + 3, 3, (uint32_t[]){3}, 1},
+                               .vertices = corners,
+                               .vertex_count = 2};
+    sent.scale.x = 2, sent.axis_scale.z = -3;
+    OK(carom_remote_insert(world, &sent, 0));
+    carom_remote_body got;
+    OK(carom_remote_get(world, EXTRA, NULL, &got));
+    const carom_rings holes = got.body.shape.hole_rings;
+    if (dims == 2) {
+        assert_true(holes.count == 1 && holes.sizes[0] == 3 && holes.point_count == 3);
+        assert_memory_equal(holes.points, rings + 3, 3 * sizeof *rings);
+    } else {
+        assert_memory_equal(got.body.shape.vertices, corners, sizeof corners);
+        assert_true(got.body.scale.x == 1 && got.body.axis_scale.z == -6);
+    }
+}
+
 TEST(every_key_of_a_body_comes_back)
 {
     carom_body sent = ball_at(EXTRA, 2);
@@ -432,6 +457,7 @@ int main(int count, char **arguments)
         IN_WORLD(a_dump_is_restored),
         IN_WORLD(a_dump_with_history_is_restored_with_it),
         IN_WORLD(every_key_of_a_body_comes_back),
+        IN_WORLD(holes_and_an_uneven_scale_come_back),
         IN_WORLD(every_shape_comes_back),
         IN_WORLD(bodies_move_and_go),
         IN_WORLD(regions),

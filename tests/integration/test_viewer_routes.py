@@ -61,6 +61,28 @@ def test_a_frame_holds_what_is_in_view_where_it_is(create, ask):
     assert ellipse == (ROUND, [(50, 100), (50, 100), (20, 0), (0, 10)])
 
 
+def test_hulls_and_cylinders_are_drawn_as_their_shadows(create, ask):
+    world = create(dims=3)
+    points = [[0, 0, 0], [20, 5, 0], [0, 9, 10], [1, 1, 1]]
+    world.insert(id=1, shape={"type": "hull", "points": points}, scale=[-1, 1, 2])
+    ((kind, corners),) = strokes(ask("frame", world, up="y"))
+    assert (kind, set(corners)) == (FILLED, {(100, 100), (80, 100), (100, 120)})
+    post = {"type": "cylinder", "a": [0, 0, 0], "b": [0, 30, 0], "radius": 20}
+    world.insert(id=1, shape=post, replace=True)
+    ((_, rim),) = strokes(ask("frame", world, up="y"))
+    assert len(rim) > 20 and all(math.dist(at, (100, 100)) == approx(20, abs=1) for at in rim)
+    ((_, side),) = strokes(ask("frame", world, up="z"))
+    assert {(abs(x - 100), abs(y - 100)) for x, y in side} == {(20, 0), (20, 30)}
+
+
+def test_a_polygon_with_holes_is_drawn_as_its_rings(create, ask):
+    world = create()
+    rings = [[[0, 0], [60, 0], [0, 60]], [[10, 10], [20, 10], [10, 20]]]
+    world.insert(id=1, shape={"type": "polygon", "points": rings[0], "holes": rings[1:]})
+    closed = [[(x + 100, y + 100) for x, y in ring + ring[:1]] for ring in rings]
+    assert strokes(ask("frame", world)) == [(LINE, ring) for ring in closed]
+
+
 def test_3d_is_seen_from_either_up(create, ask):
     world = create(dims=3)
     world.insert(id=1, pos=[10, 20, 30], shape={"type": "box", "half": [5, 6, 7]})

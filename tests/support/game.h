@@ -52,20 +52,26 @@ static inline carom_quat random_rotation(rng *rng)
 static inline carom_shape random_shape(rng *rng, int dims)
 {
     static const carom_vec2 ell[] = {{0, 0}, {6, 0}, {6, 2}, {2, 2}, {2, 6}, {0, 6}};
+    static const carom_vec2 window[] = {{0.5f, 0.5f}, {5, 1}, {1, 5}};
+    static const uint32_t window_size[] = {3};
     static const carom_vec3 tent[] = {{-4, 0, -4}, {4, 0, -4}, {0, 3, 0}, {0, 0, 4}};
     static const uint32_t sides[] = {0, 1, 2, 1, 3, 2};
-    static const carom_shape_type types[2][8] = {
+    static const carom_shape_type types[2][10] = {
         {CAROM_SHAPE_BALL, CAROM_SHAPE_BALL, CAROM_SHAPE_BALL, CAROM_SHAPE_BOX, CAROM_SHAPE_BOX,
-         CAROM_SHAPE_CAPSULE, CAROM_SHAPE_CHAIN, CAROM_SHAPE_POLYGON},
+         CAROM_SHAPE_CAPSULE, CAROM_SHAPE_CHAIN, CAROM_SHAPE_POLYGON, CAROM_SHAPE_POLYGON,
+         CAROM_SHAPE_POLYGON},
         {CAROM_SHAPE_BALL, CAROM_SHAPE_BALL, CAROM_SHAPE_BALL, CAROM_SHAPE_BOX, CAROM_SHAPE_BOX,
-         CAROM_SHAPE_CAPSULE, CAROM_SHAPE_TRIANGLE, CAROM_SHAPE_MESH}};
+         CAROM_SHAPE_CAPSULE, CAROM_SHAPE_TRIANGLE, CAROM_SHAPE_MESH, CAROM_SHAPE_HULL,
+         CAROM_SHAPE_CYLINDER}};
     carom_shape shape = {.points = ell,
                          .point_count = 6,
                          .vertices = tent,
                          .vertex_count = 4,
                          .indices = sides,
                          .index_count = 6};
-    shape.type = types[dims - 2][rng_below(rng, 8)];
+    uint32_t kind = rng_below(rng, 10);
+    shape.type = types[dims - 2][kind];
+    if (kind >= 8) shape.hole_rings = (carom_rings){window, 3, window_size, 1};
     shape.radius = rng_real(rng, 0.2, 4);
     shape.half = (carom_vec3){shape.radius, 4.2f - shape.radius, 2};
     shape.a = random_vec(rng, dims, 4);
@@ -88,6 +94,8 @@ static inline carom_body random_body(rng *rng, int dims, carom_id id)
     if (one_in(rng, 3)) body.angle = rng_real(rng, -4, 4);
     if (one_in(rng, 3)) body.rotation = random_rotation(rng);
     if (one_in(rng, 8)) body.scale = (carom_vec3){rng_real(rng, 0.5, 1.5), -1, 1};
+    bool may_stretch = body.shape.type == CAROM_SHAPE_HULL || body.shape.type == CAROM_SHAPE_MESH;
+    if (may_stretch && one_in(rng, 3)) body.axis_scale = (carom_vec3){1.5f, -1, 0.5f};
     if (one_in(rng, 4)) body.layer = rng_below(rng, 4);
     if (one_in(rng, 4)) body.mask = rng_below(rng, 4);
     if (one_in(rng, 4)) body.group = rng_below(rng, 3);

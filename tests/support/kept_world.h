@@ -143,11 +143,24 @@ static inline void kept_tick(carom_context *context, carom_world *world)
     assert_int_equal(carom_world_tick(context, world, &(carom_tick){0}), CAROM_OK);
 }
 
+static inline void keep_convex_shapes(carom_context *context, carom_world *world, int dims)
+{
+    static const carom_vec2 holes[] = {{1, 0.25f}, {2, 0.25f}, {2, 0.5f}};
+    static const uint32_t sizes[] = {3};
+    carom_body added[] = {kept_body(20, dims), kept_body(21, dims)};
+    added[0].shape.type = dims == 2 ? CAROM_SHAPE_POLYGON : CAROM_SHAPE_HULL;
+    added[0].shape.hole_rings = (carom_rings){holes, 3, sizes, 1};
+    added[0].axis_scale = (carom_vec3){1, -2, 3};
+    added[1].shape.type = CAROM_SHAPE_CYLINDER;
+    assert_int_equal(carom_world_insert(context, world, added, dims == 2 ? 1 : 2, 0), CAROM_OK);
+}
+
 /* Its past has bodies that moved, jumped, changed, expired and gave up their slots, and a child
  * whose parent is gone. It too is in the middle of a frame. */
 static inline carom_world *newest_kept_world(carom_context *context, int dims)
 {
     carom_world *world = kept_world(context, dims);
+    keep_convex_shapes(context, world, dims);
     carom_body added[] = {kept_body(9, dims), kept_body(8, dims), kept_body(6, dims)};
     added[0].ttl = 2, added[0].fast = true;
     added[1].id = 10, added[1].parent = 9, added[1].enabled = true;

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test, type TestContext } from "node:test";
-import { NONE, type Body, type Vec2 } from "carom-client";
+import { NONE, shapes, type Body, type Vec2 } from "carom-client";
 import { CHECKOUT, served } from "./support.js";
 
 const u32 = (...values: number[]) => Uint32Array.from(values);
@@ -141,6 +141,21 @@ test("a 3D world with a mesh", async (t) => {
   await assert.rejects(world.query({ point: [1, 1] }), { code: "bad_args" });
   // @ts-expect-error: one probe at a time
   await assert.rejects(world.query({ point: [1, 1, 1], id: 1 }), { code: "bad_args" });
+});
+
+test("builders make shapes from arrays and typed arrays", async (t) => {
+  const client = await served(t);
+  const flat = await client.create("flat");
+  const holes = [Float64Array.of(1, 1, 2, 1, 1, 2)];
+  await flat.insert({ id: 1, shape: shapes.polygon(f32(0, 0, 9, 0, 0, 9), { holes }) });
+  assert.deepEqual(await flat.query({ point: [1.2, 1.2] }), []);
+  assert.deepEqual(await flat.query({ point: [3, 3] }), [1]);
+
+  const space = await client.create("space", { dims: 3 });
+  await space.insert({ id: 1, shape: shapes.hull([f32(1, 2, 3), [4, 5, 6]]), scale: [1, -1, 2] });
+  const hull = await space.get(1);
+  assert.deepEqual([hull.scale, hull.box?.[0]], [[1, -1, 2], [1, -5, 6]]);
+  assert.deepEqual(await space.query({ shape: shapes.cylinder([1, -2, 0], f32(1, -2, 9), 1) }), [1]);
 });
 
 test("typed arrays stand for their numbers, never for their bytes", async (t) => {

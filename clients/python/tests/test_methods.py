@@ -117,6 +117,8 @@ def test_every_shape(connect, server, world, name):
     flat = [shapes.capsule((0, 0), (1, 0), 1), shapes.segment((0, 0), (1, 0))]
     flat += [shapes.chain(points, closed=True), shapes.polygon(points)]
     assert world.insert_many({"id": n, "shape": shape} for n, shape in enumerate(flat)) == 4
+    world.insert(4, shapes.polygon(9 * points, holes=np.array([points + 1, points + 3])))
+    assert world.get(4)["shape"]["holes"][1] == [[3, 3], [4, 3], [3, 4]]
 
     space = connect(server.address).world(name + "-3d")
     space.create(dims=3)
@@ -128,6 +130,9 @@ def test_every_shape(connect, server, world, name):
     space.insert(0, space.get(0)["shape"], replace=True)
     assert space.raycast((1, 1, 1), (-1, -1, -1)).part == 0
     assert list(space.get_many([3]).rotations) == [0, 0, 0, 1]
+    space.insert(4, shapes.hull(np.eye(3, dtype="f4")), scale=np.array([1, -2, 3]))
+    assert space.get(4)["box"] == [[0, -2, 0], [1, 0, 3]]
+    assert 4 in space.query(shape=shapes.cylinder(np.zeros(3), (0, 0, 3), 0.1))
 
 
 @pytest.mark.parametrize(

@@ -28,11 +28,9 @@ typedef struct solid {
     shape *made;
 } solid;
 
-static heap shapes_heap;
-
 static solid solid_of(carom_shape given, affine place)
 {
-    solid made = {.made = shape_create(&shapes_heap, &given, 3)};
+    solid made = {.made = shape_create(NULL, &given, 3)};
     assert_non_null(made.made);
     made.given = made.made->given;
     placed_shape_of_shape(&made.placed, 3, &place, &made.given, made.made);
@@ -41,7 +39,7 @@ static solid solid_of(carom_shape given, affine place)
 
 static void release(solid solid)
 {
-    shape_release(&shapes_heap, solid.made);
+    shape_release(solid.made);
 }
 
 static carom_shape hull_of(const carom_vec3 *points, size_t count)
@@ -544,6 +542,5 @@ int main(void)
         cmocka_unit_test(faces_give_exact_normals_and_ties_go_the_positive_way),
         cmocka_unit_test(fine_globes_are_pushed_the_shortest_way_and_pay_for_it),
     };
-    shapes_heap = heap_make(NULL);
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -155,6 +155,7 @@ static void spawn_prop(match *match, carom_id number)
     if (number % 3 == 0) prop.shape = random_shape(rng, match->game.dims);
     if (number % 6 == 0) prop = rotated(match, prop);
     if (number % 15 == 0) prop.scale = (carom_vec3){1.5f, 0.5f, 1};
+    if (prop.shape.type == CAROM_SHAPE_HULL) prop.axis_scale = (carom_vec3){-0.5f, 1, 1.5f};
     if (number % 10 == 1) prop.ttl = 5 + rng_below(rng, 40);
     insert(match, prop);
 }
@@ -163,10 +164,18 @@ static void spawn_players(match *match)
 {
     const carom_shape capsule = {
         .type = CAROM_SHAPE_CAPSULE, .a = {0, -0.5f, 0}, .b = {0, 0.5f, 0}, .radius = 0.4f};
-    const carom_shape shapes[] = {capsule, box(0.4f, 0.9f, 0.4f), ball(0.5f)};
+    static const carom_vec3 gem[] = {{0, -1, 0},    {0, 1, 0},    {0.5f, 0, 0},
+                                     {-0.5f, 0, 0}, {0, 0, 0.5f}, {0, 0, -0.5f}};
+    const carom_shape shapes[] = {
+        capsule,
+        box(0.4f, 0.9f, 0.4f),
+        ball(0.5f),
+        {CAROM_SHAPE_CYLINDER, 0.4f, .a = {0, -0.9f, 0}, .b = {0, 0.9f, 0}},
+        {CAROM_SHAPE_HULL, .vertices = gem, .vertex_count = 6}};
+    const carom_id kinds = match->game.dims == 2 ? 3 : 5;
     for (carom_id i = 0; i < WALKERS; i++) {
         match->walkers[i] = anywhere(match);
-        insert(match, body_at(i, WALKER, match->walkers[i], shapes[i % 3]));
+        insert(match, body_at(i, WALKER, match->walkers[i], shapes[i % kinds]));
         carom_body sensor = body_at(FIRST_SENSOR + i, INTEREST, (carom_vec3){0, 1, 0}, ball(8));
         sensor.parent = i;
         sensor.sensor = true;
@@ -410,12 +419,12 @@ static void assert_hash(int dims, uint64_t pinned)
 
 TEST(a_match_in_2d)
 {
-    assert_hash(2, 0x8EA675E5972ECCF3u);
+    assert_hash(2, 0x15FE6C0DBB0280BBu);
 }
 
 TEST(a_match_in_3d)
 {
-    assert_hash(3, 0x65138B595D46035Fu);
+    assert_hash(3, 0xE4B98EFD1E4B68A9u);
 }
 
 int main(void)
