@@ -28,15 +28,17 @@ static void empty_frame(heap *heap, const history *history, history_frame *frame
     frame->woken_begin = frame->woken_end = 0;
 }
 
+static void free_frame(heap *heap, const history *history, history_frame *frame)
+{
+    empty_frame(heap, history, frame);
+    buffer_free(heap, &frame->poses);
+    buffer_free(heap, &frame->copies);
+    buffer_free(heap, &frame->events);
+}
+
 void history_clear(heap *heap, history *history)
 {
-    for (size_t i = 0; i < frame_count(history); i++) {
-        history_frame *frame = &history->frames[i];
-        empty_frame(heap, history, frame);
-        buffer_free(heap, &frame->poses);
-        buffer_free(heap, &frame->copies);
-        buffer_free(heap, &frame->events);
-    }
+    for (size_t i = 0; i < frame_count(history); i++) free_frame(heap, history, &history->frames[i]);
     history->open = NULL;
     history->first = 0;
 }
@@ -51,6 +53,15 @@ uint64_t history_oldest(const history *history, uint64_t tick)
 {
     if (history->first == 0) return 0;
     return tick - history->first < history->length ? history->first : tick - history->length + 1;
+}
+
+uint64_t history_trim(heap *heap, history *history, uint64_t tick, uint32_t keep)
+{
+    uint64_t oldest = history_oldest(history, tick);
+    for (; oldest && oldest < tick && tick - oldest >= keep; history->first = ++oldest) {
+        free_frame(heap, history, history_frame_of(history, oldest));
+    }
+    return oldest;
 }
 
 bool history_reserve(heap *heap, history *history, size_t poses, size_t copies, int dims)

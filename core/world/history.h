@@ -49,7 +49,7 @@ typedef struct history {
     uint32_t length;       /* ticks kept */
     history_frame *frames; /* a ring of length + 1, so that the open frame has a place too */
     history_frame *open;   /* where changes go; NULL until there is a tick to rewind to */
-    uint64_t first;        /* the first tick that it saw closed; 0 before that */
+    uint64_t first;        /* no older tick is held; 0 until one has closed */
 } history;
 
 SPECIALISED size_t record_size(int dims)
@@ -75,6 +75,9 @@ void history_free(heap *heap, history *history);
 
 /* The oldest tick held when `tick` is the last one closed, or 0 if none is. */
 uint64_t history_oldest(const history *history, uint64_t tick);
+
+/* Frees the frames of all but the newest `keep` ticks, or 1. Returns the oldest that is left. */
+uint64_t history_trim(heap *heap, history *history, uint64_t tick, uint32_t keep);
 
 /* Makes room in the open frame for this many records and copies in all. */
 bool history_reserve(heap *heap, history *history, size_t poses, size_t copies, int dims);

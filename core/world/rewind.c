@@ -73,6 +73,14 @@ void rewind_indexes_age(carom_world *world)
     }
 }
 
+void rewind_indexes_free_before(carom_world *world, uint64_t tick)
+{
+    for (int i = 0; i < MAX_REWIND_INDEXES; i++) {
+        rewind_index **holder = &world->rewind_indexes[i];
+        if (*holder && (*holder)->tick < tick) destroy_rewind_index(holder);
+    }
+}
+
 void rewind_indexes_free(carom_world *world)
 {
     for (int i = 0; i < MAX_REWIND_INDEXES; i++) destroy_rewind_index(&world->rewind_indexes[i]);

@@ -16,6 +16,7 @@ void rewind_close(carom_view *view);
 /* Lets go of the rewind indexes that have not been used for a while. Call when a tick closes. */
 void rewind_indexes_age(carom_world *world);
 
+void rewind_indexes_free_before(carom_world *world, uint64_t tick);
 void rewind_indexes_free(carom_world *world);
 size_t rewind_indexes_memory(const carom_world *world);
 

@@ -130,6 +130,14 @@ size_t carom_world_clear(carom_world *world)
     return count;
 }
 
+size_t carom_world_trim_history(carom_world *world, uint32_t keep)
+{
+    const size_t before = world->heap.used + rewind_indexes_memory(world);
+    const uint64_t oldest = history_trim(&world->heap, &world->history, world->tick, keep);
+    rewind_indexes_free_before(world, oldest);
+    return before - world->heap.used - rewind_indexes_memory(world);
+}
+
 const carom_settings *carom_world_settings(const carom_world *world)
 {
     return &world->settings;
