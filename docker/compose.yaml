@@ -28,6 +28,7 @@ services:
       - 127.0.0.1:9090:9090
     volumes:
       - ./prometheus.yml:/etc/prometheus/prometheus.yml:ro
+      - ./alerts.yml:/etc/prometheus/alerts.yml:ro
       - read-token:/read-token:ro
       - metrics:/prometheus
     depends_on:

@@ -1,5 +1,4 @@
-/* The main thread accepts clients, hears signals and keeps house; requests run
- * on the workers, and on libuv's pool when they may block. */
+/* The main thread accepts clients, hears signals and keeps house; requests run on the workers. */
 #include "server/process.h"
 
 #include <inttypes.h>
@@ -16,25 +15,20 @@
 #include "server/shutdown.h"
 #include "server/store/store.h"
 
-enum {
-    CHORES_MS = 250,
-    WORTH_RETURNING = 16 << 20, /* bytes freed */
-};
+enum { CHORES_MS = 250 };
 
 typedef struct process {
     server server;
     uv_loop_t loop;
     listener listener;
-    worker *workers;
-    size_t workers_started;
+    worker_group workers;
     http *http;
-    uv_signal_t interrupt, terminate;
     shutdown_state shutdown;
+    uv_signal_t interrupt, terminate, hang_up;
     char default_name[PROTO_MAX_WORLD_NAME];
 
     uv_timer_t check_timer, chore_timer;
     uv_work_t chores;
-    size_t peak_memory; /* since pages were last returned */
 } process;
 
 /* ---- Keeping house ---- */
@@ -42,18 +36,14 @@ typedef struct process {
 static void on_check_due(uv_timer_t *timer)
 {
     process *process = timer->data;
-    for (size_t i = 0; i < process->workers_started; i++) worker_check(&process->workers[i]);
+    for (size_t i = 0; i < process->workers.count; i++) worker_check(&process->workers.workers[i]);
 }
 
 static void do_chores(uv_work_t *work)
 {
     process *process = work->data;
-    server_drop_idle(&process->server);
-    const size_t used = memory_used(&process->server.memory);
-    if (used > process->peak_memory) process->peak_memory = used;
-    if (process->peak_memory - used < WORTH_RETURNING + used / 4) return;
-    memory_return_pages();
-    process->peak_memory = used;
+    server_drop_idle(&process->server, roll_call_touch_awaited, &process->workers);
+    memory_return_pages(&process->server.memory);
 }
 
 static void on_chores_due(uv_timer_t *timer);
@@ -81,6 +71,19 @@ static void on_signal(uv_signal_t *handle, int number)
     shutdown_begin(&process->shutdown, &process->server, handle->loop, number);
 }
 
+static void on_hang_up(uv_signal_t *handle, int number)
+{
+    (void)number;
+    server *server = &((process *)handle->data)->server;
+    if (!tokens_required(&server->tokens)) {
+        log_line(LOG_INFO, "SIGHUP: there are no token files to read");
+    } else if (tokens_load(&server->tokens, &server->options)) {
+        log_line(LOG_INFO, "SIGHUP: read the token files again");
+    } else {
+        log_line(LOG_WARNING, "SIGHUP: the tokens stay as they were");
+    }
+}
+
 static bool succeeded(int status, const char *what)
 {
     if (status != 0) log_line(LOG_ERROR, "cannot %s: %s", what, uv_strerror(status));
@@ -91,7 +94,7 @@ static bool hear(process *process, uv_signal_t *handle, int number)
 {
     handle->data = process;
     return succeeded(uv_signal_init(&process->loop, handle), "handle signals") &&
-           succeeded(uv_signal_start(handle, on_signal, number), "handle signals");
+           succeeded(uv_signal_start(handle, number == SIGHUP ? on_hang_up : on_signal, number), "handle signals");
 }
 
 static bool name_node(process *process)
@@ -110,11 +113,23 @@ static bool name_node(process *process)
     return false;
 }
 
+static bool start_http(process *process)
+{
+    const uint64_t port = process->server.options.http_port;
+    if (port == OPTIONS_NO_PORT || process->http) return true;
+    const struct sockaddr_storage address = listener_address(&process->listener, port);
+    process->http = http_start(&process->server, (const struct sockaddr *)&address);
+    return process->http;
+}
+
 static bool start_parts(process *process)
 {
     server *server = &process->server;
     const options *options = &server->options;
     if (options->data_dir) {
+        /* Loading may take minutes, in which probes must see a process that lives. */
+        server->loading = true;
+        if (!start_http(process)) return false;
         server->store = store_open(options, &server->memory, &server->registry);
         if (!server->store) return false;
     }
@@ -126,11 +141,8 @@ static bool start_parts(process *process)
         if (!server->cluster) return false;
     }
     server_become_host(server);
-    if (options->http_port == OPTIONS_NO_PORT) return true;
-    const struct sockaddr_storage address =
-        listener_address(&process->listener, options->http_port);
-    process->http = http_start(server, (const struct sockaddr *)&address);
-    return process->http;
+    server->loading = false;
+    return start_http(process);
 }
 
 static bool start(process *process)
@@ -138,16 +150,13 @@ static bool start(process *process)
     server *server = &process->server;
     const options *options = &server->options;
     if (!hear(process, &process->interrupt, SIGINT) ||
-        !hear(process, &process->terminate, SIGTERM) || !tokens_load(&server->tokens, options) ||
-        !listener_open(&process->listener, &process->loop, server, process->workers) ||
+        !hear(process, &process->terminate, SIGTERM) || !hear(process, &process->hang_up, SIGHUP) ||
+        !tokens_load(&server->tokens, options) ||
+        !listener_open(&process->listener, &process->loop, server, &process->workers) ||
         !name_node(process) || !start_parts(process)) {
         return false;
     }
-    for (size_t i = 0; i < options->threads; i++) {
-        const int status = worker_start(&process->workers[i], server, &server->metrics[i]);
-        if (!succeeded(status, "start a thread")) return false;
-        process->workers_started++;
-    }
+    if (!succeeded(worker_group_start(&process->workers, server), "start a thread")) return false;
     uv_timer_init(&process->loop, &process->chore_timer);
     uv_timer_init(&process->loop, &process->check_timer);
     process->check_timer.data = process->chore_timer.data = process->chores.data = process;
@@ -185,8 +194,7 @@ static bool stop(process *process)
     server->stopping = true;
     shutdown_end_drain(&process->shutdown);
     close_handles(&process->loop, true);
-    for (size_t i = 0; i < process->workers_started; i++) worker_stop(&process->workers[i]);
-    for (size_t i = 0; i < process->workers_started; i++) worker_join(&process->workers[i]);
+    worker_group_stop(&process->workers);
     if (process->http) http_stop(process->http);
     const bool stored = shutdown_finish(&process->shutdown, server);
     close_handles(&process->loop, false);
@@ -223,21 +231,16 @@ bool process_run(const options *options)
     /* A peer that has gone, or a file at its size limit, is an error for the one who writes. */
     (void)signal(SIGPIPE, SIG_IGN);
     (void)signal(SIGXFSZ, SIG_IGN);
-    setenv("UV_THREADPOOL_SIZE", "16", 0);
+    setenv("UV_THREADPOOL_SIZE", "1", 1); /* only the chores run there */
     memory_tune_process(options->threads);
 
-    process process = {.server = {.options = *options, .started = clock_now()}};
-    server *server = &process.server;
-    memory_init(&server->memory, options->max_memory);
-    server->memory.shapes = carom_shape_store_create(&server->memory.worlds);
-    server->metrics = calloc(options->threads, sizeof *server->metrics);
-    process.workers = calloc(options->threads, sizeof *process.workers);
-    const bool ready = server->memory.shapes && server->metrics && process.workers &&
-                       registry_init(&server->registry, &server->memory, options->max_worlds);
-    const bool served = succeeded(ready ? 0 : UV_ENOMEM, "start") && serve(&process);
-    if (ready) registry_free(&server->registry);
-    carom_shape_store_destroy(server->memory.shapes);
-    free(process.workers);
-    free(server->metrics);
+    process process = {0};
+    if (!succeeded(server_init(&process.server, options) ? 0 : UV_ENOMEM, "start")) return false;
+    memory *memory = &process.server.memory;
+    memory->shapes = carom_shape_store_create(&memory->worlds);
+    const bool served = succeeded(memory->shapes ? 0 : UV_ENOMEM, "start") && serve(&process);
+    worker_group_free(&process.workers);
+    server_free(&process.server);
+    carom_shape_store_destroy(memory->shapes);
     return served;
 }

@@ -169,10 +169,11 @@ static bool read_token(options *options, const char *path)
     if (file) (void)fclose(file);
     if (size == sizeof options->token) problem = "it is too long";
     while (size && strchr(blanks, token[size - 1])) size--;
-    if (!problem && !size) problem = "it is empty";
+    const size_t mark = size >= 3 && memcmp(token, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
+    if (!problem && size == mark) problem = "it is empty";
     if (problem) return complain("cannot read the token file %s: %s", path, problem);
     token[size] = '\0';
-    options->client.token = token + strspn(token, blanks);
+    options->client.token = token + mark + strspn(token + mark, blanks);
     return true;
 }
 

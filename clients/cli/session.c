@@ -68,7 +68,9 @@ static const char *read_token(const char *path, bytes *contents)
         while (contents->size && strchr(blanks, contents->data[contents->size - 1]))
             contents->size--;
         contents->data[contents->size] = '\0';
-        if (contents->size) return contents->data + strspn(contents->data, blanks);
+        const char *token = contents->data;
+        if (strncmp(token, "\xEF\xBB\xBF", 3) == 0) token += 3; /* a byte order mark */
+        if (*token) return token + strspn(token, blanks);
     }
     complain("cannot read the token file %s: %s", path, problem ? problem : "it is empty");
     return NULL;

@@ -132,10 +132,10 @@ size_t carom_world_clear(carom_world *world)
 
 size_t carom_world_trim_history(carom_world *world, uint32_t keep)
 {
-    const size_t before = world->heap.used + rewind_indexes_memory(world);
+    const size_t before = carom_world_stats(world).memory;
     const uint64_t oldest = history_trim(&world->heap, &world->history, world->tick, keep);
     rewind_indexes_free_before(world, oldest);
-    return before - world->heap.used - rewind_indexes_memory(world);
+    return before - carom_world_stats(world).memory;
 }
 
 const carom_settings *carom_world_settings(const carom_world *world)

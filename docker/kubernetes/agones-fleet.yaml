@@ -19,7 +19,7 @@ spec:
             - name: carom
               image: registry.example.com/carom:0.2.0
               restartPolicy: Always
-              args: [--no-auth, --max-memory=96M]
+              args: [--no-auth, --threads=1]
               env:
                 - {name: CAROM_BIND, value: 127.0.0.1}
               startupProbe:

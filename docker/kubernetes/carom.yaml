@@ -39,7 +39,6 @@ spec:
       labels:
         app.kubernetes.io/name: carom
     spec:
-      # Variables about services, such as CAROM_PORT, would be read as the server's flags.
       enableServiceLinks: false
       automountServiceAccountToken: false
       # The hook's two minutes, and one to store the worlds that no other node could take.
@@ -73,11 +72,11 @@ spec:
               value: carom-etcd-0.carom-etcd:2379,carom-etcd-1.carom-etcd:2379,carom-etcd-2.carom-etcd:2379
             - {name: CAROM_TOKEN_FILE, value: /secret/token}
             - {name: CAROM_THREADS, value: "2"}
-            - {name: CAROM_MAX_MEMORY, value: 1536M}
           ports:
             - {name: rpc, containerPort: 7733}
             - {name: http, containerPort: 7734}
-          # No limit on CPU: throttling would stall every match on the node.
+          # No limit on CPU: throttling would stall every match on the node. The server takes two
+          # thirds of the limit on memory as its --max-memory.
           resources:
             requests: {cpu: "2", memory: 2Gi}
             limits: {memory: 2Gi}

@@ -16,21 +16,46 @@ enum { SHORT_ERROR_SIZE = 48 };
  * are not free, so each method is tried only this many more times. */
 enum { LATE_RUNS = 16 };
 
-typedef struct late_runs {
-    uint8_t by_method[METHOD_COUNT];
-} late_runs;
+/* Ticks and inserts each draw on an allowance of their own, so that queries cannot cost a tick its
+ * events. The context holds that of all other ops. */
+typedef struct allowances {
+    uint64_t ticks, loads;
+    uint8_t late_runs[METHOD_COUNT];
+} allowances;
 
-static bool may_run(call *call, const proto_method *method, late_runs *late)
+static void swap_allowance(call *call, uint64_t *work)
+{
+    carom_limits limits = carom_context_limits(call->context);
+    const uint64_t other = limits.max_work;
+    limits.max_work = *work;
+    *work = other;
+    carom_context_set_limits(call->context, limits);
+}
+
+static bool may_run(call *call, const proto_method *method, allowances *left)
 {
     if (carom_context_limits(call->context).max_work > 0) return true;
-    uint8_t *runs = &late->by_method[method->id];
+    uint8_t *runs = &left->late_runs[method->id];
     if (*runs == LATE_RUNS) return false;
     ++*runs;
     return true;
 }
 
-/* Leaves `at` after the op, whatever it holds. */
-static proto_code run_op(call *call, proto_cursor *at, size_t index, late_runs *late)
+static proto_code run_method(call *call, const proto_method *method, proto_cursor args,
+                             allowances *left)
+{
+    if (!may_run(call, method, left)) {
+        return proto_fail(&call->error, PROTO_TOO_LARGE,
+                          "batch: the ops take more work than max-work allows");
+    }
+    proto_put_array(call->out, 2);
+    proto_put_nil(call->out);
+    return call_run(call, method, args);
+}
+
+/* Leaves `at` after the op, whatever it holds, and sets `named` if it names a method. */
+static proto_code run_op(call *call, proto_cursor *at, size_t index, allowances *left,
+                         const proto_method **named)
 {
     proto_cursor inside = *at;
     proto_skip(at);
@@ -41,7 +66,7 @@ static proto_code run_op(call *call, proto_cursor *at, size_t index, late_runs *
         return proto_fail(&call->error, PROTO_BAD_ARGS, "batch: ops[%zu] must be [method, args]",
                           index);
     }
-    const proto_method *method = proto_method_find(name);
+    const proto_method *method = *named = proto_method_find(name);
     if (!method) {
         return proto_fail(&call->error, PROTO_UNKNOWN_METHOD,
                           "batch: ops[%zu]: there is no method %s", index, proto_quote(name).text);
@@ -50,13 +75,13 @@ static proto_code run_op(call *call, proto_cursor *at, size_t index, late_runs *
         return proto_fail(&call->error, PROTO_BAD_ARGS, "batch: ops[%zu]: %s cannot be in a batch",
                           index, method->name.data);
     }
-    if (!may_run(call, method, late)) {
-        return proto_fail(&call->error, PROTO_TOO_LARGE,
-                          "batch: the ops take more work than max-work allows");
-    }
-    proto_put_array(call->out, 2);
-    proto_put_nil(call->out);
-    return call_run(call, method, count == 2 && proto_peek(inside) != KIND_NIL ? inside : NULL);
+    const proto_cursor args = count == 2 && proto_peek(inside) != KIND_NIL ? inside : NULL;
+    const bool apart = method->flags & (PROTO_CLOSES_TICK | PROTO_LOADS);
+    uint64_t *own = method->flags & PROTO_LOADS ? &left->loads : &left->ticks;
+    if (apart) swap_allowance(call, own);
+    const proto_code code = run_method(call, method, args, left);
+    if (apart) swap_allowance(call, own);
+    return code;
 }
 
 static void put_failed_op(call *call, size_t start)
@@ -79,11 +104,15 @@ static void reply_failed_op(call *call, size_t start)
 static size_t run_ops(call *call, const batch_args *args)
 {
     proto_cursor at = args->ops.items;
-    late_runs late = {0};
+    allowances left = {.ticks = call_allowance(call, PROTO_CLOSES_TICK),
+                       .loads = call_allowance(call, PROTO_LOADS)};
+    call_use_reserve(call, false); /* from here on, each op goes by its own method */
     for (size_t i = 0; i < args->ops.count; i++) {
         proto_buffer_hand_back(call->out, SHORT_ERROR_SIZE);
         const size_t start = call->out->size;
-        const proto_code code = run_op(call, &at, i, &late);
+        const proto_method *method = NULL;
+        const proto_code code = run_op(call, &at, i, &left, &method);
+        if (call->host->on_op) call->host->on_op(call, method, code);
         proto_arena_reset(&call->arena);
         if (code == PROTO_OK) continue;
         reply_failed_op(call, start);

@@ -52,13 +52,14 @@ static proto_code check_write(call *call)
     return call->method->flags & PROTO_WHEN_UNWRITABLE ? PROTO_OK : call->host->before_write(call);
 }
 
-static proto_code run_handler(call *call)
+/* Sets `work` to what the handler starts with. */
+static inline proto_code run_handler(call *call, uint64_t *work)
 {
     const proto_method_id id = call->method->id;
+    carom_limits limits = carom_context_limits(call->context);
+    *work = limits.max_work;
     if (call->method->flags & PROTO_WRITES) PROTO_TRY(check_write(call));
     PROTO_TRY(call_reserve(call, CALL_SMALL_RESULT));
-
-    carom_limits limits = carom_context_limits(call->context);
     limits.max_result_bytes = proto_buffer_room(call->out);
     carom_context_set_limits(call->context, limits);
 
@@ -67,6 +68,47 @@ static proto_code run_handler(call *call)
     const proto_code code = handlers[id](call);
     if (freeing) call_set_freeing(call, false);
     return code == PROTO_OK && call->out->failure ? call_reply_failed(call) : code;
+}
+
+/* A method that failed has changed nothing, and with the work that it had it does the same. */
+static proto_code run_again(call *call, size_t start, uint64_t work)
+{
+    carom_limits limits = carom_context_limits(call->context);
+    limits.max_work = work;
+    carom_context_set_limits(call->context, limits);
+    proto_buffer_rewind(call->out, start);
+    return run_handler(call, &work);
+}
+
+static bool make_room(call *call, unsigned attempt)
+{
+    proto_arena_reset(&call->arena);
+    proto_arena_trim(&call->arena, 0);
+    carom_context_trim(call->context, 0);
+    return call->host->make_room(call, attempt);
+}
+
+static proto_code run_on_reserve(call *call, size_t start, uint64_t work)
+{
+    call_use_reserve(call, true);
+    const proto_code code = run_again(call, start, work);
+    call_use_reserve(call, false);
+    return code;
+}
+
+/* A read takes its reserve first, or it could lose the very tick that it asks about. A move or a
+ * tick takes its own last, or history would grow into it. */
+__attribute__((cold)) static proto_code outlast_shortage(call *call, size_t start, uint64_t work)
+{
+    const unsigned traits = call->method->flags;
+    const bool reads = !(traits & (PROTO_WRITES | PROTO_URGENT));
+    if (!call->host->make_room || traits & PROTO_MAY_BLOCK) return PROTO_OUT_OF_MEMORY;
+    proto_code code = reads ? run_on_reserve(call, start, work) : PROTO_OUT_OF_MEMORY;
+    for (unsigned attempt = 0; code == PROTO_OUT_OF_MEMORY && make_room(call, attempt); attempt++) {
+        code = (reads ? run_on_reserve : run_again)(call, start, work);
+    }
+    if (code != PROTO_OUT_OF_MEMORY || !(traits & PROTO_URGENT)) return code;
+    return run_on_reserve(call, start, work);
 }
 
 /* The limit on a reply bounds only what is kept, so what is taken back counts as work. */
@@ -84,7 +126,10 @@ proto_code call_run(call *call, const proto_method *method, proto_cursor args)
     const size_t start = call->out->size;
     call->method = method;
     call->args = args;
-    if (run_handler(call) == PROTO_OK) return PROTO_OK;
+    uint64_t work;
+    proto_code code = run_handler(call, &work);
+    if (code == PROTO_OUT_OF_MEMORY) code = outlast_shortage(call, start, work);
+    if (code == PROTO_OK) return PROTO_OK;
     discard_result(call, start);
     const uint64_t max_memory = call->host->max_memory;
     if (call->error.code == PROTO_OUT_OF_MEMORY && max_memory) {

@@ -8,6 +8,7 @@
 
 #include "proto/methods/host.h"
 #include "proto/schema/decode.h"
+#include "proto/schema/host_limits.h"
 #include "proto/wire/write.h"
 
 /* What a client's requests leave for its later ones. */
@@ -23,7 +24,7 @@ struct call {
     host *host;
     void *user; /* for the host */
     session *session;
-    carom_context *context; /* has one work allowance for a request, or a whole batch */
+    carom_context *context; /* holds what is left of the request's allowance of work */
     proto_arena arena;      /* reset after each request, and each op of a batch */
     proto_buffer tokens;    /* of the request that dispatch_bytes is running */
     proto_buffer *out;      /* its limit is where this reply would pass max_message */
@@ -63,6 +64,21 @@ static inline void call_release(const call *call, host_world held)
 static inline void call_set_freeing(const call *call, bool freeing)
 {
     if (call->host->set_freeing) call->host->set_freeing(freeing);
+}
+
+static inline void call_use_reserve(const call *call, bool use)
+{
+    if (call->host->use_reserve) call->host->use_reserve(call, use);
+}
+
+/* The work that a request with these traits may do, or all such ops of one batch together. Inserts
+ * count only what they do to bodies that are there already, and only a higher limit applies. */
+static inline uint64_t call_allowance(const call *call, unsigned traits)
+{
+    const uint64_t work = call->host->max_work;
+    if (!(traits & (PROTO_UNLIMITED_WORK | PROTO_LOADS))) return work;
+    if (traits & PROTO_UNLIMITED_WORK) return UINT64_MAX;
+    return work > PROTO_DEFAULT_MAX_WORK ? work : PROTO_DEFAULT_MAX_WORK;
 }
 
 typedef proto_code handler(call *call);
@@ -113,7 +129,7 @@ static inline proto_code call_reserve(call *call, size_t size)
 
 /* Runs `method` with `args`, as a request or as an op of a batch: checks the token's rights and
  * that a durable world can be written, reserves CALL_SMALL_RESULT bytes, tells the context how
- * large a result may be, and calls the handler. After a failure `out` is as it was, and the message
+ * large a result may be, and calls the handler, again if the host can make room for it. After a failure `out` is as it was, and the message
  * starts with the method's name. */
 proto_code call_run(call *call, const proto_method *method, proto_cursor args);
 

@@ -116,8 +116,7 @@ static proto_code prefer_referral(call *call, const request *request, proto_code
 static proto_code run(call *call, const request *request)
 {
     const host *host = call->host;
-    const uint64_t work =
-        request->method->flags & PROTO_UNLIMITED_WORK ? UINT64_MAX : host->max_work;
+    const uint64_t work = call_allowance(call, request->method->flags);
     carom_context_set_limits(call->context, (carom_limits){work, host->max_pairs, SIZE_MAX});
     call->name = request->name;
     if (call->entry && host->cluster) PROTO_TRY(host->cluster->confirm(call, call->entry));

@@ -92,6 +92,15 @@ struct host {
     proto_code (*commit)(call *call);
     /* The call's tick closed without its events. */
     void (*on_overflow)(call *call);
+    /* An op of a batch has run, or was refused. `method` is NULL if it named none. */
+    void (*on_op)(call *call, const proto_method *method, proto_code code);
+    /* The call's method ran out of memory, and changed nothing. True if some has been freed, which
+     * may be history of the call's world, so that it is worth running again. `attempt` counts from
+     * 0. A method that may block is not run again: for it, the allocators must make room. */
+    bool (*make_room)(call *call, unsigned attempt);
+    /* While set, the calling thread may use the memory that is kept for such a method as the call's,
+     * which either only reads or is PROTO_URGENT. */
+    void (*use_reserve)(const call *call, bool use);
     /* While set, the calling thread may pass the limit on memory. */
     void (*set_freeing)(bool freeing);
     /* Without it, any token may write. */

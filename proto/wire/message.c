@@ -2,20 +2,33 @@
 
 #include "proto/wire/parse.h"
 
-proto_request proto_peek_request(const void *bytes, size_t available)
+proto_preview proto_preview_request(const void *bytes, size_t available)
 {
-    enum { PEEK_SIZE = 32 }; /* holds an array's head and two numbers, however they are encoded */
-    proto_token tokens[PEEK_SIZE + 1];
-    proto_parse_start(tokens, bytes, available < PEEK_SIZE ? available : PEEK_SIZE);
+    proto_token tokens[PROTO_PREVIEW_SIZE + 1];
+    proto_parse_start(tokens, bytes,
+                      available < PROTO_PREVIEW_SIZE ? available : PROTO_PREVIEW_SIZE);
 
+    proto_preview preview = {0};
     proto_cursor at = tokens;
     size_t count;
-    int64_t type;
-    int64_t msgid = 0;
-    const bool found = proto_read_array(&at, &count) && count == 4 &&
-                       proto_read_integer(&at, PROTO_REQUEST, PROTO_REQUEST, &type) &&
-                       proto_read_integer(&at, 0, UINT32_MAX, &msgid);
-    return (proto_request){.has_msgid = found, .msgid = (uint32_t)msgid};
+    int64_t number;
+    if (!proto_read_array(&at, &count) || count < 3 || count > 4) return preview;
+    const int64_t type = count == 4 ? PROTO_REQUEST : PROTO_NOTIFICATION;
+    if (!proto_read_integer(&at, type, type, &number)) return preview;
+    if (type == PROTO_REQUEST) {
+        if (!proto_read_integer(&at, 0, UINT32_MAX, &number)) return preview;
+        preview.request = (proto_request){.has_msgid = true, .msgid = (uint32_t)number};
+    }
+    if (proto_read_text(&at, &preview.request.method) && proto_read_array(&at, &count) && count) {
+        (void)proto_read_text(&at, &preview.world);
+    }
+    return preview;
+}
+
+proto_request proto_peek_request(const void *bytes, size_t available)
+{
+    const proto_request request = proto_preview_request(bytes, available).request;
+    return (proto_request){.has_msgid = request.has_msgid, .msgid = request.msgid};
 }
 
 void proto_put_error(proto_buffer *out, const proto_error *error, const char *address)

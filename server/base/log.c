@@ -4,6 +4,19 @@
 #include <stdio.h>
 #include <time.h>
 
+#include "server/base/clock.h"
+
+uint64_t log_limit_pass(log_limit *limit)
+{
+    const uint64_t now = clock_roughly();
+    uint64_t next = limit->next;
+    limit->held_back++;
+    if (now < next || !atomic_compare_exchange_strong(&limit->next, &next, now + 10 * SECOND)) {
+        return 0;
+    }
+    return atomic_exchange(&limit->held_back, 0);
+}
+
 void log_line(log_level level, const char *format, ...)
 {
     static const char *const levels[] = {"info", "warning", "error"};

@@ -3,6 +3,7 @@
 #include <carom/base.h>
 #include <ctype.h>
 #include <errno.h>
+#include <fnmatch.h>
 #include <getopt.h>
 #include <inttypes.h>
 #include <stdarg.h>
@@ -12,6 +13,12 @@
 #include <strings.h>
 
 #include "proto/schema/host_limits.h"
+#include "server/base/log.h"
+#include "server/base/machine.h"
+
+extern char **environ; /* NOLINT(readability-redundant-declaration): not on macOS */
+
+enum { MAX_DEFAULT_THREADS = 32, LEAST_MEMORY = 1 << 20 };
 
 typedef enum flag_kind {
     FLAG_HEADING,
@@ -45,7 +52,7 @@ static const flag flags[] = {
     FLAG("port", "PORT", COUNT, port, "7733", "the TCP port; 0 takes a free one", RANGE(0, 65535)),
     FLAG("unix", "PATH", TEXT, unix_path, NULL, "also listen on this Unix socket"),
     FLAG("http-port", "PORT", COUNT, http_port, NULL, "serve /healthz, /metrics and the viewer", RANGE(0, 65535)),
-    FLAG("threads", "N", COUNT, threads, "1", "loops that run requests", RANGE(1, 256)),
+    FLAG("threads", "N", COUNT, threads, NULL, "loops that run requests; by default one a core, up to 32", RANGE(1, 256)),
     FLAG("simd", "on|off", SWITCH, simd, "on", "use vector instructions; answers are the same"),
     FLAG("slow-request", "SECONDS", SECONDS, slow_request, "0.1", "log requests that take this long"),
 
@@ -59,7 +66,7 @@ static const flag flags[] = {
     FLAG("compact-after", "SIZE", SIZE, compact_after, "16M", "a smaller journal is never compacted", RANGE(1, INT64_MAX)),
 
     HEADING("Limits"),
-    FLAG("max-memory", "SIZE", SIZE, max_memory, "0", "for worlds, history and buffers; 0 is no limit", RANGE(0, INT64_MAX)),
+    FLAG("max-memory", "SIZE", SIZE, max_memory, NULL, "for worlds, history and buffers; by default 2/3 of what there is; 0 is no limit", RANGE(0, INT64_MAX)),
     FLAG("max-message", "SIZE", SIZE, max_message, SPELLED(PROTO_DEFAULT_MAX_MESSAGE_MIB) "M", "of a request or a reply", RANGE(1024, UINT64_C(1) << 31)),
     FLAG("max-work", "N", SIZE, max_work, SPELLED(PROTO_DEFAULT_MAX_WORK), "cells, candidates and shape tests for a request", RANGE(1, INT64_MAX)),
     FLAG("max-pairs", "N", SIZE, max_pairs, SPELLED(PROTO_DEFAULT_MAX_PAIRS), "pairs in a world at once", RANGE(0, 1 << 28)),
@@ -89,6 +96,7 @@ static void print_help(void)
 {
     printf("Usage: carom-server [FLAG]...\n\n"
            "Answers collision queries in MessagePack-RPC, until SIGINT or SIGTERM.\n"
+           "SIGHUP reads the token files again.\n"
            "Each flag is also an environment variable: --data-dir is CAROM_DATA_DIR.\n"
            "The flag wins. A SIZE is in bytes, or ends in K, M or G.\n");
     for (const flag *flag = flags; flag < flags + FLAG_ROWS; flag++) {
@@ -172,6 +180,52 @@ static bool set(options *options, const flag *flag, const char *source, const ch
     }
 }
 
+/* ---- The environment ---- */
+
+static void name_variable(const flag *flag, char name[MAX_NAME])
+{
+    (void)snprintf(name, MAX_NAME, "CAROM_%s", flag->name);
+    for (char *at = name; *at; at++) *at = *at == '-' ? '_' : (char)toupper((unsigned char)*at);
+}
+
+/* Kubernetes sets CAROM_PORT to such a value in every pod, if there is a service named carom. */
+static bool is_service_link(const char *value)
+{
+    return fnmatch("[tu][cd]p://*", value, 0) == 0;
+}
+
+/* `entry` is NAME=VALUE. */
+static bool is_known_variable(const char *entry)
+{
+    /* Those of the project's other programs and scripts, and more of what Kubernetes sets. */
+    static const char *const others[] = {
+        "CAROM_BIN=*",      "CAROM_HISTORY=*",  "CAROM_WERROR=*",   "CAROM_KILL_ROUNDS=*", "CAROM_WRITE_FIXTURES=*",
+        "*_SERVICE_HOST=*", "*_SERVICE_PORT*", "*_PORT_[0-9]*_*P*", "*_PORT=[tu][cd]p://*"};
+    for (size_t i = 0; i < sizeof others / sizeof *others; i++) {
+        if (fnmatch(others[i], entry, 0) == 0) return true;
+    }
+    for (const flag *flag = flags; flag < flags + FLAG_ROWS; flag++) {
+        if (!flag->name) continue;
+        char name[MAX_NAME];
+        name_variable(flag, name);
+        if (strncmp(entry, name, strlen(name)) == 0 && entry[strlen(name)] == '=') return true;
+    }
+    return false;
+}
+
+/* The value is left out, since it may be a secret. */
+static void warn_of_unknown_variables(void)
+{
+    for (char **entry = environ; *entry; entry++) {
+        if (strncasecmp(*entry, "CAROM_", strlen("CAROM_")) != 0) continue;
+        if (is_known_variable(*entry)) continue;
+        log_line(LOG_WARNING, "ignoring %.*s, which stands for no flag; --help lists them",
+                 (int)strcspn(*entry, "="), *entry);
+    }
+}
+
+/* ---- Reading them all ---- */
+
 /* Takes the flag's value from the command line, or else the environment, or else its default. */
 static bool settle(options *options, const flag *flag, const char *given)
 {
@@ -180,10 +234,9 @@ static bool settle(options *options, const flag *flag, const char *given)
         (void)snprintf(source, sizeof source, "--%s", flag->name);
         return set(options, flag, source, given);
     }
-    (void)snprintf(source, sizeof source, "CAROM_%s", flag->name);
-    for (char *at = source; *at; at++) *at = *at == '-' ? '_' : (char)toupper((unsigned char)*at);
+    name_variable(flag, source);
     const char *text = getenv(source);
-    if (!text || !*text) text = flag->fallback;
+    if (!text || !*text || (flag->kind == FLAG_COUNT && is_service_link(text))) text = flag->fallback;
     return !text || set(options, flag, source, text);
 }
 
@@ -239,9 +292,18 @@ options_result options_read(options *options, int argc, char **argv)
     const char *given[FLAG_ROWS] = {0};
     const options_result result = read_flags(argc, argv, given);
     if (result != OPTIONS_RUN) return result;
-    *options = (struct options){.http_port = OPTIONS_NO_PORT};
+    warn_of_unknown_variables();
+    const uint64_t cores = machine_cores();
+    *options = (struct options){.http_port = OPTIONS_NO_PORT,
+                                .threads = cores < MAX_DEFAULT_THREADS ? cores : MAX_DEFAULT_THREADS,
+                                .max_memory = machine_memory() / 3 * 2};
     for (size_t i = 0; i < FLAG_ROWS; i++) {
         if (flags[i].name && !settle(options, &flags[i], given[i])) return OPTIONS_BAD;
+    }
+    if (options->max_memory && options->max_memory < LEAST_MEMORY) {
+        complain("--max-memory must be 0 or at least 1M, got %" PRIu64 " bytes; is an M or G missing?",
+                 options->max_memory);
+        return OPTIONS_BAD;
     }
     return OPTIONS_RUN;
 }

@@ -13,7 +13,7 @@ static const char *read_secret(secret *secret, FILE *file)
     size_t end = fread(bytes, 1, sizeof bytes, file);
     if (ferror(file)) return strerror(errno);
     const bool cut_short = end == sizeof bytes;
-    size_t start = 0;
+    size_t start = end >= 3 && memcmp(bytes, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
     while (start < end && isspace((unsigned char)bytes[start])) start++;
     while (start < end && isspace((unsigned char)bytes[end - 1])) end--;
     if (cut_short || end - start > SECRET_MAX_SIZE) return "it holds more than 1024 bytes";
@@ -42,4 +42,19 @@ bool secret_matches(const secret *secret, proto_text given)
         difference = difference | (unsigned char)(secret->text[i] ^ given.data[i]);
     }
     return difference == 0;
+}
+
+secret shared_secret_get(shared_secret *shared)
+{
+    uv_mutex_lock(&shared->mutex);
+    const secret copy = shared->secret;
+    uv_mutex_unlock(&shared->mutex);
+    return copy;
+}
+
+void shared_secret_set(shared_secret *shared, const secret *secret)
+{
+    uv_mutex_lock(&shared->mutex);
+    shared->secret = *secret;
+    uv_mutex_unlock(&shared->mutex);
 }

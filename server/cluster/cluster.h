@@ -14,7 +14,7 @@ typedef struct cluster cluster;
 typedef struct local_node {
     const options *options;
     const char *address;
-    const secret *token; /* given to other nodes */
+    shared_secret *token; /* given to other nodes */
     memory *memory;
     registry *registry;
     store *store; /* NULL without --data-dir */

@@ -196,7 +196,8 @@ proto_code peer_open(peer *peer, const local_node *local, const char *address, p
     }
     freeaddrinfo(targets);
     if (cause) return lose(peer, uv_strerror(uv_translate_sys_error(cause)), error);
-    return greet(peer, local->token, error);
+    const secret token = shared_secret_get(local->token);
+    return greet(peer, &token, error);
 }
 
 void peer_close(peer *peer)

@@ -27,7 +27,8 @@ static void release_world(void *entry)
 /* Many copies of one busy world must not each tie up a thread of the pool. */
 static proto_code pass_source_gate(call *call, proto_text source)
 {
-    gate_pass *pass = call->user;
+    const call_extras *extras = call->user;
+    gate_pass *pass = extras ? extras->pass : NULL;
     if (!pass || pass->entry) return PROTO_OK;
     pass->entry = registry_find(&server_of(call)->registry, source);
     pass->refused = pass->entry && !world_entry_try_gate(pass->entry, NULL);
@@ -106,15 +107,17 @@ static proto_code drop_world(call *call)
     return drop_entry(server_of(call), call->entry, &call->error);
 }
 
-void server_drop_idle(server *server)
+void server_drop_idle(server *server, bool (*touch_awaited)(void *user), void *user)
 {
+    const uint64_t now = clock_roughly();
     world_list idle;
-    if (!registry_list_idle(&server->registry, clock_roughly(), &idle)) return;
-    for (size_t i = 0; i < idle.count && !server->stopping; i++) {
+    if (!registry_list_idle(&server->registry, now, &idle)) return;
+    const bool sure = idle.count && touch_awaited(user);
+    for (size_t i = 0; sure && i < idle.count && !server->stopping; i++) {
         world_entry *entry = idle.items[i];
         if (!world_entry_try_lock(entry, NULL)) continue;
         proto_error error;
-        if (entry->world && world_entry_is_idle(entry, clock_roughly()) &&
+        if (entry->world && world_entry_is_idle(entry, now) &&
             drop_entry(server, entry, &error) == PROTO_OK) {
             log_line(LOG_INFO, "dropped the idle world %s", proto_quote(entry->name).text);
         }
@@ -160,27 +163,84 @@ static proto_code commit_journal(call *call)
 
 static void count_overflow(call *call)
 {
-    server_of(call)->overflowed_ticks++;
+    server *server = server_of(call);
+    server->overflowed_ticks++;
+    const uint64_t count = log_limit_pass(&server->overflow_log);
+    if (count == 0) return;
+    log_line(LOG_WARNING,
+             "a tick of %s overflowed %s, and gave no events; overflows since the last such line: "
+             "%" PRIu64,
+             proto_quote(call->name).text,
+             carom_context_limits(call->context).max_work ? "--max-pairs" : "--max-work", count);
+}
+
+static void count_op(call *call, const proto_method *method, proto_code code)
+{
+    const call_extras *extras = call->user;
+    if (extras && extras->metrics) {
+        metrics_add(&metrics_of(extras->metrics, method)->op_outcomes[code], 1);
+    } else {
+        metrics_of(&server_of(call)->pool_metrics, method)->op_outcomes[code]++;
+    }
+}
+
+/* ---- Short memory ---- */
+
+static bool make_room_for_call(call *call, unsigned attempt)
+{
+    return shedding_make_room(server_of(call),
+                              &(shortage){.refusal = memory_last_refusal(),
+                                          .attempt = attempt,
+                                          .session = call->session,
+                                          .held = call->entry,
+                                          .is_urgent = call->method->flags & PROTO_URGENT});
+}
+
+static bool make_room_for_block(void *server, unsigned attempt)
+{
+    return shedding_make_room(server,
+                              &(shortage){.refusal = memory_last_refusal(), .attempt = attempt});
+}
+
+static void use_reserve(const call *call, bool use)
+{
+    memory_set_mode(MEMORY_READING, use);
+    memory_set_mode(MEMORY_URGENT, use && call->method->flags & PROTO_URGENT);
 }
 
 /* ---- The server itself ---- */
 
-void server_metrics(const server *server, metrics *total)
+bool server_init(server *server, const options *options)
 {
-    memset(total, 0, sizeof *total);
-    for (size_t i = 0; i < server->options.threads; i++) metrics_merge(total, &server->metrics[i]);
+    *server = (struct server){.options = *options, .started = clock_now()};
+    memory_init(&server->memory, options->max_memory);
+    server->memory.make_room = make_room_for_block;
+    server->memory.user = server;
+    metrics_enlist(&server->metrics, &server->pool_metrics);
+    if (uv_mutex_init(&server->shedding.mutex) != 0) return false;
+    if (tokens_init(&server->tokens, options)) {
+        if (registry_init(&server->registry, &server->memory, options->max_worlds)) return true;
+        tokens_free(&server->tokens);
+    }
+    uv_mutex_destroy(&server->shedding.mutex);
+    return false;
+}
+
+void server_free(server *server)
+{
+    registry_free(&server->registry);
+    tokens_free(&server->tokens);
+    uv_mutex_destroy(&server->shedding.mutex);
 }
 
 static host_report report(host *host)
 {
     server *server = (struct server *)host;
-    metrics total;
-    server_metrics(server, &total);
     return (host_report){.uptime = (double)(clock_now() - server->started) / SECOND,
                          .memory = memory_used(&server->memory),
                          .connections = server->connections,
                          .worlds = registry_count(&server->registry),
-                         .requests = metrics_requests(&total),
+                         .requests = metrics_requests(&server->metrics),
                          .threads = server->options.threads};
 }
 
@@ -230,6 +290,9 @@ void server_become_host(server *server)
                           .before_write = server->store ? check_journal : NULL,
                           .commit = server->store ? commit_journal : NULL,
                           .on_overflow = count_overflow,
+                          .on_op = options->http_port == OPTIONS_NO_PORT ? NULL : count_op,
+                          .make_room = make_room_for_call,
+                          .use_reserve = use_reserve,
                           .set_freeing = memory_set_freeing,
                           .check_token = check_token,
                           .cluster = server->cluster ? &cluster_host : NULL};
@@ -249,10 +312,12 @@ outcome server_answer(server *server, session *session, gate_pass *pass, proto_c
 {
     call call;
     const bool ready = call_init(&call, &server->host);
-    call.user = pass;
+    call.user = &(call_extras){.pass = pass};
     call.session = session;
     call.out = out;
+    memory_set_mode(MEMORY_PATIENT, true);
     const outcome outcome = (ready ? dispatch_message : refuse_for_memory)(&call, message);
+    memory_set_mode(MEMORY_PATIENT, false);
     call_free(&call);
     return outcome;
 }

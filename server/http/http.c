@@ -14,6 +14,7 @@
 
 enum {
     IDLE_SECONDS = 30,
+    LOADING_POLL_MS = 10,
     CONNECTION_BYTES = 32 * 1024, /* which bounds a request's line and headers */
     MOST_VIEWING = 8,             /* requests of the viewer at once */
 };
@@ -29,6 +30,10 @@ struct http {
 
 static void report_readiness(exchange *exchange)
 {
+    if (exchange->server->loading) {
+        exchange_refuse(exchange, MHD_HTTP_SERVICE_UNAVAILABLE, "loading worlds");
+        return;
+    }
     const cluster *cluster = exchange->server->cluster;
     if (atomic_load(&exchange->server->stopping)) {
         exchange_refuse(exchange, MHD_HTTP_SERVICE_UNAVAILABLE, "stopping");
@@ -91,10 +96,19 @@ static void answer_with_asset(exchange *exchange, const char *path)
     exchange_refuse(exchange, MHD_HTTP_NOT_FOUND, "Not found. Try /, /metrics or /healthz.");
 }
 
+/* As a client's request does, one for anything but a probe waits for the worlds. */
+static bool await_worlds(exchange *exchange)
+{
+    const server *server = exchange->server;
+    while (server->loading && !server->stopping) uv_sleep(LOADING_POLL_MS);
+    return !server->loading || exchange_refuse(exchange, MHD_HTTP_SERVICE_UNAVAILABLE, "stopping");
+}
+
 static void answer(http *http, exchange *exchange, const char *path)
 {
     const route_entry *entry = find_route(path);
-    if (!(entry && entry->kind == ROUTE_OPEN) && !guard_admit(exchange)) return;
+    const bool is_probe = entry && entry->kind == ROUTE_OPEN;
+    if (!is_probe && !(guard_admit(exchange) && await_worlds(exchange))) return;
     if (!entry) {
         answer_with_asset(exchange, path);
     } else if (entry->kind != ROUTE_VIEWING) {

@@ -35,10 +35,15 @@ static const char *method_name(size_t method)
     return method == METRICS_OTHER ? "other" : proto_methods[method]->name.data;
 }
 
-static uint64_t requests_of(const method_metrics *method)
+static bool has_trait(size_t method, unsigned traits)
+{
+    return method != METRICS_OTHER && proto_methods[method]->flags & traits;
+}
+
+static uint64_t sum_of(const _Atomic uint64_t outcomes[PROTO_CODE_COUNT])
 {
     uint64_t sum = 0;
-    for (int code = 0; code < PROTO_CODE_COUNT; code++) sum += method->outcomes[code];
+    for (int code = 0; code < PROTO_CODE_COUNT; code++) sum += outcomes[code];
     return sum;
 }
 
@@ -48,18 +53,31 @@ static void print_requests(exchange *exchange, const metrics *total)
     print_head(exchange, name, "counter", "Requests and notifications. A batch counts as one.");
     for (size_t method = 0; method <= METRICS_OTHER; method++) {
         exchange_print(exchange, "%s{method=\"%s\"} %" PRIu64 "\n", name, method_name(method),
-                       requests_of(&total->methods[method]));
+                       sum_of(total->methods[method].outcomes));
     }
 }
 
+static void print_ops(exchange *exchange, const metrics *total)
+{
+    const char *name = "carom_batch_ops_total";
+    print_head(exchange, name, "counter", "Ops inside batches.");
+    for (size_t method = 0; method <= METRICS_OTHER; method++) {
+        const uint64_t count = sum_of(total->methods[method].op_outcomes);
+        if (count == 0 && !has_trait(method, PROTO_IN_BATCH)) continue;
+        exchange_print(exchange, "%s{method=\"%s\"} %" PRIu64 "\n", name, method_name(method), count);
+    }
+}
+
+/* Prometheus cannot see the step with which a series begins, so those that alerts read begin at 0. */
 static void print_errors(exchange *exchange, const metrics *total)
 {
     const char *name = "carom_request_errors_total";
-    print_head(exchange, name, "counter", "Requests that failed, by error code.");
+    print_head(exchange, name, "counter", "Requests and ops of batches that failed, by error code.");
     for (size_t method = 0; method <= METRICS_OTHER; method++) {
+        const method_metrics *counts = &total->methods[method];
         for (int code = PROTO_OK + 1; code < PROTO_CODE_COUNT; code++) {
-            const uint64_t count = total->methods[method].outcomes[code];
-            if (count == 0) continue;
+            const uint64_t count = counts->outcomes[code] + counts->op_outcomes[code];
+            if (count == 0 && code != PROTO_STORAGE && code != PROTO_OUT_OF_MEMORY) continue;
             exchange_print(exchange, "%s{method=\"%s\",code=\"%s\"} %" PRIu64 "\n", name,
                            method_name(method), proto_code_name((proto_code)code), count);
         }
@@ -69,16 +87,16 @@ static void print_errors(exchange *exchange, const metrics *total)
 static void print_durations(exchange *exchange, const metrics *total)
 {
     const char *name = "carom_request_duration_seconds";
-    print_head(exchange, name, "histogram", "The time that requests took to run.");
+    print_head(exchange, name, "histogram", "From reading a request to having its reply.");
     for (size_t method = 0; method <= METRICS_OTHER; method++) {
         const method_metrics *counts = &total->methods[method];
         const char *label = method_name(method);
-        if (requests_of(counts) == 0) continue;
+        if (sum_of(counts->outcomes) == 0 && !has_trait(method, PROTO_URGENT)) continue;
         uint64_t sum = 0;
         for (int bucket = 0; bucket < METRICS_BUCKETS - 1; bucket++) {
             sum += counts->buckets[bucket];
-            exchange_print(exchange, "%s_bucket{method=\"%s\",le=\"%.9g\"} %" PRIu64 "\n", name,
-                           label, in_seconds(metrics_bound_ns(bucket)), sum);
+            exchange_print(exchange, "%s_bucket{method=\"%s\",le=\"%.10g\"} %" PRIu64 "\n", name,
+                           label, in_seconds(metrics_bounds_ns[bucket]), sum);
         }
         sum += counts->buckets[METRICS_BUCKETS - 1];
         exchange_print(exchange, "%s_bucket{method=\"%s\",le=\"+Inf\"} %" PRIu64 "\n", name, label,
@@ -92,9 +110,10 @@ static void print_durations(exchange *exchange, const metrics *total)
 static void print_traffic(exchange *exchange)
 {
     const server *server = exchange->server;
-    metrics total = {0};
-    server_metrics(server, &total);
+    metrics total;
+    metrics_sum(&server->metrics, &total);
     print_requests(exchange, &total);
+    print_ops(exchange, &total);
     print_errors(exchange, &total);
     print_durations(exchange, &total);
     print_counter(exchange, "carom_received_bytes_total", "Bytes read from clients.",
@@ -148,6 +167,10 @@ static void print_process(exchange *exchange)
                 (double)memory_used(&server->memory));
     print_gauge(exchange, "carom_memory_limit_bytes", "The value of --max-memory; 0 for none.",
                 (double)server->options.max_memory);
+    print_counter(exchange, "carom_shed_connections_total", "Clients closed for want of memory.",
+                  (double)server->shedding.closed_clients);
+    print_counter(exchange, "carom_shed_history_bytes_total", "History lost for want of memory.",
+                  (double)server->shedding.history_bytes);
     print_gauge(exchange, "carom_threads", "The value of --threads.",
                 (double)server->options.threads);
     print_gauge(exchange, "carom_uptime_seconds", "Time since the server started.",

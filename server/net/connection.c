@@ -1,9 +1,12 @@
 #include "server/net/connection.h"
 
+#include <stddef.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "server/base/clock.h"
 #include "server/base/log.h"
+#include "server/net/pool_job.h"
 
 enum {
     HIGH_MARK = 4 << 20, /* of unsent replies */
@@ -11,6 +14,9 @@ enum {
     STOP_LINGER_MS = 100,
     READ_AHEAD_MS = 100, /* without a reply being taken */
     UNUSED_MS = 1000,
+    STALLED_MS = 250,     /* without progress, when memory is short */
+    LEFT_DUMP_MS = 2000,  /* without a chunk being asked for or sent, when memory is short */
+    SMALL_INBOX = 8 << 10,
     MAX_KEEPALIVE = 32767, /* what Linux takes */
 };
 
@@ -41,7 +47,7 @@ static void on_closed(uv_handle_t *handle)
     if (connection->next) connection->next->previous = connection->previous;
     const bool admitted = connection->admitted;
     world_entry_release(connection->entry);
-    session_end(&connection->session);
+    pool_job_end_session(worker, &connection->session);
     inbox_clear(&connection->inbox);
     memory_give(&server->memory.vital, connection, sizeof *connection);
     worker_count_out(worker, admitted);
@@ -50,8 +56,8 @@ static void on_closed(uv_handle_t *handle)
 /* Something else holds a pointer to it, and will give it a time slice. */
 static bool is_awaited(const connection *connection)
 {
-    return connection->state == CONNECTION_READY || connection->state == CONNECTION_PARKED ||
-           connection->state == CONNECTION_IN_POOL;
+    return connection->state == CONNECTION_READY || connection->state == CONNECTION_RUNNING ||
+           connection->state == CONNECTION_PARKED || connection->state == CONNECTION_IN_POOL;
 }
 
 static void abandon(connection *connection)
@@ -64,6 +70,39 @@ static void abandon(connection *connection)
 
 /* ---- Input ---- */
 
+bool connection_is_urgent(const connection *connection)
+{
+    const inbox *inbox = &connection->inbox;
+    if (inbox_is_empty(inbox) || connection_is_unauthenticated(connection)) return false;
+    const proto_preview preview =
+        proto_preview_request(inbox->bytes.data + inbox->start, inbox->bytes.size - inbox->start);
+    const proto_text name = preview.request.method;
+    const proto_method *method = name.size ? proto_method_find(name) : NULL;
+    return method && method->flags & PROTO_URGENT;
+}
+
+/* Of length 0 if a time slice is to make room first. */
+static uv_buf_t find_room(connection *connection)
+{
+    inbox *inbox = &connection->inbox;
+    uv_buf_t room = inbox_room(inbox, connection_is_unauthenticated(connection));
+    if (room.len == 0 && inbox->bytes.size) {
+        if (!connection->out_of_room) {
+            connection->starved = memory_last_refusal();
+            return room;
+        }
+        memory_set_mode(MEMORY_URGENT, connection_is_urgent(connection));
+        room = inbox_room(inbox, true);
+        memory_set_mode(MEMORY_URGENT, false);
+        if (room.len == 0) room = inbox_skip_unfinished(inbox);
+    }
+    connection->shortages = 0;
+    connection->out_of_room = false;
+    return room;
+}
+
+/* One that is in line for a time slice gets no room, which ends libuv's reading for this poll
+ * without the system calls of uv_read_stop. */
 static void on_room_wanted(uv_handle_t *handle, size_t suggested, uv_buf_t *room)
 {
     (void)suggested;
@@ -72,7 +111,8 @@ static void on_room_wanted(uv_handle_t *handle, size_t suggested, uv_buf_t *room
     switch (connection->state) {
     case CONNECTION_ENDING: *room = uv_buf_init(worker->bin, sizeof worker->bin); break;
     case CONNECTION_BACKED_UP: *room = inbox_spare(&connection->inbox); break;
-    default: *room = inbox_room(&connection->inbox, connection_is_unauthenticated(connection));
+    case CONNECTION_READING: *room = find_room(connection); break;
+    default: *room = uv_buf_init(NULL, 0);
     }
 }
 
@@ -82,8 +122,9 @@ static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *room)
 {
     (void)room;
     connection *connection = stream->data;
-    if (size == 0) return;
-    if (size < 0 && size != UV_EOF) {
+    worker *worker = connection->worker;
+    if (size == 0 || (size == UV_ENOBUFS && connection->state == CONNECTION_READY)) return;
+    if (size < 0 && size != UV_EOF && !connection->starved.size) {
         abandon(connection);
         return;
     }
@@ -94,13 +135,15 @@ static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *room)
     }
     if (size > 0) {
         inbox_received(&connection->inbox, (size_t)size);
-        metrics_add(&connection->worker->metrics->bytes_in, (uint64_t)size);
+        metrics_add(&worker->workspace->metrics.bytes_in, (uint64_t)size);
         connection->last_input = now_ms(connection);
     }
     if (connection->state == CONNECTION_BACKED_UP) {
         read_ahead(connection);
-    } else {
-        connection_run_slice(connection);
+    } else if (connection->state == CONNECTION_READING) {
+        if (worker->keeps_time) connection->arrived = clock_now();
+        connection->state = CONNECTION_READY;
+        worker_line_up(worker, connection);
     }
 }
 
@@ -113,6 +156,11 @@ static void set_reading(connection *connection, bool reading)
     const int status =
         reading ? uv_read_start(stream, on_room_wanted, on_read) : uv_read_stop(stream);
     if (status != 0) connection->broken = true;
+}
+
+void connection_stop_reading(connection *connection)
+{
+    set_reading(connection, false);
 }
 
 /* A client may read nothing until it has sent all of a long pipeline. Each side would then wait for
@@ -147,8 +195,24 @@ static void on_written(uv_write_t *write, int status)
     if (status != 0) {
         abandon(connection);
     } else if (connection->state == CONNECTION_BACKED_UP && !connection_is_backed_up(connection)) {
+        connection->arrived = clock_now(); /* that wait was the client's own doing */
         connection_enter(connection, CONNECTION_READY);
     }
+}
+
+/* What the system holds counts too. It would be lost to a reset, and it shows a slow reader's
+ * progress long before the system has room for more. */
+static size_t count_undelivered(const connection *connection)
+{
+    size_t undelivered = uv_stream_get_write_queue_size(&connection->socket.stream);
+    int descriptor;
+    int with_system;
+    if ((undelivered || connection->shut_down) && connection->socket.handle.type == UV_TCP &&
+        uv_fileno(&connection->socket.handle, &descriptor) == 0 &&
+        ioctl(descriptor, TIOCOUTQ, &with_system) == 0) {
+        undelivered += (size_t)with_system;
+    }
+    return undelivered;
 }
 
 /* Takes the whole buffer rather than copy what may be megabytes. */
@@ -165,6 +229,7 @@ static bool send_later(connection *connection, proto_buffer *out, size_t sent)
     const uv_buf_t rest = {.base = (char *)backlog->bytes.data + sent,
                            .len = backlog->bytes.size - sent};
     if (uv_write(&backlog->write, &connection->socket.stream, &rest, 1, on_written) == 0) {
+        connection->undelivered = count_undelivered(connection);
         return true;
     }
     free_backlog(connection, backlog);
@@ -174,7 +239,7 @@ static bool send_later(connection *connection, proto_buffer *out, size_t sent)
 void connection_send(connection *connection, proto_buffer *out)
 {
     if (out->size && !connection->broken) {
-        metrics_add(&connection->worker->metrics->bytes_out, out->size);
+        metrics_add(&connection->worker->workspace->metrics.bytes_out, out->size);
         const uv_buf_t all = {.base = (char *)out->data, .len = out->size};
         int sent = uv_try_write(&connection->socket.stream, &all, 1);
         if (sent == UV_EAGAIN) sent = 0;
@@ -213,12 +278,18 @@ void connection_enter(connection *connection, connection_state state)
 
 void connection_throw_out(connection *connection, const proto_error *error)
 {
-    worker *worker = connection->worker;
-    worker->call.error = *error;
-    (void)dispatch_refuse(&worker->call, &(request){.message = inbox_peek(&connection->inbox)});
-    connection_send(connection, &worker->out);
+    workspace *workspace = connection->worker->workspace;
+    workspace->call.error = *error;
+    (void)dispatch_refuse(&workspace->call, &(request){.message = inbox_peek(&connection->inbox)});
+    connection_send(connection, &workspace->out);
     connection_enter(connection, CONNECTION_ENDING);
-    metrics_count(&worker->metrics->methods[METRICS_OTHER], error->code, 0);
+    metrics_add(&metrics_of(&workspace->metrics, NULL)->outcomes[error->code], 1);
+}
+
+static void on_granted(world_entry_waiter *waiter)
+{
+    connection *connection = (void *)((char *)waiter - offsetof(struct connection, waiter));
+    worker_wake(connection->worker, connection);
 }
 
 static int adopt(connection *connection, accepted_socket accepted)
@@ -271,6 +342,7 @@ void connection_open(worker *worker, accepted_socket accepted)
     connection->admitted = accepted.admitted;
     connection->session.access = tokens_required(&server->tokens) ? ACCESS_NONE : ACCESS_WRITE;
     connection->inbox = inbox_make(&server->memory.buffers);
+    connection->waiter.granted = on_granted;
     connection->opened = now_ms(connection);
     connection->next = worker->connections;
     if (connection->next) connection->next->previous = connection;
@@ -296,18 +368,9 @@ static bool has_passed(const connection *connection, uint64_t since, double mill
     return (double)now_ms(connection) - (double)since >= milliseconds;
 }
 
-/* What the system holds counts too. It would be lost to a reset, and it shows a slow reader's
- * progress long before the system has room for more. */
 static void note_deliveries(connection *connection)
 {
-    size_t undelivered = uv_stream_get_write_queue_size(&connection->socket.stream);
-    int descriptor;
-    int with_system;
-    if ((undelivered || connection->shut_down) && connection->socket.handle.type == UV_TCP &&
-        uv_fileno(&connection->socket.handle, &descriptor) == 0 &&
-        ioctl(descriptor, TIOCOUTQ, &with_system) == 0) {
-        undelivered += (size_t)with_system;
-    }
+    const size_t undelivered = count_undelivered(connection);
     if (undelivered < connection->undelivered) connection->last_output = now_ms(connection);
     connection->undelivered = undelivered;
 }
@@ -369,7 +432,7 @@ static void check_input(connection *connection)
         connection_throw_out(connection, &error);
     } else if (!connection->unsent &&
                has_passed(connection, connection->last_output, 1000 * timeout)) {
-        session_end(&connection->session); /* a dump left half way is a world's size */
+        pool_job_end_session(connection->worker, &connection->session);
     }
 }
 
@@ -381,4 +444,94 @@ void connection_check(connection *connection)
         connection->state == CONNECTION_READING || connection->state == CONNECTION_BACKED_UP;
     if (waits_for_client && connection_is_unauthenticated(connection)) check_login(connection);
     if (connection->state == CONNECTION_READING) check_input(connection);
+}
+
+/* ---- Worlds that are waited for ---- */
+
+/* The message at that place in the inbox may go on in the socket, or lie there altogether. */
+static void touch_world_at(connection *connection, size_t offset)
+{
+    const proto_buffer *arrived = &connection->inbox.bytes;
+    uint8_t bytes[PROTO_PREVIEW_SIZE];
+    size_t size = offset < arrived->size ? arrived->size - offset : 0;
+    if (size > sizeof bytes) size = sizeof bytes;
+    if (size) memcpy(bytes, arrived->data + offset, size);
+    int descriptor;
+    if (size < sizeof bytes && uv_fileno(&connection->socket.handle, &descriptor) == 0) {
+        const ssize_t more = recv(descriptor, bytes + size, sizeof bytes - size, MSG_PEEK);
+        if (more > 0) size += (size_t)more;
+    }
+    const proto_text name = proto_preview_request(bytes, size).world;
+    world_entry *entry =
+        name.size ? registry_find(&connection->worker->server->registry, name) : NULL;
+    if (entry) world_entry_touch(entry, clock_roughly());
+    world_entry_release(entry);
+}
+
+void connection_touch_awaited(connection *connection)
+{
+    const connection_state state = connection->state;
+    const bool waits = state == CONNECTION_PARKED || state == CONNECTION_IN_POOL;
+    if (connection->broken || state == CONNECTION_ENDING) return;
+    if (waits || state == CONNECTION_RUNNING) touch_world_at(connection, connection->following);
+    if (state == CONNECTION_RUNNING || (!waits && connection_is_unauthenticated(connection))) return;
+    if (state == CONNECTION_READING && inbox_is_empty(&connection->inbox)) return;
+    touch_world_at(connection, connection->inbox.start);
+}
+
+/* ---- When memory is short ---- */
+
+static size_t inbox_size(const connection *connection)
+{
+    return connection->inbox.bytes.capacity + connection->inbox.tokens.capacity;
+}
+
+size_t connection_free_idle(connection *connection)
+{
+    if (connection->state != CONNECTION_READING) return 0;
+    size_t freed = inbox_size(connection);
+    inbox_trim(&connection->inbox, SMALL_INBOX);
+    freed -= inbox_size(connection);
+    if (connection->session.transfer && !connection->unsent &&
+        has_passed(connection, connection->last_input, LEFT_DUMP_MS)) {
+        const memory *memory = &connection->worker->server->memory;
+        const size_t before = memory_used(memory);
+        session_end(&connection->session);
+        const size_t after = memory_used(memory);
+        if (after < before) freed += before - after;
+    }
+    return freed;
+}
+
+size_t connection_hoard(const connection *connection)
+{
+    if (connection->broken || is_awaited(connection)) return 0;
+    return connection->unsent + (inbox_is_empty(&connection->inbox) ? 0 : inbox_size(connection));
+}
+
+bool connection_is_stalled(connection *connection)
+{
+    note_deliveries(connection);
+    return has_passed(connection,
+                      connection->unsent ? connection->last_output : connection->last_input,
+                      STALLED_MS);
+}
+
+/* One that does not read cannot be told why. */
+void connection_evict(connection *connection)
+{
+    shedding *shedding = &connection->worker->server->shedding;
+    shedding->closed_clients++;
+    if (log_limit_pass(&shedding->client_log)) {
+        log_line(LOG_WARNING, "memory is short, so clients with unfinished messages or unread "
+                              "replies are being closed");
+    }
+    if (connection->unsent) {
+        abandon(connection);
+        return;
+    }
+    proto_error error;
+    proto_fail(&error, PROTO_OUT_OF_MEMORY,
+               "the server is near max-memory, and cannot wait for the rest of this message");
+    connection_throw_out(connection, &error);
 }

@@ -7,8 +7,8 @@
 
 typedef enum connection_state {
     CONNECTION_READING,   /* has no whole request */
-    CONNECTION_RUNNING,   /* never entered: a step says so when the time slice goes on */
-    CONNECTION_READY,     /* has had its time slice, and is in line for another */
+    CONNECTION_RUNNING,   /* is in its time slice */
+    CONNECTION_READY,     /* is in line for a time slice */
     CONNECTION_PARKED,    /* waits for a world's lock, or at its gate */
     CONNECTION_IN_POOL,   /* its request runs on a thread that may block */
     CONNECTION_BACKED_UP, /* waits for the client to read its replies */
@@ -28,12 +28,21 @@ typedef struct connection {
     bool input_ended; /* nothing more will be read */
     bool shut_down;   /* all output is with the system */
     bool broken;      /* to be closed as soon as nothing waits on its behalf */
+    bool granted;     /* the lock or gate that its time slice asked for has been passed to it */
 
-    session session;
-    inbox inbox;
     size_t unsent;      /* bytes of memory that hold replies for the client */
     size_t undelivered; /* bytes that the client had yet to take at the last check */
     uv_shutdown_t shutdown;
+    uint64_t opened, last_input, last_output; /* by worker_now */
+
+    /* ---- The rest is its time slice's while it runs, or its job's. The loop may still read the
+     * inbox's bytes from `following` on. ---- */
+    session session;
+    inbox inbox;
+    atomic_size_t following; /* where the message after the one that runs or waits begins */
+    uint64_t arrived;        /* by clock_now, with keeps_time: since when its messages wait */
+    connection_state next_state;
+    struct pool_job *job;
 
     /* The world of the last request, which is mostly that of the next. It stays locked from one
      * request to the next within a time slice. */
@@ -42,9 +51,10 @@ typedef struct connection {
     world_entry *gate; /* the world at whose gate its request waits, or which it has passed */
     world_entry_waiter waiter;
 
-    uint64_t opened, last_input, last_output; /* by worker_now */
-    uint64_t last_slice;                      /* by the loop's clock */
-    uint64_t slice_ends;                      /* by clock_roughly */
+    /* The inbox could not grow. The loop may not wait, so a time slice makes room for it. */
+    memory_refusal starved; /* of size 0 unless that is to be done */
+    unsigned shortages;     /* in a row */
+    bool out_of_room;       /* none could be made */
 } connection;
 
 /* It has not given a token that is needed. */
@@ -52,6 +62,9 @@ static inline bool connection_is_unauthenticated(const connection *connection)
 {
     return connection->session.access == ACCESS_NONE;
 }
+
+/* Whether the next message, which need not be whole, names a method that is PROTO_URGENT. */
+bool connection_is_urgent(const connection *connection);
 
 /* Takes over the descriptor. One that is not admitted is told so, and closed. */
 void connection_open(worker *worker, accepted_socket accepted);
@@ -79,7 +92,23 @@ void connection_check(connection *connection);
  * It is called again and again until the connection has gone. */
 void connection_stop(connection *connection, bool at_once);
 
-/* Runs requests until there are none, one has to wait, or its time slice is over. */
-void connection_run_slice(connection *connection);
+/* Its time slice goes on without the loop, which must not hear from it meanwhile. */
+void connection_stop_reading(connection *connection);
+
+/* Touches the worlds of the request that it is held up at, and of the one after. */
+void connection_touch_awaited(connection *connection);
+
+/* ---- When memory is short ---- */
+
+/* Frees the buffers that it is not using, and returns their size. */
+size_t connection_free_idle(connection *connection);
+
+/* The bytes of unfinished messages and unread replies that connection_evict would free. */
+size_t connection_hoard(const connection *connection);
+
+/* Whether the client has for a while neither sent more of a message nor read any of its replies. */
+bool connection_is_stalled(connection *connection);
+
+void connection_evict(connection *connection);
 
 #endif

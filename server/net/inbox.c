@@ -36,16 +36,22 @@ static size_t wanted_capacity(const inbox *inbox, bool frugal)
     return announced > least ? announced : least;
 }
 
-void inbox_start_skipping(inbox *inbox)
+static void start_skipping(inbox *inbox)
 {
     inbox->skipped_request = inbox_peek(inbox);
     inbox->skipping = true;
 }
 
-/* Drops what the scan has passed, but for one byte: a scan at offset 0 would start afresh. */
-static void skip_scanned(inbox *inbox)
+void inbox_skip_whole(inbox *inbox)
 {
-    inbox_start_skipping(inbox);
+    start_skipping(inbox);
+    inbox->scanned = true;
+}
+
+/* Drops what the scan has passed, but for one byte: a scan at offset 0 would start afresh. */
+uv_buf_t inbox_skip_unfinished(inbox *inbox)
+{
+    start_skipping(inbox);
     const size_t size = inbox->bytes.size;
     const size_t dropped = (inbox->scan.size < size ? inbox->scan.size : size) - 1;
     inbox->scan.size -= dropped;
@@ -55,22 +61,24 @@ static void skip_scanned(inbox *inbox)
     if (inbox->bytes.capacity > SKIPPING_CAPACITY) {
         (void)proto_buffer_resize(&inbox->bytes, SKIPPING_CAPACITY);
     }
+    return inbox_spare(inbox);
 }
 
 /* Near the limit on memory, less than is wanted may do. */
-static bool make_room(inbox *inbox, bool frugal)
+static void make_room(inbox *inbox, bool frugal)
 {
     proto_buffer *bytes = &inbox->bytes;
-    return proto_buffer_resize(bytes, wanted_capacity(inbox, frugal)) ||
-           bytes->size < bytes->capacity ||
-           proto_buffer_resize(bytes, bytes->size + bytes->size / 4 + LEAST_ROOM);
+    if (proto_buffer_resize(bytes, wanted_capacity(inbox, frugal))) return;
+    if (bytes->size < bytes->capacity) return;
+    (void)proto_buffer_resize(bytes, bytes->size + bytes->size / 4 + LEAST_ROOM);
 }
 
 uv_buf_t inbox_room(inbox *inbox, bool frugal)
 {
     forget_tokens(inbox);
     move_to_front(inbox);
-    if (inbox->skipping || (!make_room(inbox, frugal) && inbox->bytes.size)) skip_scanned(inbox);
+    if (inbox->skipping) return inbox_skip_unfinished(inbox);
+    make_room(inbox, frugal);
     return inbox_spare(inbox);
 }
 
@@ -112,6 +120,11 @@ void inbox_clear(inbox *inbox)
 void inbox_trim(inbox *inbox, size_t keep_bytes)
 {
     if (inbox_is_empty(inbox) && inbox->bytes.capacity > keep_bytes) inbox_clear(inbox);
+    inbox_trim_tokens(inbox, keep_bytes);
+}
+
+void inbox_trim_tokens(inbox *inbox, size_t keep_bytes)
+{
     if (inbox->tokens.capacity <= keep_bytes) return;
     forget_tokens(inbox);
     proto_buffer_free(&inbox->tokens);

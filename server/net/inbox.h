@@ -32,8 +32,8 @@ static inline bool inbox_is_empty(const inbox *inbox)
     return inbox->start == inbox->bytes.size;
 }
 
-/* Where to read to, once no whole message is left. Of length 0 when out of memory. With
- * `frugal` the buffer grows only to hold a message, and not to take many in one read. */
+/* Where to read to, once no whole message is left. Of length 0 when out of memory: ask again once
+ * there is more, or call inbox_skip_unfinished. With `frugal` the buffer grows only to hold a message, and not to take many in one read. */
 uv_buf_t inbox_room(inbox *inbox, bool frugal);
 
 /* Makes room to read on while whole messages wait, with a buffer of up to `max_bytes`. False if
@@ -47,11 +47,14 @@ static inline void inbox_received(inbox *inbox, size_t size)
     inbox->filled = inbox->bytes.size == inbox->bytes.capacity;
 }
 
-/* Gives up on keeping the next message. */
-void inbox_start_skipping(inbox *inbox);
+/* Gives up on keeping the next message, and returns where to read the rest of it to. */
+uv_buf_t inbox_skip_unfinished(inbox *inbox);
+
+/* After PROTO_SCAN_NO_MEMORY: gives up on the next message, which then counts as scanned. */
+void inbox_skip_whole(inbox *inbox);
 
 /* With PROTO_SCAN_DONE the message is at inbox_message, unless it was skipped. It lasts until the
- * inbox is next asked for room, or trimmed. */
+ * inbox is next asked for room, or trimmed. After PROTO_SCAN_NO_MEMORY, reset the scan to try again. */
 static inline proto_scan_result inbox_scan(inbox *inbox, size_t max_bytes)
 {
     if (inbox->scanned) return PROTO_SCAN_DONE;
@@ -63,12 +66,8 @@ static inline proto_scan_result inbox_scan(inbox *inbox, size_t max_bytes)
     const proto_scan_result result =
         inbox->skipping ? proto_scan_feed(&inbox->scan, bytes, size, &limits)
                         : proto_parse(&inbox->tokens, &inbox->scan, bytes, size, &limits);
-    if (result != PROTO_SCAN_DONE) {
-        if (result != PROTO_SCAN_NO_MEMORY) return result;
-        inbox_start_skipping(inbox);
-    }
-    inbox->scanned = true;
-    return PROTO_SCAN_DONE;
+    inbox->scanned = result == PROTO_SCAN_DONE;
+    return result;
 }
 
 static inline proto_cursor inbox_message(const inbox *inbox)
@@ -93,5 +92,6 @@ void inbox_clear(inbox *inbox);
 
 /* Gives up what is larger than `keep_bytes`: the tokens, and the bytes if there are none. */
 void inbox_trim(inbox *inbox, size_t keep_bytes);
+void inbox_trim_tokens(inbox *inbox, size_t keep_bytes);
 
 #endif

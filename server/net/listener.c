@@ -15,7 +15,7 @@
 enum {
     BACKLOG = 4096,
     MAX_REFUSALS = 64,       /* that linger at once; further clients are told and closed */
-    SPARE_DESCRIPTORS = 448, /* for those, and for files, HTTP and other nodes */
+    SPARE_DESCRIPTORS = 448 + 2 * MAX_POOL_JOBS, /* for those, and for files, HTTP and other nodes */
 };
 
 /* ---- Accepting ---- */
@@ -23,10 +23,10 @@ enum {
 static void hand_over(listener *listener, int descriptor, bool is_tcp)
 {
     server *server = listener->server;
-    worker *chosen = listener->workers;
+    worker *chosen = listener->workers->workers;
     size_t refusals = 0;
     for (size_t i = 0; i < server->options.threads; i++) {
-        worker *worker = &listener->workers[i];
+        worker *worker = &listener->workers->workers[i];
         if (worker->admitted < chosen->admitted) chosen = worker;
         refusals += worker->refused;
     }
@@ -191,7 +191,7 @@ static bool open_unix(listener *listener, uv_loop_t *loop, const char *path)
     return status == 0;
 }
 
-bool listener_open(listener *listener, uv_loop_t *loop, server *server, worker *workers)
+bool listener_open(listener *listener, uv_loop_t *loop, server *server, worker_group *workers)
 {
     *listener = (struct listener){.server = server, .workers = workers};
     claim_descriptors(&server->options);

@@ -1,10 +1,8 @@
-/* A connection's time slice: its requests run one after another, and their replies leave in one
- * write. */
-#include <stddef.h>
+#include "server/net/time_slice.h"
 
 #include "server/base/clock.h"
 #include "server/base/log.h"
-#include "server/net/connection.h"
+#include "server/net/pool_job.h"
 
 #define SLICE_LENGTH MILLISECOND
 
@@ -15,9 +13,9 @@ enum {
 };
 
 /* Only /metrics needs the exact clock, which would be a fifth of the cost of a small request. */
-static uint64_t read_clock(const server *server)
+static uint64_t read_clock(const worker *worker)
 {
-    return server->options.http_port == OPTIONS_NO_PORT ? clock_roughly() : clock_now();
+    return worker->keeps_time ? clock_now() : clock_roughly();
 }
 
 static void log_slow(const request *request, uint64_t took)
@@ -27,13 +25,17 @@ static void log_slow(const request *request, uint64_t took)
              request->name.data ? proto_quote(request->name).text : "", (double)took / MILLISECOND);
 }
 
-static inline connection_state finish_request(connection *connection, const request *request,
-                                              outcome outcome, uint64_t took)
+inline connection_state time_slice_finish_request(connection *connection, workspace *workspace,
+                                                  const request *request, outcome outcome,
+                                                  uint64_t started, uint64_t ended)
 {
-    worker *worker = connection->worker;
-    const size_t counted_as = outcome.method ? outcome.method->id : METRICS_OTHER;
-    metrics_count(&worker->metrics->methods[counted_as], outcome.code, took);
-    if (took >= worker->slow_request && request->method) log_slow(request, took);
+    const worker *worker = connection->worker;
+    method_metrics *counts = metrics_of(&workspace->metrics, outcome.method);
+    metrics_add(&counts->outcomes[outcome.code], 1);
+    if (worker->keeps_time) metrics_time(counts, ended - connection->arrived);
+    if (ended - started >= worker->slow_request && request->method) {
+        log_slow(request, ended - started);
+    }
     inbox_advance(&connection->inbox);
     return outcome.hang_up ? CONNECTION_ENDING : CONNECTION_RUNNING;
 }
@@ -55,12 +57,6 @@ static void forget_world(connection *connection)
     connection->entry = NULL;
 }
 
-static void on_granted(world_entry_waiter *waiter)
-{
-    connection *connection = (void *)((char *)waiter - offsetof(struct connection, waiter));
-    worker_wake(connection->worker, connection);
-}
-
 /* False if the connection must wait. Otherwise it has that world's lock, or there is no such world
  * and `entry` is NULL. */
 static bool lock_world(connection *connection, proto_text name)
@@ -72,7 +68,6 @@ static bool lock_world(connection *connection, proto_text name)
             if (!connection->entry) return true;
         }
         if (!connection->has_lock) {
-            connection->waiter.granted = on_granted;
             if (!world_entry_try_lock(connection->entry, &connection->waiter)) return false;
             connection->has_lock = true;
         }
@@ -81,18 +76,15 @@ static bool lock_world(connection *connection, proto_text name)
     }
 }
 
-/* ---- Requests that may block ---- */
-
 /* False if the connection must wait. */
 static bool pass_gate(connection *connection, const request *request)
 {
     if (connection->gate || !request->name.data) return true;
     connection->gate = registry_find(&connection->worker->server->registry, request->name);
-    connection->waiter.granted = on_granted;
     return !connection->gate || world_entry_try_gate(connection->gate, &connection->waiter);
 }
 
-static void leave_gate(connection *connection)
+void time_slice_leave_gate(connection *connection)
 {
     if (!connection->gate) return;
     world_entry_leave_gate(connection->gate);
@@ -100,75 +92,43 @@ static void leave_gate(connection *connection)
     connection->gate = NULL;
 }
 
-/* The connection neither reads nor runs meanwhile, so its message, session and gate are the
- * job's. */
-typedef struct pool_job {
-    uv_work_t work;
-    connection *connection;
-    request request;
-    proto_buffer reply;
-    outcome outcome;
-    gate_pass pass;
-    uint64_t started;
-} pool_job;
+/* ---- Short memory ---- */
 
-static void run_pool_job(uv_work_t *work)
+static bool make_room(connection *connection, memory_refusal refusal, unsigned attempt)
 {
-    pool_job *job = (struct pool_job *)work;
-    connection *connection = job->connection;
-    job->pass.entry = connection->gate;
-    job->outcome = server_answer(connection->worker->server, &connection->session, &job->pass,
-                                 inbox_message(&connection->inbox), &job->reply);
-    connection->gate = job->pass.entry;
-    if (!job->pass.refused) leave_gate(connection);
+    if (connection_is_unauthenticated(connection)) return false;
+    unlock_world(connection);
+    /* No room would do for a message that announces more than there is. */
+    if (connection->inbox.scan.size > refusal.size) refusal.size = connection->inbox.scan.size;
+    return shedding_make_room(connection->worker->server,
+                              &(shortage){.refusal = refusal,
+                                          .attempt = attempt,
+                                          .session = &connection->session,
+                                          .is_urgent = connection_is_urgent(connection)});
 }
 
-/* The request stays in the inbox, and runs again from its start. */
-static connection_state wait_at_gate(connection *connection)
+static proto_scan_result scan_again(connection *connection, const call *call)
 {
-    connection->waiter.granted = on_granted;
-    return world_entry_try_gate(connection->gate, &connection->waiter) ? CONNECTION_READY
-                                                                       : CONNECTION_PARKED;
+    proto_scan_reset(&connection->inbox.scan);
+    return inbox_scan(&connection->inbox, dispatch_message_limit(call));
 }
 
-static connection_state deliver(pool_job *job)
+/* The next message is whole, but there was no memory for its tokens. */
+__attribute__((cold)) static void parse_or_skip(connection *connection, const call *call)
 {
-    const connection_state next =
-        finish_request(job->connection, &job->request, job->outcome, clock_now() - job->started);
-    connection_send(job->connection, &job->reply);
-    return next == CONNECTION_RUNNING ? CONNECTION_READY : next;
-}
-
-static void on_pool_job_done(uv_work_t *work, int status)
-{
-    (void)status;
-    pool_job *job = (struct pool_job *)work;
-    connection *connection = job->connection;
-    const connection_state next = job->pass.refused ? wait_at_gate(connection) : deliver(job);
-    proto_buffer_free(&job->reply);
-    memory_give(&connection->worker->server->memory.vital, job, sizeof *job);
-    connection_enter(connection, next);
-}
-
-static bool start_pool_job(connection *connection, const request *request)
-{
-    memory *memory = &connection->worker->server->memory;
-    pool_job *job = memory_take(&memory->vital, sizeof *job);
-    if (!job) return false;
-    job->connection = connection;
-    job->request = *request;
-    job->reply = proto_buffer_make(&memory->buffers);
-    job->started = clock_now();
-    uv_queue_work(&connection->worker->loop, &job->work, run_pool_job, on_pool_job_done);
-    return true;
+    for (unsigned attempt = 0; make_room(connection, memory_last_refusal(), attempt); attempt++) {
+        if (scan_again(connection, call) == PROTO_SCAN_DONE) return;
+    }
+    memory_set_mode(MEMORY_URGENT, connection_is_urgent(connection));
+    if (scan_again(connection, call) != PROTO_SCAN_DONE) inbox_skip_whole(&connection->inbox);
+    memory_set_mode(MEMORY_URGENT, false);
 }
 
 /* ---- The time slice ---- */
 
 /* Answers the next message, or sets it waiting and says how. */
-static connection_state answer(connection *connection, request *request, outcome *outcome)
+static connection_state answer(connection *connection, call *call, request *request, outcome *outcome)
 {
-    call *call = &connection->worker->call;
     proto_code code;
     if (connection->inbox.skipping) {
         *request = (struct request){.message = inbox_peek(&connection->inbox)};
@@ -187,8 +147,8 @@ static connection_state answer(connection *connection, request *request, outcome
         if (!entry && !blocks) code = dispatch_miss(call, request);
     }
     if (blocks) {
-        if (start_pool_job(connection, request)) return CONNECTION_IN_POOL;
-        leave_gate(connection);
+        if (pool_job_prepare(connection, request)) return CONNECTION_IN_POOL;
+        time_slice_leave_gate(connection);
         code = proto_fail(&call->error, PROTO_OUT_OF_MEMORY, "out of memory");
     }
     call_set_world(call, (host_world){entry ? entry->world : NULL, entry});
@@ -196,77 +156,105 @@ static connection_state answer(connection *connection, request *request, outcome
     return CONNECTION_RUNNING;
 }
 
-/* What to do when there is no whole message. It sets `fault` if the client is to be thrown out. */
-static connection_state run_dry(connection *connection, proto_scan_result scan, proto_error *fault)
+/* What to do when there is no whole message. */
+static connection_state run_dry(connection *connection, workspace *workspace,
+                                proto_scan_result scan)
 {
-    if (scan == PROTO_SCAN_MORE && !connection->input_ended) {
-        return connection->worker->stopping ? CONNECTION_ENDING : CONNECTION_READING;
+    if (scan == PROTO_SCAN_MORE && !connection->input_ended) return CONNECTION_READING;
+    if (!inbox_is_empty(&connection->inbox)) {
+        dispatch_describe_fault(&workspace->call, scan, &workspace->fault);
     }
-    if (!inbox_is_empty(&connection->inbox))
-        dispatch_describe_fault(&connection->worker->call, scan, fault);
     return CONNECTION_ENDING;
 }
 
 /* At the limit on memory replies leave a few at a time, so that none is refused for want of room
  * behind the others. */
-static bool has_written_enough(const connection *connection)
+static bool has_written_enough(const connection *connection, size_t size)
 {
-    const size_t size = connection->worker->out.size;
     return size >= SMALL_SLICE_OUTPUT &&
            (size >= SLICE_OUTPUT || connection_is_unauthenticated(connection) ||
             !memory_has_room(&connection->worker->server->memory, 4 * size));
 }
 
-static connection_state run_requests(connection *connection, proto_error *fault)
+static connection_state run_requests(connection *connection, workspace *workspace)
 {
-    worker *worker = connection->worker;
-    if (connection->broken) return CONNECTION_ENDING;
-    if (connection_is_backed_up(connection)) return CONNECTION_BACKED_UP;
-
-    /* libuv may read many times before it looks at other sockets: all of that is one time slice. */
-    uint64_t started = read_clock(worker->server);
-    if (connection->state != CONNECTION_READING ||
-        connection->last_slice != uv_now(&worker->loop)) {
-        connection->last_slice = uv_now(&worker->loop);
-        connection->slice_ends = started + SLICE_LENGTH;
-    }
+    const worker *worker = connection->worker;
+    inbox *inbox = &connection->inbox;
+    call *call = &workspace->call;
+    uint64_t started = read_clock(worker);
+    const uint64_t slice_ends = started + SLICE_LENGTH;
     for (;;) {
-        const proto_scan_result scan =
-            inbox_scan(&connection->inbox, dispatch_message_limit(&worker->call));
-        if (scan != PROTO_SCAN_DONE) return run_dry(connection, scan, fault);
-        if (started >= connection->slice_ends || has_written_enough(connection)) {
+        const proto_scan_result scan = inbox_scan(inbox, dispatch_message_limit(call));
+        if (scan != PROTO_SCAN_DONE) {
+            if (scan != PROTO_SCAN_NO_MEMORY) return run_dry(connection, workspace, scan);
+            parse_or_skip(connection, call);
+        }
+        if (started >= slice_ends || has_written_enough(connection, workspace->out.size)) {
             return CONNECTION_READY;
         }
+        atomic_store_explicit(&connection->following, inbox->start + inbox->scan.size,
+                              memory_order_relaxed);
         request request;
         outcome outcome;
-        connection_state next = answer(connection, &request, &outcome);
+        connection_state next = answer(connection, call, &request, &outcome);
         if (next != CONNECTION_RUNNING) return next;
-        const uint64_t ended = read_clock(worker->server);
-        next = finish_request(connection, &request, outcome, ended - started);
+        const uint64_t ended = read_clock(worker);
+        next = time_slice_finish_request(connection, workspace, &request, outcome, started, ended);
         if (next != CONNECTION_RUNNING) return next;
         started = ended;
     }
 }
 
-void connection_run_slice(connection *connection)
+bool time_slice_begin(connection *connection, workspace *workspace)
 {
-    worker *worker = connection->worker;
-    if (connection->state == CONNECTION_PARKED && !connection->gate) connection->has_lock = true;
-    worker->call.session = &connection->session;
-
-    proto_error fault;
-    fault.code = PROTO_OK;
-    const connection_state next = run_requests(connection, &fault);
-    unlock_world(connection);
-    if (next != CONNECTION_PARKED && next != CONNECTION_IN_POOL) leave_gate(connection);
-    const size_t scale = connection->inbox.bytes.size + worker->out.size +
-                         (connection->entry ? connection->entry->memory : 0);
-    if (fault.code != PROTO_OK) {
-        connection_throw_out(connection, &fault);
-    } else {
-        connection_send(connection, &worker->out);
-        connection_enter(connection, next);
+    if (connection->granted && !connection->gate) connection->has_lock = true;
+    connection->granted = false;
+    if (connection->broken || connection_is_backed_up(connection)) {
+        unlock_world(connection);
+        time_slice_leave_gate(connection);
+        connection->starved.size = 0;
+        connection_enter(connection, connection->broken ? CONNECTION_ENDING : CONNECTION_BACKED_UP);
+        return false;
     }
-    if (next != CONNECTION_IN_POOL) inbox_trim(&connection->inbox, worker_keep_bytes(worker));
-    worker_end_slice(worker, scale);
+    connection->state = CONNECTION_RUNNING;
+    atomic_store_explicit(&connection->following, connection->inbox.start, memory_order_relaxed);
+    workspace->connection = connection;
+    workspace->call.session = &connection->session;
+    workspace->fault.code = PROTO_OK;
+    return true;
+}
+
+void time_slice_run(workspace *workspace)
+{
+    connection *connection = workspace->connection;
+    if (connection->starved.size) {
+        connection->out_of_room =
+            !make_room(connection, connection->starved, connection->shortages++);
+        connection->starved.size = 0;
+    }
+    const connection_state next = connection->next_state = run_requests(connection, workspace);
+    unlock_world(connection);
+    if (next == CONNECTION_PARKED || next == CONNECTION_IN_POOL) return;
+    time_slice_leave_gate(connection);
+    inbox_trim_tokens(&connection->inbox, worker_keep_bytes(connection->worker));
+}
+
+void time_slice_end(workspace *workspace)
+{
+    connection *connection = workspace->connection;
+    worker *worker = connection->worker;
+    connection_state next = connection->next_state;
+    if (next == CONNECTION_READING && worker->stopping) next = CONNECTION_ENDING;
+    connection_send(connection, &workspace->out);
+    if (workspace->fault.code != PROTO_OK) {
+        connection_throw_out(connection, &workspace->fault);
+        return;
+    }
+    connection_enter(connection, next);
+    if (next == CONNECTION_IN_POOL) {
+        pool_job_submit(connection);
+        return;
+    }
+    inbox_trim(&connection->inbox, worker_keep_bytes(worker));
+    if (connection->granted) worker_line_up(worker, connection);
 }

@@ -52,7 +52,7 @@ static void add_buckets(registry *registry)
     const size_t old_count = registry->bucket_count;
     world_entry **old = registry->buckets;
     world_entry **buckets =
-        memory_take(&registry->memory->worlds, 2 * old_count * sizeof(world_entry *));
+        memory_take(&registry->memory->vital, 2 * old_count * sizeof(world_entry *));
     if (!buckets) return;
     registry->buckets = buckets;
     registry->bucket_count = 2 * old_count;
@@ -64,7 +64,7 @@ static void add_buckets(registry *registry)
             *link_to(registry, moved->name) = moved;
         }
     }
-    memory_give(&registry->memory->worlds, old, old_count * sizeof(world_entry *));
+    memory_give(&registry->memory->vital, old, old_count * sizeof(world_entry *));
 }
 
 world_entry *registry_find(registry *registry, proto_text name)
@@ -104,8 +104,9 @@ uint64_t registry_new_epoch(registry *registry)
     return epoch;
 }
 
-static proto_code add(registry *registry, proto_text name, world_entry **entry, proto_error *error)
+static proto_code add(registry *registry, world_entry *entry, proto_error *error)
 {
+    const proto_text name = entry->name;
     world_entry **link = link_to(registry, name);
     if (*link) {
         return proto_fail(error, PROTO_EXISTS, "the world %s exists", proto_quote(name).text);
@@ -114,9 +115,7 @@ static proto_code add(registry *registry, proto_text name, world_entry **entry, 
         return proto_fail(error, PROTO_TOO_LARGE,
                           "there are %zu worlds, all that max-worlds allows", registry->count);
     }
-    *entry = world_entry_create(&registry->memory->worlds, name);
-    if (!*entry) return proto_fail(error, PROTO_OUT_OF_MEMORY, "out of memory");
-    *link = world_entry_retain(*entry);
+    *link = world_entry_retain(entry);
     if (++registry->count > registry->bucket_count) add_buckets(registry);
     return PROTO_OK;
 }
@@ -124,10 +123,18 @@ static proto_code add(registry *registry, proto_text name, world_entry **entry, 
 proto_code registry_reserve(registry *registry, proto_text name, world_entry **entry,
                             proto_error *error)
 {
+    /* Not under the mutex, since making room for it goes through the registry. */
+    world_entry *made = world_entry_create(&registry->memory->worlds, name);
+    if (!made) return proto_fail(error, PROTO_OUT_OF_MEMORY, "out of memory");
     uv_mutex_lock(&registry->mutex);
-    const proto_code code = add(registry, name, entry, error);
+    const proto_code code = add(registry, made, error);
     uv_mutex_unlock(&registry->mutex);
-    if (code == PROTO_OK) (*entry)->epoch = registry_new_epoch(registry);
+    if (code == PROTO_OK) {
+        made->epoch = registry_new_epoch(registry);
+        *entry = made;
+    } else {
+        world_entry_release(made);
+    }
     return code;
 }
 
@@ -150,8 +157,10 @@ size_t registry_count(registry *registry)
     return count;
 }
 
-/* Every world, or with an `idle_at` those that are idle by then. */
-static bool collect(registry *registry, const uint64_t *idle_at, world_list *list)
+typedef bool world_filter(const world_entry *entry, uint64_t now);
+
+/* Every world that `wanted` passes, or all without one. */
+static bool collect(registry *registry, world_filter *wanted, uint64_t now, world_list *list)
 {
     *list = (world_list){0};
     bool room = true;
@@ -159,7 +168,7 @@ static bool collect(registry *registry, const uint64_t *idle_at, world_list *lis
     for (size_t i = 0; room && i < registry->bucket_count; i++) {
         for (world_entry *entry = registry->buckets[i]; room && entry;
              entry = entry->next_in_bucket) {
-            if (!entry->dims || (idle_at && !world_entry_is_idle(entry, *idle_at))) continue;
+            if (!entry->dims || (wanted && !wanted(entry, now))) continue;
             if (!list->items) {
                 list->capacity = registry->count;
                 list->items =
@@ -181,14 +190,25 @@ static int compare_names(const void *a, const void *b)
 
 bool registry_list(registry *registry, world_list *list)
 {
-    if (!collect(registry, NULL, list)) return false;
+    if (!collect(registry, NULL, 0, list)) return false;
     if (list->count) qsort(list->items, list->count, sizeof(world_entry *), compare_names);
     return true;
 }
 
 bool registry_list_idle(registry *registry, uint64_t now, world_list *list)
 {
-    return collect(registry, &now, list);
+    return collect(registry, world_entry_is_idle, now, list);
+}
+
+static bool has_history(const world_entry *entry, uint64_t now)
+{
+    (void)now;
+    return entry->ticks_held > 1;
+}
+
+bool registry_list_with_history(registry *registry, world_list *list)
+{
+    return collect(registry, has_history, 0, list);
 }
 
 void registry_list_free(registry *registry, world_list *list)

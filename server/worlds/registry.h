@@ -53,6 +53,9 @@ bool registry_list(registry *registry, world_list *list);
 /* In no order: those that have outlived their idle_ttl at the time `now`. */
 bool registry_list_idle(registry *registry, uint64_t now, world_list *list);
 
+/* In no order: those that hold more than one tick. */
+bool registry_list_with_history(registry *registry, world_list *list);
+
 void registry_list_free(registry *registry, world_list *list);
 
 #endif

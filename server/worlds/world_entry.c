@@ -98,7 +98,7 @@ void world_entry_lock(world_entry *entry)
     uv_sem_destroy(&sleeper.awake);
 }
 
-static void publish(world_entry *entry)
+void world_entry_publish(world_entry *entry)
 {
     const carom_world *world = entry->world;
     const carom_stats stats = world ? carom_world_stats(world) : (carom_stats){0};
@@ -106,13 +106,26 @@ static void publish(world_entry *entry)
     atomic_store_explicit(&entry->bodies, stats.bodies, memory_order_relaxed);
     atomic_store_explicit(&entry->tick, stats.tick, memory_order_relaxed);
     atomic_store_explicit(&entry->memory, stats.memory, memory_order_relaxed);
+    const uint64_t held = stats.oldest_tick ? stats.tick - stats.oldest_tick + 1 : 0;
+    atomic_store_explicit(&entry->ticks_held, (uint32_t)held, memory_order_relaxed);
+    atomic_store_explicit(&entry->history_memory, stats.history_memory, memory_order_relaxed);
     atomic_store_explicit(&entry->durable, entry->journal != NULL, memory_order_relaxed);
     atomic_store_explicit(&entry->dims, dims, memory_order_release);
 }
 
+size_t world_entry_trim_history(world_entry *entry, uint32_t keep)
+{
+    const size_t freed = entry->world ? carom_world_trim_history(entry->world, keep) : 0;
+    entry->ticks_to_keep = 0;
+    world_entry_publish(entry);
+    return freed;
+}
+
 void world_entry_unlock(world_entry *entry)
 {
-    publish(entry);
+    const uint32_t keep = atomic_load_explicit(&entry->ticks_to_keep, memory_order_relaxed);
+    if (keep) (void)world_entry_trim_history(entry, keep);
+    world_entry_publish(entry);
     pass_on(entry, &entry->lock);
 }
 

@@ -36,8 +36,10 @@ typedef struct world_entry {
     /* ---- For any thread ---- */
     _Atomic uint64_t idle_ttl; /* in nanoseconds, or 0 */
     _Atomic uint64_t last_used;
+    _Atomic uint32_t ticks_to_keep; /* unless 0, the next unlock cuts the history to this */
     /* As of the last unlock, so that reports wait for no world. */
-    _Atomic uint64_t bodies, tick, memory;
+    _Atomic uint64_t bodies, tick, memory, history_memory;
+    _Atomic uint32_t ticks_held;
     atomic_int dims; /* 0 while it is being made, and once it is gone */
     atomic_bool durable;
     _Atomic int64_t lease; /* in a cluster, the one on which it is known to be this node's */
@@ -64,6 +66,12 @@ bool world_entry_try_lock(world_entry *entry, world_entry_waiter *waiter);
 void world_entry_lock(world_entry *entry);
 
 void world_entry_unlock(world_entry *entry);
+
+/* For whoever has the lock: brings the figures up to date, as an unlock does. */
+void world_entry_publish(world_entry *entry);
+
+/* For whoever has the lock: forgets all but `keep` ticks. Returns the bytes freed. */
+size_t world_entry_trim_history(world_entry *entry, uint32_t keep);
 
 /* A request passes the gate before it goes to the pool to wait for the lock, so that a busy world
  * ties up one of those threads at most. The gate guards no data. */

@@ -37,14 +37,11 @@ def settled_memory(watcher):
 
 
 def fill_with_half_messages(server, watcher, limit):
-    """Each takes a part of the room that is left, until there is none."""
-    for _ in range(100):
-        room = limit - watcher.call("info")["memory"]
-        if room < 0:
+    """Each is too short for its client to be closed over it."""
+    for _ in range(900):
+        if watcher.call("info")["memory"] > limit:
             return
-        size = max(room // 8, 1000)
-        server.connect().send_raw(PING[:-1] + b"\x91\xc6" + struct.pack(">I", MIB) + bytes(size))
-        watcher.call("ping")
+        server.connect().send_raw(PING[:-1] + b"\x91\xc6" + struct.pack(">I", MIB))
     raise AssertionError("the memory did not fill")
 
 
@@ -59,10 +56,9 @@ def fill_with_half_messages(server, watcher, limit):
 def test_requests_that_wait_for_one_world_leave_the_pool_to_others(
     start_server, method, name, args
 ):
-    server = start_server("--threads", 2, "--max-work", "1000G", env={"UV_THREADPOOL_SIZE": 2})
-    # Clients go to the loops in turn, so every other one is on the loop that stays free.
-    hog, other, *waiting = [server.connect() for _ in range(12)]
-    waiting = waiting[1::2]
+    server = start_server("--threads", 2, "--max-work", "1000G")
+    # More of them wait than the pool can have threads.
+    hog, other, *waiting = [server.connect() for _ in range(140)]
     for client in waiting:
         client.call("ping")
     hog.create("busy").insert_many(bodies=[{"id": n, "shape": BALL} for n in range(1000)])
@@ -114,11 +110,11 @@ def test_clients_who_never_read_do_not_pass_max_memory(start_server):
 
 
 def test_a_pipeline_of_removes_works_when_buffers_have_filled_the_memory(start_server):
-    server = start_server("--max-memory", "2M")
+    server = start_server("--max-memory", "1536K")
     client = server.connect()
     client.create("w").insert_many(bodies=[{"id": n} for n in range(2000)])
     wait_for(lambda: client.call("info")["memory"] < MIB, "buffers to be given back")
-    fill_with_half_messages(server, client, 2 * MIB)
+    fill_with_half_messages(server, client, 1536 << 10)
     methods = "get", "remove"
     replies = client.pipeline([(each, "w", {"id": n}) for n in range(2000) for each in methods])
     assert replies[1::2] == [(None, 1)] * 2000

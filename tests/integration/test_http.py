@@ -2,13 +2,14 @@
 
 import base64
 import contextlib
+import os
 import re
 import socket
 import subprocess
 
 import pytest
-from harness import DEADLINE, ROOT, Server, fails, run_program, wait_for
-from web import connect, fetch
+from harness import DEADLINE, ROOT, Server, fails, pick_free_port, run_program, wait_for
+from web import connect, fetch, scrape
 
 GUARDED = ["/", "/metrics", "/viewer/main.js", "/viewer/worlds", "/viewer/frame", "/readyz"]
 
@@ -31,12 +32,6 @@ def locked(tmp_path_factory):
 
 def basic(credentials):
     return "Basic " + base64.b64encode(credentials.encode()).decode()
-
-
-def scrape(server):
-    lines = fetch(server, "/metrics").body.decode().splitlines()
-    samples = (line.rsplit(" ", 1) for line in lines if not line.startswith("#"))
-    return {name: float(value) for name, value in samples}
 
 
 def raw_status(server, request):
@@ -107,10 +102,67 @@ def test_metrics_count_what_happened(start_server):
         assert f"`{name}`" in manual
 
 
-def test_the_manuals_alerts_are_valid(tmp_path):
+def test_the_ops_of_a_batch_and_their_errors_are_counted(start_server):
+    server = start_server("--http-port", 0)
+    world = server.connect().create("w")
+    ops = [["insert", {"id": 1}], ["get", {"id": 1}], ["get", {"id": 2}], ["nothing"], ["tick"]]
+    world.batch(ops=ops)
+    world.batch(ops=ops, stop_on_error=True)
+    expected = {
+        'carom_batch_ops_total{method="insert"}': 2,
+        'carom_batch_ops_total{method="get"}': 2,
+        'carom_batch_ops_total{method="tick"}': 1,
+        'carom_requests_total{method="get"}': 0,
+        'carom_request_errors_total{method="get",code="unknown_id"}': 1,
+        'carom_request_errors_total{method="insert",code="exists"}': 1,
+        'carom_request_errors_total{method="other",code="unknown_method"}': 1,
+    }
+    assert expected.items() <= scrape(server).items()
+
+
+def test_a_duration_includes_the_wait_for_the_request_before(start_server):
+    server = start_server("--http-port", 0)
+    world = server.connect().create("w")
+    ball = {"type": "circle", "radius": 1}
+    world.insert_many(bodies=[{"id": n, "shape": ball} for n in range(500)])
+    world.client.pipeline([("pairs", "w"), ("ping",)])
+    sums = [
+        scrape(server)[f'carom_request_duration_seconds_sum{{method="{method}"}}']
+        for method in ("pairs", "ping")
+    ]
+    assert 0 < sums[0] <= sums[1]
+
+
+def test_the_alerts_fire_when_they_should():
+    subprocess.run(["promtool", "test", "rules", ROOT / "docker" / "alerts.test.yml"], check=True)
+
+
+def test_every_series_that_an_alert_reads_is_there_from_the_start(start_server):
+    series = scrape(start_server("--http-port", 0))
+    rules = (ROOT / "docker" / "alerts.yml").read_text()
+    for name, labels in re.findall(r"((?:carom|process)_\w+)({.*?})?", rules):
+        wanted = [name + ("{" if labels else "")]
+        for label, values in re.findall(r'(\w+)=~?"(.*?)"', labels):
+            wanted = [f'{each}.*{label}="{value}"' for each in wanted for value in values.split("|")]
+        for pattern in wanted:
+            assert any(re.match(pattern, each) for each in series), pattern
     manual = (ROOT / "docs" / "monitoring.md").read_text()
-    (tmp_path / "rules.yml").write_text(re.search(r"```yaml\n(groups:.*?)```", manual, re.S)[1])
-    subprocess.run(["promtool", "check", "rules", tmp_path / "rules.yml"], check=True)
+    assert all(f"`{name}`" in manual for name in re.findall(r"alert: (\w+)", rules))
+
+
+def test_a_server_that_has_not_finished_starting_lives_but_is_not_ready(start_server, tmp_path):
+    """It is kept waiting by a file that is a pipe, which it opens after its data folder."""
+    os.mkfifo(tmp_path / "password")
+    etcd = ["--etcd", f"127.0.0.1:{pick_free_port()}", "--etcd-user", "u", "--etcd-password-file"]
+    flags = ["--http-port", 0, "--data-dir", tmp_path / "data", *etcd, tmp_path / "password"]
+    server = start_server(*flags, wait=False)
+    try:
+        server.http_port = int(server.wait_for_log(r"http on \S+:(\d+)\D")[1])
+        assert fetch(server, "/healthz").status == 200
+        response = fetch(server, "/healthz?ready")
+        assert (response.status, response.body) == (503, b"loading worlds\n")
+    finally:
+        server.kill()
 
 
 @pytest.mark.parametrize(

@@ -1,13 +1,12 @@
 """Each limit gives a clear refusal, and leaves the server and its other clients unharmed."""
 
-import contextlib
 import resource
 import struct
 import urllib.request
 
 import msgpack
 import pytest
-from harness import RpcError, f32, fails, u32, wait_for
+from harness import f32, fails, u32, wait_for
 
 BALL = {"type": "circle", "radius": 1}
 MIB = 1 << 20
@@ -123,10 +122,24 @@ def test_a_crowd_overflows_a_tick_and_fails_pairs(start_server, flag):
     world.insert_many(bodies=[{"id": n, "shape": BALL} for n in range(200)])
     with fails("too_large"):
         world.pairs()
-    assert world.tick()["overflow"] is True
+    assert all(world.tick()["overflow"] for _ in range(3))
+    assert server.log.count(f'a tick of "crowd" overflowed {flag}') == 1
     assert len(world.query(point=[0, 0])) == 200
     with urllib.request.urlopen(f"http://127.0.0.1:{server.http_port}/metrics") as page:
-        assert b"\ncarom_overflowed_ticks_total 1\n" in page.read()
+        assert b"\ncarom_overflowed_ticks_total 3\n" in page.read()
+
+
+def test_queries_in_a_batch_leave_its_tick_and_its_inserts_their_work(start_server):
+    world = start_server("--max-work", 5000).connect().create("w")
+    world.insert_many(bodies=[{"id": n, "shape": BALL, "pos": [1.5 * n, 0]} for n in range(40)])
+    queries = [["query", {"box": [[0, 0], [99, 1]]}]] * 2000
+    line = [{"id": 100 + n, "parent": 99 + n if n else 0} for n in range(60)]
+    leaves = [["insert", {"id": 200 + n, "parent": 159}] for n in range(100)]
+    results = world.batch(ops=[*queries, ["insert_many", {"bodies": line}], *leaves, ["tick"]])
+    assert results[1999][0]["code"] == "too_large"
+    assert [error for error, _ in results[2000:]] == [None] * 102
+    assert len(results[-1][1]["begin"]) == 39 * 8
+    assert world.insert_many(bodies=[{"id": 1000 + n, "parent": 159} for n in range(500)]) == 500
 
 
 def test_a_full_server_still_answers_removes_and_drops(start_server):
@@ -146,8 +159,7 @@ def test_a_full_server_still_answers_removes_and_drops(start_server):
     assert world.stats()["bodies"] == count > 4000
     assert client.call("info")["memory"] <= 8 * MIB
     assert world.query(point=[30, 0]) == [10]
-    with contextlib.suppress(RpcError):
-        world.tick()
+    assert world.tick()["tick"] == 1
     assert world.remove_many(ids=u32(range(count // 2))) == count // 2
     assert world.drop() is True
     assert client.create("next").insert(id=1, data=bytes(900)) == 1
@@ -170,8 +182,9 @@ def test_buffers_are_given_back_when_they_lie_unused(start_server):
 
 
 def test_running_out_of_memory_names_the_limit(start_server):
-    with fails("out_of_memory", "max-memory is 512"):
-        start_server("--max-memory", 512).connect().create("w")
+    world = start_server("--max-memory", "1M").connect().create("w")
+    with fails("out_of_memory", "max-memory is 1048576"):
+        world.insert_many(bodies=[{"id": n} for n in range(9000)])
 
 
 def test_a_vast_floor_does_not_make_queries_scan_the_level(start_server):

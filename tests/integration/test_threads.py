@@ -2,6 +2,7 @@
 
 import contextlib
 import random
+import signal
 import socket
 import struct
 import urllib.request
@@ -9,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from harness import RpcError, f32, u32, wait_for
+from web import scrape
 
 BALL = {"type": "circle", "radius": 1}
 
@@ -109,3 +111,56 @@ def test_worlds_and_clients_come_and_go_under_use(threaded):
     together(churn, clients)
     wait_for(lambda: clients[0].call("info")["connections"] == 6)
     assert "read-only" not in threaded.log
+
+
+def test_loops_change_threads_under_long_requests(start_server):
+    """The clients share two worlds too, so locks pass to slices that have lost their loop."""
+    server = start_server("--threads", 2, "--http-port", 0, "--max-work", "1000G")
+    for name in "ab":
+        pile = server.connect().create(name)
+        pile.insert_many(bodies=[{"id": n, "shape": BALL} for n in range(1000)])
+    long = {"ops": [["query", {"point": [0, 0], "limit": 1}]] * 400 + [["stats"]]}
+
+    def mix(number, client):
+        for step in range(6):
+            name = "ab"[(number + step) % 2]
+            requests = [
+                ("create", f"brief-{number}-{step}", {"idle_ttl": 0.001}),
+                ("batch", name, long),
+                ("ping",),
+                ("dump", name),
+            ]
+            replies = client.pipeline(requests)
+            assert [error for error, _ in replies] == [None] * 4
+            assert replies[1][1][-1][1]["bodies"] == 1000
+            with server.connect() as rude:
+                rude.send("batch", name, long)
+
+    together(mix, [server.connect() for _ in range(5)])
+    last = server.connect()
+    sent = last.send("batch", "a", long)
+    last.send("ping")
+    assert len(last.result(sent)) == 401
+    wait_for(lambda: scrape(server)['carom_batch_ops_total{method="stats"}'] == 61)
+
+
+def test_matches_shed_each_others_history_and_close_hoarders(start_server, tmp_path):
+    (tmp_path / "token").write_text("secret")
+    server = start_server("--threads", 3, "--max-memory", "4M", "--token-file", tmp_path / "token")
+    ids = u32(range(1500))
+
+    def fill_history(number, client):
+        world = client.create(f"w{number}", history=200)
+        for first in range(0, 1500, 100):
+            world.insert_many(bodies=[{"id": first + n} for n in range(100)])
+        for tick in range(60):
+            ops = [["move_many", {"ids": ids, "pos": f32([tick]) * 3000}], ["tick"]]
+            assert [error for error, _ in world.batch(ops=ops)] == [None, None]
+            if tick % 20 == 0:
+                server.process.send_signal(signal.SIGHUP)
+                with contextlib.suppress(OSError):
+                    head = b"\x94\x00\x01\xa4ping\x91\xc6" + struct.pack(">I", 200_000)
+                    server.connect("secret").send_raw(head + bytes(150_000))
+        return world.stats()["oldest_tick"]
+
+    assert max(together(fill_history, [server.connect("secret") for _ in range(5)])) > 1

@@ -20,3 +20,10 @@ def fetch(server, path, headers=None, method="GET", **query):
         response = connection.getresponse()
         response.body = response.read()
         return response
+
+
+def scrape(server):
+    """Each series of /metrics, with its value."""
+    lines = fetch(server, "/metrics").body.decode().splitlines()
+    samples = (line.rsplit(" ", 1) for line in lines if not line.startswith("#"))
+    return {name: float(value) for name, value in samples}

@@ -3,7 +3,7 @@
 #define AREA "batches"
 
 #define ARGS batch_args
-METHOD(BATCH, batch, PROTO_ON_WORLD, "Run many methods on one world, with nothing in between",
+METHOD(BATCH, batch, PROTO_ON_WORLD | PROTO_URGENT, "Run many methods on one world, with nothing in between",
     TAKES(
         NEEDED("ops", OPS, ops, "an array of `[method, args]`, run in order", .flags = PROTO_SUBJECT)
         FLAG("stop_on_error", stop_on_error, false, "end at the first op that fails, which is then the last in the result")

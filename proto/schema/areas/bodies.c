@@ -69,7 +69,7 @@ const proto_record proto_stored_body = {"StoredBody", "a body as a world holds i
         .group = "Replace")
 
 #define ARGS body_args
-METHOD(INSERT, insert, WRITE, "Add a body",
+METHOD(INSERT, insert, WRITE | PROTO_LOADS, "Add a body",
     TAKES(BODY(body., 0, 0, PROTO_LEADING) REPLACE),
     RETURNS(INTEGER, "1"));
 
@@ -79,7 +79,7 @@ METHOD(UPDATE, update, WRITE, "Change any keys of a body. `false` takes away a `
 #undef ARGS
 
 #define ARGS insert_many_args
-METHOD(INSERT_MANY, insert_many, WRITE, "Add many bodies, all or none",
+METHOD(INSERT_MANY, insert_many, WRITE | PROTO_LOADS, "Add many bodies, all or none",
     TAKES(
         NEEDED("bodies", BODIES, bodies, "maps as for `insert`; a parent may be earlier in the list",
             .record = &proto_body, .flags = PROTO_SUBJECT)
@@ -88,7 +88,7 @@ METHOD(INSERT_MANY, insert_many, WRITE, "Add many bodies, all or none",
 #undef ARGS
 
 #define ARGS move_args
-METHOD(MOVE, move, WRITE, "Set a body's place or turn",
+METHOD(MOVE, move, WRITE | PROTO_URGENT, "Set a body's place or turn",
     TAKES(
         ONE_BODY
         KEY("pos", VEC, pos, "its new place in its parent", .mark = GIVEN_POS, .flags = PROTO_LEADING)
@@ -98,7 +98,7 @@ METHOD(MOVE, move, WRITE, "Set a body's place or turn",
 #undef ARGS
 
 #define ARGS ids_args
-METHOD(MOVE_MANY, move_many, WRITE, "Set the places or turns of many bodies",
+METHOD(MOVE_MANY, move_many, WRITE | PROTO_URGENT, "Set the places or turns of many bodies",
     TAKES(
         MANY_BODIES
         KEY("pos", F32_COLUMN, pos, "a new place for each", OF(VECS), .flags = PROTO_LEADING)

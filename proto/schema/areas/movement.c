@@ -41,7 +41,7 @@ static const proto_record slides = {"Slides", "where many slides ended, and what
         .flags = PROTO_NOT_ZERO | PROTO_TOGETHER, .with = (key))
 
 #define ARGS slide_args
-METHOD(SLIDE, slide, WRITE, "Move a body as a character moves, sliding along what blocks it",
+METHOD(SLIDE, slide, WRITE | PROTO_URGENT, "Move a body as a character moves, sliding along what blocks it",
     TAKES(
         ONE_BODY
         KEY("delta", VEC, delta, "how far it tries to go", .mark = GIVEN_DELTA, .flags = PROTO_ONE_OF | PROTO_LEADING)
@@ -51,7 +51,7 @@ METHOD(SLIDE, slide, WRITE, "Move a body as a character moves, sliding along wha
         SLIDE_OPTIONS),
     RETURNS(RECORD, NULL, .record = &slide));
 
-METHOD(SLIDE_MANY, slide_many, WRITE, "Slide many bodies in turn",
+METHOD(SLIDE_MANY, slide_many, WRITE | PROTO_URGENT, "Slide many bodies in turn",
     TAKES(
         MANY_BODIES
         KEY("deltas", F32_COLUMN, deltas, "how far each tries to go", OF(VECS), .mark = GIVEN_DELTA,

@@ -22,7 +22,7 @@ static const proto_record tick = {"Tick", "what happened in one tick. A pair is 
     FACT("expired", U32_COLUMN, "the bodies whose `ttl` ran out", OF(IDS))
     FACT("overflow", BOOL, "past a limit of the server's: contacts were left as they were", .flags = PROTO_SOMETIMES))};
 
-METHOD(TICK, tick, WRITE, "Close a frame, and report the contacts that began and ended",
+METHOD(TICK, tick, WRITE | PROTO_URGENT | PROTO_CLOSES_TICK, "Close a frame, and report the contacts that began and ended",
     RETURNS(RECORD, NULL, .record = &tick));
 
 static const proto_record touching = {"Touching", "the contacts as of a tick", HAS(

@@ -77,7 +77,6 @@ typedef struct rig {
     carom_allocator allocator;
     plain_host plain;
     server server;
-    metrics metrics;
     host *host;
     session session;
 } rig;
@@ -91,17 +90,20 @@ static void rig_open(rig *rig, bool plain)
     const host *like = &rig->plain.host;
 
     server *server = &rig->server;
-    server->options = (options){.node_name = like->node_name,
+    const options options = {.node_name = like->node_name,
                                 .threads = 1,
                                 .simd = like->simd,
                                 .max_message = like->max_message,
                                 .max_work = like->max_work,
-                                .max_pairs = like->max_pairs};
-    server->metrics = &rig->metrics;
-    memory_init(&server->memory, 0);
+                                .max_pairs = like->max_pairs,
+ .http_port = OPTIONS_NO_PORT,
+ .max_worlds = MAX_WORLDS};
+    assert_true(server_init(server, &options));
+    registry_free(&server->registry);
     server->memory.worlds = server->memory.buffers = server->memory.vital = rig->allocator;
     assert_true(registry_init(&server->registry, &server->memory, MAX_WORLDS));
     server_become_host(server);
+    server->host.make_room = NULL; /* which would change the history */
     rig->host = plain ? &rig->plain.host : &server->host;
 }
 
@@ -109,7 +111,7 @@ static void rig_close(rig *rig)
 {
     session_end(&rig->session);
     plain_host_free(&rig->plain);
-    registry_free(&rig->server.registry);
+    server_free(&rig->server);
     assert_int_equal(rig->ledger.bytes, 0);
 }
 
@@ -120,7 +122,7 @@ static outcome answer(rig *rig, const proto_buffer *message, proto_buffer *out)
     call call;
     if (!call_init(&call, rig->host))
         return (outcome){.code = PROTO_OUT_OF_MEMORY, .hang_up = true};
-    call.user = &pass;
+    call.user = &(call_extras){.pass = &pass};
     call.session = &rig->session;
     call.out = out;
     const outcome outcome = dispatch_bytes(&call, message->data, message->size);

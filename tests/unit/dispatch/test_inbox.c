@@ -37,6 +37,12 @@ static void *resize_rationed(void *user, void *block, size_t old_size, size_t ne
     return ledger_resize(&ration->ledger, block, old_size, new_size);
 }
 
+static bool has_message(inbox *inbox)
+{
+    if (inbox_scan(inbox, MAX_BYTES) == PROTO_SCAN_NO_MEMORY) inbox_skip_whole(inbox);
+    return inbox->scanned;
+}
+
 /* Returns how many messages were skipped. */
 static size_t pass_stream(uint64_t seed, size_t largest_block)
 {
@@ -55,14 +61,15 @@ static size_t pass_stream(uint64_t seed, size_t largest_block)
     size_t next = 0;
     size_t skipped = 0;
     for (size_t sent = 0; sent < stream.size;) {
-        const uv_buf_t room = inbox_room(&inbox, false);
+        uv_buf_t room = inbox_room(&inbox, false);
+        if (room.len == 0) room = inbox_skip_unfinished(&inbox);
         assert_true(room.len > 0);
         size_t size = 1 + rng_below(&rng, rng_below(&rng, 2) ? 7 : 20000);
         if (size > room.len) size = room.len;
         if (size > stream.size - sent) size = stream.size - sent;
         memcpy(room.base, stream.data + sent, size);
         inbox_received(&inbox, size);
-        for (sent += size; inbox_scan(&inbox, MAX_BYTES) == PROTO_SCAN_DONE; next++) {
+        for (sent += size; has_message(&inbox); next++) {
             const size_t length = starts[next + 1] - starts[next];
             assert_int_equal(inbox_peek(&inbox).msgid, next);
             assert_int_equal(inbox.skipped + inbox.scan.size, length);
