@@ -1,5 +1,6 @@
 file(GLOB core_sources CONFIGURE_DEPENDS
-    base/*.c geom/*.c index/*.c shape/*.c shape/types/*.c world/*.c query/*.c sim/*.c)
+    base/*.c geom/*.c index/*.c shape/*.c shape/tiles/*.c shape/types/*.c
+    world/*.c query/*.c sim/*.c)
 
 # The programs and the unit tests link these objects; the libraries are made from them.
 add_library(carom_core_objects OBJECT ${core_sources})

@@ -42,7 +42,7 @@ static bool take_ring(void *user, uint32_t *handles, size_t count)
         if (is_empty) continue;
         dvec point = closest.point;
         float distance = (float)dvec_length(dvec_sub(point, ring->centre));
-        if (distance <= ring->inner || distance > ring->outer) continue;
+        if (distance <= ring->inner || distance > ring->outer || isinf(distance)) continue;
         carom_neighbour neighbour = {core->id, distance, dvec_round(point), closest.part,
                                      view_material(view, slot, closest.part)};
         found[ring->count++] = (candidate){neighbour, slot, point};

@@ -8,6 +8,7 @@
 #include "geom/rim2.h"
 #include "shape/narrow2_parts.h"
 #include "shape/outline_parts.h"
+#include "shape/tiles/grid.h"
 
 /* As a share of the coordinates: more than going to local space loses, so an exact touch counts. */
 #define ROUNDING_SHARE 0x1p-44
@@ -228,7 +229,8 @@ static bool edge_is_missed(part_search *search, const shape_part *edge)
     return !reaches_edge(picker, edge->convex2.corners[0], edge->convex2.corners[1], picker->pen);
 }
 
-static bool hits_stroke(picker *picker)
+/* Of any shape but tiles. */
+static bool hits_outline(picker *picker)
 {
     const carom_shape *shape = &picker->shape;
     if (shape->type == CAROM_SHAPE_BOX) return reaches_sides(picker, picker->pen);
@@ -243,6 +245,57 @@ static bool hits_stroke(picker *picker)
     if (tolerates(picker, fabs(distance) - picker->pen)) return true;
     double nearer_rim = shape->radius + (distance > 0 ? picker->pen : -picker->pen);
     return grabs(picker, flat_point(shape->a), flat_point(shape->b), nearer_rim);
+}
+
+/* A palette's shape is picked as a body of its own would be, placed at the cell's centre. */
+static bool hits_tile_outline(const picker *whole, const shape *own, dvec2 centre)
+{
+    pick_target target = {.place = whole->target->place};
+    target.place.origin = affine_point(&target.place, dvec2_lift(centre));
+    placed_shape_of_shape(&target.placed, 2, &target.place, &own->given, own);
+    picker tile = *whole;
+    tile.target = &target;
+    tile.shape = own->given;
+    tile.local = dvec2_sub(whole->local, centre);
+    tile.box = local_box(&target, &tile.shape);
+    return hits_outline(&tile);
+}
+
+typedef struct tile_stroke_walk {
+    cell_walk walk;
+    const picker *picker;
+} tile_stroke_walk;
+
+static bool cell_is_missed(cell_walk *walk, cell_index cell, uint32_t value)
+{
+    static const cell_face sides[4] = {{1, -1}, {0, 1}, {1, 1}, {0, -1}}; /* as box_corner goes */
+    const picker *picker = ((tile_stroke_walk *)walk)->picker;
+    tile_grid *grid = &walk->grid;
+    dvec2 size = flat_point(picker->shape.cell);
+    dvec2 low = {cell.at[0] * size.x, cell.at[1] * size.y};
+    dbox2 box = {low, dvec2_add(low, size)};
+    work_spend(picker->work, CELL_WORK);
+    const shape *own = tile_shape(grid->map, value);
+    if (own) return !hits_tile_outline(picker, own, dbox2_centre(box));
+    for (size_t i = 0; i < 4; i++) {
+        if (tile_is_solid(grid->map, value) && tile_grid_hides(grid, cell, sides[i])) continue;
+        if (reaches_edge(picker, box_corner(box, i), box_corner(box, i + 1), picker->pen)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool hits_stroke(picker *picker)
+{
+    if (picker->shape.type != CAROM_SHAPE_TILES) return hits_outline(picker);
+    tile_stroke_walk stroke = {.picker = picker};
+    cell_walk_open(&stroke.walk, &picker->target->placed, picker->work, cell_is_missed);
+    dbox2 region = surroundings(picker, picker->pen);
+    dvec2 size = flat_point(picker->shape.cell);
+    const grid_box cells = {{region.min.x / size.x, region.min.y / size.y, 0},
+                            {region.max.x / size.x, region.max.y / size.y, 0}};
+    return !cell_walk_box(&stroke.walk, &cells);
 }
 
 static bool hits_bounds(const picker *picker)

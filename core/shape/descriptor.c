@@ -15,6 +15,7 @@ extern const shape_descriptor mesh_descriptor;
 extern const shape_descriptor hull_descriptor;
 extern const shape_descriptor cylinder_descriptor;
 extern const shape_descriptor heightfield_descriptor;
+extern const shape_descriptor tiles_descriptor;
 
 /* clang-format off */
 const shape_descriptor *const shape_descriptors[] = {
@@ -31,6 +32,7 @@ const shape_descriptor *const shape_descriptors[] = {
     [CAROM_SHAPE_HULL] = &hull_descriptor,
     [CAROM_SHAPE_CYLINDER] = &cylinder_descriptor,
     [CAROM_SHAPE_HEIGHTFIELD] = &heightfield_descriptor,
+    [CAROM_SHAPE_TILES] = &tiles_descriptor,
 };
 /* clang-format on */
 

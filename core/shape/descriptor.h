@@ -10,9 +10,12 @@
 
 struct convex2;
 struct convex3;
+struct deserializer;
 struct narrow_ray;
 struct narrow_ray_hit;
+struct own_narrow_phase;
 struct placed_shape;
+struct serializer;
 struct shape;
 struct shape_parts;
 
@@ -87,6 +90,12 @@ typedef struct shape_descriptor {
     void (*hash)(const struct shape *shape, hasher *hasher);
     bool (*equal)(const struct shape *shape, const struct shape *other);
 
+    /* In place of `fields` and `build`, for a type that keeps its content in a form of its own.
+     * `create` sets all of `made`'s `given`, `reach` and `built`. */
+    bool (*create)(heap *heap, struct shape *made, const carom_shape *given, int dims);
+    void (*write)(struct serializer *writer, const carom_shape *given, int dims);
+    void (*read)(struct deserializer *reader, carom_shape *given, int dims);
+
     /* Fills in a placed shape's local geometry. `made` may be NULL for a type with no `build`. */
     void (*load)(struct placed_shape *placed, const carom_shape *given, const struct shape *made);
 
@@ -108,6 +117,9 @@ typedef struct shape_descriptor {
     /* Optional, for a type with parts: a ray cast of its own, in place of the general one. */
     bool (*raycast)(const struct placed_shape *target, const struct narrow_ray *ray, work *work,
                     struct narrow_ray_hit *hit);
+
+    /* Optional, with `raycast`: all the rest of the narrow phase. */
+    const struct own_narrow_phase *narrow;
 } shape_descriptor;
 
 /* By carom_shape_type. */

@@ -26,11 +26,19 @@ typedef struct narrow_ray_hit {
     uint32_t part;
 } narrow_ray_hit;
 
+/* What a sweep makes of the obstacle's parts that have a `one_way` of their own. */
+typedef enum one_way_parts {
+    ONE_WAY_PARTS_OBEYED,
+    ONE_WAY_PARTS_PASSED,  /* they are not there */
+    ONE_WAY_PARTS_IGNORED, /* they block from every side */
+} one_way_parts;
+
 typedef struct narrow_sweep {
     dvec delta;
     double max_t;     /* at most 1. A hit later than this need not be found */
     dvec one_way;     /* unless zero, only hits whose normal points this way count */
     bool wants_point; /* false: the impact's `point` may be left unset */
+    one_way_parts one_way_parts;
 } narrow_sweep;
 
 typedef struct narrow_impact {
@@ -43,6 +51,13 @@ typedef struct narrow_impact {
     dvec other_normal; /* at such a corner, that of the other face, if it is known; else zero */
     uint32_t part;
 } narrow_impact;
+
+/* A side face of a rotated platform is not let through by rounding. */
+static inline bool one_way_blocks(dvec one_way, dvec normal)
+{
+    return dvec_is_zero(one_way) ||
+           dvec_dot(one_way, normal) > dvec_magnitude(one_way) * RELATIVE_EPS;
+}
 
 /* Moving the first shape by normal * depth leaves the two just touching. */
 typedef struct narrow_push {
@@ -66,7 +81,8 @@ typedef struct narrow_phase {
     bool (*raycast)(const placed_shape *target, const narrow_ray *ray, work *work,
                     narrow_ray_hit *hit);
 
-    /* The shape's nearest point: `point` itself, if that is inside. */
+    /* The shape's nearest point: `point` itself, if that is inside. Tiles that are all empty have
+     * theirs at infinity. */
     narrow_closest (*closest)(const placed_shape *target, dvec point, work *work);
 
     /* When `mover` would first enter `obstacle`, or cross it if it has no thickness. Touching,

@@ -5,6 +5,7 @@
 #include "shape/narrow2_parts.h"
 #include "shape/narrow2_parts_push.h"
 #include "shape/narrow2_sweep.h"
+#include "shape/own_narrow.h"
 
 static const dvec2 no_shift = {0, 0};
 
@@ -43,6 +44,7 @@ static OUT_OF_LINE bool touch_in_general(const placed_shape *a, const placed_sha
     if (!a->by_parts && !b->by_parts) {
         return gap_between(a, b, work).distance <= reach;
     }
+    if (either_has_own_narrow(a, b)) return own_narrow_touches(a, b, margin, work);
     return parts2_searches_first(a, b) ? parts2_touch(a, b, reach, work)
                                        : parts2_touch(b, a, reach, work);
 }
@@ -155,6 +157,7 @@ static bool raycast(const placed_shape *target, const narrow_ray *ray, work *wor
 static narrow_closest closest(const placed_shape *target, dvec point, work *work)
 {
     if (target->upright) return (narrow_closest){box_closest(&target->box, point), CAROM_NONE};
+    if (target->descriptor->narrow) return target->descriptor->narrow->closest(target, point, work);
     dvec2 from = dvec2_drop(point);
     if (parts_of(target)) {
         uint32_t part;
@@ -180,6 +183,7 @@ static narrow_push separation(const placed_shape *a, const placed_shape *b, work
 
 static narrow_push push(const placed_shape *a, const placed_shape *b, work *work)
 {
+    if (either_has_own_narrow(a, b)) return own_narrow_push(a, b, work);
     if (a->concave || b->concave) return parts2_push(a, b, work);
     gap2 gap = gap_between(a, b, work);
     return (narrow_push){dvec2_lift(gap.normal), greater(-gap.distance, 0), CAROM_NONE};
@@ -205,7 +209,9 @@ static bool visit_as_shape(part_search *search, const shape_part *part)
 static void each_part(const placed_shape *whole, const carom_aabb3 *region, work *work,
                       narrow_part_visitor visit, void *user)
 {
-    if (whole->by_parts) {
+    if (whole->descriptor->narrow) {
+        whole->descriptor->narrow->each_part(whole, region, work, visit, user);
+    } else if (whole->by_parts) {
         region_search state = {{.visit = visit_as_shape, .work = work}, whole, visit, user};
         parts_in_region(whole, dbox2_drop(region), &state.search);
     } else if (dbox2_meet(dbox2_drop(&whole->box), dbox2_drop(region))) {

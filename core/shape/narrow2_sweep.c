@@ -2,6 +2,7 @@
 
 #include "geom/box2.h"
 #include "shape/narrow2_parts_sweep.h"
+#include "shape/own_narrow.h"
 
 /* A push shorter than this many eps is judged by where it is heading, not by how deep it gets. */
 enum { SHORTEST_PUSH = 64 };
@@ -68,6 +69,9 @@ static bool pushes_gently(const placed_shape *mover, const placed_shape *obstacl
 bool narrow2_sweep(const placed_shape *mover, const placed_shape *obstacle,
                    const narrow_sweep *sweep, work *work, narrow_impact *impact)
 {
+    if (either_has_own_narrow(mover, obstacle)) {
+        return own_narrow_sweep(mover, obstacle, sweep, work, impact);
+    }
     const sweep_rules rules = {
         .delta = dvec2_drop(sweep->delta),
         .one_way =

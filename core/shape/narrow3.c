@@ -1,5 +1,6 @@
 /* The 3D narrow phase. Of two shapes, at most one has parts. */
 #include "shape/narrow3_parts.h"
+#include "shape/own_narrow.h"
 
 static void to_convex(convex3 *convex, const placed_shape *placed, work *work)
 {
@@ -9,6 +10,7 @@ static void to_convex(convex3 *convex, const placed_shape *placed, work *work)
 
 static bool touches(const placed_shape *a, const placed_shape *b, double margin, work *work)
 {
+    if (either_has_own_narrow(a, b)) return own_narrow_touches(a, b, margin, work);
     convex3 one;
     to_convex(&one, a->by_parts ? b : a, work);
     if (a->by_parts || b->by_parts) return parts3_touch(a->by_parts ? a : b, &one, margin, work);
@@ -39,6 +41,7 @@ static bool raycast(const placed_shape *target, const narrow_ray *ray, work *wor
 
 static narrow_closest closest(const placed_shape *target, dvec point, work *work)
 {
+    if (target->descriptor->narrow) return target->descriptor->narrow->closest(target, point, work);
     if (target->by_parts) return parts3_closest(target, point, work);
     convex3 body;
     to_convex(&body, target, work);
@@ -77,6 +80,9 @@ static bool sweep_convex(const placed_shape *mover, const placed_shape *obstacle
 static bool sweep(const placed_shape *mover, const placed_shape *obstacle, const narrow_sweep *way,
                   work *work, narrow_impact *impact)
 {
+    if (either_has_own_narrow(mover, obstacle)) {
+        return own_narrow_sweep(mover, obstacle, way, work, impact);
+    }
     if (!mover->by_parts) return sweep_convex(mover, obstacle, way, work, impact);
 
     /* As the shape with parts sees it, the other moves the opposite way. */
@@ -110,6 +116,7 @@ static narrow_push separation(const placed_shape *a, const placed_shape *b, work
 
 static narrow_push push(const placed_shape *a, const placed_shape *b, work *work)
 {
+    if (either_has_own_narrow(a, b)) return own_narrow_push(a, b, work);
     narrow_push way = separation(a, b, work);
     way.depth = greater(way.depth, 0);
     return way;
@@ -118,7 +125,9 @@ static narrow_push push(const placed_shape *a, const placed_shape *b, work *work
 static void each_part(const placed_shape *whole, const carom_aabb3 *region, work *work,
                       narrow_part_visitor visit, void *user)
 {
-    if (whole->by_parts) {
+    if (whole->descriptor->narrow) {
+        whole->descriptor->narrow->each_part(whole, region, work, visit, user);
+    } else if (whole->by_parts) {
         parts3_each(whole, region, work, visit, user);
     } else {
         visit(user, whole, CAROM_NONE);

@@ -25,11 +25,4 @@ narrow_push parts3_push(const placed_shape *whole, const convex3 *other, work *w
 void parts3_each(const placed_shape *whole, const carom_aabb3 *region, work *work,
                  narrow_part_visitor visit, void *user);
 
-/* A side face of a rotated platform is not let through by rounding. */
-static inline bool one_way_blocks(dvec one_way, dvec normal)
-{
-    return dvec_is_zero(one_way) ||
-           dvec_dot(one_way, normal) > dvec_magnitude(one_way) * RELATIVE_EPS;
-}
-
 #endif

@@ -90,7 +90,9 @@ shape *shape_create(const carom_allocator *allocator, const carom_shape *given, 
         copy_field(&made->given, given, field, dims, &room);
     }
     made->reach = reach_of(&made->given);
-    if (!descriptor->build || descriptor->build(&made->heap, made)) return made;
+    bool is_built = descriptor->create ? descriptor->create(&made->heap, made, given, dims)
+                                       : !descriptor->build || descriptor->build(&made->heap, made);
+    if (is_built) return made;
     heap_free(&heap, made, block_size(given));
     return NULL;
 }
@@ -147,16 +149,22 @@ shape_key shape_key_of(hash_key secret, const carom_shape *given, const shape *m
     return (shape_key){given, made, dims, hasher_finish(&hasher)};
 }
 
-bool shape_matches(const shape *shape, const shape_key *key)
+bool shape_fields_are_equal(const carom_shape *a, const carom_shape *b, int dims)
 {
-    if (!shape->by_content || shape->hash != key->hash) return false;
-    if (shape->given.type != key->given->type || shape->dims != key->dims) return false;
-    const shape_descriptor *descriptor = shape_descriptor_of(shape->given.type);
-    for (const shape_field *field = descriptor->fields; field->kind; field++) {
-        const field_bytes own = bytes_of(&shape->given, field, key->dims);
-        const field_bytes other = bytes_of(key->given, field, key->dims);
+    if (a->type != b->type) return false;
+    for (const shape_field *field = shape_descriptor_of(a->type)->fields; field->kind; field++) {
+        const field_bytes own = bytes_of(a, field, dims);
+        const field_bytes other = bytes_of(b, field, dims);
         if (own.size != other.size) return false;
         if (own.size && memcmp(own.start, other.start, own.size) != 0) return false;
     }
+    return true;
+}
+
+bool shape_matches(const shape *shape, const shape_key *key)
+{
+    if (!shape->by_content || shape->hash != key->hash || shape->dims != key->dims) return false;
+    if (!shape_fields_are_equal(&shape->given, key->given, key->dims)) return false;
+    const shape_descriptor *descriptor = shape_descriptor_of(shape->given.type);
     return !descriptor->equal || descriptor->equal(shape, key->made);
 }

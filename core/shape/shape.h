@@ -57,6 +57,7 @@ typedef struct shape_key {
 } shape_key;
 
 shape_key shape_key_of(hash_key secret, const carom_shape *given, const shape *made, int dims);
+bool shape_fields_are_equal(const carom_shape *a, const carom_shape *b, int dims);
 bool shape_matches(const shape *shape, const shape_key *key);
 
 #endif

@@ -16,6 +16,10 @@ static bool has_later_arrays(const carom_shape *shape)
 
 void shape_write(serializer *writer, const carom_shape *shape, int dims)
 {
+    if (shape_descriptor_of(shape->type)->write) {
+        shape_descriptor_of(shape->type)->write(writer, shape, dims);
+        return;
+    }
     bool has_later = false;
     for (const shape_field *field = shape_descriptor_of(shape->type)->fields; field->kind;
          field++) {
@@ -39,6 +43,10 @@ void shape_write(serializer *writer, const carom_shape *shape, int dims)
 
 void shape_read(deserializer *reader, carom_shape *shape, int dims)
 {
+    if (shape_descriptor_of(shape->type)->read) {
+        shape_descriptor_of(shape->type)->read(reader, shape, dims);
+        return;
+    }
     bool has_later = false;
     for (const shape_field *field = shape_descriptor_of(shape->type)->fields; field->kind;
          field++) {

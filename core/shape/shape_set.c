@@ -62,6 +62,7 @@ static shape *add(shape_set *set, shape *shape)
     *shape_set_use_of(set, shape) = (shape_use){shape, 1, CAROM_NONE};
     set->count++;
     set->bytes += shape_memory(shape);
+    set->has_edited |= !shape->by_content;
     return shape;
 }
 
@@ -161,8 +162,11 @@ void shape_set_release(shape_set *set, shape *shape)
     shape_release(shape);
 }
 
-bool shape_set_is_sole_user(const shape_set *set, const shape *shape)
+bool shape_set_has(const shape_set *set, uintptr_t address, uint64_t hash)
 {
-    return !shape->by_content && shape_set_use_of(set, shape)->count == 1 &&
-           atomic_load_explicit(&shape->references, memory_order_acquire) == 1;
+    for (size_t at = wrap(set, hash); set->count && set->entries[at].shape; at = wrap(set, at + 1)) {
+        const shape *shape = set->entries[at].shape;
+        if ((uintptr_t)shape == address) return shape->hash == hash;
+    }
+    return false;
 }

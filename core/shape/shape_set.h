@@ -19,7 +19,8 @@ typedef struct shape_set {
     int dims;
     shape_use *entries;
     size_t capacity, count;
-    size_t bytes; /* of the shapes, each once */
+    size_t bytes;    /* of the shapes, each once */
+    bool has_edited; /* it has had a shape that is not found by content */
 } shape_set;
 
 shape_set shape_set_make(heap *heap, carom_shape_store *store, int dims);
@@ -56,7 +57,7 @@ static inline size_t shape_set_index_of(const shape_set *set, const shape *shape
 void shape_set_retain(shape_set *set, const shape *shape);
 void shape_set_release(shape_set *set, shape *shape);
 
-/* Whether one body has it, and nothing else does or could come to. Such a shape may be changed. */
-bool shape_set_is_sole_user(const shape_set *set, const shape *shape);
+/* Whether it has the shape with this address and hash, which may have been freed. */
+bool shape_set_has(const shape_set *set, uintptr_t address, uint64_t hash);
 
 #endif

@@ -77,7 +77,7 @@ OUT_OF_LINE static carom_status sweep_at(crossing_search *search, uint32_t slot,
     view_placed_shape(&world->now, slot, &context->work, &moving);
     placed_shape_move_to(&moving, start_of(world, slot));
     view_placed_shape(&world->now, other, &context->work, &obstacle);
-    narrow_sweep sweep = {.delta = way_of(world, slot), .max_t = 1};
+    narrow_sweep sweep = {.delta = way_of(world, slot), .max_t = 1, .one_way_parts = ONE_WAY_PARTS_IGNORED};
     narrow_impact impact;
     if (!world->narrow->sweep(&moving, &obstacle, &sweep, &context->work, &impact)) return CAROM_OK;
 

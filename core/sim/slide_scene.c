@@ -244,6 +244,7 @@ static double sweep_found(void *user, uint32_t *slots, size_t count)
         load_blocker(scene, slots[i], &found);
         if (way->drop && !dvec_is_zero(found.one_way)) continue;
         narrow_sweep sweep = {.delta = way->delta, .max_t = 1, .one_way = found.one_way};
+        if (way->drop) sweep.one_way_parts = ONE_WAY_PARTS_PASSED;
         narrow_impact impact;
         if (!scene->world->narrow->sweep(way->mover, &found.placed, &sweep, work, &impact))
             continue;

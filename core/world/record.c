@@ -111,6 +111,25 @@ void record_tick(const carom_world *world, const carom_tick *report)
     writer_flush(&writer);
 }
 
+void record_tiles(const carom_world *world, carom_id id, const carom_tile_edit *edit)
+{
+    serializer writer;
+    uint32_t head = EFFECT_TILES | (edit->parts ? EFFECT_HAS_PARTS : 0u) |
+                    (edit->values ? EFFECT_HAS_VALUES : 0u);
+    if (!begin(&writer, world, head)) return;
+    write_word(&writer, id);
+    if (edit->parts) {
+        write_word(&writer, (uint32_t)edit->part_count);
+        write_array(&writer, edit->parts, edit->part_count);
+    } else {
+        write_array(&writer, edit->min, (size_t)world->dims);
+        write_array(&writer, edit->size, (size_t)world->dims);
+    }
+    write_word(&writer, edit->values ? (uint32_t)edit->value_count : edit->value);
+    if (edit->values) write_array(&writer, edit->values, edit->value_count);
+    writer_flush(&writer);
+}
+
 void record_clear(const carom_world *world)
 {
     serializer writer;

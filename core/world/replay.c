@@ -49,6 +49,28 @@ static carom_status replay_remove(carom_context *context, deserializer *reader, 
     return carom_world_remove(context, world, ids, count, CAROM_SKIP_MISSING, NULL);
 }
 
+static carom_status replay_tiles(carom_context *context, deserializer *reader, carom_world *world,
+                                 uint32_t head)
+{
+    carom_id id = read_word(reader);
+    carom_tile_edit edit = {0};
+    if (head & EFFECT_HAS_PARTS) {
+        edit.part_count = read_word(reader);
+        edit.parts = read_array(reader, edit.part_count);
+    } else {
+        read_into(reader, edit.min, (size_t)world->dims);
+        read_into(reader, edit.size, (size_t)world->dims);
+    }
+    if (head & EFFECT_HAS_VALUES) {
+        edit.value_count = read_word(reader);
+        edit.values = read_array(reader, edit.value_count);
+    } else {
+        edit.value = read_word(reader);
+    }
+    TRY(reader_check(context, reader));
+    return carom_world_set_tiles(context, world, id, &edit, NULL);
+}
+
 /* ---- Ticks ---- */
 
 /* Above every key once the pairs have run out. */
@@ -146,6 +168,7 @@ static carom_status replay_one(carom_context *context, deserializer *reader, car
     case EFFECT_UPDATE: return replay_update(context, reader, world, head);
     case EFFECT_MOVE: return replay_move(context, reader, world, head);
     case EFFECT_REMOVE: return replay_remove(context, reader, world);
+    case EFFECT_TILES: return replay_tiles(context, reader, world, head);
     case EFFECT_TICK: return replay_tick(context, reader, world, head);
     case EFFECT_CLEAR: carom_world_clear(world); return CAROM_OK;
     default:

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/sort.h"
+#include "shape/tiles/edit.h"
 #include "world/view.h"
 
 /* ---- Indexing ---- */
@@ -142,7 +143,8 @@ static void read_poses(const carom_world *world, rewind_index *past, const histo
     }
 }
 
-static bool read_copies(const carom_world *world, rewind_index *past, const history_frame *frame)
+static bool read_copies(const carom_world *world, rewind_index *past, const history_frame *frame,
+                        work *work)
 {
     if (past->read_copies == frame->copy_count) return true;
     size_t most = past->former_count + frame->copy_count - past->read_copies;
@@ -153,6 +155,10 @@ static bool read_copies(const carom_world *world, rewind_index *past, const hist
         rewind_entry *entry =
             (rewind_entry *)past->entries.data + (numbers[copies[number].slot] - 1);
         if (entry->slot & RECORD_EMPTY || entry->keys.frame != NO_FRAME) continue;
+        if (body_type(&copies[number].core) == CAROM_SHAPE_TILES &&
+            !tiles_recall(copies[number].extra.shape, work)) {
+            return false;
+        }
         entry->keys = (reference){(uint32_t)(frame - world->history.frames), number};
         ((uint64_t *)past->former_ids.data)[past->former_count++] =
             (uint64_t)copies[number].core.id << 32 | copies[number].slot;
@@ -182,7 +188,7 @@ static bool read_frame(const carom_world *world, rewind_index *past, work *work)
         work_spend(work, (end - begin) / 4);
     }
     past->read_poses = frame->pose_count;
-    return read_copies(world, past, frame);
+    return read_copies(world, past, frame, work);
 }
 
 static bool cover_slots(rewind_index *past, uint32_t slot_count)

@@ -1,6 +1,15 @@
 #include "world/shape_table.h"
 
 #include "shape/shape_serializer.h"
+#include "shape/tiles/edit.h"
+#include "shape/tiles/serializer.h"
+
+/* In place of a shape's head: a past version of a tile map follows, as the number of an earlier
+ * shape and the cells that differ from it. */
+enum { HEAD_OF_CHANGED_TILES = 0x10000 | CAROM_SHAPE_TILES };
+
+/* How far back in the table such an earlier shape is looked for. */
+enum { MOST_LOOKED_AT = 1024 };
 
 /* ---- Writing ---- */
 
@@ -29,6 +38,26 @@ static void list_past_shapes(listing *listing, const carom_world *world)
     }
 }
 
+/* The earlier shape to write a past tile map's changes from, or CAROM_NONE. */
+static uint32_t find_base(const listing *listing, uint32_t number)
+{
+    const shape *past = listing->shapes[number];
+    if (past->given.type != CAROM_SHAPE_TILES) return CAROM_NONE;
+    const shape *newer = ((const tile_map *)past->built)->newer;
+    if (newer && shape_set_has(listing->numbers.set, (uintptr_t)newer, newer->hash) &&
+        shape_number(&listing->numbers, newer) < number) {
+        return shape_number(&listing->numbers, newer);
+    }
+    uint32_t found = CAROM_NONE;
+    for (uint32_t i = number; i-- > 0 && number - i <= MOST_LOOKED_AT;) {
+        const shape *other = listing->shapes[i];
+        if (other->given.type != CAROM_SHAPE_TILES || ((const tile_map *)other->built)->newer) continue;
+        if (other->given.palette == past->given.palette) return i;
+        if (found == CAROM_NONE && tiles_differ_only_in_cells(past, other)) found = i;
+    }
+    return found;
+}
+
 static void write_shape(serializer *writer, const shape *shape)
 {
     write_word(writer, shape_head(&shape->given));
@@ -48,11 +77,18 @@ carom_status shape_table_write(scratch *scratch, serializer *writer, const carom
     for (uint32_t i = 0; set->count && i < world->body_count; i++) {
         list_shape(&listing, world_extra(world, slots[i])->shape);
     }
+    const uint32_t present_count = listing.count;
     if (history) list_past_shapes(&listing, world);
 
     write_word(writer, listing.count);
     for (uint32_t i = 0; i < listing.count && !writer->refused; i++) {
-        write_shape(writer, listing.shapes[i]);
+        const uint32_t base = i < present_count ? CAROM_NONE : find_base(&listing, i);
+        if (base == CAROM_NONE) {
+            write_shape(writer, listing.shapes[i]);
+            continue;
+        }
+        write_array(writer, (const uint32_t[]){HEAD_OF_CHANGED_TILES, base}, 2);
+        tiles_write_changes(writer, listing.shapes[i], listing.shapes[base]);
     }
     return CAROM_OK;
 }
@@ -64,11 +100,26 @@ uint32_t shape_number(const shape_numbers *numbers, const shape *shape)
 
 /* ---- Reading ---- */
 
+static carom_status read_changed_tiles(carom_context *context, deserializer *reader,
+                                       carom_world *world, const shape_table *table, shape **made)
+{
+    const uint32_t base = read_word(reader);
+    if (base >= table->count || table->shapes[base]->given.type != CAROM_SHAPE_TILES) {
+        return context_fail(context, CAROM_BAD_ARGS, "its table has changes to no tile map");
+    }
+    *made = tiles_copy(&world->shapes, table->shapes[base]);
+    bool fits = *made && tiles_read_changes(reader, *made);
+    carom_status status = fits ? reader_check(context, reader) : context_out_of_memory(context);
+    if (status != CAROM_OK) shape_set_release(&world->shapes, *made);
+    return status;
+}
+
 static carom_status read_shape(carom_context *context, deserializer *reader, carom_world *world,
-                               shape **made)
+                               const shape_table *table, shape **made)
 {
     carom_shape given = {0};
     const uint32_t head = read_word(reader);
+    if (head == HEAD_OF_CHANGED_TILES) return read_changed_tiles(context, reader, world, table, made);
     if (!shape_read_head(head, &given) || head & ~(uint32_t)SHAPE_HEAD_BITS ||
         given.type == CAROM_SHAPE_LIKE || !shape_has_arrays(given.type)) {
         return context_fail(context, CAROM_BAD_ARGS, "its table has a shape of a wrong type");
@@ -90,7 +141,7 @@ carom_status shape_table_read(scratch *scratch, deserializer *reader, carom_worl
     table->shapes = (shape **)scratch_alloc(scratch, count, sizeof(shape *));
     if (!table->shapes) return context_out_of_memory(context);
     for (; table->count < count; table->count++) {
-        TRY(read_shape(context, reader, world, &table->shapes[table->count]));
+        TRY(read_shape(context, reader, world, table, &table->shapes[table->count]));
     }
     return CAROM_OK;
 }

@@ -1,5 +1,6 @@
 #include "world/validate.h"
 
+#include "shape/tiles/map.h"
 #include "world/body_keys.h"
 #include "world/body_list.h"
 #include "world/tree.h"
@@ -129,6 +130,13 @@ static carom_status validate_scale(carom_context *context, const plan *plan, uin
         return context_fail(context, CAROM_BAD_ARGS,
                             "scale must be even and positive for the %s of body %u",
                             shape_descriptor_of(body->shape.type)->name, body->id);
+    }
+    if (!is_even && body->shape.type == CAROM_SHAPE_TILES &&
+        tiles_palette_traits(&body->shape, 3) & SHAPE_EVEN_SCALE) {
+        return context_fail(context, CAROM_BAD_ARGS,
+                            "scale must be even and positive for body %u, whose palette has a "
+                            "sphere, capsule or cylinder",
+                            body->id);
     }
     if (*body_list_entry(&plan->list, body->id) != number) return CAROM_OK;
     if (body->parent != CAROM_NONE && !scale_is_even(plan_scale(plan, body->parent))) {

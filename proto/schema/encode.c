@@ -70,7 +70,8 @@ uint64_t proto_keys_to_send(const proto_fields *fields, const void *base, int di
     uint64_t keys = fields->required;
     for (size_t i = 0; i < fields->count; i++) {
         const proto_field *field = &fields->items[i];
-        if (field->flags & (proto_other_dims(dims) | PROTO_ONLY_RETURNED)) continue;
+        /* A key that only results have goes too if it is set, for the server to refuse. */
+        if (field->flags & proto_other_dims(dims)) continue;
         if (!is_default(fields, field, base, dims)) keys |= (uint64_t)1 << i;
     }
     return keys;

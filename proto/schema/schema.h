@@ -15,6 +15,7 @@
 #include "proto/schema/areas/server.h"
 #include "proto/schema/areas/sweeps.h"
 #include "proto/schema/areas/ticks.h"
+#include "proto/schema/areas/tiles.h"
 #include "proto/schema/areas/worlds.h"
 #include "proto/schema/field.h"
 
@@ -44,6 +45,7 @@ enum {
     PROTO_WORLDS_METHODS(X)                                                                        \
     PROTO_DUMPS_METHODS(X)                                                                         \
     PROTO_BODIES_METHODS(X)                                                                        \
+    PROTO_TILES_METHODS(X)                                                                         \
     PROTO_REGIONS_METHODS(X)                                                                       \
     PROTO_RAYS_METHODS(X)                                                                          \
     PROTO_SWEEPS_METHODS(X)                                                                        \

@@ -111,7 +111,8 @@ static proto_code pick_by_hittest(viewer_request *request, spot at, double pixel
 static int rank_of(const carom_body *body)
 {
     if (body->shape.type == CAROM_SHAPE_PLANE) return 1;
-    if (body->shape.type == CAROM_SHAPE_MESH || body->shape.type == CAROM_SHAPE_HEIGHTFIELD)
+    if (body->shape.type == CAROM_SHAPE_MESH || body->shape.type == CAROM_SHAPE_HEIGHTFIELD ||
+        body->shape.type == CAROM_SHAPE_TILES)
         return 2;
     return body->is_static ? 3 : 4;
 }

@@ -1,5 +1,8 @@
 /* Bodies as the strokes and specks of a frame. */
 #include <math.h>
+#include <string.h>
+
+#include <carom/tiles.h>
 
 #include "server/http/frame.h"
 
@@ -331,15 +334,9 @@ static bool draw_heightfield(pen *pen, const carom_shape *field)
     return true;
 }
 
-static bool draw_shape(pen *pen)
+/* Any but tiles, which are made of these. */
+static bool draw_plain_shape(pen *pen, const carom_shape *shape)
 {
-    const viewer_request *request = pen->frame->request;
-    const carom_shape *shape = &pen->state->body.shape;
-    pen->origin = frame_place(pen->frame, viewer_flatten(request, pen->state->world_pos));
-    for (int i = 0; i < request->call.dims; i++) {
-        const spot axis = viewer_flatten(request, pen->state->world_axes[i]);
-        pen->axes[i] = (spot){axis.u / pen->frame->pixel, axis.v / pen->frame->pixel};
-    }
     const spot corners[] = {place(pen, shape->a), place(pen, shape->b), place(pen, shape->c)};
     const carom_vec3 centre = {0, 0, 0};
     switch (shape->type) {
@@ -355,10 +352,123 @@ static bool draw_shape(pen *pen)
     case CAROM_SHAPE_HEIGHTFIELD: return draw_heightfield(pen, shape);
     case CAROM_SHAPE_HULL: return draw_shadow(pen, shape, furthest_of_hull);
     case CAROM_SHAPE_CYLINDER: return draw_shadow(pen, shape, furthest_of_cylinder);
+    case CAROM_SHAPE_TILES:
     case CAROM_SHAPE_LIKE:
     case CAROM_SHAPE_NONE: break;
     }
     return true;
+}
+
+/* ---- Tiles ---- */
+
+enum { MOST_BLOCK_CELLS = 4096 };
+
+typedef struct tile_block {
+    uint32_t min[3], size[3];
+} tile_block;
+
+/* Moves the pen to the block's centre, and gives the block's half size and its shadow's box. */
+static patch enter_block(pen *pen, const tile_block *block, carom_vec3 *half)
+{
+    const carom_vec3 cell = pen->state->body.shape.cell;
+    *half = (carom_vec3){cell.x * (float)block->size[0] / 2, cell.y * (float)block->size[1] / 2,
+                         cell.z * (float)block->size[2] / 2};
+    const spot at = pen->origin = place(pen, (carom_vec3){cell.x * (float)block->min[0] + half->x,
+                                                          cell.y * (float)block->min[1] + half->y,
+                                                          cell.z * (float)block->min[2] + half->z});
+    const spot *axes = pen->axes;
+    const spot reach = {
+        fabs(axes[0].u) * half->x + fabs(axes[1].u) * half->y + fabs(axes[2].u) * half->z,
+        fabs(axes[0].v) * half->x + fabs(axes[1].v) * half->y + fabs(axes[2].v) * half->z};
+    return (patch){{at.u - reach.u, at.v - reach.v}, {at.u + reach.u, at.v + reach.v}};
+}
+
+static const carom_shape *shape_of_tile(const carom_shape *tiles, uint32_t value)
+{
+    const carom_shape *own = value <= tiles->palette_count ? &tiles->palette[value - 1].shape : NULL;
+    return own && own->type != CAROM_SHAPE_NONE ? own : NULL;
+}
+
+static void draw_run(pen pen, const tile_block *run, uint32_t value)
+{
+    carom_shape whole = {.type = CAROM_SHAPE_BOX};
+    const patch box = enter_block(&pen, run, &whole.half);
+    const carom_shape *own = shape_of_tile(&pen.state->body.shape, value);
+    if (!is_in_view(pen.frame, box) || draw_plain_shape(&pen, own ? own : &whole)) return;
+    pen.frame->omitted[OMITTED_OUTLINES] = true;
+    draw_speck(pen.frame, box, pen.style);
+}
+
+/* Equal whole cells along x make one box. A row that is the same as the one behind it, as seen
+ * along an axis of the grid, would only be drawn over that. */
+static void draw_rows(const pen *pen, const tile_block *block, const uint32_t *values)
+{
+    const size_t width = block->size[0];
+    const size_t strides[3] = {1, width, width * block->size[1]};
+    const size_t depth_axis = pen->axes[1].u == 0 && pen->axes[1].v == 0 ? 1 : 2;
+    const bool is_edge_on = pen->axes[depth_axis].u == 0 && pen->axes[depth_axis].v == 0;
+    for (uint32_t row = 0; row < block->size[1] * block->size[2]; row++, values += width) {
+        const uint32_t at[3] = {0, row % block->size[1], row / block->size[1]};
+        if (is_edge_on && at[depth_axis] > 0 &&
+            !memcmp(values, values - strides[depth_axis], width * sizeof *values)) {
+            continue;
+        }
+        for (uint32_t x = 0, end; x < width; x = end) {
+            const bool joins = !values[x] || !shape_of_tile(&pen->state->body.shape, values[x]);
+            for (end = x + 1; joins && end < width && values[end] == values[x];) end++;
+            const tile_block run = {{block->min[0] + x, block->min[1] + at[1], block->min[2] + at[2]},
+                                    {end - x, 1, 1}};
+            if (values[x]) draw_run(*pen, &run, values[x]);
+        }
+    }
+}
+
+/* Halves the block until it is small enough to read, and until it is a speck if its cells are. */
+static bool draw_tiles(const pen *whole, tile_block block) /* NOLINT(misc-no-recursion) */
+{
+    viewer_frame *frame = whole->frame;
+    pen pen = *whole;
+    carom_vec3 half;
+    const patch box = enter_block(&pen, &block, &half);
+    if (!is_in_view(frame, box)) return true;
+    const size_t count = (size_t)block.size[0] * block.size[1] * block.size[2];
+    size_t longest = 0;
+    for (size_t i = 1; i < 3; i++) longest = block.size[i] > block.size[longest] ? i : longest;
+    const bool is_speck = size_of(box) <= 2 * SPECK_SIZE;
+    if (count > MOST_BLOCK_CELLS || (!is_speck && size_of(box) < block.size[longest] * SPECK_SIZE)) {
+        tile_block second = block;
+        block.size[longest] /= 2;
+        second.min[longest] += block.size[longest];
+        second.size[longest] -= block.size[longest];
+        return draw_tiles(whole, block) && draw_tiles(whole, second);
+    }
+    const viewer_request *request = frame->request;
+    carom_tile_values cells;
+    if (count > frame->corners_left ||
+        carom_view_get_tiles(request->call.context, request->view, pen.state->body.id, block.min,
+                             block.size, &cells) != CAROM_OK) {
+        return false;
+    }
+    frame->corners_left -= count;
+    uint32_t any = 0;
+    for (size_t i = 0; i < count; i++) any |= cells.values[i];
+    if (any && is_speck) draw_speck(frame, box, pen.style);
+    if (any && !is_speck) draw_rows(whole, &block, cells.values);
+    return true;
+}
+
+static bool draw_shape(pen *pen)
+{
+    const viewer_request *request = pen->frame->request;
+    const carom_shape *shape = &pen->state->body.shape;
+    pen->origin = frame_place(pen->frame, viewer_flatten(request, pen->state->world_pos));
+    for (int i = 0; i < request->call.dims; i++) {
+        const spot axis = viewer_flatten(request, pen->state->world_axes[i]);
+        pen->axes[i] = (spot){axis.u / pen->frame->pixel, axis.v / pen->frame->pixel};
+    }
+    if (shape->type != CAROM_SHAPE_TILES) return draw_plain_shape(pen, shape);
+    const uint32_t layers = request->call.dims == 3 ? shape->size[2] : 1;
+    return draw_tiles(pen, (tile_block){.size = {shape->size[0], shape->size[1], layers}});
 }
 
 /* ---- Bodies ---- */
@@ -401,7 +511,7 @@ proto_code frame_draw_bodies(viewer_frame *frame)
     return PROTO_OK;
 }
 
-/* A body too small to make out, and a mesh, get a box around them instead. */
+/* A body too small to make out, and one of many parts, get a box around them instead. */
 void frame_draw_selection(viewer_frame *frame, const carom_body_state *state)
 {
     size_t outlines_left = 1;
@@ -410,8 +520,9 @@ void frame_draw_selection(viewer_frame *frame, const carom_body_state *state)
                .strokes = &frame->columns[COLUMN_SELECTION],
                .outlines_left = &outlines_left};
     const patch box = frame_place_box(frame, state->box);
-    const bool is_mesh = state->body.shape.type == CAROM_SHAPE_MESH;
-    if (state->has_box && (is_mesh || size_of(box) <= 2 * SPECK_SIZE)) {
+    const carom_shape_type type = state->body.shape.type;
+    const bool has_parts = type == CAROM_SHAPE_MESH || type == CAROM_SHAPE_HEIGHTFIELD || type == CAROM_SHAPE_TILES;
+    if (state->has_box && (has_parts || size_of(box) <= 2 * SPECK_SIZE)) {
         const spot low = {box.min.u - SPECK_SIZE, box.min.v - SPECK_SIZE};
         const spot high = {box.max.u + SPECK_SIZE, box.max.v + SPECK_SIZE};
         draw_stroke(&pen, STROKE_AREA, (spot[]){low, {high.u, low.v}, high, {low.u, high.v}}, 4);

@@ -73,6 +73,8 @@ def scene(dims):
     mesh = {"type": "mesh", "vertices": [[0, -9, -9], [0, 9, -9], [0, 0, 9]], "indices": [0, 1, 2]}
     framed = {"type": "polygon", "points": outline["points"], "holes": [outline["points"]]}
     hull = {"type": "hull", "points": mesh["vertices"]}
+    palette = [{"shape": ball, "one_way": vec(0, 1)}, {}]
+    grid = {"type": "tiles", "size": [2] * dims, "cell": [2] * dims, "palette": palette}
     floor = {"id": 3, "shape": {"type": "box", "half": [9, 1, 9][:dims]}, "pos": vec(0, -3)}
     rare = {"id": 4, "parent": 3, "ttl": 9, "one_way": vec(0, 1), "data": {"a": b"1"}}
     ray = {"origin": vec(40, 0), "dir": vec(-1, 0)}
@@ -81,6 +83,9 @@ def scene(dims):
         ("insert_many", {"bodies": [{"id": 2, "shape": ball, "pos": vec(1, 0)}, floor, rare]}),
         ("insert", {"id": 5, "shape": outline if dims == 2 else mesh, "pos": vec(30, 0)}),
         ("insert", {"id": 6, "shape": framed if dims == 2 else hull, "pos": vec(0, 70)}),
+        ("insert", {"id": 70, "shape": grid, "pos": vec(0, -70)}),
+        ("set_tiles", {"id": 70, "parts": [1], "values": [2]}),
+        ("get_tiles", {"id": 70}),
         ("move", {"id": 1, "pos": vec(0, 0)}),
         ("move_many", {"ids": [1], "pos": [vec(0, 0)]}),
         ("update", {"id": 1, "margin": 1}),

@@ -17,6 +17,8 @@ enum {
     CAROM_MAX_TRIANGLES = 2000000, /* of a mesh */
     CAROM_MAX_SAMPLES = 1 << 26,   /* of a height field */
     CAROM_MAX_MATERIAL = 65535,
+    CAROM_MAX_CELLS = 1 << 28,     /* of tiles */
+    CAROM_MAX_TILE_VALUE = 65535,  /* of one such cell */
     CAROM_MAX_TREE_DEPTH = 64, /* of the body tree, its root counted */
     CAROM_MAX_DATA = 1024,     /* bytes of carom_body.data */
 };
@@ -35,6 +37,7 @@ typedef enum carom_shape_type {
     CAROM_SHAPE_HULL, /* 3D: the convex hull of vertices, which may be flat, a line or a point */
     CAROM_SHAPE_CYLINDER,    /* 3D: a, b, radius; a and b differ */
     CAROM_SHAPE_HEIGHTFIELD, /* 3D: size, cell, heights, holes, materials */
+    CAROM_SHAPE_TILES, /* size, cell, cells, palette; voxels in 3D */
 
     /* id: the shape that this body of the same world has at that moment. It may be earlier in the
      * same carom_world_insert. A world never reports this type. */
@@ -92,8 +95,30 @@ typedef struct carom_shape {
     const uint32_t *holes; /* the cells that a height field leaves out */
     size_t hole_count;
 
+    /* Cell (x, y, z) of tiles is number x + size[0] * (y + size[1] * z), and reaches from (x, y, z)
+     * times `cell` for one `cell` more. Value 0 is empty. Value v is palette[v - 1], or else a whole
+     * solid cell. */
+    const uint32_t *cells; /* NULL for all 0 */
+    size_t cell_count;
+    const struct carom_tile *palette;
+    size_t palette_count;
+
+    /* A world gives tiles back with no `cells`: carom_view_get_tiles reads them. It sets these three
+     * instead, so that writing the shape back keeps its cells. Otherwise leave them zero. */
+    bool cells_omitted;
+    const void *stored;
+    size_t stored_size;
+
     carom_id id; /* of the body that it is like */
 } carom_shape;
+
+/* What a cell with some value holds. */
+typedef struct carom_tile {
+    /* About the cell's centre, and within the cell; CAROM_SHAPE_NONE for all of it. Not a plane, a
+     * mesh, a height field or tiles. */
+    carom_shape shape;
+    carom_vec3 one_way; /* as a body's is, and so in world space */
+} carom_tile;
 
 /* Start from carom_body_default. A world copies all that a body points to. */
 typedef struct carom_body {

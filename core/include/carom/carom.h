@@ -14,6 +14,7 @@
 #include <carom/slide.h>
 #include <carom/spatial.h>
 #include <carom/tick.h>
+#include <carom/tiles.h>
 #include <carom/world.h>
 
 #endif

@@ -1,6 +1,13 @@
 /* Each type of shape, with its keys. Requests are read, and replies written, by these rows alone. */
 #include "proto/schema/rows.h"
 
+#define ARGS carom_tile
+static const proto_record tile = {"Tile", "what a cell of `tiles` with some value holds", TAKES(
+    KEY("shape", SHAPE, shape, "about the cell's centre, and inside the cell; the whole cell unless given. No plane, "
+        "mesh, height field or tiles", .flags = PROTO_SOMETIMES)
+    KEY("one_way", VEC, one_way, "as a body's, and so in world space", .flags = PROTO_SOMETIMES | PROTO_NOT_ZERO | PROTO_CLEARABLE))};
+#undef ARGS
+
 #define ARGS carom_shape
 #define SHAPE(word, constant, ...) {.name = PROTO_TEXT(word), .type = CAROM_SHAPE_##constant, .help = __VA_ARGS__}
 
@@ -75,6 +82,18 @@ const proto_shape_form proto_shape_forms[] = {
             KEY("holes", U32_COLUMN, holes, "the cells to leave out, numbered x fastest", COUNTED(hole_count),
                 .flags = PROTO_SOMETIMES)
             KEY("materials", MATERIALS, materials, "a number up to 65,535 for each cell", .flags = PROTO_SOMETIMES))),
+
+    SHAPE("tiles", TILES, "a grid of cells that can be edited, and in 3D voxels. It starts at the origin, and acts as the "
+        "union of its cells",
+        TAKES(
+            NEEDED("size", UVEC, size, "the cells along each axis, and at most 2^28 in all", .flags = PROTO_NOT_ZERO)
+            NEEDED("cell", VEC, cell, "the size of one cell")
+            KEY("cells", U32_COLUMN, cells, "a value up to 65,535 for each, x fastest, where 0 is empty; all 0 unless given",
+                COUNTED(cell_count), .flags = PROTO_ONLY_SENT)
+            KEY("palette", RECORD, palette, "what the values from 1 up hold. One past its end is a whole solid cell",
+                .record = &tile, .most = CAROM_MAX_TILE_VALUE, COUNTED(palette_count), .flags = PROTO_ARRAY | PROTO_SOMETIMES)
+            KEY("cells_omitted", BOOL, cells_omitted, "the cells are left out, and `get_tiles` reads them",
+                .flags = PROTO_ONLY_RETURNED))),
 
     SHAPE("like", LIKE, "the shape that another body of the world has at that moment, which may be earlier in the same "
         "`insert_many`. Later changes to either body do not reach the other", .flags = PROTO_ONLY_SENT,

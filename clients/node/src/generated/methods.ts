@@ -8,12 +8,14 @@ import * as write from "../writers.js";
 const writeShape: write.Writer = write.byType(() => SHAPE_WRITERS);
 const readShape: read.Reader = read.byType(() => SHAPE_READERS);
 
+const writeTile = write.map({ shape: writeShape, one_way: write.plain });
 const writeBody = write.map({
   shape: writeShape,
   one_way: write.plain,
   stroke_width: write.plain,
   data: write.raw,
 });
+const readTile = read.record({ shape: readShape });
 const readGreeting = read.record();
 const readInfo = read.record();
 const readStats = read.record();
@@ -66,6 +68,11 @@ const SHAPE_WRITERS = new Map<unknown, write.Writer>([
     holes: write.u32,
     materials: write.u32,
   })],
+  ["tiles", write.map({
+    cells: write.u32,
+    palette: write.each(writeTile),
+    cells_omitted: write.plain,
+  })],
 ]);
 
 const SHAPE_READERS = new Map<unknown, read.Reader>([
@@ -79,6 +86,7 @@ const SHAPE_READERS = new Map<unknown, read.Reader>([
     holes: read.u32,
     materials: read.u32,
   })],
+  ["tiles", read.record({ cells: read.u32, palette: readTile })],
 ]);
 
 export const METHODS = {
@@ -198,6 +206,18 @@ export const METHODS = {
     write: write.map(),
     read: readStoredBody,
     example: "{ from }",
+  }),
+  setTiles: define({
+    name: "set_tiles",
+    writes: true,
+    write: write.map({ parts: write.u32, values: write.u32 }),
+    example: "{ parts }",
+  }),
+  getTiles: define({
+    name: "get_tiles",
+    write: write.map(),
+    read: read.u32,
+    example: "{ min }",
   }),
   query: define({
     name: "query",

@@ -71,6 +71,19 @@ export abstract class Operations<V extends T.Vec, In extends keyof Outcome<unkno
   }
 
   /**
+   * Changes some cells of a `tiles` body, and of no other that shares them. Gives the number of
+   * cells given.
+   */
+  setTiles(id: number, args: T.SetTilesArgs<V>): Outcome<number>[In] {
+    return this.ask(METHODS.setTiles, args, { id });
+  }
+
+  /** Reads the cells of a `tiles` body. Gives the values, x fastest. */
+  getTiles(id: number, options?: T.GetTilesArgs<V>): Outcome<Uint32Array>[In] {
+    return this.ask(METHODS.getTiles, options, { id });
+  }
+
+  /**
    * Finds the bodies that a point, box, shape or body touches. Gives an array of their ids, in any
    * order.
    */

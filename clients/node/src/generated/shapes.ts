@@ -124,6 +124,18 @@ export function heightfield(
 }
 
 /**
+ * A grid of cells that can be edited, and in 3D voxels. It starts at the origin, and acts as the
+ * union of its cells.
+ */
+export function tiles<V extends Vec = Vec2>(
+  size: Form<V, "tiles">["size"],
+  cell: Form<V, "tiles">["cell"],
+  options?: Omit<Form<V, "tiles">, "type" | "size" | "cell">,
+): Form<V, "tiles"> {
+  return { type: "tiles", size, cell, ...options } as Form<V, "tiles">;
+}
+
+/**
  * The shape that another body of the world has at that moment, which may be earlier in the same
  * `insertMany`. Later changes to either body do not reach the other.
  */

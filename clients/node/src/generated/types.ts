@@ -47,6 +47,21 @@ export type Shape<V extends Vec = Vec2> =
     }
   | {
       /**
+       * A grid of cells that can be edited, and in 3D voxels. It starts at the origin, and acts as the
+       * union of its cells.
+       */
+      type: "tiles";
+      /** The cells along each axis, and at most 2^28 in all. */
+      size: VecLike<V>;
+      /** The size of one cell. */
+      cell: VecLike<V>;
+      /** A value up to 65,535 for each, x fastest, where 0 is empty; all 0 unless given. */
+      cells?: U32Column;
+      /** What the values from 1 up hold. One past its end is a whole solid cell. */
+      palette?: readonly Tile<V>[];
+    }
+  | {
+      /**
        * The shape that another body of the world has at that moment, which may be earlier in the same
        * `insertMany`. Later changes to either body do not reach the other.
        */
@@ -186,6 +201,21 @@ export type StoredShape<V extends Vec = Vec2> =
       /** The other end. */
       b: V;
     }
+  | {
+      /**
+       * A grid of cells that can be edited, and in 3D voxels. It starts at the origin, and acts as the
+       * union of its cells.
+       */
+      type: "tiles";
+      /** The cells along each axis, and at most 2^28 in all. */
+      size: V;
+      /** The size of one cell. */
+      cell: V;
+      /** What the values from 1 up hold. One past its end is a whole solid cell. */
+      palette?: StoredTile<V>[];
+      /** The cells are left out, and `getTiles` reads them. */
+      cellsOmitted: boolean;
+    }
   | ByDims<V,
       | {
           /** Segments through 2 or more points, and back to the first if `closed`. It has no interior. */
@@ -278,6 +308,17 @@ export type StoredShape<V extends Vec = Vec2> =
         }
     >;
 
+/** What a cell of `tiles` with some value holds. */
+export interface Tile<V extends Vec = Vec2> {
+  /**
+   * About the cell's centre, and inside the cell; the whole cell unless given. No plane, mesh,
+   * height field or tiles.
+   */
+  shape?: Shape<V>;
+  /** As a body's, and so in world space. */
+  oneWay?: VecLike<V> | false;
+}
+
 /** A body to insert. */
 export type Body<V extends Vec = Vec2> = {
   /** The body's number, of your choosing and unique in its world. */
@@ -340,6 +381,17 @@ export type Body<V extends Vec = Vec2> = {
   /** Its turn, which is normalised. @default [0, 0, 0, 1] */
   rotation?: VecLike<Quaternion>;
 }>;
+
+/** What a cell of `tiles` with some value holds. */
+export interface StoredTile<V extends Vec = Vec2> {
+  /**
+   * About the cell's centre, and inside the cell; the whole cell unless given. No plane, mesh,
+   * height field or tiles.
+   */
+  shape?: StoredShape<V>;
+  /** As a body's, and so in world space. */
+  oneWay?: V | false;
+}
 
 /** Which server this is. */
 export interface Greeting {
@@ -929,6 +981,31 @@ export interface ListArgs {
   /** False gives only the `type` of a shape. @default true */
   shapes?: boolean;
 }
+
+export type SetTilesArgs<V extends Vec = Vec2> = {
+  /** One for each of those cells, x fastest in a block. */
+  values?: U32Column;
+} & OneOf<
+  | {
+      /** The numbers of the cells. Of repeats the last wins. */
+      parts: U32Column;
+    }
+  | {
+      /** The first cell of a block. */
+      min: VecLike<V>;
+      /** The block's cells along each axis. */
+      size: VecLike<V>;
+      /** One for the whole block, in place of `values`. */
+      value?: number;
+    }
+>;
+
+export type GetTilesArgs<V extends Vec = Vec2> = Moment & {
+  /** The first cell of a block; the grid's first unless given. */
+  min?: VecLike<V>;
+  /** The block's cells along each axis; up to the grid's end unless given. */
+  size?: VecLike<V>;
+};
 
 export type QueryArgs<V extends Vec = Vec2> = Probe<V> & Filter & Moment & {
   /** Put the ids in ascending order. @default false */

@@ -50,7 +50,17 @@ from ._generated.results import (
     Tick,
     Touching,
 )
-from ._generated.types import Body, Greeting, IndexKind, Info, NodeInfo, Shape, Stats, StoredBody
+from ._generated.types import (
+    Body,
+    Greeting,
+    IndexKind,
+    Info,
+    NodeInfo,
+    Shape,
+    Stats,
+    StoredBody,
+    Tile,
+)
 
 # end generated
 
@@ -120,6 +130,7 @@ __all__ = [
     "Surface",
     "SweepHit",
     "Tick",
+    "Tile",
     "Touching",
     # end generated
 ]

@@ -5,7 +5,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ._generated.types import Shape
+from ._generated.types import Shape, Tile
 from ._values import Ids, Reals, Vec, Vecs
 
 __all__ = [
@@ -22,6 +22,7 @@ __all__ = [
     "polygon",
     "segment",
     "sphere",
+    "tiles",
     "triangle",
 ]
 
@@ -163,6 +164,25 @@ def heightfield(
         shape["holes"] = holes
     if materials is not None:
         shape["materials"] = materials
+    return shape
+
+
+def tiles(
+    size: Vec, cell: Vec, *, cells: Ids | None = None, palette: Sequence[Tile] | None = None
+) -> Shape:
+    """A grid of cells that can be edited, and in 3D voxels. It starts at the origin, and acts as
+    the union of its cells.
+
+    size: The cells along each axis, and at most 2^28 in all.
+    cell: The size of one cell.
+    cells: A value up to 65,535 for each, x fastest, where 0 is empty; all 0 unless given.
+    palette: What the values from 1 up hold. One past its end is a whole solid cell.
+    """
+    shape: Shape = {"type": "tiles", "size": size, "cell": cell}
+    if cells is not None:
+        shape["cells"] = cells
+    if palette is not None:
+        shape["palette"] = palette
     return shape
 
 

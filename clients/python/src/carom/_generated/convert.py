@@ -29,8 +29,10 @@ _SHAPE_READERS: dict[str, Converter] = {}
 write_shape = by_type(_SHAPE_WRITERS)
 read_shape = by_type(_SHAPE_READERS)
 
+write_tile = with_keys({"shape": write_shape})
 write_body = with_keys({"shape": write_shape})
 
+read_tile = with_keys({"shape": read_shape})
 read_stored_body = with_keys({"shape": read_shape})
 read_places = record(Places, {"pos": read_reals, "angles": read_reals, "rotations": read_reals})
 read_matches = record(Matches, {"counts": read_ids, "ids": read_ids})
@@ -84,9 +86,11 @@ _SHAPE_WRITERS["mesh"] = with_keys(
 _SHAPE_WRITERS["heightfield"] = with_keys(
     {"heights": write_reals, "holes": write_ids, "materials": write_ids}
 )
+_SHAPE_WRITERS["tiles"] = with_keys({"cells": write_ids, "palette": each(write_tile)})
 _SHAPE_READERS["mesh"] = with_keys(
     {"vertices": read_reals, "indices": read_ids, "materials": read_ids}
 )
 _SHAPE_READERS["heightfield"] = with_keys(
     {"heights": read_reals, "holes": read_ids, "materials": read_ids}
 )
+_SHAPE_READERS["tiles"] = with_keys({"palette": each(read_tile)})

@@ -307,6 +307,49 @@ class BatchMethods:
         """
         return Plan(read_places)
 
+    @method(writers={"parts": write_ids, "values": write_ids})
+    def set_tiles(
+        self,
+        id: int,
+        *,
+        parts: Ids | None = None,
+        min: Vec | None = None,
+        size: Vec | None = None,
+        values: Ids | None = None,
+        value: int | None = None,
+    ) -> Plan[int]:
+        """Changes some cells of a `tiles` body, and of no other that shares them. Gives the
+        number of cells given.
+
+        id: The body.
+        parts: The numbers of the cells. Of repeats the last wins.
+        min: The first cell of a block.
+        size: The block's cells along each axis.
+        values: One for each of those cells, x fastest in a block.
+        value: One for the whole block, in place of `values`.
+        """
+        return Plan(as_is, writes=True)
+
+    @method()
+    def get_tiles(
+        self,
+        id: int,
+        *,
+        min: Vec | None = None,
+        size: Vec | None = None,
+        at: float | None = None,
+        clamp: bool = False,
+    ) -> Plan[array[int]]:
+        """Reads the cells of a `tiles` body. Gives the values, x fastest.
+
+        id: The body.
+        min: The first cell of a block; the grid's first unless given.
+        size: The block's cells along each axis; up to the grid's end unless given.
+        at: A past tick to ask about, perhaps with a fraction.
+        clamp: Take the nearest tick held if `at` is not.
+        """
+        return Plan(read_ids)
+
     @method(writers={"shape": write_shape, "exclude": write_ids})
     def query(
         self,

@@ -26,6 +26,7 @@ class _AlwaysShape(TypedDict):
         "hull",
         "cylinder",
         "heightfield",
+        "tiles",
         "like",
     ]
     """Which of the other keys it has."""
@@ -61,11 +62,17 @@ class Shape(_AlwaysShape, total=False):
     materials: Ids
     """Of `mesh`, `heightfield`."""
     size: Vec
-    """Of `heightfield`."""
+    """Of `heightfield`, `tiles`."""
     cell: Vec
-    """Of `heightfield`."""
+    """Of `heightfield`, `tiles`."""
     heights: Reals
     """Of `heightfield`."""
+    cells: Ids
+    """Of `tiles`."""
+    palette: Sequence[Tile]
+    """Of `tiles`."""
+    cells_omitted: bool
+    """Of `tiles`."""
     id: int
     """Of `like`."""
 
@@ -226,6 +233,17 @@ class NodeInfo(TypedDict):
     """How busy it is."""
     draining: bool
     """It takes no new worlds."""
+
+
+class Tile(TypedDict, total=False):
+    """What a cell of `tiles` with some value holds."""
+
+    shape: Shape
+    """About the cell's centre, and inside the cell; the whole cell unless given. No plane, mesh,
+    height field or tiles.
+    """
+    one_way: Vec | Literal[False]
+    """As a body's, and so in world space."""
 
 
 class Body(_BodyKeys, total=False):

@@ -1,0 +1,23 @@
+/* The narrow phase of a tile map, `whole`, in both dimensions: each cell is tested as a shape by
+ * itself, and the answers are then made those of the cells' union. */
+#ifndef CAROM_SHAPE_TILES_NARROW_H
+#define CAROM_SHAPE_TILES_NARROW_H
+
+#include "shape/own_narrow.h"
+#include "shape/parts.h"
+#include "shape/tiles/grid.h"
+
+bool tiles_touch(const placed_shape *whole, const placed_shape *other, double margin, work *work);
+bool tiles_raycast(const placed_shape *whole, const narrow_ray *ray, work *work,
+                   narrow_ray_hit *hit);
+narrow_closest tiles_closest(const placed_shape *whole, dvec point, work *work);
+bool tiles_sweep(const placed_shape *mover, const placed_shape *whole, const narrow_sweep *sweep,
+                 work *work, narrow_impact *impact);
+narrow_push tiles_push(const placed_shape *probe, const placed_shape *whole, work *work);
+void tiles_each_cell(const placed_shape *whole, const carom_aabb3 *region, work *work,
+                     narrow_part_visitor visit, void *user);
+
+/* Solid cells, inner ones too. Only a palette's shape that has parts gives its edges instead. */
+extern const shape_parts tiles_parts;
+
+#endif
