@@ -148,9 +148,7 @@ static proto_code reply_body_of(call *call, const carom_view *view, carom_id id,
 {
     carom_body_state state;
     PROTO_TRY(call_status(call, carom_view_get(call->context, view, id, &state)));
-    const proto_encoder encoder = {PROTO_PACKER(call->out), call->dims, .is_result = true,
-                                   .only_shape_types = !shapes};
-    proto_encode(&encoder, &proto_stored_body.fields, &state);
+    reply_body(call, &state, shapes);
     return PROTO_OK;
 }
 

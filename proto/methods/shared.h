@@ -78,6 +78,9 @@ static inline void reply_part(call *call, uint32_t part, uint32_t material)
     if (material != CAROM_NONE) reply_uint(call, "material", material);
 }
 
+/* Without `shapes`, its shape has only its type. */
+void reply_body(call *call, const carom_body_state *state, bool shapes);
+
 /* A tick or a slide learns the size of its result only by running. Between these two calls the core
  * has the reply reserved before it changes the world: `overhead` bytes, and `factor` times those of
  * its own arrays. The second takes the core call's outcome. */

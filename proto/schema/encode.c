@@ -2,67 +2,11 @@
 
 #include "proto/wire/scan.h"
 
-static const void *member_of(const proto_field *field, const void *base)
-{
-    return (const char *)base + field->offset;
-}
-
-static bool is_counted(const proto_field *field)
-{
-    switch (field->type) {
-    case PROTO_STRING:
-    case PROTO_BYTES:
-    case PROTO_ANY:
-    case PROTO_U32_COLUMN:
-    case PROTO_F32_COLUMN:
-    case PROTO_POINTS: return true;
-    default: return field->flags & PROTO_ARRAY;
-    }
-}
-
-static bool has_axis_scale(const proto_scale *scale)
-{
-    return scale->axis_scale.x != 1 || scale->axis_scale.y != 1 || scale->axis_scale.z != 1;
-}
-
-/* Whether two values that are not counted are the same, in what a world of `dims` reads of them. */
-static bool same_value(const proto_field *field, const void *a, const void *b, int dims)
-{
-    const float *left = a, *right = b;
-    size_t reals = 0;
-    switch (field->type) {
-    case PROTO_SHAPE: return ((const carom_shape *)a)->type == ((const carom_shape *)b)->type;
-    case PROTO_RINGS: return !((const carom_rings *)a)->count && !((const carom_rings *)b)->count;
-    case PROTO_MATERIALS:
-        return !((const carom_materials *)a)->count && !((const carom_materials *)b)->count;
-    case PROTO_REAL: reals = 1; break;
-    case PROTO_SCALE:
-        if (dims == 3 && (has_axis_scale(a) || has_axis_scale(b))) return false;
-        reals = dims == 2 ? 2 : 1;
-        break;
-    case PROTO_VEC: reals = (size_t)dims; break;
-    case PROTO_QUAT: reals = 4; break;
-    default: return memcmp(a, b, proto_value_size(field)) == 0;
-    }
-    while (reals && left[reals - 1] == right[reals - 1]) reals--;
-    return reals == 0;
-}
-
 static bool is_default(const proto_fields *fields, const proto_field *field, const void *base,
                        int dims)
 {
-    if (is_counted(field)) return proto_load_run(field, base).count == 0;
-    return same_value(field, member_of(field, base), member_of(field, fields->defaults), dims);
-}
-
-bool proto_has_value(const proto_field *field, const void *base, int dims)
-{
-    static const carom_shape zeros;
-    const void *value = member_of(field, base);
-    if (field->has_offset) return *((const bool *)base + field->has_offset);
-    if (is_counted(field)) return proto_load_run(field, base).count > 0;
-    if (field->type == PROTO_ID) return *(const carom_id *)value != CAROM_NONE;
-    return field->type == PROTO_RECORD || !same_value(field, value, &zeros, dims);
+    if (proto_is_counted(field)) return proto_load_run(field, base).count == 0;
+    return proto_same_value(field, proto_member_of(field, base), proto_member_of(field, fields->defaults), dims);
 }
 
 uint64_t proto_keys_to_send(const proto_fields *fields, const void *base, int dims)
@@ -81,10 +25,7 @@ static uint64_t keys_to_return(const proto_fields *fields, const void *base, int
 {
     uint64_t keys = 0;
     for (size_t i = 0; i < fields->count; i++) {
-        const proto_field *field = &fields->items[i];
-        if (field->flags & (proto_other_dims(dims) | PROTO_ONLY_SENT)) continue;
-        if (field->flags & PROTO_SOMETIMES && !proto_has_value(field, base, dims)) continue;
-        keys |= (uint64_t)1 << i;
+        keys |= (uint64_t)proto_is_returned(&fields->items[i], base, dims) << i;
     }
     return keys;
 }
@@ -181,7 +122,7 @@ static void pack_scale(output *out, const proto_scale *scale)
     const carom_vec3 axes = scale->axis_scale;
     if (out->encoder.dims == 2) {
         pack_reals(out, (const float[]){scale->scale.x, scale->scale.y}, 2);
-    } else if (has_axis_scale(scale)) {
+    } else if (proto_has_axis_scale(scale)) {
         pack_reals(out, (const float[]){even * axes.x, even * axes.y, even * axes.z}, 3);
     } else {
         pack_real(out, even);
@@ -295,10 +236,10 @@ static void pack_value(output *out, const proto_field *field, const void *base)
         for (size_t i = 0; i < run.count; i++) {
             pack_value(out, &item, (const char *)run.items + i * proto_value_size(field));
         }
-    } else if (is_counted(field)) {
+    } else if (proto_is_counted(field)) {
         pack_run(out, field, proto_load_run(field, base));
     } else {
-        pack_single(out, field, member_of(field, base));
+        pack_single(out, field, proto_member_of(field, base));
     }
 }
 

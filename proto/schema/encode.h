@@ -5,7 +5,7 @@
 
 #include <msgpack/pack.h>
 
-#include "proto/schema/field.h"
+#include "proto/schema/values.h"
 
 typedef struct proto_encoder {
     msgpack_packer *packer; /* remembers a failure by itself */
@@ -13,9 +13,6 @@ typedef struct proto_encoder {
     bool is_result;
     bool only_shape_types;
 } proto_encoder;
-
-/* Whether the field, of the struct at `base`, is something other than none. */
-bool proto_has_value(const proto_field *field, const void *base, int dims);
 
 /* The keys that a request needs: the required ones, and those that are not at their defaults. */
 uint64_t proto_keys_to_send(const proto_fields *fields, const void *base, int dims);

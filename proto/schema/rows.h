@@ -131,7 +131,8 @@ enum {
 #define SPREAD(...) __VA_ARGS__
 #define EACH(...) EACH_EXPANDED(__VA_ARGS__)
 #define EACH_EXPANDED(...) __VA_ARGS__##_END
-#define ITEMS(keys) .items = (const proto_field[]){EACH(ITEMS_A keys)}, .count = 0 EACH(COUNT_A keys)
+#define ROWS(keys) EACH(ITEMS_A keys)
+#define ITEMS(keys) .items = (const proto_field[]){ROWS(keys)}, .count = 0 EACH(COUNT_A keys)
 
 #define ITEMS_A(needed, initial, ...) {__VA_ARGS__}, ITEMS_B
 #define ITEMS_B(needed, initial, ...) {__VA_ARGS__}, ITEMS_A
