@@ -4,3 +4,6 @@ foreach(source IN LISTS sources)
     carom_add_test(${name} SOURCES ${source} LIBRARIES carom_core_objects)
     target_include_directories(test_${name} PRIVATE ${PROJECT_SOURCE_DIR}/core)
 endforeach()
+
+find_package(Threads REQUIRED)
+target_link_libraries(test_sharing PRIVATE Threads::Threads)
