@@ -8,8 +8,9 @@
 #include "server/base/log.h"
 #include "server/store/format.h"
 
-/* A larger buffer is not kept from one request to the next. */
-enum { KEPT_FRAME_BYTES = 4 << 20 };
+/* The buffer is kept from one request to the next if a tick of its world could fill it. One that a
+ * level's shapes have grown is not, or each match would hold on to a copy of them. */
+enum { KEPT_FRAME_BYTES = 64 << 10, KEPT_BYTES_A_BODY = 128, MOST_KEPT_FRAME_BYTES = 4 << 20 };
 
 static size_t journal_bytes(const char *name)
 {
@@ -228,6 +229,14 @@ static int append(journal *journal, uint8_t *frame, size_t frame_size)
     return 0;
 }
 
+static bool is_worth_keeping(const journal *journal)
+{
+    const size_t capacity = journal->frame.capacity;
+    if (capacity <= KEPT_FRAME_BYTES) return true;
+    const size_t bodies = carom_world_stats(journal->entry->world).bodies;
+    return capacity <= MOST_KEPT_FRAME_BYTES && capacity / KEPT_BYTES_A_BODY <= bodies;
+}
+
 proto_code journal_commit(journal *journal, proto_error *error)
 {
     proto_buffer *frame = &journal->frame;
@@ -236,7 +245,7 @@ proto_code journal_commit(journal *journal, proto_error *error)
     int failure = frame->failure ? ENOMEM : journal->failure;
     if (!failure) failure = append(journal, frame->data, frame->size);
     proto_buffer_rewind(frame, 0);
-    if (frame->capacity > KEPT_FRAME_BYTES) proto_buffer_free(frame);
+    if (!is_worth_keeping(journal)) proto_buffer_free(frame);
     atomic_store_explicit(&journal->in_use, true, memory_order_relaxed);
     if (!failure) return PROTO_OK;
     journal_fail(journal, failure);

@@ -241,6 +241,22 @@ TEST(every_shape_comes_back)
     }
 }
 
+TEST(a_body_takes_the_shape_of_another)
+{
+    carom_body body = carom_body_default(EXTRA);
+    body.shape = (carom_shape){.type = CAROM_SHAPE_LIKE, .id = BALL};
+    OK(carom_remote_insert(world, &body, CAROM_REPLACE));
+    carom_remote_body got;
+    OK(carom_remote_get(world, EXTRA, NULL, &got));
+    assert_true(got.body.shape.type == CAROM_SHAPE_BALL && got.body.shape.radius > 0);
+    OK(carom_remote_get_brief(world, EXTRA, NULL, &got));
+    assert_true(got.body.shape.type == CAROM_SHAPE_BALL && got.body.shape.radius == 0);
+    carom_remote_bodies listed;
+    OK(carom_remote_list_brief(world, EXTRA, 1, &listed));
+    const carom_shape *shape = &listed.bodies[0].body.shape;
+    assert_true(listed.count == 1 && shape->type == CAROM_SHAPE_BALL && shape->radius == 0);
+}
+
 TEST(bodies_move_and_go)
 {
     const float turns[8] = {1};
@@ -459,6 +475,7 @@ int main(int count, char **arguments)
         IN_WORLD(every_key_of_a_body_comes_back),
         IN_WORLD(holes_and_an_uneven_scale_come_back),
         IN_WORLD(every_shape_comes_back),
+        IN_WORLD(a_body_takes_the_shape_of_another),
         IN_WORLD(bodies_move_and_go),
         IN_WORLD(regions),
         IN_WORLD(rays_and_sweeps),

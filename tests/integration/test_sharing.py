@@ -2,16 +2,19 @@
 
 import pytest
 from harness import f32, fails, u32, wait_for
-from shapes import ball
 
 TRIANGLE = {"type": "polygon", "points": [[0, 0], [4, 0], [0, 3]]}
+
+
+def ball(radius):
+    return {"type": "circle", "radius": radius}
 
 
 def like(id):
     return {"type": "like", "id": id}
 
 
-def strip(count=20000):
+def strip(count=40000):
     """A mesh of over a megabyte, once it is built."""
     vertices = [part for i in range(count) for part in (i // 2, 0, i % 2)]
     indices = [i + corner for i in range(count - 2) for corner in range(3)]

@@ -68,13 +68,26 @@ carom_code carom_remote_remove_many(carom_remote *remote, const carom_id *ids, s
     return call_close(remote, (expected){decode_size, removed, 0});
 }
 
-carom_code carom_remote_get(carom_remote *remote, carom_id id, const carom_moment *at,
-                            carom_remote_body *result)
+static carom_code get(carom_remote *remote, carom_id id, const carom_moment *at, bool shapes,
+                      carom_remote_body *result)
 {
     map args = call_open(remote, METHOD_GET);
     put_int(args, "id", id);
     put_moment(args, at);
+    put_flag(args, "shapes", shapes, true);
     return call_close(remote, (expected){decode_body, result, 0});
+}
+
+carom_code carom_remote_get(carom_remote *remote, carom_id id, const carom_moment *at,
+                            carom_remote_body *result)
+{
+    return get(remote, id, at, true, result);
+}
+
+carom_code carom_remote_get_brief(carom_remote *remote, carom_id id, const carom_moment *at,
+                                  carom_remote_body *result)
+{
+    return get(remote, id, at, false, result);
 }
 
 carom_code carom_remote_get_many(carom_remote *remote, const carom_id *ids, size_t count,
@@ -86,13 +99,26 @@ carom_code carom_remote_get_many(carom_remote *remote, const carom_id *ids, size
     return call_close(remote, (expected){decode_poses, result, count});
 }
 
-carom_code carom_remote_list(carom_remote *remote, carom_id from, size_t limit,
-                             carom_remote_bodies *result)
+static carom_code list(carom_remote *remote, carom_id from, size_t limit, bool shapes,
+                       carom_remote_bodies *result)
 {
     map args = call_open(remote, METHOD_LIST);
     put_int(args, "from", from);
     put_int(args, "limit", limit);
+    put_flag(args, "shapes", shapes, true);
     return call_close(remote, (expected){decode_bodies, result, 0});
+}
+
+carom_code carom_remote_list(carom_remote *remote, carom_id from, size_t limit,
+                             carom_remote_bodies *result)
+{
+    return list(remote, from, limit, true, result);
+}
+
+carom_code carom_remote_list_brief(carom_remote *remote, carom_id from, size_t limit,
+                                   carom_remote_bodies *result)
+{
+    return list(remote, from, limit, false, result);
 }
 
 static carom_slide_options slide_options(const carom_slide_options *given)

@@ -135,6 +135,9 @@ test("a 3D world with a mesh", async (t) => {
   assert.deepEqual((await world.get(1)).shape, shape);
   assert.deepEqual((await world.getMany([1])).rotations, f32(0, 0, 0, 1));
   assert.equal((await world.raycast({ origin: [1, 1, 5], dir: [0, 0, -1] }))?.part, 0);
+  await world.insert({ id: 2, shape: shapes.like(1), enabled: false });
+  assert.deepEqual((await world.get(2)).shape, shape);
+  assert.deepEqual((await world.get(2, { shapes: false })).shape, { type: "mesh" });
   // @ts-expect-error: a 3D body has no angle
   await assert.rejects(world.move(1, { angle: 1 }), { code: "bad_args" });
   // @ts-expect-error: a vec has three numbers here

@@ -38,6 +38,10 @@ def test_the_manual(server, tmp_path):
     check_samples(ROOT / "docs" / "client-python.md", server, tmp_path, PACKAGE / "src")
 
 
+def test_the_page_on_levels(server, tmp_path):
+    check_samples(ROOT / "docs" / "levels.md", server, tmp_path, PACKAGE / "src")
+
+
 def test_the_platformer(server, tmp_path):
     example = PACKAGE / "examples" / "platformer.py"
     printed = run(sys.executable, example, server.address, cwd=tmp_path, library=PACKAGE / "src")

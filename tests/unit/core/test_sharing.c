@@ -452,3 +452,19 @@ TEST(threads_that_race_to_build_a_shape_end_with_one)
     for (int i = 0; i < THREADS; i++) carom_world_destroy(players[i].world);
     carom_shape_store_destroy(store);
 }
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        CASE(worlds_with_one_store_share_a_shape_however_it_came),
+        CASE(a_clone_with_no_store_owes_nothing_to_its_sources_allocator),
+        CASE(shapes_with_one_hash_stay_apart),
+        CASE(thousands_of_shapes_come_and_go),
+        CASE(instances_are_small_in_memory_dumps_and_journals),
+        CASE(a_shape_that_only_the_past_has_is_dumped_once_and_goes_with_it),
+        CASE(like_and_sharing_change_no_answer_dump_or_replay),
+        CASE(each_allocation_may_fail),
+        CASE(threads_that_race_to_build_a_shape_end_with_one),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

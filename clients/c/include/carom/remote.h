@@ -184,6 +184,12 @@ CAROM_API carom_code carom_remote_get_many(carom_remote *remote, const carom_id 
 CAROM_API carom_code carom_remote_list(carom_remote *remote, carom_id from, size_t limit,
                                        carom_remote_bodies *result);
 
+/* As carom_remote_get and carom_remote_list, but a shape comes back with only its `type`. */
+CAROM_API carom_code carom_remote_get_brief(carom_remote *remote, carom_id id,
+                                            const carom_moment *at, carom_remote_body *result);
+CAROM_API carom_code carom_remote_list_brief(carom_remote *remote, carom_id from, size_t limit,
+                                             carom_remote_bodies *result);
+
 /* ---- Queries, as in <carom/query.h>. `filter` may be NULL. ---- */
 
 CAROM_API carom_code carom_remote_query(carom_remote *remote, const carom_probe *probe,
