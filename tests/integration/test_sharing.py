@@ -38,8 +38,8 @@ def test_like_takes_the_shape_of_that_moment(make_world):
     world.remove(id=3)
     assert [body["shape"] for body in world.list()] == [ball(2), TRIANGLE]
     assert world.get(id=1, at=1)["shape"] == TRIANGLE
-    assert world.query(shape=like(2), pos=[-3.9, 0]) == u32([2])
-    assert world.query(shape=like(2), pos=[-4.1, 0]) == u32([])
+    assert world.query(shape=like(2), pos=[-3.9, 0]) == [2]
+    assert world.query(shape=like(2), pos=[-4.1, 0]) == []
     assert world.sweep(shape=like(1), pos=[-6, 1], delta=[8, 0])["t"] == pytest.approx(0.5)
 
 
@@ -88,7 +88,8 @@ def test_a_server_holds_a_level_once(start_server, tmp_path):
     server.start()
     assert memory(server) - empty < 1.5 * one
     with server.connect() as client:
-        assert client.world("sent").get(id=99)["shape"] == level
+        hits = client.world("sent").raycast(origin=[9.5, 1, 0.25], dir=[0, -1, 0], mode="all")
+        assert len(hits) == 100
         for name in client.call("worlds"):
             client.call("drop", name)
     assert memory(server) - empty < one / 4

@@ -102,7 +102,7 @@ TEST(worlds_with_one_store_share_a_shape_however_it_came)
 {
     rig rig;
     rig_open(&rig, true);
-    const carom_body level = strip_body(&(strip){0}, 1, 0);
+    const carom_body level = strip_body(&(strip){.indices = {0}}, 1, 0);
     carom_world *worlds[4] = {new_world(&rig, 3), new_world(&rig, 3)};
     for (int i = 0; i < 2; i++) OK(carom_world_insert(rig.context, worlds[i], &level, 1, 0));
     worlds[2] = cloned(&rig, worlds[0]);
@@ -125,7 +125,7 @@ TEST(a_clone_with_no_store_owes_nothing_to_its_sources_allocator)
     rig_open(&first, false);
     rig_open(&second, false);
     carom_world *source = new_world(&first, 3);
-    const carom_body bodies[] = {strip_body(&(strip){0}, 1, 0), like_body(2, 1)};
+    const carom_body bodies[] = {strip_body(&(strip){.indices = {0}}, 1, 0), like_body(2, 1)};
     OK(carom_world_insert(first.context, source, bodies, 2, 0));
     carom_world *copy = cloned(&second, source);
     bytes dump = dump_of(first.context, source);
@@ -206,7 +206,7 @@ TEST(instances_are_small_in_memory_dumps_and_journals)
     carom_world *world = new_world(&rig, 3), *twin = new_world(&rig, 3);
     bytes journal = {0};
     carom_world_record(world, (carom_sink){bytes_add, &journal});
-    carom_body whole = strip_body(&(strip){0}, 0, 0);
+    carom_body whole = strip_body(&(strip){.indices = {0}}, 0, 0);
     for (carom_id id = 0; id < COUNT; id++) {
         whole.id = id;
         const carom_body like = like_body(id, id - 1);
@@ -231,7 +231,7 @@ TEST(a_shape_that_only_the_past_has_is_dumped_once_and_goes_with_it)
     rig rig;
     rig_open(&rig, true);
     carom_world *world = new_world(&rig, 3);
-    const carom_body bodies[] = {strip_body(&(strip){0}, 1, 0), like_body(2, 1), like_body(3, 2)};
+    const carom_body bodies[] = {strip_body(&(strip){.indices = {0}}, 1, 0), like_body(2, 1), like_body(3, 2)};
     OK(carom_world_insert(rig.context, world, bodies, 3, 0));
     const shape *shared = shape_of(world, 1);
     for (carom_id id = 1; id <= 3; id++) {
@@ -342,8 +342,8 @@ TEST(like_and_sharing_change_no_answer_dump_or_replay)
 
 static carom_status attempt(rig *rig, carom_world *world, bytes dump, int way, carom_world **made)
 {
-    const carom_body bodies[] = {strip_body(&(strip){0}, 3, 1), like_body(4, 3), like_body(5, 1),
-                                 strip_body(&(strip){0}, 1, 2)};
+    const carom_body bodies[] = {strip_body(&(strip){.indices = {0}}, 3, 1), like_body(4, 3), like_body(5, 1),
+                                 strip_body(&(strip){.indices = {0}}, 1, 2)};
     switch (way) {
     case 0: return carom_world_insert(rig->context, world, bodies, 4, CAROM_REPLACE);
     case 1: return carom_world_update(rig->context, world, &bodies[3], CAROM_KEY_SHAPE, 0);
@@ -361,7 +361,7 @@ static bool attempt_on_a_ration(bool with_store, int way, size_t ration)
     rig rig;
     rig_open(&rig, with_store);
     carom_world *world = new_world(&rig, 3), *made = NULL;
-    const carom_body bodies[] = {strip_body(&(strip){0}, 1, 0), like_body(2, 1)};
+    const carom_body bodies[] = {strip_body(&(strip){.indices = {0}}, 1, 0), like_body(2, 1)};
     OK(carom_world_insert(rig.context, world, bodies, 2, 0));
     tick(&rig, world);
     OK(carom_world_remove(rig.context, world, &bodies[1].id, 1, 0, NULL));
@@ -415,7 +415,7 @@ static void *play_levels(void *user)
     const carom_settings settings = carom_settings_default(3);
     player->failed = carom_world_create(context, &settings, NULL, &player->world);
     for (int round = 0; round < ROUNDS && !player->failed; round++) {
-        const carom_body level = strip_body(&(strip){0}, 0, (float)(round % 3));
+        const carom_body level = strip_body(&(strip){.indices = {0}}, 0, (float)(round % 3));
         player->failed |= carom_world_insert(context, player->world, &level, 1, CAROM_REPLACE) != 0;
         for (carom_id id = 1; id <= SMALL_SHAPES && round % 10 == 0; id++) {
             carom_body rock = carom_body_default(id);
@@ -456,15 +456,15 @@ TEST(threads_that_race_to_build_a_shape_end_with_one)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        CASE(worlds_with_one_store_share_a_shape_however_it_came),
-        CASE(a_clone_with_no_store_owes_nothing_to_its_sources_allocator),
-        CASE(shapes_with_one_hash_stay_apart),
-        CASE(thousands_of_shapes_come_and_go),
-        CASE(instances_are_small_in_memory_dumps_and_journals),
-        CASE(a_shape_that_only_the_past_has_is_dumped_once_and_goes_with_it),
-        CASE(like_and_sharing_change_no_answer_dump_or_replay),
-        CASE(each_allocation_may_fail),
-        CASE(threads_that_race_to_build_a_shape_end_with_one),
+        cmocka_unit_test(worlds_with_one_store_share_a_shape_however_it_came),
+        cmocka_unit_test(a_clone_with_no_store_owes_nothing_to_its_sources_allocator),
+        cmocka_unit_test(shapes_with_one_hash_stay_apart),
+        cmocka_unit_test(thousands_of_shapes_come_and_go),
+        cmocka_unit_test(instances_are_small_in_memory_dumps_and_journals),
+        cmocka_unit_test(a_shape_that_only_the_past_has_is_dumped_once_and_goes_with_it),
+        cmocka_unit_test(like_and_sharing_change_no_answer_dump_or_replay),
+        cmocka_unit_test(each_allocation_may_fail),
+        cmocka_unit_test(threads_that_race_to_build_a_shape_end_with_one),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
