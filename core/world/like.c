@@ -31,19 +31,68 @@ static carom_status resolve(carom_context *context, const carom_world *world,
     return shape->type == CAROM_SHAPE_NONE ? refuse_shapeless(context, like) : CAROM_OK;
 }
 
+static size_t palette_size(const carom_shape *shape)
+{
+    return shape->type == CAROM_SHAPE_TILES && shape->palette ? shape->palette_count : 0;
+}
+
+static bool has_like_in_palette(const carom_shape *shape)
+{
+    for (size_t i = 0; i < palette_size(shape); i++) {
+        if (shape->palette[i].shape.type == CAROM_SHAPE_LIKE) return true;
+    }
+    return false;
+}
+
+/* Room for the palettes that are resolved. */
+typedef struct palettes {
+    carom_tile *next;
+    size_t points; /* that their likes have stood for */
+} palettes;
+
+/* A palette gets copies of its shapes, so a short request could otherwise ask for any amount. */
+enum { MOST_PALETTE_POINTS = 1 << 22 };
+
+static carom_status resolve_palette(carom_context *context, const carom_world *world,
+                                    const body_list *earlier, carom_shape *shape, palettes *room)
+{
+    carom_tile *tiles = memcpy(room->next, shape->palette, shape->palette_count * sizeof *tiles);
+    shape->palette = tiles;
+    room->next += shape->palette_count;
+    for (size_t i = 0; i < shape->palette_count; i++) {
+        carom_shape *entry = &tiles[i].shape;
+        if (entry->type != CAROM_SHAPE_LIKE) continue;
+        TRY(resolve(context, world, earlier, entry, &(shape_source){0}));
+        if (entry->type == CAROM_SHAPE_HULL) room->points += entry->vertex_count;
+        if (entry->type == CAROM_SHAPE_CHAIN || entry->type == CAROM_SHAPE_POLYGON) {
+            room->points += entry->point_count;
+        }
+        if (entry->type == CAROM_SHAPE_POLYGON) room->points += entry->hole_rings.point_count;
+        if (room->points <= MOST_PALETTE_POINTS) continue;
+        return context_fail(context, CAROM_TOO_LARGE,
+                            "shape.palette: its likes may stand for at most %d points in one write",
+                            MOST_PALETTE_POINTS);
+    }
+    return CAROM_OK;
+}
+
 carom_status like_resolve(scratch *scratch, const carom_world *world, put_list *list,
                           size_t *failed)
 {
     carom_context *context = scratch->context;
     const size_t count = list->count;
-    size_t first = 0;
-    while (first < count && list->bodies[first].shape.type != CAROM_SHAPE_LIKE) first++;
-    if (LIKELY(first == count)) return CAROM_OK;
+    size_t likes = 0, tile_count = 0;
+    for (size_t i = 0; i < count; i++) {
+        const carom_shape *shape = &list->bodies[i].shape;
+        likes += shape->type == CAROM_SHAPE_LIKE;
+        if (has_like_in_palette(shape)) tile_count += shape->palette_count;
+    }
+    if (LIKELY(likes == 0 && tile_count == 0)) return CAROM_OK;
 
-    *failed = first;
     carom_body *bodies = scratch_alloc(scratch, count, sizeof *bodies);
     shape_source *sources = scratch_alloc(scratch, count, sizeof *sources);
-    if (!bodies || !sources) return context_out_of_memory(context);
+    palettes room = {scratch_alloc(scratch, tile_count, sizeof(carom_tile)), 0};
+    if (!bodies || !sources || !room.next) return context_out_of_memory(context);
     SCRATCH_SCOPE(working, context);
     body_list earlier;
     TRY(body_list_open(working, world, bodies, count, &earlier));
@@ -51,8 +100,11 @@ carom_status like_resolve(scratch *scratch, const carom_world *world, put_list *
         *failed = i;
         bodies[i] = list->bodies[i];
         sources[i] = shape_source_of(NULL);
-        if (bodies[i].shape.type == CAROM_SHAPE_LIKE) {
-            TRY(resolve(context, world, &earlier, &bodies[i].shape, &sources[i]));
+        carom_shape *shape = &bodies[i].shape;
+        if (shape->type == CAROM_SHAPE_LIKE) {
+            TRY(resolve(context, world, &earlier, shape, &sources[i]));
+        } else if (has_like_in_palette(shape)) {
+            TRY(resolve_palette(context, world, &earlier, shape, &room));
         }
         *body_list_entry(&earlier, bodies[i].id) = i;
     }

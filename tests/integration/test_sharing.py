@@ -58,6 +58,44 @@ def test_a_wrong_like_changes_nothing(make_world):
     assert world.stats()["bodies"] == 2
 
 
+def test_a_palette_takes_likes(world):
+    def tiles(palette):
+        return {"type": "tiles", "size": [1, 1], "cell": [8, 8], "cells": [1], "palette": palette}
+
+    world.insert(id=1, shape=TRIANGLE, enabled=False)
+    palette = [{"shape": like(1)}, {}, {"shape": like(2)}]
+    bodies = [{"id": 2, "shape": ball(3), "enabled": False}, {"id": 3, "shape": tiles(palette)}]
+    world.insert_many(bodies=[*bodies, {"id": 4, "shape": like(3), "pos": [20, 0]}])
+    world.remove(id=1)
+    kept = world.get(id=4)["shape"]["palette"]
+    assert [entry.get("shape") for entry in kept] == [TRIANGLE, None, ball(3)]
+    assert world.raycast(origin=[10, 5], dir=[1, 0])["t"] == pytest.approx(14)
+
+    with fails("unknown_id", "shape.id"):
+        world.update(id=3, shape=tiles([{"shape": like(1)}]))
+    with fails("bad_args", "palette"):
+        world.update(id=3, shape=tiles([{"shape": like(4)}]))
+    world.insert(id=5, shape={"type": "chain", "points": [[i / 5000, 0] for i in range(5000)]})
+    with fails("too_large", "palette", "points"):
+        world.update(id=3, shape=tiles([{"shape": like(5)}] * 1000))
+
+
+def test_like_of_a_tile_map_is_not_reached_by_edits(start_server, tmp_path):
+    server = start_server("--data-dir", tmp_path)
+    empty = {"type": "tiles", "size": [2, 1], "cell": [1, 1]}
+    with server.connect() as client:
+        world = client.create("w", durable=True)
+        world.insert(id=1, shape=empty)
+        world.set_tiles(id=1, parts=[0], values=[7])
+        world.insert_many(bodies=[{"id": 2, "shape": like(1)}, {"id": 3, "shape": empty}])
+        world.set_tiles(id=1, parts=[1], values=[8])
+    server.kill()
+    server.start()
+    with server.connect() as client:
+        cells = [client.world("w").get_tiles(id=id) for id in (1, 2, 3)]
+    assert cells == [u32([7, 8]), u32([7, 0]), u32([0, 0])]
+
+
 def test_shapes_false_gives_only_types(world):
     world.insert_many(bodies=[{"id": 1, "shape": TRIANGLE, "data": "kept"}, {"id": 2}])
     whole, bare = world.list()
