@@ -10,7 +10,7 @@
 
 #include "support/random_writes.h"
 
-enum { KEPT_STEPS = 7, NEWEST_KEPT_STEPS = KEPT_STEPS, NEWEST_FORMAT = 2 };
+enum { KEPT_STEPS = 7, NEWEST_KEPT_STEPS = KEPT_STEPS + 1, NEWEST_FORMAT = 2 };
 
 static inline bytes read_file(const char *path)
 {
@@ -180,8 +180,20 @@ static inline carom_world *newest_kept_world(carom_context *context, int dims)
     return world;
 }
 
+/* One shape, sent whole twice and then by `like`. */
+static inline carom_status keep_shared_shapes(carom_context *context, carom_world *world)
+{
+    const int dims = carom_world_settings(world)->dims;
+    const carom_body whole = kept_body(dims == 2 ? 6 : 7, dims);
+    carom_body added[] = {whole, whole, whole};
+    for (carom_id i = 0; i < 3; i++) added[i].id = 40 + i, added[i].parent = CAROM_NONE;
+    added[2].shape = (carom_shape){.type = CAROM_SHAPE_LIKE, .id = 41};
+    return carom_world_insert(context, world, added, 3, 0);
+}
+
 static inline carom_status newest_kept_step(carom_context *context, carom_world *world, int step)
 {
+    if (step == KEPT_STEPS) return keep_shared_shapes(context, world);
     return kept_step(context, world, step);
 }
 
