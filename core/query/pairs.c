@@ -2,6 +2,7 @@
 
 #include "base/sort.h"
 #include "geom/ball.h"
+#include "query/piles.h"
 #include "world/view.h"
 
 static bool is_ancestor(const carom_world *world, uint32_t ancestor, uint32_t slot, work *work)
@@ -107,7 +108,9 @@ typedef struct pair_search {
     carom_status status;
     scratch_array keys;
     size_t count;
-    uint32_t asking; /* the touched body whose partners are being found */
+    pile_budget budget;
+    bool touched_only;
+    uint32_t asking; /* the body whose partners are being found */
 } pair_search;
 
 /* Whether nothing but being static can keep any two bodies from pairing. */
@@ -125,16 +128,19 @@ SPECIALISED void prefetch_pair(const body_core *cores, const body_form *forms, h
     if (forms) __builtin_prefetch(&forms[pair.a]);
 }
 
-/* Writes the keys of those that pair, and returns how many. */
-SPECIALISED size_t keep_pairs(const carom_world *world, const handle_pair *pairs, size_t count,
-                              bool all_meet, work *work, uint64_t *restrict keys)
+/* Adds the keys of those that pair. Returns how many the filters allowed, touching or not. */
+SPECIALISED size_t keep_pairs(pair_search *search, const handle_pair *pairs, size_t count,
+                              bool all_meet, uint64_t *restrict keys)
 {
     enum { LOOK_AHEAD = 16 };
+    const carom_world *world = search->world;
+    work *work = &search->context->work;
     const body_core *cores = world_cores(world);
     const body_form *forms = world->forms.data;
     const uint8_t *marks = world_marks(world);
     for (size_t i = 0; i < count && i < LOOK_AHEAD; i++) prefetch_pair(cores, forms, pairs[i]);
-    size_t kept = 0;
+    size_t kept = search->count;
+    size_t allowed = 0;
     for (size_t i = 0; i < count; i++) {
         if (i + LOOK_AHEAD < count) prefetch_pair(cores, forms, pairs[i + LOOK_AHEAD]);
         uint32_t a = pairs[i].a;
@@ -143,6 +149,7 @@ SPECIALISED size_t keep_pairs(const carom_world *world, const handle_pair *pairs
         if (shared & BODY_STATIC || !(all_meet || may_meet(world, a, b, work))) continue;
         if (!all_meet && world->timer_count && (marks[a] | marks[b]) & MARK_PENDING_REMOVAL)
             continue;
+        allowed++;
         keys[kept] = pair_key(cores[a].id, cores[b].id);
         if (shared & BODY_ROUND) {
             kept += cores_touch(&cores[a], &cores[b], 0);
@@ -151,7 +158,8 @@ SPECIALISED size_t keep_pairs(const carom_world *world, const handle_pair *pairs
             kept += shared & BODY_ALIGNED || touch(world, a, b, 0, work);
         }
     }
-    return kept;
+    search->count = kept;
+    return allowed;
 }
 
 static bool take_pairs(void *user, const handle_pair *pairs, size_t count)
@@ -164,13 +172,11 @@ static bool take_pairs(void *user, const handle_pair *pairs, size_t count)
         search->status = context_out_of_memory(context);
         return false;
     }
-    size_t kept = search->count;
-    kept += all_may_meet(world)
-                ? keep_pairs(world, pairs, count, true, &context->work, keys + kept)
-                : keep_pairs(world, pairs, count, false, &context->work, keys + kept);
-    search->count = kept;
-    if (kept > context->max_pairs) search->status = fail_too_many_pairs(context);
-    return search->status == CAROM_OK;
+    size_t allowed = all_may_meet(world) ? keep_pairs(search, pairs, count, true, keys)
+                                         : keep_pairs(search, pairs, count, false, keys);
+    if (search->count > context->max_pairs) search->status = fail_too_many_pairs(context);
+    pile_budget_earn(&search->budget, allowed);
+    return search->status == CAROM_OK && !work_is_spent(&context->work);
 }
 
 static size_t screen_partners(void *user, const uint32_t *members, size_t member_count,
@@ -180,7 +186,7 @@ static size_t screen_partners(void *user, const uint32_t *members, size_t member
     return screen_by_layers(search->world, members, member_count, handles, count);
 }
 
-/* Of two touched bodies, the one in the lower slot reports the pair. */
+/* Of two bodies that both ask, the one in the lower slot reports the pair. */
 static bool take_partners(void *user, uint32_t *handles, size_t count)
 {
     const pair_search *search = user;
@@ -190,7 +196,7 @@ static bool take_partners(void *user, uint32_t *handles, size_t count)
     for (size_t i = 0; i < count; i++) {
         uint32_t other = handles[i] & ~FOUND_SURELY;
         pairs[kept] = (handle_pair){search->asking, other};
-        kept += other > search->asking || !(marks[other] & MARK_TOUCHED);
+        kept += other > search->asking || (search->touched_only && !(marks[other] & MARK_TOUCHED));
     }
     return kept == 0 || take_pairs(user, pairs, kept);
 }
@@ -199,7 +205,7 @@ static void pair_touched(pair_search *search)
 {
     const carom_world *world = search->world;
     finder finder;
-    finder_init(&finder, take_partners, search, &search->context->work);
+    finder_init(&finder, take_partners, search, &search->budget.work);
     enum { LOOK_AHEAD = 4 };
     const uint32_t *touched = world->touched.data;
     for (uint32_t i = 0; i < world->touched_count; i++) {
@@ -215,19 +221,47 @@ static void pair_touched(pair_search *search)
     }
 }
 
+static void pair_all(pair_search *search)
+{
+    pairer pairer;
+    pairer_init(&pairer, take_pairs, search, &search->budget.work);
+    pairer.screen = screen_partners;
+    broadphase_pairs(&search->world->index, &pairer);
+}
+
+static carom_status pair_piles(pair_search *search)
+{
+    const carom_world *world = search->world;
+    SCRATCH_SCOPE(scratch, search->context);
+    filter_tree tree;
+    TRY(filter_tree_of_world(scratch, world, &tree));
+    finder finder;
+    finder_init(&finder, take_partners, search, &search->context->work);
+    search->count = 0;
+    for (const filtered_box *box = tree.boxes; box < tree.boxes + tree.count; box++) {
+        if (search->touched_only && !(world_marks(world)[box->handle] & MARK_TOUCHED)) continue;
+        search->asking = box->handle;
+        finder.region = box->box;
+        if (!filter_tree_find(&tree, box->filter, &finder)) break;
+    }
+    return CAROM_OK;
+}
+
 carom_status find_pairs(scratch *scratch, const carom_world *world, bool touched_only,
                         pair_keys *found)
 {
     carom_context *context = scratch->context;
-    pair_search search = {.context = context, .world = world, .keys = scratch_array_in(scratch)};
+    pair_search search = {.context = context,
+                          .world = world,
+                          .keys = scratch_array_in(scratch),
+                          .budget = pile_budget_begin(world, &context->work),
+                          .touched_only = touched_only};
     if (touched_only) {
         pair_touched(&search);
     } else {
-        pairer pairer;
-        pairer_init(&pairer, take_pairs, &search, &context->work);
-        pairer.screen = screen_partners;
-        broadphase_pairs(&world->index, &pairer);
+        pair_all(&search);
     }
+    if (pile_budget_end(&search.budget) && search.status == CAROM_OK) TRY(pair_piles(&search));
     TRY(search.status);
     TRY(context_check_work(context));
     *found = (pair_keys){scratch_data(search.keys), search.count};

@@ -3,6 +3,7 @@
 #include "base/sort.h"
 #include "geom/ball.h"
 #include "query/pairs.h"
+#include "query/piles.h"
 #include "sim/contacts.h"
 #include "world/view.h"
 
@@ -18,6 +19,9 @@ typedef struct crossing_search {
     carom_status status;
     scratch_array found; /* of crossings; a pair may be there more than once */
     size_t count;
+    pile_budget budget;
+    size_t allowed;           /* candidates that may pair, since the budget last earned for them */
+    const filter_tree *piles; /* NULL while the world's indexes are searched */
 
     uint32_t slot; /* of the body whose way is being cast */
 } crossing_search;
@@ -94,14 +98,21 @@ static inline bool try_crossing(crossing_search *search, uint32_t slot, uint32_t
 {
     const carom_world *world = search->world;
     const body_core *cores = world_cores(world);
+    if (other == slot || !may_pair(world, slot, other, &search->context->work)) return true;
+    if (world_marks(world)[other] & MARK_PENDING_REMOVAL) return true;
+    search->allowed++;
     if (cores[slot].flags & cores[other].flags & BODY_ROUND &&
         balls_cannot_cross(&cores[slot], way_of(world, slot), &cores[other])) {
         return true;
     }
-    if (other == slot || world_marks(world)[other] & MARK_PENDING_REMOVAL) return true;
-    if (!may_pair(world, slot, other, &search->context->work)) return true;
     search->status = sweep_at(search, slot, other);
     return search->status == CAROM_OK && !work_is_spent(&search->context->work);
+}
+
+static void earn_budget(crossing_search *search)
+{
+    pile_budget_earn(&search->budget, search->allowed);
+    search->allowed = 0;
 }
 
 /* ---- One body at a time ---- */
@@ -112,6 +123,7 @@ static double take_crossed(void *user, uint32_t *slots, size_t count)
     for (size_t i = 0; i < count; i++) {
         if (!try_crossing(search, search->slot, slots[i])) return -1;
     }
+    earn_budget(search);
     return 1;
 }
 
@@ -124,8 +136,9 @@ static bool cast_body(void *user, uint32_t slot)
     cast cast;
     cast.take = take_crossed;
     cast.user = search;
-    cast.work = &search->context->work;
+    cast.work = search->piles ? &search->context->work : &search->budget.work;
     cast_aim_box(&cast, bounds_to_aabb(world_bounds(world, slot)), dvec_scale(way, -1), way);
+    if (search->piles) return filter_tree_cast(search->piles, pair_filter_of(world, slot), &cast);
     return broadphase_cast(&world->index, &cast);
 }
 
@@ -136,6 +149,7 @@ static bool take_met(void *user, const handle_pair *pairs, size_t count)
     for (size_t i = 0; i < count; i++) {
         if (!try_crossing(user, pairs[i].a, pairs[i].b)) return false;
     }
+    earn_budget(user);
     return true;
 }
 
@@ -187,7 +201,7 @@ static bool sweep_level(crossing_search *search, const grid_level *level)
 {
     const broadphase *index = &search->world->index;
     pairer pairer;
-    pairer_init(&pairer, take_met, search, &search->context->work);
+    pairer_init(&pairer, take_met, search, &search->budget.work);
     pairer.screen = screen_obstacles;
     level_sweep sweep;
     sweep.search = search;
@@ -216,6 +230,21 @@ static void sweep_all(crossing_search *search)
         if (by_cells && world_cores(world)[touched[i]].flags & BODY_IN_GRID) continue;
         if (needs_sweep(world, touched[i]) && !cast_body(search, touched[i])) return;
     }
+}
+
+static carom_status sweep_piles(crossing_search *search)
+{
+    const carom_world *world = search->world;
+    SCRATCH_SCOPE(scratch, search->context);
+    filter_tree tree;
+    TRY(filter_tree_of_world(scratch, world, &tree));
+    search->piles = &tree;
+    search->count = 0;
+    for (const filtered_box *box = tree.boxes; box < tree.boxes + tree.count; box++) {
+        if (needs_sweep(world, box->handle) && !cast_body(search, box->handle)) break;
+    }
+    search->piles = NULL;
+    return CAROM_OK;
 }
 
 /* Sorts the crossings into columns, with the earliest t of each pair. */
@@ -252,8 +281,10 @@ carom_status take_crossings(carom_context *context, const carom_world *world, ti
     crossing_search search = {.context = context,
                               .world = world,
                               .commit = commit,
-                              .found = scratch_array_in(commit->working)};
+                              .found = scratch_array_in(commit->working),
+                              .budget = pile_budget_begin(world, &context->work)};
     sweep_all(&search);
+    if (pile_budget_end(&search.budget) && search.status == CAROM_OK) TRY(sweep_piles(&search));
     TRY(search.status);
     TRY(context_check_work(context));
     return report_crossings(context, scratch_data(search.found), search.count, commit);
