@@ -142,11 +142,11 @@ static double horizon_of(double length, double allowance)
     return 1.125 + LOOK_AHEAD * allowance / length;
 }
 
-/* Whether its bounding plane shows that the path is too late to touch it, or never gets deep. */
-static bool stays_clear(const obstacle *obstacle, const convex_path *path)
+/* Whether the bound shows that the path is too late to touch, or never gets deep. */
+static inline bool stays_clear(const gap_bound *bound, const convex_path *path)
 {
-    double start = dvec_dot(obstacle->bound_normal, path->from) - obstacle->bound_offset;
-    double closing = greater(-dvec_dot(obstacle->bound_normal, path->delta), 0);
+    double start = gap_bound_at(bound, path->from);
+    double closing = greater(-dvec_dot(bound->normal, path->delta), 0);
     return start - closing * path->max_t > path->allowance / 16 ||
            start - closing * path->horizon > -0.9 * path->allowance;
 }
@@ -155,9 +155,10 @@ static void sweep_at(mover *mover, obstacle *obstacle, dvec delta, impact *first
 {
     convex_path path = {mover->pos, delta, first->t, 0, mover_allowance(mover, obstacle)};
     path.horizon = horizon_of(dvec_magnitude(delta), path.allowance);
-    if (stays_clear(obstacle, &path)) return;
+    if (obstacle->by_face.offset == INFINITY) mover_bound_by_face(mover, obstacle);
+    if (stays_clear(&obstacle->by_face, &path) || stays_clear(&obstacle->by_last, &path)) return;
     gap start = mover_gap(mover, obstacle);
-    if (passes(mover, obstacle, start) || stays_clear(obstacle, &path)) return;
+    if (passes(mover, obstacle, start)) return;
 
     convex_hit hit;
     work_spend(mover->work, SWEEP_WORK);
@@ -179,14 +180,15 @@ static const impact no_impact = {.t = 1 - SAME_WAY};
 static impact first_impact(mover *mover, dvec delta)
 {
     scene *scene = &mover->scene;
-    region passed = region_swept(mover_region(mover), delta);
-    region needed = region_grown(passed, (GROUND_REACH + 2) * mover->eps);
+    region passed = region_swept(mover_core(mover), delta);
+    region needed = region_grown(passed, mover->convex.radius + (GROUND_REACH + 2) * mover->eps);
     mover_cover(mover, &needed);
+    double reach = mover->convex.radius + mover->eps;
     impact first = no_impact;
     work_spend(mover->work, 4 + scene->obstacle_count);
     for (size_t i = 0; i < scene->obstacle_count && !work_is_spent(mover->work); i++) {
         obstacle *obstacle = &scene->obstacles[i];
-        if (region_meets(&needed, &obstacle->convex)) sweep_at(mover, obstacle, delta, &first);
+        if (region_is_near(&passed, &obstacle->convex, reach)) sweep_at(mover, obstacle, delta, &first);
     }
     return first;
 }

@@ -92,17 +92,36 @@ static gap widest_gap(const convex3 *a, const convex3 *b)
     return widest;
 }
 
-static dvec triangle_to_point(const convex3 *triangle, dvec point)
+/* From the nearest point of the edge `from` + `edge` * t to `from` + `offset`. */
+static inline dvec edge_to_point(dvec edge, dvec offset)
+{
+    double share = lesser(greater(dvec_dot(offset, edge) / dvec_dot(edge, edge), 0), 1);
+    return dvec_along(offset, edge, -share);
+}
+
+/* The nearest point is on an edge that the point is outside of, or else on the face. */
+static inline dvec triangle_to_point(const convex3 *triangle, dvec point)
 {
     const dvec *corners = triangle->points;
-    foot nearest = triangle_foot(dvec_sub(corners[0], point), dvec_sub(corners[1], point),
-                                 dvec_sub(corners[2], point));
-    return dvec_scale(nearest.point, -1);
+    const dvec normal = triangle->faces[0];
+    dvec nearest = dvec_scale(normal, dvec_dot(normal, dvec_sub(point, corners[0])));
+    double least = INFINITY;
+#pragma GCC unroll 3
+    for (int i = 0; i < 3; i++) {
+        dvec edge = dvec_sub(corners[(i + 1) % 3], corners[i]);
+        dvec offset = dvec_sub(point, corners[i]);
+        if (dvec_dot(dvec_cross(edge, offset), normal) >= 0) continue;
+        dvec way = edge_to_point(edge, offset);
+        if (dvec_dot(way, way) >= least) continue;
+        least = dvec_dot(way, way);
+        nearest = way;
+    }
+    return nearest;
 }
 
 /* From the triangle to the segment, if an end of that is the nearest point, as a walker's lower end
  * nearly always is. */
-static bool end_is_nearest(const convex3 *segment, dvec shift, const convex3 *triangle, dvec *apart)
+static inline bool end_is_nearest(const convex3 *segment, dvec shift, const convex3 *triangle, dvec *apart)
 {
     dvec first = dvec_add(segment->points[0], shift);
     dvec axis = dvec_sub(segment->points[1], segment->points[0]);
@@ -120,7 +139,9 @@ static gap gap_in_3d(const convex3 *a, dvec shift, const convex3 *b)
     double radii = a->radius + b->radius;
     if (radii > 0) {
         dvec apart;
-        if (a->core != CONVEX3_SEGMENT || b->core != CONVEX3_TRIANGLE ||
+        if (a->core == CONVEX3_POINT && b->core == CONVEX3_TRIANGLE) {
+            apart = triangle_to_point(b, dvec_add(a->points[0], shift));
+        } else if (a->core != CONVEX3_SEGMENT || b->core != CONVEX3_TRIANGLE ||
             !end_is_nearest(a, shift, b, &apart)) {
             apart = convex3_core_gap(a, shift, b, INFINITY).apart;
         }
@@ -209,39 +230,44 @@ bool convex_has_face(const convex *convex, dvec normal)
 
 /* ---- Sweeps ---- */
 
-/* Newton's method closes in on any level of a convex function from before, and never steps past.
- * This takes `t` and `now` on to where the gap is `level`, and fails if that is not by `limit`. */
-static bool close_in(const convex *a, const convex *b, const convex_path *path, double level,
-                     double precision, double limit, double *t, gap *now)
+/* Newton's method closes in on any level of a convex function from before, and never steps past. */
+
+/* Follows the path until it is the allowance deep. It sets `hit->t` to a time no later than the
+ * touch, and `hit->normal` to the normal where it is deep. */
+static bool leads_in(const convex *a, const convex *b, const convex_path *path, gap now,
+                     convex_hit *hit)
 {
+    double level = lesser(-path->allowance, now.distance - path->allowance / 16);
     double least_speed = SAME_WAY * dvec_magnitude(path->delta);
+    hit->t = hit->deep_t = 0;
     for (int step = 0; step < MAX_NEWTON_STEPS; step++) {
-        double left = now->distance - level;
-        if (left <= precision) break;
-        double speed = -dvec_dot(now->normal, path->delta);
-        if (speed <= least_speed || left >= speed * (limit - *t)) return false;
-        *t += left / speed;
-        *now = convex_gap(a, dvec_along(path->from, path->delta, *t), b);
+        double left = now.distance - level;
+        if (left <= path->allowance * 0x1p-10) break;
+        double speed = -dvec_dot(now.normal, path->delta);
+        if (speed <= least_speed || left >= speed * (path->horizon - hit->deep_t)) return false;
+        if (now.distance > 0) hit->t = hit->deep_t + now.distance / speed;
+        if (hit->t > path->max_t) return false;
+        hit->deep_t += left / speed;
+        now = convex_gap(a, dvec_along(path->from, path->delta, hit->deep_t), b);
     }
+    hit->normal = now.normal;
     return true;
 }
 
 bool convex_sweep(const convex *a, const convex *b, const convex_path *path, gap start,
                   convex_hit *hit)
 {
-    double allowance = path->allowance;
+    double precision = path->allowance * 0x1p-16;
+    if (!leads_in(a, b, path, start, hit)) return false;
     gap touch = start;
-    hit->t = 0;
-    if (!close_in(a, b, path, 0, allowance * 0x1p-16, path->horizon, &hit->t, &touch)) return false;
-    if (hit->t > path->max_t) return false;
-
-    gap deep = touch;
-    hit->deep_t = hit->t;
-    double level = lesser(-allowance, start.distance - allowance / 16);
-    if (!close_in(a, b, path, level, allowance * 0x1p-10, path->horizon, &hit->deep_t, &deep)) {
-        return false;
+    if (start.distance <= precision) hit->t = 0;
+    for (int step = 0; step < MAX_NEWTON_STEPS && hit->t > 0; step++) {
+        touch = convex_gap(a, dvec_along(path->from, path->delta, hit->t), b);
+        double speed = -dvec_dot(touch.normal, path->delta);
+        if (touch.distance <= precision || !(speed > 0)) break;
+        hit->t += touch.distance / speed;
     }
     /* At a sharp corner the first touch may be on a side that is only grazed. */
-    hit->normal = a->radius + b->radius > 0 ? touch.normal : deep.normal;
-    return true;
+    if (a->radius + b->radius > 0) hit->normal = touch.normal;
+    return hit->t <= path->max_t;
 }

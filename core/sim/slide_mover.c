@@ -167,31 +167,30 @@ gap mover_measure(mover *mover, obstacle *obstacle)
     gap found = convex_gap(&mover->convex, mover->pos, &obstacle->convex);
     obstacle->gap = found;
     obstacle->gap_stamp = mover->stamp;
-    obstacle->bound_normal = found.normal;
-    obstacle->bound_offset = dvec_dot(found.normal, mover->pos) - found.distance;
+    obstacle->by_last = (gap_bound){found.normal, dvec_dot(found.normal, mover->pos) - found.distance};
     return found;
 }
 
-/* Most triangles near a mover are ruled out by their planes alone. */
-static void bound_by_plane(const mover *mover, obstacle *obstacle)
+void mover_bound_by_face(const mover *mover, obstacle *obstacle)
 {
     const convex3 *form = obstacle->convex.in_3d;
     if (!form || form->core != CONVEX3_TRIANGLE) return;
     dvec normal = form->faces[0];
     dvec middle = dvec_along(mover->pos, dvec_add(mover->convex.low, mover->convex.high), 0.5);
     if (dvec_dot(normal, dvec_sub(middle, form->points[0])) < 0) normal = dvec_scale(normal, -1);
-    obstacle->bound_normal = normal;
-    obstacle->bound_offset =
-        dvec_dot(normal, form->points[0]) + convex_reach(&mover->convex, dvec_scale(normal, -1));
+    double reach = convex_reach(&mover->convex, dvec_scale(normal, -1));
+    obstacle->by_face = (gap_bound){normal, dvec_dot(normal, form->points[0]) + reach};
 }
 
-static bool is_near(mover *mover, obstacle *obstacle, const region *near, double reach)
+/* The quick tests leave room for their own rounding, so that only the gap decides. */
+static bool is_near(mover *mover, obstacle *obstacle, const region *core, double reach)
 {
-    if (obstacle->bound_offset == INFINITY) bound_by_plane(mover, obstacle);
-    if (dvec_dot(obstacle->bound_normal, mover->pos) - obstacle->bound_offset > 2 * reach) {
-        return false;
-    }
-    return region_meets(near, &obstacle->convex) && mover_gap(mover, obstacle).distance <= reach;
+    double beyond = reach + mover->eps / 16;
+    if (!region_is_near(core, &obstacle->convex, mover->convex.radius + beyond)) return false;
+    if (gap_bound_at(&obstacle->by_last, mover->pos) > beyond) return false;
+    if (obstacle->by_face.offset == INFINITY) mover_bound_by_face(mover, obstacle);
+    if (gap_bound_at(&obstacle->by_face, mover->pos) > beyond) return false;
+    return mover_gap(mover, obstacle).distance <= reach;
 }
 
 obstacles mover_touched(mover *mover)
@@ -201,13 +200,14 @@ obstacles mover_touched(mover *mover)
         return (obstacles){scene->touched, mover->touched_count};
     }
     double reach = (GROUND_REACH + 1) * mover->eps;
-    region near = region_grown(mover_region(mover), reach);
+    region core = mover_core(mover);
+    region near = region_grown(core, mover->convex.radius + reach);
     mover_cover(mover, &near);
     size_t count = 0;
     size_t steps = 0;
     for (size_t i = 0; i < scene->obstacle_count && !work_is_spent(mover->work); i++) {
         obstacle *next = &scene->obstacles[i];
-        if (!is_near(mover, next, &near, reach)) continue;
+        if (!is_near(mover, next, &core, reach)) continue;
         size_t at = count++;
         for (; at > 0 && obstacle_goes_before(next, scene->touched[at - 1]); at--, steps++) {
             scene->touched[at] = scene->touched[at - 1];

@@ -207,6 +207,9 @@ void mover_cover(mover *mover, const region *region);
 /* Measures the gap from where it is now. */
 gap mover_measure(mover *mover, obstacle *obstacle);
 
+/* Sets the obstacle's `by_face`, if it is a triangle. Most near a mover are ruled out by that. */
+void mover_bound_by_face(const mover *mover, obstacle *obstacle);
+
 /* The obstacles that it is in, or within a few eps of, by id and then part. */
 typedef struct obstacles {
     obstacle *const *list;
@@ -218,11 +221,15 @@ obstacles mover_touched(mover *mover);
 /* Of those, the nearest that has this id and part; or NULL. */
 obstacle *mover_touched_at(mover *mover, const surface *surface);
 
+/* The box of its shape without the radius, and with it. */
+static inline region mover_core(const mover *mover)
+{
+    return (region){dvec_add(mover->convex.low, mover->pos), dvec_add(mover->convex.high, mover->pos)};
+}
+
 static inline region mover_region(const mover *mover)
 {
-    region core = {dvec_add(mover->convex.low, mover->pos),
-                   dvec_add(mover->convex.high, mover->pos)};
-    return region_grown(core, mover->convex.radius);
+    return region_grown(mover_core(mover), mover->convex.radius);
 }
 
 static inline double mover_pair_eps(const mover *mover, const blocker *blocker)

@@ -309,12 +309,31 @@ static bool rest_on(mover *mover, const rests *rests, carom_vec3 *pos)
     return false;
 }
 
+/* Where it cannot touch them all, it gives up the last. */
+static bool rest_on_most(mover *mover, rests *rests, carom_vec3 *pos)
+{
+    for (; rests->count > 0; rests->count--) {
+        if (rest_on(mover, rests, pos)) return true;
+    }
+    return false;
+}
+
 carom_vec3 mover_settle(mover *mover, const support *ground, dvec start, dvec delta)
 {
     rests rests = find_rests(mover, ground, start, delta);
     carom_vec3 pos;
-    for (; rests.count > 0; rests.count--) {
-        if (rest_on(mover, &rests, &pos)) return pos;
+    if (rest_on_most(mover, &rests, &pos)) return pos;
+    if (!rests.has_ground) return dvec_round(mover->pos);
+
+    /* Among sharp corners a gap's normal need not lead to a touch, but going down does. */
+    const dvec hovering = mover->pos;
+    double share;
+    surface met;
+    dvec down = dvec_scale(mover->options.up, -GROUND_REACH * mover->eps);
+    if (mover_advance(mover, down, &share, &met)) {
+        rests.list[0] = mover_touched_at(mover, &met);
+        rests.count = rests.list[0] != NULL;
+        if (rest_on_most(mover, &rests, &pos)) return pos;
     }
-    return dvec_round(mover->pos);
+    return dvec_round(hovering);
 }

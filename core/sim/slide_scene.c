@@ -138,8 +138,7 @@ static bool keep_part(part_search *search, const shape_part *part)
         state->blocker->has_one_way_parts = true;
     }
     kept->form_offset = state->form_bytes;
-    kept->bound_normal = (dvec){0, 0, 0};
-    kept->bound_offset = INFINITY;
+    kept->by_face = kept->by_last = (gap_bound){{0, 0, 0}, INFINITY};
     kept->gap_stamp = 0;
     state->form_bytes += size;
     return work_spend(search->work, OBSTACLE_WORK);

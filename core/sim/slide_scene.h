@@ -17,6 +17,17 @@ typedef struct blocker {
     bool has_one_way_parts; /* among those gathered */
 } blocker;
 
+/* With the mover at any `pos`, a gap is at least dvec_dot(normal, pos) - offset. */
+typedef struct gap_bound {
+    dvec normal;
+    double offset; /* infinite while it is unknown */
+} gap_bound;
+
+static inline double gap_bound_at(const gap_bound *bound, dvec pos)
+{
+    return dvec_dot(bound->normal, pos) - bound->offset;
+}
+
 /* A convex blocker, or one convex part of any other. */
 typedef struct obstacle {
     convex convex;
@@ -25,10 +36,8 @@ typedef struct obstacle {
     dvec one_way;         /* its own, or else its blocker's */
     size_t form_offset;
 
-    /* With the mover at any `pos`, the gap is at least dvec_dot(bound_normal, pos) - bound_offset.
-     * This spares most measuring. */
-    dvec bound_normal;
-    double bound_offset;
+    /* These spare most measuring: its face, if it is a triangle, and the plane last measured. */
+    gap_bound by_face, by_last;
 
     gap gap;            /* as last measured, */
     uint64_t gap_stamp; /* at the place with this stamp; 0 for none */
@@ -75,6 +84,16 @@ static inline bool region_meets(const region *region, const convex *convex)
     dvec apart =
         dvec_greater(dvec_sub(convex->low, region->high), dvec_sub(region->low, convex->high));
     return greater(apart.x, greater(apart.y, apart.z)) <= convex->radius;
+}
+
+/* Whether the shape may be within `distance` of the region. */
+static inline bool region_is_near(const region *region, const convex *convex, double distance)
+{
+    dvec apart =
+        dvec_greater(dvec_sub(convex->low, region->high), dvec_sub(region->low, convex->high));
+    apart = dvec_greater(apart, (dvec){0, 0, 0});
+    distance += convex->radius;
+    return dvec_dot(apart, apart) <= distance * distance;
 }
 
 static inline region region_grown(region region, double margin)

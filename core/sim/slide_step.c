@@ -68,13 +68,16 @@ static bool comes_down(mover *mover, const ledge *ledge, double lift, double eps
     return is_low_enough(mover, ledge->from, edge, ledge->out, eps);
 }
 
-/* Most walls are ruled out by the one part that was met. */
-static bool is_too_tall(const mover *mover, const obstacle *wall, dvec out)
+/* Most walls are ruled out by the one part that was met: it is still there a step further up. */
+static bool is_too_tall(const mover *mover, const obstacle *wall, const surface *met, dvec out)
 {
+    const dvec up = mover->options.up;
+    dvec normal = met->is_face && dvec_dot(met->normal, up) > 0 ? met->normal : out;
+    dvec climb = dvec_along(up, out, -dvec_dot(normal, up) / dvec_dot(normal, out));
     double allowance = mover_allowance(mover, wall);
-    dvec lifted = dvec_along(mover->pos, mover->options.up, mover->options.step_height);
-    dvec entered = dvec_along(lifted, out, -2 * allowance);
-    return convex_gap(&mover->convex, entered, &wall->convex).distance < -1.5 * allowance;
+    dvec lifted = dvec_along(mover->pos, climb, mover->options.step_height);
+    dvec entered = dvec_along(lifted, normal, -4 * allowance);
+    return convex_gap(&mover->convex, entered, &wall->convex).distance < -3.5 * allowance;
 }
 
 double mover_step(mover *mover, const support *from, const surface *met, dvec stride)
@@ -83,7 +86,7 @@ double mover_step(mover *mover, const support *from, const surface *met, dvec st
     const dvec start = mover->pos;
     ledge ledge = {.from = from, .out = dvec_unit(level_part(met->normal, up))};
     const obstacle *wall = mover_touched_at(mover, met);
-    if (!wall || dvec_dot(stride, ledge.out) >= 0 || is_too_tall(mover, wall, ledge.out)) return 0;
+    if (!wall || dvec_dot(stride, ledge.out) >= 0 || is_too_tall(mover, wall, met, ledge.out)) return 0;
     double eps = mover_pair_eps(mover, wall->blocker);
     ledge.point = mover_contact(mover, met);
     bool at_edge = !met->is_face && mover->convex.radius > 0;
