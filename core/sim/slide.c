@@ -37,9 +37,10 @@ static size_t result_size(const slide_batch *call)
            call->pusher_count * sizeof(carom_id);
 }
 
-static carom_slide_hit hit_of(const surface *surface)
+static carom_slide_hit hit_of(const slide_batch *call, const surface *surface)
 {
-    return (carom_slide_hit){surface->id, dvec_round(surface->normal)};
+    return (carom_slide_hit){surface->id, dvec_round(surface->normal), surface->part,
+                             view_material(&call->world->now, surface->slot, surface->part)};
 }
 
 static carom_status keep_hits(slide_batch *call, carom_slide *result)
@@ -51,7 +52,7 @@ static carom_status keep_hits(slide_batch *call, carom_slide *result)
     TRY(context_check_result(call->context, result_size(call)));
     carom_slide_hit *hits = scratch_reserve(call->hits, call->hit_count, sizeof *hits);
     if (!hits) return context_out_of_memory(call->context);
-    for (size_t i = 0; i < mover->hit_count; i++) hits[first + i] = hit_of(&mover->hits[i]);
+    for (size_t i = 0; i < mover->hit_count; i++) hits[first + i] = hit_of(call, &mover->hits[i]);
     return CAROM_OK;
 }
 
@@ -110,7 +111,7 @@ static carom_status slide_one(slide_batch *call, size_t index)
     }
     result->pos = moved.pos;
     result->stuck = moved.stuck;
-    result->ground = hit_of(&moved.ground.surface);
+    result->ground = hit_of(call, &moved.ground.surface);
     if (options->dt > 0) result->velocity = dvec_round(mover_kept_velocity(mover, &moved, given));
     return keep_hits(call, result);
 }
@@ -135,7 +136,7 @@ static carom_status slide_all(slide_batch *call)
         uint32_t slot = call->slots[done];
         call->results[done] =
             (carom_slide){.pos = {NAN, NAN, NAN},
-                          .ground = hit_of(&(surface){.id = CAROM_NONE, .part = CAROM_NONE})};
+                          .ground = {.id = CAROM_NONE, .part = CAROM_NONE, .material = CAROM_NONE}};
         if (slot == NO_SLOT) continue;
         call->starts[done] = world_cores(world)[slot].pos;
         status = slide_one(call, done);

@@ -236,9 +236,7 @@ obstacle *mover_touched_at(mover *mover, const surface *surface)
 void mover_record_hit(mover *mover, const surface *met)
 {
     for (size_t i = 0; i < mover->hit_count; i++) {
-        const surface *known = &mover->hits[i];
-        if (known->id != met->id) continue;
-        if (dvec_magnitude(dvec_sub(known->normal, met->normal)) <= 0x1p-24) return;
+        if (is_same_surface(&mover->hits[i], met)) return;
     }
     if (mover->hit_count == MAX_SLIDE_HITS) {
         if (mover_is_ground(mover, met->normal)) return;

@@ -271,6 +271,11 @@ static inline double ground_reach(bool rising)
     return rising ? 0.5 : GROUND_REACH;
 }
 
+static inline bool is_same_surface(const surface *a, const surface *b)
+{
+    return a->id == b->id && dvec_magnitude(dvec_sub(a->normal, b->normal)) <= 0x1p-24;
+}
+
 static inline bool obstacle_is_one_way(const obstacle *obstacle)
 {
     return !dvec_is_zero(obstacle->one_way);

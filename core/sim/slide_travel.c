@@ -127,6 +127,16 @@ static leg go(journey *journey, dvec way)
 
 /* ---- Meeting a surface ---- */
 
+/* A ledge that stopped the mover before it landed is no wall once it has been stepped onto. */
+static void forget_hit(mover *mover, const surface *ledge)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < mover->hit_count; i++) {
+        if (!is_same_surface(&mover->hits[i], ledge)) mover->hits[kept++] = mover->hits[i];
+    }
+    mover->hit_count = kept;
+}
+
 /* Downhill, or off the edge of a stair, a walker meets the next ledge from just above the ground.
  */
 static bool steps_onto(journey *journey, const surface *ledge)
@@ -144,6 +154,7 @@ static bool steps_onto(journey *journey, const surface *ledge)
     dvec stride = dvec_scale(journey->wish, journey->left);
     double share = mover_step(mover, &journey->foothold.support, ledge, stride);
     if (share == 0) return false;
+    forget_hit(mover, ledge);
     journey->left *= 1 - share;
     forget_planes(journey);
     support ground = support_here(journey);

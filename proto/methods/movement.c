@@ -3,7 +3,7 @@
 
 /* On the wire a hit takes at most three times its bytes in the core, and a body less than its own.
  */
-enum { SLIDE_FACTOR = 3, SLIDE_OVERHEAD = 192 };
+enum { SLIDE_FACTOR = 3, SLIDE_OVERHEAD = 256 };
 
 /* The two keys are those for deltas and for velocities. */
 static proto_code check_motion(call *call, uint32_t given, const char *delta, const char *velocity)
@@ -30,9 +30,10 @@ static proto_code slide_bodies(call *call, const slide_args *args, proto_u32s id
 
 static void reply_hit(call *call, carom_slide_hit hit)
 {
-    proto_put_map(call->out, 2);
+    proto_put_map(call->out, 2 + part_key_count(hit.part, hit.material));
     reply_uint(call, "id", hit.id);
     reply_vec(call, "normal", hit.normal);
+    reply_part(call, hit.part, hit.material);
 }
 
 static void reply_slide(call *call, const carom_slide *slide, bool with_velocity)
@@ -94,6 +95,14 @@ static uint8_t *store_vec(uint8_t *at, const void *vec, size_t dims)
     return at + dims * sizeof(float);
 }
 
+/* A column of the uint32_t at `offset` in each result. */
+static void reply_words(call *call, const char *key, const carom_slide *slides, size_t count,
+                        size_t offset)
+{
+    uint8_t *at = begin_column(call, key, count);
+    for (size_t i = 0; i < count; i++) memcpy(at + 4 * i, (const char *)&slides[i] + offset, 4);
+}
+
 /* A column of the carom_vec3 at `offset` in each result. */
 static void reply_vecs(call *call, const char *key, const carom_slide *slides, size_t count,
                        size_t offset)
@@ -146,16 +155,18 @@ static void reply_slides(call *call, const slide_args *args, const carom_slide *
 {
     const proto_u32s ids = args->ids;
     const bool with_velocities = args->options.dt > 0;
-    proto_put_map(call->out, 7u + with_velocities);
+    proto_put_map(call->out, 7u + with_velocities + 2u * args->detail);
     reply_vecs(call, "pos", slides, ids.count, offsetof(carom_slide, pos));
-    uint8_t *at = begin_column(call, "ground", ids.count);
-    for (size_t i = 0; i < ids.count; i++) at = store_id(at, slides[i].ground.id);
+    reply_words(call, "ground", slides, ids.count, offsetof(carom_slide, ground.id));
     reply_hit_columns(call, ids, slides);
     reply_vecs(call, "ground_normals", slides, ids.count, offsetof(carom_slide, ground.normal));
     reply_overlap_columns(call, ids, slides);
     if (with_velocities) {
         reply_vecs(call, "velocities", slides, ids.count, offsetof(carom_slide, velocity));
     }
+    if (!args->detail) return;
+    reply_words(call, "parts", slides, ids.count, offsetof(carom_slide, ground.part));
+    reply_words(call, "materials", slides, ids.count, offsetof(carom_slide, ground.material));
 }
 
 proto_code handle_slide_many(call *call)

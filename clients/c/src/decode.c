@@ -276,6 +276,8 @@ void decode_slide_columns(decoding *decoding, const carom_value *value, void *re
         .hits = column_at(decoding, value, "hits", hits * 2),
         .normals = column_at(decoding, value, "normals", hits * decoding->dims),
         .ground_normals = column_at(decoding, value, "ground_normals", reals),
+        .parts = column_at(decoding, value, "parts", decoding->asked),
+        .materials = column_at(decoding, value, "materials", decoding->asked),
         .stuck.count = count_at(value, "stuck")};
     columns.stuck.ids = column_at(decoding, value, "stuck", columns.stuck.count);
     decode_pairs(decoding, carom_value_get(value, "pushed_by"), &columns.pushed_by);

@@ -11,7 +11,7 @@ typedef struct carom_slide_options {
     carom_vec3 up;   /* zero for a top-down game: nothing is ground, and the next three are idle */
     float max_slope; /* the steepest ground in radians, inclusive */
     float step_height; /* ledges this high are stepped onto from the ground */
-    float snap;        /* a grounded body that is not rising follows the ground down this far */
+    float snap;        /* a body that has stood during the move follows the ground down this far */
     bool drop;         /* one-way bodies do not block */
     bool apply;        /* false: report, but leave the bodies where they were */
     bool skip_missing; /* unknown ids are passed over */
@@ -29,6 +29,7 @@ CAROM_API carom_slide_options carom_slide_options_default(void);
 typedef struct carom_slide_hit {
     carom_id id;
     carom_vec3 normal;
+    uint32_t part, material; /* each CAROM_NONE if the shape has none */
 } carom_slide_hit;
 
 typedef struct carom_slide {

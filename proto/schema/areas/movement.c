@@ -15,7 +15,8 @@
 #define ARGS carom_slide_hit
 const proto_record proto_surface = {"Surface", "a body that a slide met", TAKES(
     KEY_OR("id", ID, id, CAROM_NONE, "the body")
-    KEY("normal", VEC, normal, "of its surface there"))};
+    KEY("normal", VEC, normal, "of its surface there")
+    PART_AND_MATERIAL())};
 #undef ARGS
 
 static const proto_record slide = {"Slide", "where a slide ended, and what it met", HAS(
@@ -34,7 +35,8 @@ static const proto_record slides = {"Slides", "where many slides ended, and what
     FACT("stuck", U32_COLUMN, "the bodies that could not get out of what they started inside", OF(IDS))
     FACT("ground_normals", F32_COLUMN, "the normal of each body's ground; zero in the air", OF(VECS))
     FACT("pushed_by", U32_COLUMN, "each mover that started inside a blocker, and then that blocker", OF(PAIRS))
-    FACT("velocities", F32_COLUMN, "the one for each body to keep, if they were given", OF(VECS), .flags = PROTO_SOMETIMES))};
+    FACT("velocities", F32_COLUMN, "the one for each body to keep, if they were given", OF(VECS), .flags = PROTO_SOMETIMES)
+    PARTS_AND_MATERIALS("that each body stands on"))};
 
 #define DT(key) \
     KEY("dt", REAL, options.dt, "the time for which it goes at that velocity", .mark = GIVEN_DT, \
@@ -62,6 +64,7 @@ METHOD(SLIDE_MANY, slide_many, WRITE | PROTO_URGENT, "Slide many bodies in turn"
         KEY("pos", F32_COLUMN, places, "where each moves to at the start of its turn", OF(VECS), .mark = GIVEN_POS)
         KEY("drops", U32_COLUMN, options.drops, "the bodies for which `drop` holds", OF(IDS), COUNTED(options.drop_count))
         SLIDE_OPTIONS
+        DETAIL()
         SKIP_MISSING(options.)),
     RETURNS(RECORD, NULL, .record = &slides));
 #undef ARGS

@@ -22,6 +22,7 @@ typedef struct slide_args {
     proto_u32s ids;
     proto_f32s deltas, velocities, places;
     carom_slide_options options;
+    bool detail;
 } slide_args;
 
 #endif

@@ -233,6 +233,7 @@ typedef struct carom_slide_columns {
     const float *velocities;     /* for each body; NULL without `dt` */
     carom_ids stuck;
     carom_pairs pushed_by; /* the mover, and a blocker that it began inside */
+    const uint32_t *parts, *materials; /* of each body's ground, or CAROM_NONE */
 } carom_slide_columns;
 
 typedef struct carom_touching {
