@@ -24,7 +24,7 @@ def recipes():
 
 @pytest.fixture
 def level(server):
-    with carom.connect(f"127.0.0.1:{server.port}") as client:
+    with carom.connect(server.address) as client:
         world = client.world("recipes")
         world.create()
         yield world
@@ -84,7 +84,7 @@ def test_a_skater_slides_along_a_wall_and_rests_in_a_corner(recipes, level):
         velocity = recipes.skate(level, HERO, velocity, (0.8, 0.6))
         speeds.append(math.hypot(*velocity))
     assert 10 < max(speeds) < recipes.THRUST / recipes.DRAG
-    assert speeds[-1] == 0 and level.get(HERO).pos == pytest.approx([29.5, 1.5], abs=1e-4)
+    assert speeds[-1] == 0 and level.get(HERO)["pos"] == pytest.approx([29.5, 1.5], abs=1e-4)
 
 
 def test_guards_pace_between_walls_and_each_other(recipes, level):
