@@ -188,7 +188,8 @@ static impact first_impact(mover *mover, dvec delta)
     work_spend(mover->work, 4 + scene->obstacle_count);
     for (size_t i = 0; i < scene->obstacle_count && !work_is_spent(mover->work); i++) {
         obstacle *obstacle = &scene->obstacles[i];
-        if (region_is_near(&passed, &obstacle->convex, reach)) sweep_at(mover, obstacle, delta, &first);
+        if (region_is_near(&passed, &obstacle->convex, reach))
+            sweep_at(mover, obstacle, delta, &first);
     }
     return first;
 }

@@ -121,7 +121,8 @@ static inline dvec triangle_to_point(const convex3 *triangle, dvec point)
 
 /* From the triangle to the segment, if an end of that is the nearest point, as a walker's lower end
  * nearly always is. */
-static inline bool end_is_nearest(const convex3 *segment, dvec shift, const convex3 *triangle, dvec *apart)
+static inline bool end_is_nearest(const convex3 *segment, dvec shift, const convex3 *triangle,
+                                  dvec *apart)
 {
     dvec first = dvec_add(segment->points[0], shift);
     dvec axis = dvec_sub(segment->points[1], segment->points[0]);
@@ -142,7 +143,7 @@ static gap gap_in_3d(const convex3 *a, dvec shift, const convex3 *b)
         if (a->core == CONVEX3_POINT && b->core == CONVEX3_TRIANGLE) {
             apart = triangle_to_point(b, dvec_add(a->points[0], shift));
         } else if (a->core != CONVEX3_SEGMENT || b->core != CONVEX3_TRIANGLE ||
-            !end_is_nearest(a, shift, b, &apart)) {
+                   !end_is_nearest(a, shift, b, &apart)) {
             apart = convex3_core_gap(a, shift, b, INFINITY).apart;
         }
         double distance = dvec_length(apart);

@@ -167,7 +167,8 @@ gap mover_measure(mover *mover, obstacle *obstacle)
     gap found = convex_gap(&mover->convex, mover->pos, &obstacle->convex);
     obstacle->gap = found;
     obstacle->gap_stamp = mover->stamp;
-    obstacle->by_last = (gap_bound){found.normal, dvec_dot(found.normal, mover->pos) - found.distance};
+    obstacle->by_last =
+        (gap_bound){found.normal, dvec_dot(found.normal, mover->pos) - found.distance};
     return found;
 }
 

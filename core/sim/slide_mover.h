@@ -125,9 +125,9 @@ void mover_keep_to_ground(mover *mover, dvec delta, const foothold *last, suppor
 
 /* ---- slide_step.c ---- */
 
-/* If the ledge that it has just `met` can be stepped onto from `from`, goes up and along some of the
- * level `stride`. Returns the share of that which it used, or 0, with the mover where it was. Walls
- * that turned it on the way are added to the hits. */
+/* If the ledge that it has just `met` can be stepped onto from `from`, goes up and along some of
+ * the level `stride`. Returns the share of that which it used, or 0, with the mover where it was.
+ * Walls that turned it on the way are added to the hits. */
 double mover_step(mover *mover, const support *from, const surface *met, dvec stride);
 
 /* ---- slide_ground.c ---- */
@@ -224,7 +224,8 @@ obstacle *mover_touched_at(mover *mover, const surface *surface);
 /* The box of its shape without the radius, and with it. */
 static inline region mover_core(const mover *mover)
 {
-    return (region){dvec_add(mover->convex.low, mover->pos), dvec_add(mover->convex.high, mover->pos)};
+    return (region){dvec_add(mover->convex.low, mover->pos),
+                    dvec_add(mover->convex.high, mover->pos)};
 }
 
 static inline region mover_region(const mover *mover)

@@ -86,7 +86,8 @@ double mover_step(mover *mover, const support *from, const surface *met, dvec st
     const dvec start = mover->pos;
     ledge ledge = {.from = from, .out = dvec_unit(level_part(met->normal, up))};
     const obstacle *wall = mover_touched_at(mover, met);
-    if (!wall || dvec_dot(stride, ledge.out) >= 0 || is_too_tall(mover, wall, met, ledge.out)) return 0;
+    if (!wall || dvec_dot(stride, ledge.out) >= 0 || is_too_tall(mover, wall, met, ledge.out))
+        return 0;
     double eps = mover_pair_eps(mover, wall->blocker);
     ledge.point = mover_contact(mover, met);
     bool at_edge = !met->is_face && mover->convex.radius > 0;

@@ -45,7 +45,11 @@ def test_pos_is_a_move_first_and_no_teleport(world):
     world.tick()
     assert world.slide(id=2, pos=[6.5, 0], delta=[2, 0], apply=False)["pushed_by"] == [1]
     assert world.get(id=2)["pos"] == [0, 0]
-    assert world.slide(id=2, pos=[10, 0], delta=[2, 0]) == {"pos": [12, 0], "hits": [], "stuck": False}
+    assert world.slide(id=2, pos=[10, 0], delta=[2, 0]) == {
+        "pos": [12, 0],
+        "hits": [],
+        "stuck": False,
+    }
     assert words(world.tick()["crossed"]) == [1, 2]
 
 
@@ -54,7 +58,9 @@ def test_many_can_do_all_that_one_can(world):
     movers = [box(id, [4 * id, 2]) for id in (1, 2, 3)]
     world.insert_many(bodies=[box(7, [0, 0], [20, 1], one_way=UP), *walls, *movers])
     places = [[4, 2], [8, 2], [-50.5, 0]]
-    got = world.slide_many(ids=[1, 2, 3], pos=places, velocities=[[2, -1]] * 3, dt=0.5, drops=[2], up=UP)
+    got = world.slide_many(
+        ids=[1, 2, 3], pos=places, velocities=[[2, -1]] * 3, dt=0.5, drops=[2], up=UP
+    )
     assert reals(got["pos"]) == [5, 2, 9, 1.5, -50.5, 0]
     assert reals(got["velocities"]) == [2, 0, 2, -1, 2, -1]
     assert words(got["ground"]) == [7, NONE, NONE]
@@ -68,6 +74,8 @@ def test_ground_and_hits_name_their_part_and_material(make_world):
     world.insert(id=9, shape={"type": "mesh", **square, "materials": [5, 6]})
     world.insert_many(bodies=[ball(1, [6, 2, 2]), ball(2, [2, 2, 6]), ball(3, [20, 2, 0])])
     got = world.slide(id=2, delta=[0, -2, 0], up=[0, 1, 0])
-    assert got["hits"] == [got["ground"]] == [{"id": 9, "normal": [0, 1, 0], "part": 1, "material": 6}]
+    assert (
+        got["hits"] == [got["ground"]] == [{"id": 9, "normal": [0, 1, 0], "part": 1, "material": 6}]
+    )
     got = world.slide_many(ids=[1, 2, 3], deltas=[[0, -2, 0]] * 3, up=[0, 1, 0], detail=True)
     assert words(got["parts"]) == [0, 1, NONE] and words(got["materials"]) == [5, 6, NONE]

@@ -112,7 +112,10 @@ def scene(dims):
         ("remove", {"id": 2}),
         ("slide", {"id": 1, "delta": vec(0, -5), "up": vec(0, 1), "apply": False}),
         ("slide", {"id": 1, "pos": vec(0, 0), "velocity": vec(0, -5), "dt": 1, "apply": False}),
-        ("slide_many", {"ids": [1], "velocities": [vec(0, -5)], "dt": 1, "detail": True, "apply": False}),
+        (
+            "slide_many",
+            {"ids": [1], "velocities": [vec(0, -5)], "dt": 1, "detail": True, "apply": False},
+        ),
         ("slide_many", {"ids": [1], "deltas": [vec(0, -5)], "up": vec(0, 1)}),
         ("remove_many", {"ids": [3]}),
         ("dump", {}),

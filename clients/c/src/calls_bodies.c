@@ -144,7 +144,8 @@ carom_code carom_remote_slide_many(carom_remote *remote, const carom_id *ids, co
                                    size_t count, const carom_slide_options *options,
                                    carom_slide_columns *result)
 {
-    const slide_args keys = {.ids = {ids, count}, .options = slide_options(options), .detail = true};
+    const slide_args keys = {
+        .ids = {ids, count}, .options = slide_options(options), .detail = true};
     map args = call_open(remote, METHOD_SLIDE_MANY);
     put_record(args, &proto_slide_many_method.fields, &keys);
     put_column(args, keys.options.dt != 0 ? "velocities" : "deltas", deltas, count * args.dims);

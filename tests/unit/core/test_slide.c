@@ -277,7 +277,8 @@ TEST(the_worked_tick_of_the_manual)
     w.options.step_height = w.options.snap = 0.5f;
     go(&w, 6, -0.25, 1);
     assert_feet(w, 5.5, 0.5, 0);
-    const carom_slide_hit hits[] = {{1, {0, 1, 0}, CAROM_NONE, CAROM_NONE}, {3, {-1, 0, 0}, CAROM_NONE, CAROM_NONE}};
+    const carom_slide_hit hits[] = {{1, {0, 1, 0}, CAROM_NONE, CAROM_NONE},
+                                    {3, {-1, 0, 0}, CAROM_NONE, CAROM_NONE}};
     assert_int_equal(w.last.hit_count, 2);
     assert_memory_equal(w.last.hits, hits, sizeof hits);
     assert_int_equal(w.last.ground.id, 2);

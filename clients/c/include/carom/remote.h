@@ -232,7 +232,7 @@ typedef struct carom_slide_columns {
     const float *ground_normals; /* for each body; zero in the air */
     const float *velocities;     /* for each body; NULL without `dt` */
     carom_ids stuck;
-    carom_pairs pushed_by; /* the mover, and a blocker that it began inside */
+    carom_pairs pushed_by;             /* the mover, and a blocker that it began inside */
     const uint32_t *parts, *materials; /* of each body's ground, or CAROM_NONE */
 } carom_slide_columns;
 
