@@ -6,7 +6,11 @@
  * mover: about 4.5 degrees. Gravity would only make it creep down one that is gentler. */
 #define STEEPEST_PIT (1.0 / 160)
 
-enum { MAX_FEELS = 8, FOOT_TRIES = 3 };
+enum {
+    MAX_FEELS = 8,
+    FOOT_TRIES = 3,
+    PIT_REACH = 8, /* times the usual: a slight gap to a narrow pit's far side is a long way down */
+};
 
 /* ---- Ledges ---- */
 
@@ -80,7 +84,7 @@ static bool stands_on_rim(mover *mover, const surface *met, support *rim)
     if (mover->options.step_height == 0 || met->is_face || dvec_dot(met->normal, up) <= 0) {
         return false;
     }
-    *rim = (support){FOOTING_RIM, *met, mover_contact(mover, met)};
+    *rim = (support){FOOTING_RIM, *met, mover_contact(mover, met), up};
     dvec out = dvec_unit(level_part(met->normal, up));
     return has_top(mover, rim->point, out, &rim->surface.normal) &&
            mover_is_step_above_foot(mover, rim->point, out);
@@ -90,7 +94,7 @@ static bool stands_on_rim(mover *mover, const surface *met, support *rim)
 
 support mover_ground_at(mover *mover, const surface *ground)
 {
-    support found = {FOOTING_GROUND, *ground, mover->pos};
+    support found = {FOOTING_GROUND, *ground, mover->pos, ground->normal};
     if (mover->options.step_height == 0) return found;
     if (ground->is_face) {
         dvec down = dvec_scale(ground->normal, -1);
@@ -101,18 +105,19 @@ support mover_ground_at(mover *mover, const surface *ground)
     return found;
 }
 
-static support pit_at(const mover *mover, surface side)
+/* `creep` is what the sides leave of a unit fall. A walk follows their crease. */
+static support pit_at(const mover *mover, surface side, dvec creep)
 {
-    dvec down = dvec_scale(mover->options.up, -1);
-    side.normal = mover->options.up;
-    return (support){FOOTING_PIT, side,
-                     dvec_along(mover->pos, down, convex_reach(&mover->convex, down))};
+    const dvec up = mover->options.up;
+    side.normal = up;
+    dvec sole = dvec_along(mover->pos, up, -convex_reach(&mover->convex, dvec_scale(up, -1)));
+    return (support){FOOTING_PIT, side, sole, dvec_unit(dvec_add(up, creep))};
 }
 
 support mover_find_support(mover *mover, double reach)
 {
     const dvec down = dvec_scale(mover->options.up, -1);
-    support found = {FOOTING_NONE, {.id = CAROM_NONE, .part = CAROM_NONE}, {0, 0, 0}};
+    support found = {.surface = {.id = CAROM_NONE, .part = CAROM_NONE}};
     if (dvec_is_zero(down) || mover_touched(mover).count == 0) return found;
 
     double held = lesser(STEEPEST_PIT, 1 - mover->least_level * mover->least_level);
@@ -122,15 +127,20 @@ support mover_find_support(mover *mover, double reach)
     dvec way = down;
     for (int feels = 0; feels < MAX_FEELS; feels++) {
         surface met;
-        if (!mover_feel(mover, dvec_scale(dvec_unit(way), reach * mover->eps), &met)) break;
-        if (mover_is_ground(mover, met.normal)) return mover_ground_at(mover, &met);
-        support rim;
-        if (found.footing == FOOTING_NONE && stands_on_rim(mover, &met, &rim)) found = rim;
+        dvec feel = dvec_scale(dvec_unit(way), reach * mover->eps);
+        if (mover_feel(mover, feel, &met)) {
+            if (mover_is_ground(mover, met.normal)) return mover_ground_at(mover, &met);
+            support rim;
+            if (found.footing == FOOTING_NONE && stands_on_rim(mover, &met, &rim)) found = rim;
+        } else if (feels == 0 || !mover_feel(mover, dvec_scale(feel, PIT_REACH), &met) ||
+                   mover_is_ground(mover, met.normal)) {
+            break;
+        }
         if (feels == 0) first = met;
         if (!planes_add(&steep, met.normal)) break;
         way = planes_clip(&steep, down);
         if (dvec_dot(way, way) > held) continue;
-        if (found.footing == FOOTING_NONE) found = pit_at(mover, first);
+        if (found.footing == FOOTING_NONE) found = pit_at(mover, first, way);
         if (dvec_is_zero(way)) break;
     }
     return found;

@@ -209,6 +209,7 @@ typedef struct rests {
     const obstacle *list[MAX_RESTS]; /* one for each body; the ground's is first */
     int count;
     bool has_ground;
+    bool in_pit;
 } rests;
 
 static rests find_rests(mover *mover, const support *ground, dvec start, dvec delta)
@@ -217,6 +218,7 @@ static rests find_rests(mover *mover, const support *ground, dvec start, dvec de
     obstacles touched = mover_touched(mover);
     if (ground->footing != FOOTING_NONE) found.list[0] = mover_touched_at(mover, &ground->surface);
     found.has_ground = found.list[0] != NULL;
+    found.in_pit = ground->footing == FOOTING_PIT;
     found.count = found.has_ground;
     for (size_t i = 0; i < touched.count; i++) {
         const obstacle *next = touched.list[i];
@@ -256,13 +258,26 @@ static bool corners_touch(mover *mover, const convex *other, dvec pos)
     return convex_gap(&box, (dvec){0, 0, 0}, other).distance <= 0;
 }
 
+/* A touch is exact, or else deep enough that every way of testing it agrees. */
+static bool is_sure_touch(const mover *mover, double distance)
+{
+    return distance <= -mover->eps / 64 || (distance <= 0 && distance >= -mover->eps * 0x1p-24);
+}
+
+static bool touches(mover *mover, const obstacle *obstacle, dvec pos)
+{
+    const convex *other = &obstacle->convex;
+    if (mover->placed.upright) {
+        if (!corners_touch(mover, other, pos)) return false;
+        if (other->aligned && other->radius == 0) return true;
+    }
+    return is_sure_touch(mover, convex_gap(&mover->convex, pos, other).distance);
+}
+
 static bool touches_all(mover *mover, const rests *rests, dvec pos)
 {
     for (int i = 0; i < rests->count; i++) {
-        const convex *other = &rests->list[i]->convex;
-        if (mover->placed.upright && !corners_touch(mover, other, pos)) return false;
-        if (mover->placed.upright && other->aligned) continue;
-        if (convex_gap(&mover->convex, pos, other).distance > 0) return false;
+        if (!touches(mover, rests->list[i], pos)) return false;
     }
     return true;
 }
@@ -281,7 +296,7 @@ static bool sink(mover *mover, const rests *rests, double depth, dvec *shift)
     *shift = (dvec){0, 0, 0};
     if (is_there) return true;
     double level = rests->has_ground ? -dvec_dot(spaces[0].normal, mover->options.up) : 0;
-    if (level >= 0.5) *shift = dvec_scale(mover->options.up, -greater(spaces[0].offset, 0) / level);
+    if (level >= (rests->in_pit ? 1.0 / 16 : 0.5)) *shift = dvec_scale(mover->options.up, -greater(spaces[0].offset, 0) / level);
     int count = rests->count;
     obstacles touched = mover_touched(mover);
     for (size_t i = 0; i < touched.count; i++) {
@@ -296,44 +311,46 @@ static bool sink(mover *mover, const rests *rests, double depth, dvec *shift)
            dvec_length(dvec_sub(*shift, straight)) <= leeway;
 }
 
-/* Rounding leaves a gap as often as not, so it tries ever deeper until it does touch. */
+/* In eps. Rounding leaves a gap as often as not, so the mover sinks ever deeper until it touches. */
+static const double sinking_depths[] = {0, 1.0 / 16, 1.0 / 8, 1.0 / 4};
+enum { SINKING_TRIES = sizeof sinking_depths / sizeof *sinking_depths };
+
 static bool rest_on(mover *mover, const rests *rests, carom_vec3 *pos)
 {
-    static const double depths[] = {0, 1.0 / 16, 1.0 / 8, 1.0 / 4}; /* in eps */
-    for (size_t i = 0; i < sizeof depths / sizeof *depths; i++) {
+    for (int i = 0; i < SINKING_TRIES; i++) {
         dvec shift;
-        if (!sink(mover, rests, depths[i] * mover->eps, &shift)) continue;
+        if (!sink(mover, rests, sinking_depths[i] * mover->eps, &shift)) continue;
         *pos = dvec_round(dvec_add(mover->pos, shift));
         if (touches_all(mover, rests, dvec_of(*pos))) return true;
     }
     return false;
 }
 
-/* Where it cannot touch them all, it gives up the last. */
-static bool rest_on_most(mover *mover, rests *rests, carom_vec3 *pos)
+/* Among sharp corners a gap's normal need not lead to a touch, but going down does. */
+static bool rest_below(mover *mover, carom_id ground, carom_vec3 *pos)
 {
-    for (; rests->count > 0; rests->count--) {
-        if (rest_on(mover, rests, pos)) return true;
+    const dvec down = dvec_scale(mover->options.up, -1);
+    double share;
+    if (!mover_advance(mover, dvec_scale(down, GROUND_REACH * mover->eps), &share, NULL)) return false;
+    obstacles touched = mover_touched(mover);
+    for (int i = 0; i < SINKING_TRIES; i++) {
+        *pos = dvec_round(dvec_along(mover->pos, down, sinking_depths[i] * mover->eps));
+        for (size_t k = 0; k < touched.count; k++) {
+            const obstacle *next = touched.list[k];
+            if (next->blocker->id == ground && touches(mover, next, dvec_of(*pos))) return true;
+        }
     }
     return false;
 }
 
 carom_vec3 mover_settle(mover *mover, const support *ground, dvec start, dvec delta)
 {
+    const carom_vec3 rounded = dvec_round(mover->pos);
     rests rests = find_rests(mover, ground, start, delta);
     carom_vec3 pos;
-    if (rest_on_most(mover, &rests, &pos)) return pos;
-    if (!rests.has_ground) return dvec_round(mover->pos);
-
-    /* Among sharp corners a gap's normal need not lead to a touch, but going down does. */
-    const dvec hovering = mover->pos;
-    double share;
-    surface met;
-    dvec down = dvec_scale(mover->options.up, -GROUND_REACH * mover->eps);
-    if (mover_advance(mover, down, &share, &met)) {
-        rests.list[0] = mover_touched_at(mover, &met);
-        rests.count = rests.list[0] != NULL;
-        if (rest_on_most(mover, &rests, &pos)) return pos;
+    /* Where it cannot touch them all, it gives up the last. */
+    for (; rests.count > 0; rests.count--) {
+        if (rest_on(mover, &rests, &pos)) return pos;
     }
-    return dvec_round(hovering);
+    return rests.has_ground && rest_below(mover, ground->surface.id, &pos) ? pos : rounded;
 }

@@ -18,6 +18,7 @@ typedef struct journey {
     bool rising;
     bool walking; /* it has stood on something, which took its fall */
     double walked;
+    size_t hits_in_air; /* how many of the mover's came before it was walking */
 
     bool ends_on_landing;
 
@@ -32,7 +33,8 @@ static void stand(journey *journey, const support *ground)
 {
     journey->ground = *ground;
     if (ground->footing == FOOTING_NONE || journey->rising) return;
-    dvec normal = ground->footing == FOOTING_GROUND ? ground->surface.normal : journey->up;
+    dvec normal = ground->slope;
+    if (!journey->walking) journey->hits_in_air = journey->mover->hit_count;
     if (dvec_dot(journey->wish, normal) < -SAME_WAY * dvec_magnitude(journey->wish) ||
         (!journey->walking && is_rising(dvec_scale(journey->wish, -1), journey->up))) {
         mover_record_hit(journey->mover, &ground->surface);
@@ -128,13 +130,14 @@ static leg go(journey *journey, dvec way)
 /* ---- Meeting a surface ---- */
 
 /* A ledge that stopped the mover before it landed is no wall once it has been stepped onto. */
-static void forget_hit(mover *mover, const surface *ledge)
+static void forget_hit(journey *journey, const surface *ledge)
 {
-    size_t kept = 0;
-    for (size_t i = 0; i < mover->hit_count; i++) {
-        if (!is_same_surface(&mover->hits[i], ledge)) mover->hits[kept++] = mover->hits[i];
+    mover *mover = journey->mover;
+    for (size_t i = 0; i < journey->hits_in_air && i < mover->hit_count; i++) {
+        if (!is_same_surface(&mover->hits[i], ledge)) continue;
+        for (mover->hit_count--; i < mover->hit_count; i++) mover->hits[i] = mover->hits[i + 1];
+        journey->hits_in_air--;
     }
-    mover->hit_count = kept;
 }
 
 /* Downhill, or off the edge of a stair, a walker meets the next ledge from just above the ground.
@@ -154,7 +157,7 @@ static bool steps_onto(journey *journey, const surface *ledge)
     dvec stride = dvec_scale(journey->wish, journey->left);
     double share = mover_step(mover, &journey->foothold.support, ledge, stride);
     if (share == 0) return false;
-    forget_hit(mover, ledge);
+    forget_hit(journey, ledge);
     journey->left *= 1 - share;
     forget_planes(journey);
     support ground = support_here(journey);
@@ -270,7 +273,7 @@ static void stand_if_wedged(journey *journey)
     mover *mover = journey->mover;
     if (journey->walls.count < 2 || dvec_dot(journey->wish, journey->up) >= 0) return;
     if (!dvec_is_zero(planes_clip(&journey->walls, dvec_scale(journey->up, -1)))) return;
-    journey->ground = (support){FOOTING_PIT, mover->hits[mover->hit_count - 1], mover->pos};
+    journey->ground = (support){FOOTING_PIT, mover->hits[mover->hit_count - 1], mover->pos, journey->up};
     journey->ground.surface.normal = journey->up;
 }
 

@@ -165,6 +165,21 @@ STAGE_TEST(a_steep_pit_is_ground_to_jump_from, 0, 200)
     assert_near(kept_velocity(s).y, 6, 1e-5);
 }
 
+STAGE_TEST(it_walks_either_way_along_a_gutter_that_is_nearly_level, 3, 200)
+{
+    float grade = grade_between(rng, 50, 80);
+    float fall = grade_between(rng, 0, 4);
+    for (int side = -1; side <= 1; side += 2) {
+        carom_vec3 normal = {fall, 1, (float)side * grade};
+        stage_add(s, stage_body(s, (carom_shape){CAROM_SHAPE_PLANE, .normal = normal}, origin, 0), false);
+    }
+    stage_character(s, 0, (dvec){0, 4, 0});
+    for (int i = 0; i < 10; i++) go(s, 0, -1, 0);
+    double start = walk(s, 0, 0, 1).x;
+    assert_near(walk(s, -0.1, 0, 20).x - start, -2, 0.02);
+    assert_near(walk(s, 0.1, 0, 20).x - start, 0, 0.02);
+}
+
 /* Returns the height after half a second, and sets the greatest. */
 static double lean_on_a_cliff(stage *s, carom_vec3 start, double push, double rise, double *peak)
 {
@@ -360,6 +375,7 @@ int main(void)
         cmocka_unit_test(one_drop_is_enough_anywhere),
         cmocka_unit_test(on_a_rim_it_stands_or_falls),
         cmocka_unit_test(a_steep_pit_is_ground_to_jump_from),
+        cmocka_unit_test(it_walks_either_way_along_a_gutter_that_is_nearly_level),
         cmocka_unit_test(pushing_at_a_cliff_neither_lifts_it_nor_slows_its_fall),
         cmocka_unit_test(the_corner_of_a_wall_and_a_bank_takes_no_jump_or_fall),
         cmocka_unit_test(a_slope_does_not_bend_its_heading),
