@@ -186,7 +186,8 @@ static carom_status find_mover(const slide_batch *call, carom_id id, uint32_t *s
     if (!shape_is(body_type(core), SHAPE_SLIDES)) {
         return context_fail(
             call->context, CAROM_BAD_ARGS,
-            "id %u must have a box, circle, sphere, capsule, cylinder or hull shape to slide", (unsigned)id);
+            "id %u must have a box, circle, sphere, capsule, cylinder or hull shape to slide",
+            (unsigned)id);
     }
     if (!(core->flags & BODY_CHILD)) return CAROM_OK;
     return context_fail(call->context, CAROM_BAD_ARGS, "id %u must have no parent to slide",

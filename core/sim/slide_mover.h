@@ -57,7 +57,7 @@ typedef struct support {
     footing footing;
     surface surface; /* the normal is that of the ledge's top at a rim, and `up` in a pit */
     dvec point;      /* of contact; on a face, any point of its plane */
-    dvec slope; /* the normal of the plane along which it walks on from here */
+    dvec slope;      /* the normal of the plane along which it walks on from here */
 } support;
 
 typedef struct mover {

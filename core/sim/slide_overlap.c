@@ -296,7 +296,8 @@ static bool sink(mover *mover, const rests *rests, double depth, dvec *shift)
     *shift = (dvec){0, 0, 0};
     if (is_there) return true;
     double level = rests->has_ground ? -dvec_dot(spaces[0].normal, mover->options.up) : 0;
-    if (level >= (rests->in_pit ? 1.0 / 16 : 0.5)) *shift = dvec_scale(mover->options.up, -greater(spaces[0].offset, 0) / level);
+    if (level >= (rests->in_pit ? 1.0 / 16 : 0.5))
+        *shift = dvec_scale(mover->options.up, -greater(spaces[0].offset, 0) / level);
     int count = rests->count;
     obstacles touched = mover_touched(mover);
     for (size_t i = 0; i < touched.count; i++) {
@@ -311,7 +312,8 @@ static bool sink(mover *mover, const rests *rests, double depth, dvec *shift)
            dvec_length(dvec_sub(*shift, straight)) <= leeway;
 }
 
-/* In eps. Rounding leaves a gap as often as not, so the mover sinks ever deeper until it touches. */
+/* In eps. Rounding leaves a gap as often as not, so the mover sinks ever deeper until it touches.
+ */
 static const double sinking_depths[] = {0, 1.0 / 16, 1.0 / 8, 1.0 / 4};
 enum { SINKING_TRIES = sizeof sinking_depths / sizeof *sinking_depths };
 
@@ -331,7 +333,8 @@ static bool rest_below(mover *mover, carom_id ground, carom_vec3 *pos)
 {
     const dvec down = dvec_scale(mover->options.up, -1);
     double share;
-    if (!mover_advance(mover, dvec_scale(down, GROUND_REACH * mover->eps), &share, NULL)) return false;
+    if (!mover_advance(mover, dvec_scale(down, GROUND_REACH * mover->eps), &share, NULL))
+        return false;
     obstacles touched = mover_touched(mover);
     for (int i = 0; i < SINKING_TRIES; i++) {
         *pos = dvec_round(dvec_along(mover->pos, down, sinking_depths[i] * mover->eps));

@@ -273,7 +273,8 @@ static void stand_if_wedged(journey *journey)
     mover *mover = journey->mover;
     if (journey->walls.count < 2 || dvec_dot(journey->wish, journey->up) >= 0) return;
     if (!dvec_is_zero(planes_clip(&journey->walls, dvec_scale(journey->up, -1)))) return;
-    journey->ground = (support){FOOTING_PIT, mover->hits[mover->hit_count - 1], mover->pos, journey->up};
+    journey->ground =
+        (support){FOOTING_PIT, mover->hits[mover->hit_count - 1], mover->pos, journey->up};
     journey->ground.surface.normal = journey->up;
 }
 

@@ -44,8 +44,9 @@ typedef struct carom_slide {
 } carom_slide;
 
 /* Moves each body in turn by its vector of the column `deltas`: first out of what it overlaps, then
- * along, sliding on whatever it may pair with, sensors aside. Each must be a box, ball, capsule, cylinder or hull
- * with no parent. It ends touching what it rests on or against. `results` gets one entry an id. */
+ * along, sliding on whatever it may pair with, sensors aside. Each must be a box, ball, capsule,
+ * cylinder or hull with no parent. It ends touching what it rests on or against. `results` gets one
+ * entry an id. */
 CAROM_API carom_status carom_world_slide(carom_context *context, carom_world *world,
                                          const carom_id *ids, const float *deltas, size_t count,
                                          const carom_slide_options *options,

@@ -171,7 +171,8 @@ STAGE_TEST(it_walks_either_way_along_a_gutter_that_is_nearly_level, 3, 200)
     float fall = grade_between(rng, 0, 4);
     for (int side = -1; side <= 1; side += 2) {
         carom_vec3 normal = {fall, 1, (float)side * grade};
-        stage_add(s, stage_body(s, (carom_shape){CAROM_SHAPE_PLANE, .normal = normal}, origin, 0), false);
+        stage_add(s, stage_body(s, (carom_shape){CAROM_SHAPE_PLANE, .normal = normal}, origin, 0),
+                  false);
     }
     stage_character(s, 0, (dvec){0, 4, 0});
     for (int i = 0; i < 10; i++) go(s, 0, -1, 0);

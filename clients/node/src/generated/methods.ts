@@ -42,6 +42,8 @@ const readSlides = read.record({
   ground_normals: read.f32,
   pushed_by: read.u32,
   velocities: read.f32,
+  parts: read.u32,
+  materials: read.u32,
 });
 const readContacts = read.record({ pairs: read.u32, normals: read.f32, depths: read.f32 });
 const readTick = read.record({

@@ -655,6 +655,10 @@ export interface Surface<V extends Vec = Vec2> {
   id: number;
   /** Of its surface there. */
   normal: V;
+  /** The number of the triangle or cell there. */
+  part?: number;
+  /** That part's material. */
+  material?: number;
 }
 
 /** Where a slide ended, and what it met. */
@@ -691,6 +695,10 @@ export interface Slides {
   pushedBy: Uint32Array;
   /** The one for each body to keep, if they were given. */
   velocities?: Float32Array;
+  /** With `detail`, the triangle or cell that each body stands on, or none. */
+  parts?: Uint32Array;
+  /** With `detail`, the material of each of those, or none. */
+  materials?: Uint32Array;
 }
 
 /** For each pair, how to push the lower id out of the higher. */
@@ -1124,6 +1132,8 @@ export type SlideManyArgs<V extends Vec = Vec2> = SlideOptions<V> & SkipMissing 
   pos?: VecColumn;
   /** The bodies for which `drop` holds. */
   drops?: U32Column;
+  /** Also return the columns `parts` and `materials`. @default false */
+  detail?: boolean;
 } & OneOf<
   | {
       /** How far each tries to go. */

@@ -65,6 +65,8 @@ read_slides = record(
         "ground_normals": read_reals,
         "pushed_by": read_ids,
         "velocities": read_reals,
+        "parts": read_ids,
+        "materials": read_ids,
     },
 )
 read_contacts = record(Contacts, {"pairs": read_ids, "normals": read_reals, "depths": read_reals})

@@ -796,6 +796,7 @@ class BatchMethods:
         apply: bool = True,
         mask: int = ALL,
         exclude: Ids | None = None,
+        detail: bool = False,
         skip_missing: bool = False,
     ) -> Plan[Slides]:
         """Slides many bodies in turn.
@@ -814,6 +815,7 @@ class BatchMethods:
         apply: `False` reports the move without making it.
         mask: Only bodies whose `layer` has one of these bits count.
         exclude: Ids to ignore, with their descendants. They need not exist.
+        detail: Also return the columns `parts` and `materials`.
         skip_missing: Pass over unknown ids.
         """
         return Plan(read_slides, writes=True)

@@ -150,6 +150,10 @@ class Surface:
     """The body."""
     normal: list[float]
     """Of its surface there."""
+    part: int | None = None
+    """The number of the triangle or cell there."""
+    material: int | None = None
+    """That part's material."""
 
 
 @dataclass(slots=True)
@@ -190,6 +194,10 @@ class Slides:
     """Each mover that started inside a blocker, and then that blocker."""
     velocities: array[float] | None = None
     """The one for each body to keep, if they were given."""
+    parts: array[int] | None = None
+    """With `detail`, the triangle or cell that each body stands on, or none."""
+    materials: array[int] | None = None
+    """With `detail`, the material of each of those, or none."""
 
 
 @dataclass(slots=True)
