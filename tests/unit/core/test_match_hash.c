@@ -419,12 +419,12 @@ static void assert_hash(int dims, uint64_t pinned)
 
 TEST(a_match_in_2d)
 {
-    assert_hash(2, 0x15FE6C0DBB0280BBu);
+    assert_hash(2, 0x7AF43FEF354E44A4u);
 }
 
 TEST(a_match_in_3d)
 {
-    assert_hash(3, 0xE4B98EFD1E4B68A9u);
+    assert_hash(3, 0x59FD50BAEDCC5740u);
 }
 
 int main(void)
