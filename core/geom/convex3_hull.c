@@ -1,4 +1,5 @@
 /* A hull in the world. Directions are taken to its own space, and results brought back. */
+#include "base/compiler.h"
 #include "geom/convex3_general.h"
 
 /* As a share of the coordinates: more than going to the hull's space loses. */
@@ -108,29 +109,33 @@ static bool clip_to_planes(const convex3 *hull, dvec origin, dvec dir, double ma
     dvec start = unscale(hull, along_axes(hull, dvec_sub(origin, hull->points[1])));
     dvec way = unscale(hull, along_axes(hull, dir));
     double slack = greater(dvec_magnitude(start), local_magnitude(own)) * ROUNDING_SHARE;
-    if (hull->work) work_spend(hull->work, own->normals.count);
+    if (hull->work) work_spend(hull->work, own->normals.count / 2);
 
-    /* The planes are `slack` further out for telling whether it hits, but not for telling when. */
+    /* The planes are `slack` further out for telling whether it hits, but not for telling when.
+     * Which way each one faces is a toss-up, so the loop has no branch on that. */
     double enter = 0;
     double leave = max_t;
-    double t = 0;
     uint32_t face = UINT32_MAX;
     for (uint32_t i = 0; i < own->normals.count; i++) {
-        double height = dvec_dot(own->normals.points[i], start) - own->offsets[i];
+        double clear = dvec_dot(own->normals.points[i], start) - own->offsets[i] - slack;
         double speed = -dvec_dot(own->normals.points[i], way);
-        double clear = height - slack;
-        if (clear > 0 && speed <= 0) return false;
-        if (speed > 0 && clear > enter * speed) {
-            enter = clear / speed;
-            t = height / speed;
-            face = i;
-        } else if (speed < 0 && clear > leave * speed) {
-            leave = clear / speed;
+        if (UNLIKELY(speed == 0)) {
+            if (clear > 0) return false;
+            continue;
         }
-        if (enter > leave) return false;
+        double crossing = clear / speed;
+        double side = copysign(INFINITY, speed);
+        double entry = lesser(crossing, side);
+        face = entry > enter ? i : face;
+        enter = greater(entry, enter);
+        leave = lesser(greater(crossing, side), leave);
     }
-    dvec normal = face == UINT32_MAX ? (dvec){0, 0, 0} : hull_face_normal(hull, face);
-    *hit = (convex3_hit){lesser(t, max_t), normal, false};
+    if (enter > leave) return false;
+    *hit = (convex3_hit){0, {0, 0, 0}, false};
+    if (face == UINT32_MAX) return true;
+    dvec normal = own->normals.points[face];
+    double t = (own->offsets[face] - dvec_dot(normal, start)) / dvec_dot(normal, way);
+    *hit = (convex3_hit){lesser(t, leave), hull_face_normal(hull, face), false};
     return true;
 }
 
