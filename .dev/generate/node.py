@@ -256,7 +256,7 @@ def _builder(shape: Record) -> str:
     about = sentence(shape.help) + f" {shape.dims}D." * bool(shape.dims)
     return (
         f"{_comment(about)}export function {camel(shape.name)}{generic}(\n{listed}): {form} {{\n"
-        f"  return {{ {', '.join(members)} }}{f' as {form}' * (not shape.dims)};\n}}\n"
+        f"  return {{ {', '.join(members)} }};\n}}\n"
     )
 
 

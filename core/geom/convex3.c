@@ -118,7 +118,8 @@ int convex3_normal_count(const convex3 *convex)
 
 dvec convex3_normal(const convex3 *convex, int number)
 {
-    if (convex->core != CONVEX3_HULL) return dvec_scale(convex->faces[number / 2], number % 2 ? -1 : 1);
+    if (convex->core != CONVEX3_HULL)
+        return dvec_scale(convex->faces[number / 2], number % 2 ? -1 : 1);
     return hull_face_normal(convex, convex->hull->broad_faces[number]);
 }
 

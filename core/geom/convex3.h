@@ -23,7 +23,7 @@ typedef struct convex3 {
     bool upright; /* a box whose corners are exactly those of `box` */
     double radius;
     double magnitude; /* about its largest coordinate: what tolerances are a share of */
-    dvec points[3];   /* the corners; a point of a plane; else a point inside, and a hull's origin */
+    dvec points[3]; /* the corners; a point of a plane; else a point inside, and a hull's origin */
     int face_count;
     union {
         dvec faces[3]; /* unit normals, one for each two opposite faces */
@@ -35,8 +35,8 @@ typedef struct convex3 {
         const struct hull3 *hull;
     };
 
-    /* NULL at first. A test with a hull or a cylinder in it has no fixed cost, and charges its steps
-     * here, to whichever of the pair has this set. */
+    /* NULL at first. A test with a hull or a cylinder in it has no fixed cost, and charges its
+     * steps here, to whichever of the pair has this set. */
     work *work;
 } convex3;
 

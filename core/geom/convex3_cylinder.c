@@ -78,7 +78,8 @@ convex3_gap cylinder_axes_gap(const convex3 *a, dvec shift, const convex3 *b)
 {
     convex3 axes[2];
     spend_steps(a, b, 2);
-    return convex3_core_gap(without_girth(a, &axes[0]), shift, without_girth(b, &axes[1]), INFINITY);
+    return convex3_core_gap(without_girth(a, &axes[0]), shift, without_girth(b, &axes[1]),
+                            INFINITY);
 }
 
 static double girth_of(const convex3 *convex)
@@ -99,7 +100,8 @@ bool cylinder_side_gap(const convex3 *a, dvec shift, const convex3 *b, convex3_g
     dvec unit = dvec_unit(axes.apart);
     double distance = axes.distance - girth_of(a) - girth_of(b);
     double rounding = greater(a->magnitude, b->magnitude) * ROUNDING_SHARE;
-    if (distance < -rounding || !faces_with_side(a, unit) || !faces_with_side(b, unit)) return false;
+    if (distance < -rounding || !faces_with_side(a, unit) || !faces_with_side(b, unit))
+        return false;
     distance = greater(distance, 0);
     *gap = (convex3_gap){dvec_scale(unit, distance), dvec_along(axes.on_b, unit, girth_of(b)),
                          distance};

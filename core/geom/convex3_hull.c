@@ -129,8 +129,8 @@ static bool clip_to_planes(const convex3 *hull, dvec origin, dvec dir, double ma
         face = entry > enter ? i : face;
         enter = greater(entry, enter);
         leave = lesser(greater(crossing, side), leave);
+        if (enter > leave) return false;
     }
-    if (enter > leave) return false;
     *hit = (convex3_hit){0, {0, 0, 0}, false};
     if (face == UINT32_MAX) return true;
     dvec normal = own->normals.points[face];
@@ -168,5 +168,5 @@ bool hull_raycast(const convex3 *hull, dvec origin, dvec dir, double max_t, conv
     double size = local_magnitude(hull->hull) * sqrt(dvec_magnitude(squared_scales(hull)));
     bool is_thin = hull->hull->thin || hull_inradius(hull) < size * RELATIVE_EPS;
     return is_thin ? advance_to_surface(hull, origin, dir, max_t, hit)
-                            : clip_to_planes(hull, origin, dir, max_t, hit);
+                   : clip_to_planes(hull, origin, dir, max_t, hit);
 }

@@ -22,7 +22,8 @@ static convex3_hit find_touch(const motion *move, double t, dvec deep_normal)
     }
     /* A rim that is only brushed on the way into a face acts as that face. */
     bool on_side = b->core == CONVEX3_CYLINDER && cylinder_match_side(b, &deep_normal);
-    if (!on_side && convex3_match_face(b, &deep_normal)) return (convex3_hit){t, deep_normal, false};
+    if (!on_side && convex3_match_face(b, &deep_normal))
+        return (convex3_hit){t, deep_normal, false};
     dvec normal = dvec_unit(on_side ? square_to(b->faces[0], gap.apart) : gap.apart);
     bool at_rim = convex3_has_faces(b) && !convex3_match_face(b, &normal);
     return (convex3_hit){t, normal, at_rim};

@@ -53,9 +53,9 @@ static void snap_points(draft *draft)
     draft->step = step;
     for (uint32_t i = 0; i < draft->count; i++) {
         dvec at = dvec_sub(dvec_of(draft->given[i]), low);
-        draft->snapped[i] = (ivec){(int64_t)floor(at.x / step.x + 0.5),
-                                   (int64_t)floor(at.y / step.y + 0.5),
-                                   (int64_t)floor(at.z / step.z + 0.5)};
+        draft->snapped[i] =
+            (ivec){(int64_t)floor(at.x / step.x + 0.5), (int64_t)floor(at.y / step.y + 0.5),
+                   (int64_t)floor(at.z / step.z + 0.5)};
     }
 }
 
@@ -106,7 +106,8 @@ static void gather_face(draft *draft, uint32_t first)
                 draft->plane_of[next] = plane;
                 pending[count++] = next;
             } else if (known < plane) {
-                draft->edges[draft->edge_count++] = (hull3_edge){{(uint16_t)known, (uint16_t)plane}};
+                draft->edges[draft->edge_count++] =
+                    (hull3_edge){{(uint16_t)known, (uint16_t)plane}};
                 draft->is_corner[face->corners[i]] = true;
                 draft->is_corner[face->corners[(i + 1) % 3]] = true;
             }

@@ -68,8 +68,8 @@ static bool close_opening(polytope *shape, opening *hole)
 
 bool polytope_start(polytope *shape, const dvec corners[4])
 {
-    double height = dvec_dot(area_normal(corners[0], corners[1], corners[2]),
-                             dvec_sub(corners[3], corners[0]));
+    double height =
+        dvec_dot(area_normal(corners[0], corners[1], corners[2]), dvec_sub(corners[3], corners[0]));
     memcpy(shape->corners, corners, 4 * sizeof *corners);
     shape->corner_count = 4;
     shape->face_count = 1;

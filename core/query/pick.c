@@ -167,7 +167,8 @@ static dbox2 surroundings(const picker *picker, double pen)
 static size_t vertex_count(const carom_shape *shape)
 {
     if (shape->type == CAROM_SHAPE_BOX) return 4;
-    return shape->type == CAROM_SHAPE_SEGMENT ? 2 : shape->point_count + shape->hole_rings.point_count;
+    return shape->type == CAROM_SHAPE_SEGMENT ? 2
+                                              : shape->point_count + shape->hole_rings.point_count;
 }
 
 static dvec2 vertex(const picker *picker, size_t number)

@@ -208,7 +208,8 @@ static bool holds_a_point_of(const placed_shape *outer, const placed_shape *inne
     return false;
 }
 
-/* If their surfaces do not meet, either a ring of one is wholly inside the other or they are apart. */
+/* If their surfaces do not meet, either a ring of one is wholly inside the other or they are apart.
+ */
 bool parts2_touch(const placed_shape *whole, const placed_shape *other, double margin, work *work)
 {
     if (!other->by_parts) {

@@ -21,7 +21,7 @@ typedef struct outline {
     uint32_t ring_count;
     uint32_t *longest_edges; /* one for each ring */
     outline_link *links;     /* by point, round its own ring. NULL if there is just one */
-    bool has_interior; /* a polygon */
+    bool has_interior;       /* a polygon */
     bool convex;
 
     /* Indices of the convex hull's corners, counter-clockwise from the leftmost. An outline of few

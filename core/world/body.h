@@ -158,7 +158,8 @@ static inline bool place_is_in_range(const affine *place)
 {
     dvec origin = place->origin;
     double distance = fabs(origin.x) + fabs(origin.y) + fabs(origin.z);
-    double stretch_squared = dvec_dot(place->x, place->x) + dvec_dot(place->y, place->y) + dvec_dot(place->z, place->z);
+    double stretch_squared =
+        dvec_dot(place->x, place->x) + dvec_dot(place->y, place->y) + dvec_dot(place->z, place->z);
     return distance < 1e28 && stretch_squared < 1e38;
 }
 

@@ -28,7 +28,8 @@ typedef struct plan {
 
 static bool plan_has(const plan *plan, carom_id id)
 {
-    return *body_list_entry(&plan->list, id) != NOT_LISTED || world_find(plan->world, id) != NO_SLOT;
+    return *body_list_entry(&plan->list, id) != NOT_LISTED ||
+           world_find(plan->world, id) != NO_SLOT;
 }
 
 static carom_id plan_parent(const plan *plan, carom_id id)
@@ -119,8 +120,8 @@ static carom_vec3 plan_scale(const plan *plan, carom_id id)
     return world_extra(plan->world, world_find(plan->world, id))->scale;
 }
 
-/* In 3D an uneven scale would shear a child, and make a round shape an ellipsoid. Parents are judged
- * in the finished tree. */
+/* In 3D an uneven scale would shear a child, and make a round shape an ellipsoid. Parents are
+ * judged in the finished tree. */
 static carom_status validate_scale(carom_context *context, const plan *plan, uint32_t number)
 {
     const carom_body *body = &plan->list.bodies[number];

@@ -171,7 +171,8 @@ static inline carom_id stage_box(stage *stage, dvec low, dvec high, bool one_way
         dvec signs = {i & 1 ? 1 : -1, i & 2 ? 1 : -1, i & 4 ? 1 : -1};
         corners[i] = dvec_round(dvec_multiply(signs, dvec_of(box.half)));
     }
-    if (stage->has_hulls) box = (carom_shape){CAROM_SHAPE_HULL, .vertices = corners, .vertex_count = 8};
+    if (stage->has_hulls)
+        box = (carom_shape){CAROM_SHAPE_HULL, .vertices = corners, .vertex_count = 8};
     return stage_add(stage, stage_body(stage, box, dvec_scale(dvec_add(low, high), 0.5), 0),
                      one_way);
 }
@@ -202,8 +203,8 @@ static inline carom_shape stage_figure(const stage *stage)
 {
     const float radius = (float)STAGE_RADIUS;
     static const carom_vec3 prism[] = {
-        {0.4f, -0.9f, 0.2f}, {0.4f, -0.9f, -0.2f}, {0, -0.9f, -0.4f},    {-0.4f, -0.9f, -0.2f},
-        {-0.4f, -0.9f, 0.2f}, {0, -0.9f, 0.4f},    {0.4f, 0.9f, 0.2f},   {0.4f, 0.9f, -0.2f},
+        {0.4f, -0.9f, 0.2f},  {0.4f, -0.9f, -0.2f}, {0, -0.9f, -0.4f},   {-0.4f, -0.9f, -0.2f},
+        {-0.4f, -0.9f, 0.2f}, {0, -0.9f, 0.4f},     {0.4f, 0.9f, 0.2f},  {0.4f, 0.9f, -0.2f},
         {0, 0.9f, -0.4f},     {-0.4f, 0.9f, -0.2f}, {-0.4f, 0.9f, 0.2f}, {0, 0.9f, 0.4f}};
     switch (stage->dims == 2 && stage->figure >= FIGURE_CYLINDER ? FIGURE_BOX : stage->figure) {
     case FIGURE_CYLINDER:

@@ -157,8 +157,17 @@ test("builders make shapes from arrays and typed arrays", async (t) => {
   const space = await client.create("space", { dims: 3 });
   await space.insert({ id: 1, shape: shapes.hull([f32(1, 2, 3), [4, 5, 6]]), scale: [1, -1, 2] });
   const hull = await space.get(1);
-  assert.deepEqual([hull.scale, hull.box?.[0]], [[1, -1, 2], [1, -5, 6]]);
-  assert.deepEqual(await space.query({ shape: shapes.cylinder([1, -2, 0], f32(1, -2, 9), 1) }), [1]);
+  assert.deepEqual(
+    [hull.scale, hull.box?.[0]],
+    [
+      [1, -1, 2],
+      [1, -5, 6],
+    ],
+  );
+  assert.deepEqual(
+    await space.query({ shape: shapes.cylinder([1, -2, 0], f32(1, -2, 9), 1) }),
+    [1],
+  );
 });
 
 test("typed arrays stand for their numbers, never for their bytes", async (t) => {

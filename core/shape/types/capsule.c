@@ -49,8 +49,8 @@ static void to_convex2(convex2 *convex, const placed_shape *placed)
 
 const shape_descriptor capsule_descriptor = {
     .name = "capsule",
-    .traits =
-        SHAPE_IN_2D | SHAPE_IN_3D | SHAPE_INTERIOR | SHAPE_BOUNDED | SHAPE_PROBES | SHAPE_SLIDES | SHAPE_EVEN_SCALE,
+    .traits = SHAPE_IN_2D | SHAPE_IN_3D | SHAPE_INTERIOR | SHAPE_BOUNDED | SHAPE_PROBES |
+              SHAPE_SLIDES | SHAPE_EVEN_SCALE,
     .fields = {SHAPE_FIELD(FIELD_VEC, a), SHAPE_FIELD(FIELD_VEC, b),
                SHAPE_FIELD(FIELD_REAL, radius)},
     .check = check,

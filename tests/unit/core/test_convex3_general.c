@@ -106,7 +106,8 @@ static solid draw_hull(setting *setting, bool thin)
     carom_vec3 points[40];
     uint32_t count = 4 + rng_below(&setting->rng, rng_below(&setting->rng, 2) ? 8 : 36);
     dvec size = {1, draw_size(setting, thin), draw_size(setting, thin && count % 3 == 0)};
-    affine tilt = thin && count % 2 ? random_rotation(&setting->rng, ORIGIN, 1) : affine_shift(ORIGIN);
+    affine tilt =
+        thin && count % 2 ? random_rotation(&setting->rng, ORIGIN, 1) : affine_shift(ORIGIN);
     for (uint32_t i = 0; i < count; i++) {
         points[i] = dvec_round(affine_point(&tilt, dvec_multiply(draw(setting, 1.5), size)));
     }
@@ -129,8 +130,8 @@ static solid draw_general(setting *setting, bool thin)
 
 static solid draw_old(setting *setting)
 {
-    static const carom_shape_type types[] = {CAROM_SHAPE_BALL,    CAROM_SHAPE_BOX,
-                                             CAROM_SHAPE_CAPSULE, CAROM_SHAPE_SEGMENT,
+    static const carom_shape_type types[] = {CAROM_SHAPE_BALL,     CAROM_SHAPE_BOX,
+                                             CAROM_SHAPE_CAPSULE,  CAROM_SHAPE_SEGMENT,
                                              CAROM_SHAPE_TRIANGLE, CAROM_SHAPE_BOX};
     carom_shape given = {.type = types[rng_below(&setting->rng, sizeof types / sizeof *types)]};
     given.radius = rng_below(&setting->rng, 3) ? draw_size(setting, false) / 2 : 0;
@@ -181,7 +182,8 @@ static double least_push(rng *rng, const solid *a, const solid *b, dvec start)
         dvec dir = attempt ? random_unit(rng) : start;
         double push = push_along(a, b, dir);
         double spread = attempt ? 4 : 0.1;
-        for (int step = 0; step < 150; step++, spread *= 0.93) {
+        for (int step = 0; step < 150; step++) {
+            spread *= 0.93;
             dvec next = dvec_unit(dvec_along(dir, random_unit(rng), spread));
             double next_push = push_along(a, b, next);
             if (next_push >= push) continue;
@@ -287,7 +289,8 @@ TEST(a_lattice_has_six_faces)
 static solid hull_like(const solid *old)
 {
     carom_vec3 points[12] = {old->given.a, old->given.b, old->given.c, old->given.a};
-    if (old->given.type == CAROM_SHAPE_TRIANGLE) return solid_of(hull_of(points, 4), old->placed.place);
+    if (old->given.type == CAROM_SHAPE_TRIANGLE)
+        return solid_of(hull_of(points, 4), old->placed.place);
     for (int i = 0; i < 12; i++) {
         dvec corner = V(i & 1 ? 1 : -1, i & 2 ? 1 : -1, i >= 8 ? 0 : i & 4 ? 1 : -1);
         points[i] = dvec_round(dvec_multiply(corner, dvec_of(old->given.half)));
@@ -314,11 +317,13 @@ TEST(a_hull_answers_as_the_box_or_triangle_that_it_equals)
         setting.eps = 8 * RELATIVE_EPS;
         solid drawn = draw_old(&setting);
         carom_shape given = drawn.given;
-        if (given.type != CAROM_SHAPE_TRIANGLE) given = (carom_shape){CAROM_SHAPE_BOX, .half = {1, 2, 0.5f}};
+        if (given.type != CAROM_SHAPE_TRIANGLE)
+            given = (carom_shape){CAROM_SHAPE_BOX, .half = {1, 2, 0.5f}};
         solid old = solid_of(given, draw_place(&setting, true));
         solid hull = hull_like(&old);
         solid other = draw_old(&setting);
-        placed_shape target = round % 16 == 1 ? plane_of(random_unit(&setting.rng), ORIGIN) : other.placed;
+        placed_shape target =
+            round % 16 == 1 ? plane_of(random_unit(&setting.rng), ORIGIN) : other.placed;
 
         double depth = separation(old.placed, target).depth;
         require(fabs(separation(hull.placed, target).depth - depth) <= setting.eps);
@@ -329,7 +334,8 @@ TEST(a_hull_answers_as_the_box_or_triangle_that_it_equals)
         dvec back = dvec_scale(delta, -1);
         if (given.type == CAROM_SHAPE_BOX || !setting.on_lattice) {
             narrow_impact want = swept(moved(old.placed, back), target, delta);
-            compare_sweeps(round, swept(moved(hull.placed, back), target, delta), want, delta, setting.eps);
+            compare_sweeps(round, swept(moved(hull.placed, back), target, delta), want, delta,
+                           setting.eps);
             compare_sweeps(round, swept(other.placed, hull.placed, delta),
                            swept(other.placed, old.placed, delta), delta, setting.eps);
             hits += want.t > 0;
@@ -337,7 +343,8 @@ TEST(a_hull_answers_as_the_box_or_triangle_that_it_equals)
             dvec origin = dvec_add(back, draw(&setting, 1));
             narrow_ray_hit ray = cast(hull.placed, origin, delta);
             narrow_ray_hit same = cast(old.placed, origin, delta);
-            require(fabs(ray.t - same.t) * dvec_length(delta) <= 8 * setting.eps && (ray.t < 0) == (same.t < 0));
+            require(fabs(ray.t - same.t) * dvec_length(delta) <= 8 * setting.eps &&
+                    (ray.t < 0) == (same.t < 0));
             require(setting.on_lattice || dvec_length(dvec_sub(ray.normal, same.normal)) < 1e-6);
         }
         release(drawn), release(old), release(hull), release(other);
@@ -366,7 +373,8 @@ TEST(a_push_parts_them_and_none_is_shorter)
         require(fabs(dvec_length(push.normal) - 1) < 1e-9);
         require(fabs(push_along(a, b, push.normal) - push.depth) <= setting.eps);
         require(least_push(&setting.rng, a, b, push.normal) >= push.depth - setting.eps);
-        require(fabs(push.depth) < setting.eps || touching(a->placed, b->placed, 0) == (push.depth > 0));
+        require(fabs(push.depth) < setting.eps ||
+                touching(a->placed, b->placed, 0) == (push.depth > 0));
 
         placed_shape parted = moved(a->placed, dvec_scale(push.normal, push.depth));
         require(fabs(separation(parted, b->placed).depth) <= setting.eps);
@@ -442,9 +450,11 @@ TEST(a_ray_hits_where_it_first_comes_to_the_surface)
         narrow_ray_hit hit = cast(target.placed, origin, dir);
         dvec point = dvec_along(origin, dir, hit.t);
         if (hit.t < 0) {
-            solid dot = solid_of((carom_shape){CAROM_SHAPE_SEGMENT, .b = dvec_round(dvec_scale(dir, 16))},
-                                 affine_shift(origin));
-            require(separation(dot.placed, target.placed).depth < (setting.on_lattice ? 0 : setting.eps));
+            solid dot =
+                solid_of((carom_shape){CAROM_SHAPE_SEGMENT, .b = dvec_round(dvec_scale(dir, 16))},
+                         affine_shift(origin));
+            require(separation(dot.placed, target.placed).depth <
+                    (setting.on_lattice ? 0 : setting.eps));
             release(dot);
         } else {
             require(distance_to(&target, point) <= 2 * setting.eps);
@@ -454,7 +464,8 @@ TEST(a_ray_hits_where_it_first_comes_to_the_surface)
             require(dvec_dot(hit.normal, dir) <= 0);
             convex3 form;
             target.placed.descriptor->convex3(&form, &target.placed);
-            require(!convex3_has_faces(&form) || fabs(reach_of(&target, hit.normal) - dvec_dot(hit.normal, point)) <= setting.eps);
+            require(!convex3_has_faces(&form) || fabs(reach_of(&target, hit.normal) -
+                                                      dvec_dot(hit.normal, point)) <= setting.eps);
         }
         release(target);
     }
@@ -474,13 +485,56 @@ TEST(nothing_passes_through_a_sheet)
         solid sheet = solid_of(round % 2 ? hull_of(lens, 5) : disc, place);
         dvec through = random_dvec(&setting.rng, 1.9);
         through = affine_point(&place, V(through.x, 0, through.z));
-        dvec way = dvec_along(dvec_scale(place.y, round & 2 ? 1 : -1), random_unit(&setting.rng), 0.9);
+        dvec way =
+            dvec_along(dvec_scale(place.y, round & 2 ? 1 : -1), random_unit(&setting.rng), 0.9);
         placed_shape dot = ball_at(dvec_sub(through, way), 0);
         narrow_impact hit = swept(dot, sheet.placed, dvec_scale(way, round & 4 ? 2 : 1e4));
         require(hit.t > 0 && fabs(dvec_dot(hit.normal, place.y)) > 0.999);
         require(swept(sheet.placed, dot, dvec_scale(way, -2)).t > 0);
         require(cast(sheet.placed, dot.place.origin, way).t > 0);
         release(sheet);
+    }
+}
+
+static double extreme(rng *rng)
+{
+    static const double sizes[] = {1e-44, 1e-30, 1e-9, 1e-3, 1, 1, 1e4, 1e9};
+    return sizes[rng_below(rng, sizeof sizes / sizeof *sizes)];
+}
+
+static solid draw_extreme(rng *rng)
+{
+    carom_vec3 points[12];
+    dvec size = V(extreme(rng), 0, 0);
+    size.y = extreme(rng);
+    size.z = extreme(rng);
+    for (int i = 0; i < 12; i++) points[i] = dvec_round(dvec_multiply(random_dvec(rng, 1), size));
+    dvec pos = dvec_scale(random_unit(rng), extreme(rng));
+    affine place = random_rotation(rng, pos, extreme(rng));
+    if (rng_below(rng, 2)) return solid_of(cylinder_of(ORIGIN, size, (float)extreme(rng)), place);
+    place.y = dvec_scale(dvec_unit(place.y), extreme(rng));
+    return solid_of(hull_of(points, 12), place);
+}
+
+TEST(extreme_sizes_give_finite_answers_for_bounded_work)
+{
+    for (uint32_t round = 0; round < rounds(3000); round++) {
+        rng rng = {round};
+        solid a = draw_extreme(&rng);
+        solid b = draw_extreme(&rng);
+        work work = {1000000};
+        narrow_push push = narrow_phase_3d.separation(&a.placed, &b.placed, &work);
+        require(isfinite(push.depth) && fabs(dvec_length(push.normal) - 1) < 1e-6);
+
+        dvec way = dvec_scale(dvec_sub(b.placed.place.origin, a.placed.place.origin), 2);
+        narrow_impact hit = {0};
+        narrow_sweep sweep = {.delta = way, .max_t = 1, .wants_point = true};
+        narrow_phase_3d.sweep(&a.placed, &b.placed, &sweep, &work, &hit);
+        require(hit.t >= 0 && hit.t <= 1 && isfinite(dvec_dot(hit.normal, hit.point)));
+        narrow_ray_hit ray = cast(b.placed, a.placed.place.origin, way);
+        require(isfinite(ray.t) && isfinite(dvec_length(ray.normal)));
+        require(!work_is_spent(&work));
+        release(a), release(b);
     }
 }
 
@@ -539,6 +593,7 @@ int main(void)
         cmocka_unit_test(what_touches_slides_along_and_is_stopped_going_in),
         cmocka_unit_test(a_ray_hits_where_it_first_comes_to_the_surface),
         cmocka_unit_test(nothing_passes_through_a_sheet),
+        cmocka_unit_test(extreme_sizes_give_finite_answers_for_bounded_work),
         cmocka_unit_test(faces_give_exact_normals_and_ties_go_the_positive_way),
         cmocka_unit_test(fine_globes_are_pushed_the_shortest_way_and_pay_for_it),
     };

@@ -32,7 +32,7 @@ static sheet random_sheet(rng *rng)
         const uint32_t *x = &xs[2 * ring], *y = &ys[2 * ring];
         made.sizes[ring] = 4;
         for (size_t i = 0; i < 4; i++) {
-            made.corners[4 * ring + i] = (carom_vec2){(float)x[(i + 1) / 2 % 2], (float)y[i / 2]};
+            made.corners[4 * ring + i] = (carom_vec2){(float)x[i == 1 || i == 2], (float)y[i >= 2]};
         }
         for (uint32_t i = 0; i < 2 * MOST_RINGS; i++) {
             for (uint32_t k = 0; k < 2 * MOST_RINGS; k++) {
@@ -68,7 +68,8 @@ static answers ask(const placed_shape *target, const placed_shape *probe, dvec d
         best.ray_t = lesser(best.ray_t, hit.t);
     }
     narrow_impact impact;
-    if (phase->sweep(probe, target, &(narrow_sweep){.delta = delta, .max_t = 1}, UNLIMITED, &impact)) {
+    if (phase->sweep(probe, target, &(narrow_sweep){.delta = delta, .max_t = 1}, UNLIMITED,
+                     &impact)) {
         best.sweep_t = lesser(best.sweep_t, impact.t);
     }
     return best;
@@ -87,8 +88,9 @@ TEST(a_polygon_with_holes_answers_as_its_cells)
         dvec start = {rng_real(&rng, -1, span), 0, 0};
         start.y = rng_real(&rng, -1, span);
         start = affine_point(&place, start);
-        placed_shape probe = round % 5 ? ball(0, 0, 0.2f)
-                                       : polygon(POINTS({0, 0}, {0.4f, 0}, {0.1f, 0.1f}, {0, 0.4f}));
+        placed_shape probe = round % 5
+                                 ? ball(0, 0, 0.2f)
+                                 : polygon(POINTS({0, 0}, {0.4f, 0}, {0.1f, 0.1f}, {0, 0.4f}));
         probe = moved(probe, start);
         dvec delta = dvec_scale(direction_of_angle(rng_real(&rng, -4, 4)), 5);
 

@@ -9,21 +9,21 @@ type Form<V extends Vec, Type> = Extract<Shape<V>, { type: Type }>;
 export function box<V extends Vec = Vec2>(
   half: Form<V, "box">["half"],
 ): Form<V, "box"> {
-  return { type: "box", half } as Form<V, "box">;
+  return { type: "box", half };
 }
 
 /** A solid disc, or in 3D a `sphere`. With radius 0 it is a point. */
 export function circle<V extends Vec = Vec2>(
   radius: Form<V, "circle">["radius"],
 ): Form<V, "circle"> {
-  return { type: "circle", radius } as Form<V, "circle">;
+  return { type: "circle", radius };
 }
 
 /** A solid ball, or in 2D a `circle`. */
 export function sphere<V extends Vec = Vec2>(
   radius: Form<V, "sphere">["radius"],
 ): Form<V, "sphere"> {
-  return { type: "sphere", radius } as Form<V, "sphere">;
+  return { type: "sphere", radius };
 }
 
 /** All within `radius` of the segment from `a` to `b`. */
@@ -32,7 +32,7 @@ export function capsule<V extends Vec = Vec2>(
   b: Form<V, "capsule">["b"],
   radius: Form<V, "capsule">["radius"],
 ): Form<V, "capsule"> {
-  return { type: "capsule", a, b, radius } as Form<V, "capsule">;
+  return { type: "capsule", a, b, radius };
 }
 
 /** A line between two points, with no interior. */
@@ -40,7 +40,7 @@ export function segment<V extends Vec = Vec2>(
   a: Form<V, "segment">["a"],
   b: Form<V, "segment">["b"],
 ): Form<V, "segment"> {
-  return { type: "segment", a, b } as Form<V, "segment">;
+  return { type: "segment", a, b };
 }
 
 /** Segments through 2 or more points, and back to the first if `closed`. It has no interior. 2D. */
@@ -142,5 +142,5 @@ export function tiles<V extends Vec = Vec2>(
 export function like<V extends Vec = Vec2>(
   id: Form<V, "like">["id"],
 ): Form<V, "like"> {
-  return { type: "like", id } as Form<V, "like">;
+  return { type: "like", id };
 }
