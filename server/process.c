@@ -94,7 +94,8 @@ static bool hear(process *process, uv_signal_t *handle, int number)
 {
     handle->data = process;
     return succeeded(uv_signal_init(&process->loop, handle), "handle signals") &&
-           succeeded(uv_signal_start(handle, number == SIGHUP ? on_hang_up : on_signal, number), "handle signals");
+           succeeded(uv_signal_start(handle, number == SIGHUP ? on_hang_up : on_signal, number),
+                     "handle signals");
 }
 
 static bool name_node(process *process)

@@ -38,7 +38,8 @@ static void free_frame(heap *heap, const history *history, history_frame *frame)
 
 void history_clear(heap *heap, history *history)
 {
-    for (size_t i = 0; i < frame_count(history); i++) free_frame(heap, history, &history->frames[i]);
+    for (size_t i = 0; i < frame_count(history); i++)
+        free_frame(heap, history, &history->frames[i]);
     history->open = NULL;
     history->first = 0;
 }

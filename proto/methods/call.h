@@ -129,8 +129,8 @@ static inline proto_code call_reserve(call *call, size_t size)
 
 /* Runs `method` with `args`, as a request or as an op of a batch: checks the token's rights and
  * that a durable world can be written, reserves CALL_SMALL_RESULT bytes, tells the context how
- * large a result may be, and calls the handler, again if the host can make room for it. After a failure `out` is as it was, and the message
- * starts with the method's name. */
+ * large a result may be, and calls the handler, again if the host can make room for it. After a
+ * failure `out` is as it was, and the message starts with the method's name. */
 proto_code call_run(call *call, const proto_method *method, proto_cursor args);
 
 enum { CALL_SMALL_RESULT = 64 };

@@ -98,8 +98,8 @@ struct host {
      * may be history of the call's world, so that it is worth running again. `attempt` counts from
      * 0. A method that may block is not run again: for it, the allocators must make room. */
     bool (*make_room)(call *call, unsigned attempt);
-    /* While set, the calling thread may use the memory that is kept for such a method as the call's,
-     * which either only reads or is PROTO_URGENT. */
+    /* While set, the calling thread may use the memory that is kept for such a method as the
+     * call's, which either only reads or is PROTO_URGENT. */
     void (*use_reserve)(const call *call, bool use);
     /* While set, the calling thread may pass the limit on memory. */
     void (*set_freeing)(bool freeing);

@@ -34,9 +34,9 @@ enum {
     PROTO_BEFORE_LOGIN = 1 << 7,    /* needs no token */
     PROTO_WHEN_UNWRITABLE = 1 << 8, /* a write that a world which cannot be stored still takes */
     PROTO_BETWEEN_NODES = 1 << 9,   /* meant for the node that gets it, so never answered `moved` */
-    PROTO_URGENT = 1 << 10,      /* keeps a match running, so it is refused memory last of all */
-    PROTO_CLOSES_TICK = 1 << 11, /* in a batch, draws on the ticks' own allowance of work */
-    PROTO_LOADS = 1 << 12,       /* adds bodies, which a low limit on work must not prevent */
+    PROTO_URGENT = 1 << 10,         /* keeps a match running, so it is refused memory last of all */
+    PROTO_CLOSES_TICK = 1 << 11,    /* in a batch, draws on the ticks' own allowance of work */
+    PROTO_LOADS = 1 << 12,          /* adds bodies, which a low limit on work must not prevent */
 };
 
 /* X(constant, name), in the order of the manual. */

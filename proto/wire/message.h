@@ -42,13 +42,16 @@ static inline bool proto_read_request(proto_cursor at, proto_request *request)
 /* Only the msgid, if any, from the first bytes of a message that will not be read whole. */
 proto_request proto_peek_request(const void *bytes, size_t available);
 
-/* What the start of a message shows. A text points into the bytes, or is empty if it is not there. */
+/* What the start of a message shows. A text points into the bytes, or is empty if it is not there.
+ */
 typedef struct proto_preview {
     proto_request request; /* without its params */
     proto_text world;
 } proto_preview;
 
-enum { PROTO_PREVIEW_SIZE = 256 }; /* holds a method's name and a world's, however they are encoded */
+enum {
+    PROTO_PREVIEW_SIZE = 256
+}; /* holds a method's name and a world's, however they are encoded */
 
 proto_preview proto_preview_request(const void *bytes, size_t available);
 

@@ -48,8 +48,8 @@ static void read_group(cgroup_limits *limits, const char *folder)
                 read_number(folder, "cpu.cfs_period_us", 0));
 }
 
-/* A line is ID:CONTROLLERS:PATH, with no controllers in version 2. A container may see its own group
- * at the top in place of that path, which the way up reaches too. */
+/* A line is ID:CONTROLLERS:PATH, with no controllers in version 2. A container may see its own
+ * group at the top in place of that path, which the way up reaches too. */
 static void read_ancestry(cgroup_limits *limits, char *line, const char *mount)
 {
     (void)strsep(&line, ":");

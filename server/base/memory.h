@@ -10,9 +10,10 @@
 typedef struct memory {
     atomic_size_t used;
     size_t limit, buffer_limit, world_limit;
-    carom_allocator worlds;  /* stops a little short of the limit */
-    carom_allocator buffers; /* of requests, replies and journals; near the limit, only small ones */
-    carom_allocator vital;   /* counts, and refuses only what the system does */
+    carom_allocator worlds; /* stops a little short of the limit */
+    carom_allocator
+        buffers;           /* of requests, replies and journals; near the limit, only small ones */
+    carom_allocator vital; /* counts, and refuses only what the system does */
     carom_shape_store *shapes; /* of all worlds, on `worlds`; NULL until the process makes it */
 
     /* For MEMORY_PATIENT. False if asking for the block again is of no use. */
@@ -44,7 +45,8 @@ static inline bool memory_has_room(const memory *memory, size_t size)
 /* How the allocators treat the calling thread. */
 typedef enum memory_mode {
     MEMORY_PATIENT = 1 << 0, /* it waits for make_room before it is refused */
-    MEMORY_READING = 1 << 1, /* worlds go as far as buffers do: all it adds is an index of the past */
+    MEMORY_READING =
+        1 << 1, /* worlds go as far as buffers do: all it adds is an index of the past */
     MEMORY_URGENT = 1 << 2,  /* it may go right up to the limit: it runs a move or a tick */
     MEMORY_FREEING = 1 << 3, /* it is not held to the limit: it needs memory to free more */
 } memory_mode;

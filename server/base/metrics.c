@@ -2,7 +2,8 @@
 
 #include <string.h>
 
-/* Steps of four times, and between them 2 ms and 8 ms: an alert is only exact at a bucket's edge. */
+/* Steps of four times, and between them 2 ms and 8 ms: an alert is only exact at a bucket's edge.
+ */
 const uint64_t metrics_bounds_ns[METRICS_BUCKETS] = {
     1000,    4000,     16000,    64000,     256000,     1024000,    2000000,   4096000,
     8000000, 16384000, 65536000, 262144000, 1048576000, 4194304000, UINT64_MAX};

@@ -199,8 +199,9 @@ static bool is_known_variable(const char *entry)
 {
     /* Those of the project's other programs and scripts, and more of what Kubernetes sets. */
     static const char *const others[] = {
-        "CAROM_BIN=*",      "CAROM_HISTORY=*",  "CAROM_WERROR=*",   "CAROM_KILL_ROUNDS=*", "CAROM_WRITE_FIXTURES=*",
-        "*_SERVICE_HOST=*", "*_SERVICE_PORT*", "*_PORT_[0-9]*_*P*", "*_PORT=[tu][cd]p://*"};
+        "CAROM_BIN=*",         "CAROM_HISTORY=*",        "CAROM_WERROR=*",
+        "CAROM_KILL_ROUNDS=*", "CAROM_WRITE_FIXTURES=*", "*_SERVICE_HOST=*",
+        "*_SERVICE_PORT*",     "*_PORT_[0-9]*_*P*",      "*_PORT=[tu][cd]p://*"};
     for (size_t i = 0; i < sizeof others / sizeof *others; i++) {
         if (fnmatch(others[i], entry, 0) == 0) return true;
     }
@@ -236,7 +237,8 @@ static bool settle(options *options, const flag *flag, const char *given)
     }
     name_variable(flag, source);
     const char *text = getenv(source);
-    if (!text || !*text || (flag->kind == FLAG_COUNT && is_service_link(text))) text = flag->fallback;
+    if (!text || !*text || (flag->kind == FLAG_COUNT && is_service_link(text)))
+        text = flag->fallback;
     return !text || set(options, flag, source, text);
 }
 
@@ -294,14 +296,16 @@ options_result options_read(options *options, int argc, char **argv)
     if (result != OPTIONS_RUN) return result;
     warn_of_unknown_variables();
     const uint64_t cores = machine_cores();
-    *options = (struct options){.http_port = OPTIONS_NO_PORT,
-                                .threads = cores < MAX_DEFAULT_THREADS ? cores : MAX_DEFAULT_THREADS,
-                                .max_memory = machine_memory() / 3 * 2};
+    *options =
+        (struct options){.http_port = OPTIONS_NO_PORT,
+                         .threads = cores < MAX_DEFAULT_THREADS ? cores : MAX_DEFAULT_THREADS,
+                         .max_memory = machine_memory() / 3 * 2};
     for (size_t i = 0; i < FLAG_ROWS; i++) {
         if (flags[i].name && !settle(options, &flags[i], given[i])) return OPTIONS_BAD;
     }
     if (options->max_memory && options->max_memory < LEAST_MEMORY) {
-        complain("--max-memory must be 0 or at least 1M, got %" PRIu64 " bytes; is an M or G missing?",
+        complain("--max-memory must be 0 or at least 1M, got %" PRIu64
+                 " bytes; is an M or G missing?",
                  options->max_memory);
         return OPTIONS_BAD;
     }

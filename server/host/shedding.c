@@ -39,9 +39,10 @@ static void forget_old_ticks(server *server, const shortage *shortage, progress 
     if (shed.freed + shed.promised == 0) return;
     server->shedding.history_bytes += shed.freed + (shortage->attempt == 0 ? shed.promised : 0);
     if (log_limit_pass(&server->shedding.history_log)) {
-        log_line(LOG_WARNING,
-                 "memory is short, so worlds are losing their oldest ticks; --max-memory is %" PRIu64,
-                 server->options.max_memory);
+        log_line(
+            LOG_WARNING,
+            "memory is short, so worlds are losing their oldest ticks; --max-memory is %" PRIu64,
+            server->options.max_memory);
     }
 }
 

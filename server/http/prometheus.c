@@ -64,15 +64,18 @@ static void print_ops(exchange *exchange, const metrics *total)
     for (size_t method = 0; method <= METRICS_OTHER; method++) {
         const uint64_t count = sum_of(total->methods[method].op_outcomes);
         if (count == 0 && !has_trait(method, PROTO_IN_BATCH)) continue;
-        exchange_print(exchange, "%s{method=\"%s\"} %" PRIu64 "\n", name, method_name(method), count);
+        exchange_print(exchange, "%s{method=\"%s\"} %" PRIu64 "\n", name, method_name(method),
+                       count);
     }
 }
 
-/* Prometheus cannot see the step with which a series begins, so those that alerts read begin at 0. */
+/* Prometheus cannot see the step with which a series begins, so those that alerts read begin at 0.
+ */
 static void print_errors(exchange *exchange, const metrics *total)
 {
     const char *name = "carom_request_errors_total";
-    print_head(exchange, name, "counter", "Requests and ops of batches that failed, by error code.");
+    print_head(exchange, name, "counter",
+               "Requests and ops of batches that failed, by error code.");
     for (size_t method = 0; method <= METRICS_OTHER; method++) {
         const method_metrics *counts = &total->methods[method];
         for (int code = PROTO_OK + 1; code < PROTO_CODE_COUNT; code++) {

@@ -14,8 +14,8 @@ enum {
     STOP_LINGER_MS = 100,
     READ_AHEAD_MS = 100, /* without a reply being taken */
     UNUSED_MS = 1000,
-    STALLED_MS = 250,     /* without progress, when memory is short */
-    LEFT_DUMP_MS = 2000,  /* without a chunk being asked for or sent, when memory is short */
+    STALLED_MS = 250,    /* without progress, when memory is short */
+    LEFT_DUMP_MS = 2000, /* without a chunk being asked for or sent, when memory is short */
     SMALL_INBOX = 8 << 10,
     MAX_KEEPALIVE = 32767, /* what Linux takes */
 };
@@ -474,7 +474,8 @@ void connection_touch_awaited(connection *connection)
     const bool waits = state == CONNECTION_PARKED || state == CONNECTION_IN_POOL;
     if (connection->broken || state == CONNECTION_ENDING) return;
     if (waits || state == CONNECTION_RUNNING) touch_world_at(connection, connection->following);
-    if (state == CONNECTION_RUNNING || (!waits && connection_is_unauthenticated(connection))) return;
+    if (state == CONNECTION_RUNNING || (!waits && connection_is_unauthenticated(connection)))
+        return;
     if (state == CONNECTION_READING && inbox_is_empty(&connection->inbox)) return;
     touch_world_at(connection, connection->inbox.start);
 }

@@ -33,7 +33,8 @@ static inline bool inbox_is_empty(const inbox *inbox)
 }
 
 /* Where to read to, once no whole message is left. Of length 0 when out of memory: ask again once
- * there is more, or call inbox_skip_unfinished. With `frugal` the buffer grows only to hold a message, and not to take many in one read. */
+ * there is more, or call inbox_skip_unfinished. With `frugal` the buffer grows only to hold a
+ * message, and not to take many in one read. */
 uv_buf_t inbox_room(inbox *inbox, bool frugal);
 
 /* Makes room to read on while whole messages wait, with a buffer of up to `max_bytes`. False if
@@ -54,7 +55,8 @@ uv_buf_t inbox_skip_unfinished(inbox *inbox);
 void inbox_skip_whole(inbox *inbox);
 
 /* With PROTO_SCAN_DONE the message is at inbox_message, unless it was skipped. It lasts until the
- * inbox is next asked for room, or trimmed. After PROTO_SCAN_NO_MEMORY, reset the scan to try again. */
+ * inbox is next asked for room, or trimmed. After PROTO_SCAN_NO_MEMORY, reset the scan to try
+ * again. */
 static inline proto_scan_result inbox_scan(inbox *inbox, size_t max_bytes)
 {
     if (inbox->scanned) return PROTO_SCAN_DONE;

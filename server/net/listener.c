@@ -14,8 +14,9 @@
 
 enum {
     BACKLOG = 4096,
-    MAX_REFUSALS = 64,       /* that linger at once; further clients are told and closed */
-    SPARE_DESCRIPTORS = 448 + 2 * MAX_POOL_JOBS, /* for those, and for files, HTTP and other nodes */
+    MAX_REFUSALS = 64, /* that linger at once; further clients are told and closed */
+    SPARE_DESCRIPTORS =
+        448 + 2 * MAX_POOL_JOBS, /* for those, and for files, HTTP and other nodes */
 };
 
 /* ---- Accepting ---- */

@@ -1,4 +1,5 @@
-/* Has every loop go through its connections, which no other thread may touch, and waits for that. */
+/* Has every loop go through its connections, which no other thread may touch, and waits for that.
+ */
 #ifndef CAROM_SERVER_NET_ROLL_CALL_H
 #define CAROM_SERVER_NET_ROLL_CALL_H
 

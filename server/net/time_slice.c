@@ -127,7 +127,8 @@ __attribute__((cold)) static void parse_or_skip(connection *connection, const ca
 /* ---- The time slice ---- */
 
 /* Answers the next message, or sets it waiting and says how. */
-static connection_state answer(connection *connection, call *call, request *request, outcome *outcome)
+static connection_state answer(connection *connection, call *call, request *request,
+                               outcome *outcome)
 {
     proto_code code;
     if (connection->inbox.skipping) {

@@ -1,5 +1,6 @@
 /* A thread that finds time slices which run long while other clients share their loop, and has
- * that loop taken over. A request pays nothing to be watched: it reads no clock and sets no timer. */
+ * that loop taken over. A request pays nothing to be watched: it reads no clock and sets no timer.
+ */
 #ifndef CAROM_SERVER_NET_WATCHDOG_H
 #define CAROM_SERVER_NET_WATCHDOG_H
 

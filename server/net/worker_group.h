@@ -23,8 +23,8 @@ typedef struct worker_group {
 /* Starts --threads loops. Returns 0 or an error of libuv's. Either way it has to be stopped. */
 int worker_group_start(worker_group *group, server *server);
 
-/* The loops answer what has arrived, and end. Their counts of requests last until worker_group_free.
- * Both may be given a group that is all zero. */
+/* The loops answer what has arrived, and end. Their counts of requests last until
+ * worker_group_free. Both may be given a group that is all zero. */
 void worker_group_stop(worker_group *group);
 void worker_group_free(worker_group *group);
 

@@ -143,7 +143,9 @@ def test_every_series_that_an_alert_reads_is_there_from_the_start(start_server):
     for name, labels in re.findall(r"((?:carom|process)_\w+)({.*?})?", rules):
         wanted = [name + ("{" if labels else "")]
         for label, values in re.findall(r'(\w+)=~?"(.*?)"', labels):
-            wanted = [f'{each}.*{label}="{value}"' for each in wanted for value in values.split("|")]
+            wanted = [
+                f'{each}.*{label}="{value}"' for each in wanted for value in values.split("|")
+            ]
         for pattern in wanted:
             assert any(re.match(pattern, each) for each in series), pattern
     manual = (ROOT / "docs" / "monitoring.md").read_text()

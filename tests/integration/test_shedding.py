@@ -111,7 +111,9 @@ def test_a_full_server_refuses_inserts_and_goes_on_ticking(start_server):
     match.play(40)
     assert match.ticks_held() >= 1
     bodies = [{"id": 5000 + n, "data": bytes(900)} for n in range(300)]
-    (refusal, _), (error, _) = match.world.batch(ops=[["insert_many", {"bodies": bodies}], ["tick"]])
+    (refusal, _), (error, _) = match.world.batch(
+        ops=[["insert_many", {"bodies": bodies}], ["tick"]]
+    )
     assert refusal["code"] == "out_of_memory" and error is None
     assert match.world.client.call("info")["memory"] <= 8 * MIB
 

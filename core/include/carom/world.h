@@ -65,9 +65,9 @@ CAROM_API void carom_world_destroy(carom_world *world);
  * there were. */
 CAROM_API size_t carom_world_clear(carom_world *world);
 
-/* Forgets all but the newest `keep` ticks of the history, and returns by how much its `memory` fell. The
- * last tick always stays, and later ticks fill the history again. Views of the past end, as at a
- * write. It cannot fail. */
+/* Forgets all but the newest `keep` ticks of the history, and returns by how much its `memory`
+ * fell. The last tick always stays, and later ticks fill the history again. Views of the past end,
+ * as at a write. It cannot fail. */
 CAROM_API size_t carom_world_trim_history(carom_world *world, uint32_t keep);
 
 CAROM_API const carom_settings *carom_world_settings(const carom_world *world);

@@ -64,8 +64,9 @@ static double worst_wait(Matches &matches, const std::function<void()> &work)
         for (auto &match : matches) {
             match->scene.advance(match->frame);
             worst = std::max(worst, time_of([&] {
-                play(match->connection, match->name, match->scene, match->frame, match->answers);
-            }));
+                                 play(match->connection, match->name, match->scene, match->frame,
+                                      match->answers);
+                             }));
         }
         rest = std::max(0.0, due - now());
     } while (working.wait_for(std::chrono::duration<double>(rest)) != std::future_status::ready);
@@ -109,6 +110,5 @@ static void measure(Run &run)
     measure_beside(run, matches, heavy, "a batch that uses all its work", heaviest_batch());
 }
 
-static const Scenario scenario("neighbour",
-                               "How long the largest mesh and batch hold up matches at 60 Hz",
-                               measure);
+static const Scenario
+    scenario("neighbour", "How long the largest mesh and batch hold up matches at 60 Hz", measure);

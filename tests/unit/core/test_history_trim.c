@@ -1,4 +1,5 @@
-/* A world whose history is trimmed answers as its untrimmed twin does, for the ticks that it keeps. */
+/* A world whose history is trimmed answers as its untrimmed twin does, for the ticks that it keeps.
+ */
 #include "support/allocator.h"
 #include "support/game.h"
 

@@ -95,13 +95,13 @@ static void rig_open(rig *rig, bool plain)
 
     server *server = &rig->server;
     const options options = {.node_name = like->node_name,
-                                .threads = 1,
-                                .simd = like->simd,
-                                .max_message = like->max_message,
-                                .max_work = like->max_work,
-                                .max_pairs = like->max_pairs,
- .http_port = OPTIONS_NO_PORT,
- .max_worlds = MAX_WORLDS};
+                             .threads = 1,
+                             .simd = like->simd,
+                             .max_message = like->max_message,
+                             .max_work = like->max_work,
+                             .max_pairs = like->max_pairs,
+                             .http_port = OPTIONS_NO_PORT,
+                             .max_worlds = MAX_WORLDS};
     assert_true(server_init(server, &options));
     registry_free(&server->registry);
     server->memory.worlds = server->memory.buffers = server->memory.vital = rig->allocator;

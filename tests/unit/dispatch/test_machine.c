@@ -50,9 +50,9 @@ TEST(the_tightest_of_a_group_and_its_parents_holds)
 TEST(a_container_under_version_1_has_its_group_at_the_top)
 {
     const cgroup_limits limits = limits_of((const char *[]){
-        "self", "4:memory:/docker/abc\n3:cpu,cpuacct:/docker/abc\n",
-        "memory/memory.limit_in_bytes", "7000000\n", "cpu,cpuacct/cpu.cfs_quota_us", "50000\n",
-        "cpu,cpuacct/cpu.cfs_period_us", "100000\n", NULL});
+        "self", "4:memory:/docker/abc\n3:cpu,cpuacct:/docker/abc\n", "memory/memory.limit_in_bytes",
+        "7000000\n", "cpu,cpuacct/cpu.cfs_quota_us", "50000\n", "cpu,cpuacct/cpu.cfs_period_us",
+        "100000\n", NULL});
     assert_int_equal(limits.memory, 7000000);
     assert_int_equal(limits.cores, 1);
 }
