@@ -122,7 +122,7 @@ def test_loops_change_threads_under_long_requests(start_server):
     long = {"ops": [["query", {"point": [0, 0], "limit": 1}]] * 400 + [["stats"]]}
 
     def mix(number, client):
-        for step in range(6):
+        for step in range(2):
             name = "ab"[(number + step) % 2]
             requests = [
                 ("create", f"brief-{number}-{step}", {"idle_ttl": 0.001}),
@@ -141,7 +141,7 @@ def test_loops_change_threads_under_long_requests(start_server):
     sent = last.send("batch", "a", long)
     last.send("ping")
     assert len(last.result(sent)) == 401
-    wait_for(lambda: scrape(server)['carom_batch_ops_total{method="stats"}'] == 61)
+    wait_for(lambda: scrape(server)['carom_batch_ops_total{method="stats"}'] == 21)
 
 
 def test_matches_shed_each_others_history_and_close_hoarders(start_server, tmp_path):

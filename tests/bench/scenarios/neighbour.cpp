@@ -26,13 +26,15 @@ struct Match {
 
 using Matches = std::vector<std::unique_ptr<Match>>;
 
-static std::string largest_mesh()
+// An equal mesh would be found and shared, so each round has its own.
+static std::string largest_mesh(size_t round)
 {
     std::vector<float> vertices;
     std::vector<uint32_t> indices;
     for (uint32_t z = 0; z <= SIDE; z++) {
         for (uint32_t x = 0; x <= SIDE; x++) {
-            vertices.insert(vertices.end(), {float(x), float((x * 7 + z * 3) % 5), float(z)});
+            vertices.insert(vertices.end(),
+                            {float(x), float((x * 7 + z * 3 + round) % 5), float(z)});
             uint32_t near = z * (SIDE + 1) + x, far = near + SIDE + 1;
             if (x == SIDE || z == SIDE) continue;
             indices.insert(indices.end(), {near, near + 1, far, near + 1, far + 1, far});
@@ -45,7 +47,7 @@ static std::string largest_mesh()
 }
 
 // It runs until the default --max-work is used up.
-static std::string heaviest_batch()
+static std::string heaviest_batch(size_t /*round*/)
 {
     Map everywhere{{"box", List{List{-1e6, -1e6}, List{1e6, 1e6}}}, {"limit", 1}};
     std::string request;
@@ -75,11 +77,13 @@ static double worst_wait(Matches &matches, const std::function<void()> &work)
 }
 
 static void measure_beside(Run &run, Matches &matches, Connection &heavy, const std::string &name,
-                           const std::string &request)
+                           std::string (*make_request)(size_t round))
 {
+    std::vector<std::string> requests;
+    while (requests.size() < ROUNDS) requests.push_back(make_request(requests.size()));
     std::vector<double> times;
     double worst = worst_wait(matches, [&] {
-        for (size_t round = 0; round < ROUNDS; round++) {
+        for (const std::string &request : requests) {
             times.push_back(time_of([&] {
                 heavy.send(request);
                 heavy.receive();
@@ -106,8 +110,8 @@ static void measure(Run &run)
 
     run.time("the matches' worst wait, left alone",
              worst_wait(matches, [] { std::this_thread::sleep_for(std::chrono::seconds(2)); }));
-    measure_beside(run, matches, heavy, "inserting 2,000,000 triangles", largest_mesh());
-    measure_beside(run, matches, heavy, "a batch that uses all its work", heaviest_batch());
+    measure_beside(run, matches, heavy, "inserting 2,000,000 triangles", largest_mesh);
+    measure_beside(run, matches, heavy, "a batch that uses all its work", heaviest_batch);
 }
 
 static const Scenario
