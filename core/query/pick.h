@@ -4,15 +4,7 @@
 
 #include <carom/hittest.h>
 
-#include "world/view.h"
-
-/* A body that the walk has come to. */
-typedef struct pick_target {
-    uint32_t slot;
-    body body;
-    affine place;
-    placed_shape placed;
-} pick_target;
+#include "query/ink.h"
 
 /* Where a tolerance is measured. */
 typedef enum pick_space { PICK_IN_LOCAL_SPACE, PICK_IN_WORLD_SPACE } pick_space;
@@ -22,9 +14,6 @@ static inline double grab_radius(const carom_hittest *hittest)
 {
     return (double)hittest->tolerance * hittest->pixel_size;
 }
-
-/* Whether the box of its shape and stroke, grown by the grab radius, holds the point. */
-bool pick_is_near(const pick_target *target, const carom_hittest *hittest);
 
 /* Whether the body is hit. If so, sets the type, the local point and the vertex of `pick`. */
 bool pick_test(const pick_target *target, const carom_hittest *hittest, pick_space space,

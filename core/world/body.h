@@ -19,6 +19,7 @@ enum body_flag {
     BODY_FAST = 1 << 7,
     BODY_VISIBLE = 1 << 8,
     BODY_LISTENING = 1 << 9,
+    BODY_FILLED = 1 << 27,
 
     /* The rest follow from the keys, and save looking those up. */
     BODY_GROUPED = 1 << 10,
@@ -31,6 +32,7 @@ enum body_flag {
     BODY_IN_GRID = 1 << 17,
     BODY_IN_TREE = 1 << 18,
     BODY_SCENERY = 1 << 19, /* its shape's type has SHAPE_SCENERY */
+    BODY_STROKED = 1 << 28, /* it is counted in the world's `strokes`, under its `stroke_class` */
     BODY_INDEXED = BODY_IN_GRID | BODY_IN_TREE,
 };
 
@@ -74,6 +76,7 @@ typedef struct body_extra {
     float margin;
     carom_vec3 one_way;
     float z, stroke_width;
+    uint8_t stroke_class;
     uint32_t timer;   /* where the world lists its `expires` */
     uint64_t expires; /* the tick that removes it; 0 for none */
 } body_extra;

@@ -34,6 +34,7 @@
     EXTRA(z,            Z,            REAL,   is_real,          26,   0)                           \
     EXTRA(stroke_width, STROKE_WIDTH, REAL,   is_not_negative,  27,   0)                           \
     OTHER(axis_scale,   SCALE,        AXES,   is_axis_scale,    28,   {1, 1, 1})                   \
+    FLAG (filled,       FILLED,       BOOL,   NULL,             29,   true)                        \
     OTHER(data,         DATA,         OPAQUE, NULL,             0,    NULL)                        \
     OTHER(data_size,    DATA,         OPAQUE, is_data_size,     0,    0)
 

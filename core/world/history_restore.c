@@ -8,10 +8,9 @@
 /* A slot as it was at the tick that the reading has gone back to. */
 typedef struct past_slot {
     uint32_t parent, children;
-    uint32_t depth;            /* 1 for a root, and 0 if it is empty */
-    float stroke_width, scale; /* the largest of its factors */
-    bool childless;            /* its scale forbids any */
-    uint32_t posed, keyed;     /* the last frames, counted from 1, to give it a pose and keys */
+    uint32_t depth;        /* 1 for a root, and 0 if it is empty */
+    bool childless;        /* its scale forbids any */
+    uint32_t posed, keyed; /* the last frames, counted from 1, to give it a pose and keys */
 } past_slot;
 
 typedef struct past_reader {
@@ -66,8 +65,6 @@ static void model_keys(past_reader *past, uint32_t slot, const body_core *core,
 {
     past->cores[slot] = *core;
     past->slots[slot].parent = extra->parent;
-    past->slots[slot].stroke_width = extra->stroke_width;
-    past->slots[slot].scale = fmaxf(fabsf(extra->scale.x), fabsf(extra->scale.y));
     past->slots[slot].childless = past->world->dims == 3 && !scale_is_even(extra->scale);
 }
 
@@ -79,13 +76,11 @@ static void model_vacancy(past_reader *past, uint32_t slot)
 }
 
 /* False if an ancestor is missing, or there are too many. A cycle has too many. */
-static bool measure_depth(const past_reader *past, uint32_t slot, uint32_t *depth, double *scale)
+static bool measure_depth(const past_reader *past, uint32_t slot, uint32_t *depth)
 {
-    *scale = 1;
     for (*depth = 0; slot != NO_SLOT; slot = past->slots[slot].parent) {
         if (past->cores[slot].id == CAROM_NONE) return *depth == 0;
         if (++*depth > CAROM_MAX_TREE_DEPTH) return false;
-        *scale = lesser(*scale * past->slots[slot].scale, 1e19); /* past that it is out of range */
     }
     return true;
 }
@@ -102,7 +97,7 @@ static carom_status model_present(past_reader *past, scratch *scratch)
     }
     for (uint32_t slot = 0; slot < past->slot_count; slot++) {
         past_slot *modelled = &past->slots[slot];
-        (void)measure_depth(past, slot, &modelled->depth, &(double){0});
+        (void)measure_depth(past, slot, &modelled->depth);
         if (modelled->parent != NO_SLOT) past->slots[modelled->parent].children++;
     }
     past->ids.seed = world->ids.seed;
@@ -138,8 +133,7 @@ static carom_status check_tree(past_reader *past)
             return refuse(past, "a body has a pose and no keys");
         }
         uint32_t depth;
-        double scale;
-        if (!measure_depth(past, slot, &depth, &scale) ||
+        if (!measure_depth(past, slot, &depth) ||
             (depth != modelled->depth && modelled->children)) {
             return refuse(past, "the tree is broken or too deep");
         }
@@ -149,7 +143,7 @@ static carom_status check_tree(past_reader *past)
         }
         modelled->depth = depth;
         if (core->flags & BODY_ENABLED && body_type(core) != CAROM_SHAPE_NONE) {
-            world_allow_for(past->world, core, modelled->stroke_width * scale);
+            world_allow_for(past->world, core);
         }
     }
     return CAROM_OK;

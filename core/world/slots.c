@@ -171,8 +171,16 @@ static void drop_extra(carom_world *world, uint32_t slot)
     world->free_extra_count++;
 }
 
+void world_uncount_stroke(carom_world *world, uint32_t slot)
+{
+    body_core *core = &world_cores(world)[slot];
+    if (core->flags & BODY_STROKED) world->strokes.counts[world_extra(world, slot)->stroke_class]--;
+    core->flags &= ~(uint32_t)BODY_STROKED;
+}
+
 void world_unindex(carom_world *world, uint32_t slot)
 {
+    world_uncount_stroke(world, slot);
     body_core *core = &world_cores(world)[slot];
     if (core->flags & BODY_IN_GRID) grid_remove(&world->index.grid, slot);
     if (core->flags & BODY_IN_TREE) quadtree_remove(&world->index.tree, slot);

@@ -70,21 +70,20 @@ void tree_teleport(carom_world *world, uint32_t root)
     }
 }
 
-void world_allow_for(carom_world *world, const body_core *core, double stroke_reach)
+void world_allow_for(carom_world *world, const body_core *core)
 {
     filter_summary *filters = &world->filters;
     filters->unshared_layers |= ~core->layer;
     filters->unshared_masks |= ~core->mask;
     filters->flags |= core->flags;
     filters->has_scenery |= (core->flags & BODY_SCENERY) != 0;
-    world->stroke_reach = greater(world->stroke_reach, stroke_reach);
 }
 
 /* A body leaves the index whenever its keys change, so each set of them comes by here. */
 static void enter_index(carom_world *world, uint32_t slot, const bounds *box)
 {
     body_core *core = &world_cores(world)[slot];
-    world_allow_for(world, core, 0);
+    world_allow_for(world, core);
 
     broadphase *index = &world->index;
     bool goes_in_tree = index->tree_is_static ? core->flags & BODY_STATIC
@@ -113,10 +112,14 @@ static void index_body(carom_world *world, uint32_t slot, const bounds *box)
 }
 
 /* The bound holds however the body is then rotated, which may happen without a refresh. */
-static void allow_for_stroke(carom_world *world, float width, const affine *place)
+static void count_stroke(carom_world *world, uint32_t slot, const affine *place)
 {
     double stretch = sqrt(dvec_dot(place->x, place->x) + dvec_dot(place->y, place->y));
-    world->stroke_reach = greater(world->stroke_reach, 0.5 * width * stretch);
+    world_uncount_stroke(world, slot);
+    body_extra *extra = world_own_extra(world, slot);
+    extra->stroke_class = stroke_class_of(0.5 * extra->stroke_width * stretch);
+    world->strokes.counts[extra->stroke_class]++;
+    world_cores(world)[slot].flags |= BODY_STROKED;
 }
 
 static void refresh_at(carom_world *world, uint32_t slot, body *own, const affine *place,
@@ -128,7 +131,7 @@ static void refresh_at(carom_world *world, uint32_t slot, body *own, const affin
     bounds box;
     if (body_bounds(own, place, world->dims, &box)) {
         index_body(world, slot, &box);
-        if (own->extra->stroke_width > 0) allow_for_stroke(world, own->extra->stroke_width, place);
+        if (own->extra->stroke_width > 0) count_stroke(world, slot, place);
     } else {
         world_unindex(world, slot);
     }

@@ -13,6 +13,7 @@
 #include "shape/narrow.h"
 #include "world/history.h"
 #include "world/id_table.h"
+#include "world/strokes.h"
 
 /* Ticks are also given as doubles, which count exactly up to here. */
 #define MAX_TICK ((uint64_t)1 << 53)
@@ -78,7 +79,7 @@ struct carom_world {
     uint64_t next_order;
     id_table ids;
     filter_summary filters;
-    double stroke_reach; /* no stroke goes further beyond its body's box. It never shrinks */
+    stroke_census strokes;
 
     buffer extras;
     uint32_t extra_count;      /* entry 0, which stands for the defaults, included */
@@ -269,10 +270,13 @@ body_extra *world_own_extra(carom_world *world, uint32_t slot);
 /* `expires` is a tick, or 0 for none. */
 void world_set_timer(carom_world *world, uint32_t slot, uint64_t expires);
 
+/* Takes the body out of `strokes`, if it is there. */
+void world_uncount_stroke(carom_world *world, uint32_t slot);
+
 void world_unindex(carom_world *world, uint32_t slot);
 
-/* Widens `filters` and `stroke_reach` for a body that is searched for, now or in the past. */
-void world_allow_for(carom_world *world, const body_core *core, double stroke_reach);
+/* Widens `filters` for a body that is searched for, now or in the past. */
+void world_allow_for(carom_world *world, const body_core *core);
 
 /* Brings the cores and the index in line with the keys, for a body and its descendants. */
 void world_refresh(carom_world *world, uint32_t slot);

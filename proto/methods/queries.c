@@ -272,3 +272,21 @@ proto_code handle_hittest(call *call)
     for (size_t i = 0; i < found.count; i++) reply_pick(call, &found.picks[i]);
     return PROTO_OK;
 }
+
+proto_code handle_select(call *call)
+{
+    if (call->dims != 2) return refuse(call, "only a 2D world can be selected in, but dims is 3");
+    select_args args;
+    uint32_t given;
+    PROTO_TRY(call_decode(call, &args, &given));
+    if (!(given & GIVEN_BOX) == !(given & GIVEN_SHAPE)) {
+        return refuse(call, "exactly one of box and lasso is required");
+    }
+    args.selection.box =
+        (carom_aabb2){{args.box.min.x, args.box.min.y}, {args.box.max.x, args.box.max.y}};
+    carom_ids found;
+    PROTO_TRY(
+        call_status(call, carom_world_select(call->context, call->world, &args.selection, &found)));
+    proto_put_u32s(call->out, found.ids, found.count);
+    return PROTO_OK;
+}

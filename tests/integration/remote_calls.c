@@ -199,7 +199,7 @@ TEST(every_key_of_a_body_comes_back)
     assert_true(got.world_pos.x == 12 && got.has_box && got.box.max.x > 13);
 
     carom_body plain = carom_body_default(EXTRA);
-    OK(carom_remote_update(world, &plain, (CAROM_KEY_DATA << 1) - 1, CAROM_TELEPORT));
+    OK(carom_remote_update(world, &plain, (CAROM_KEY_FILLED << 1) - 1, CAROM_TELEPORT));
     OK(carom_remote_get(world, EXTRA, NULL, &got));
     assert_true(body->parent == CAROM_NONE && body->shape.type == CAROM_SHAPE_NONE);
     assert_false(body->ttl || body->one_way.y != 0 || body->data_size || got.has_box);
@@ -331,6 +331,21 @@ TEST(rays_and_sweeps)
     HOLDS(columns.parts, 2, CAROM_NONE, CAROM_NONE);
     assert_true(columns.t[0] == 9 && columns.normals[0] == -1);
 
+    carom_body ground = carom_body_default(77);
+    ground.pos.y = -90;
+    ground.shape =
+        (carom_shape){CAROM_SHAPE_HEIGHTFIELD, .size = {2, 2},
+                      .cell = {1, 1, 0},       .heights = (const float[4]){0},
+                      .height_count = 4,       .materials = {(const uint16_t[]){300}, 1, 2}};
+    if (dims == 3) {
+        carom_parts parts;
+        OK(carom_remote_insert(world, &ground, 0));
+        OK(carom_remote_query_parts(world, 77, &(carom_probe){.pos = ground.pos}, NULL, &parts));
+        SAME(parts.count, 2);
+        HOLDS(parts.parts, 2, 0, 1);
+        HOLDS(parts.materials, 2, 300, 300);
+    }
+
     carom_probe probe = {.type = CAROM_PROBE_BODY, .id = BALL};
     carom_sweep_hit hit;
     OK(carom_remote_sweep(world, &probe, (carom_vec3){16, 0, 0}, NULL, NULL, &hit));
@@ -361,6 +376,14 @@ TEST(picking)
         if (code) continue;
         assert_true(picks.count == 1 && picks.picks->type == CAROM_PICK_VERTEX);
         assert_true(picks.picks->id == WALL && picks.picks->vertex_index == 2);
+
+        const carom_vec2 at = hittest.point;
+        const carom_vec2 lasso[] = {at, {at.x + 1, at.y}, {at.x, at.y + 1}};
+        carom_selection selection = carom_selection_default((carom_aabb2){at, at});
+        if (round) selection.lasso = lasso, selection.lasso_count = 3;
+        carom_ids selected;
+        OK(carom_remote_select(world, &selection, &selected));
+        assert_true(selected.count == 1 && selected.ids[0] == WALL);
     }
 }
 

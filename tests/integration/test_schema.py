@@ -104,6 +104,7 @@ def scene(dims):
         ("sweep", {"point": vec(0, 9), "delta": vec(0, -9)}),
         ("overlaps", {"id": 1}),
         *[("hittest", {"point": [30, 0], "vertices": True, "all": all}) for all in (False, True)],
+        *[("select", {"box": [[29, -1], [32, 2]]})] * (dims == 2),
         ("pairs", {}),
         ("contacts", {}),
         ("tick", {}),

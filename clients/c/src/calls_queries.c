@@ -25,6 +25,15 @@ carom_code carom_remote_query(carom_remote *remote, const carom_probe *probe,
     return call_close(remote, (expected){decode_ids, result, 0});
 }
 
+carom_code carom_remote_query_parts(carom_remote *remote, carom_id of, const carom_probe *probe,
+                                    const carom_moment *at, carom_parts *result)
+{
+    map args = open_query(remote, METHOD_QUERY_PARTS, NULL, at);
+    put_int(args, "of", of);
+    put_probe(args, probe);
+    return call_close(remote, (expected){decode_parts, result, 0});
+}
+
 carom_code carom_remote_query_boxes(carom_remote *remote, const float *boxes, size_t count,
                                     const carom_filter *filter, const carom_moment *at,
                                     carom_id_lists *result)
@@ -115,6 +124,19 @@ carom_code carom_remote_hittest(carom_remote *remote, const carom_hittest *hitte
     const hittest_args args = {*hittest, screen ? TESTER_SCREEN : TESTER_GEOMETRIC};
     put_record(call_open(remote, METHOD_HITTEST), &proto_hittest_method.fields, &args);
     return call_close(remote, (expected){decode_picks, result, 0});
+}
+
+carom_code carom_remote_select(carom_remote *remote, const carom_selection *selection,
+                               carom_ids *result)
+{
+    map args = call_open(remote, METHOD_SELECT);
+    const select_args keys = {.selection = *selection};
+    put_record(args, &proto_select_method.fields, &keys);
+    const carom_aabb2 box = selection->box;
+    if (!selection->lasso) {
+        put_box(args, "box", (carom_aabb3){{box.min.x, box.min.y, 0}, {box.max.x, box.max.y, 0}});
+    }
+    return call_close(remote, (expected){decode_ids, result, 0});
 }
 
 carom_code carom_remote_pairs(carom_remote *remote, carom_pairs *result)

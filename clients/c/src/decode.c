@@ -207,6 +207,13 @@ void decode_id_lists(decoding *decoding, const carom_value *value, void *result)
     *(carom_id_lists *)result = lists;
 }
 
+void decode_parts(decoding *decoding, const carom_value *value, void *result)
+{
+    size_t count = carom_value_count(carom_value_get(value, "parts"));
+    *(carom_parts *)result = (carom_parts){column_at(decoding, value, "parts", count),
+                                           column_at(decoding, value, "materials", count), count};
+}
+
 STATIC_RECORD_DECODER(decode_ray_hit, proto_ray_hit)
 LIST_DECODER(decode_ray_hits, carom_ray_hits, hits, decode_ray_hit)
 

@@ -17,10 +17,10 @@ enum {
     CAROM_MAX_TRIANGLES = 2000000, /* of a mesh */
     CAROM_MAX_SAMPLES = 1 << 26,   /* of a height field */
     CAROM_MAX_MATERIAL = 65535,
-    CAROM_MAX_CELLS = 1 << 28,     /* of tiles */
-    CAROM_MAX_TILE_VALUE = 65535,  /* of one such cell */
-    CAROM_MAX_TREE_DEPTH = 64, /* of the body tree, its root counted */
-    CAROM_MAX_DATA = 1024,     /* bytes of carom_body.data */
+    CAROM_MAX_CELLS = 1 << 28,    /* of tiles */
+    CAROM_MAX_TILE_VALUE = 65535, /* of one such cell */
+    CAROM_MAX_TREE_DEPTH = 64,    /* of the body tree, its root counted */
+    CAROM_MAX_DATA = 1024,        /* bytes of carom_body.data */
 };
 
 typedef enum carom_shape_type {
@@ -37,7 +37,7 @@ typedef enum carom_shape_type {
     CAROM_SHAPE_HULL, /* 3D: the convex hull of vertices, which may be flat, a line or a point */
     CAROM_SHAPE_CYLINDER,    /* 3D: a, b, radius; a and b differ */
     CAROM_SHAPE_HEIGHTFIELD, /* 3D: size, cell, heights, holes, materials */
-    CAROM_SHAPE_TILES, /* size, cell, cells, palette; voxels in 3D */
+    CAROM_SHAPE_TILES,       /* size, cell, cells, palette; voxels in 3D */
 
     /* id: the shape that this body of the same world has at that moment. It may be earlier in the
      * same carom_world_insert. A world never reports this type. */
@@ -96,15 +96,15 @@ typedef struct carom_shape {
     size_t hole_count;
 
     /* Cell (x, y, z) of tiles is number x + size[0] * (y + size[1] * z), and reaches from (x, y, z)
-     * times `cell` for one `cell` more. Value 0 is empty. Value v is palette[v - 1], or else a whole
-     * solid cell. */
+     * times `cell` for one `cell` more. Value 0 is empty. Value v is palette[v - 1], or else a
+     * whole solid cell. */
     const uint32_t *cells; /* NULL for all 0 */
     size_t cell_count;
     const struct carom_tile *palette;
     size_t palette_count;
 
-    /* A world gives tiles back with no `cells`: carom_view_get_tiles reads them. It sets these three
-     * instead, so that writing the shape back keeps its cells. Otherwise leave them zero. */
+    /* A world gives tiles back with no `cells`: carom_view_get_tiles reads them. It sets these
+     * three instead, so that writing the shape back keeps its cells. Otherwise leave them zero. */
     bool cells_omitted;
     const void *stored;
     size_t stored_size;
@@ -152,6 +152,7 @@ typedef struct carom_body {
     float z;
     float stroke_width;
     bool visible, listening;
+    bool filled; /* false: only its outline is hit */
 
     const void *data; /* the caller's own bytes */
     size_t data_size;
@@ -182,6 +183,7 @@ enum {
     CAROM_KEY_VISIBLE = 1 << 17,
     CAROM_KEY_LISTENING = 1 << 18,
     CAROM_KEY_DATA = 1 << 19,
+    CAROM_KEY_FILLED = 1 << 20,
 };
 
 /* A body as a world reports it. Its pointers last until that world is next written or rewound. */

@@ -76,6 +76,24 @@ CAROM_API carom_status carom_hittest_walk(carom_context *context, const carom_wo
                                           const carom_hittest *hittest, carom_body_test test,
                                           void *user, carom_picks *result);
 
+/* Start from carom_selection_default. */
+typedef struct carom_selection {
+    carom_aabb2 box;         /* the region, unless there is a lasso */
+    const carom_vec2 *lasso; /* NULL, or 3 or more points, whose inside is by the even-odd rule */
+    size_t lasso_count;
+    bool within; /* only the bodies that have no ink outside the region */
+    carom_id root;
+    bool deep;
+    carom_filter filter;
+} carom_selection;
+
+CAROM_API carom_selection carom_selection_default(carom_aabb2 box);
+
+/* The bodies that have ink in the region, topmost first. A body's ink is where a hit test with no
+ * tolerance finds it: its stroke, and its interior if it is filled. */
+CAROM_API carom_status carom_world_select(carom_context *context, const carom_world *world,
+                                          const carom_selection *selection, carom_ids *result);
+
 CAROM_END_DECLS
 
 #endif

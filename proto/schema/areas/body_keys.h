@@ -45,6 +45,7 @@
     FLAG("listening", in listening, true, "`false` makes `hittest` pass over it and its descendants", IS(LISTENING)) \
     OPTION("stroke_width", REAL, in stroke_width, 0, "for `hittest`: the width of its outline, in its own units", \
         IS(STROKE_WIDTH)) \
+    FLAG("filled", in filled, true, "`false` makes `hittest` and `select` pass over its interior", IS(FILLED)) \
     KEY("data", ANY, in data, "any value of yours that encodes in at most 1 KiB. It comes back byte for byte", \
         IS(DATA), COUNTED(in data_size), .flags = PROTO_SOMETIMES)
 /* NOLINTEND(bugprone-macro-parentheses) */

@@ -6,6 +6,10 @@
 static const char *const testers[] = {"geometric", "screen", NULL};
 const char *const proto_pick_types[] = {"fill", "stroke", "bounds", "vertex", NULL};
 
+#define SUBTREE(in) \
+    KEY_OR("root", ID, in root, CAROM_NONE, "look only at this body's descendants", .flags = PROTO_OR_NONE) \
+    FLAG("deep", in deep, true, "`false` looks only at the children of `root`, or at bodies with no parent")
+
 #define ARGS carom_pick
 const proto_record proto_pick = {"Pick", "a body under a point", TAKES(
     KEY("id", ID, id, "the body")
@@ -25,12 +29,23 @@ METHOD(HITTEST, hittest, READ, "Pick what is under a point in a 2D world",
         FLAG("fill", hittest.fill, true, "hit interiors")
         FLAG("stroke", hittest.stroke, true, "hit outlines")
         FLAG("bounds", hittest.bounds, false, "hit the box around a shape in its own space")
-        KEY_OR("root", ID, hittest.root, CAROM_NONE, "look only at this body's descendants", .flags = PROTO_OR_NONE)
-        FLAG("deep", hittest.deep, true, "`false` looks only at the children of `root`, or at bodies with no parent")
+        SUBTREE(hittest.)
         FLAG("all", hittest.all, false, "return an array of all hits, from the top down")
         OPTION("tester", CHOICE, tester, TESTER_GEOMETRIC, "`\"screen\"` keeps the tolerance round under an uneven scale",
             .choices = testers)
         FILTER_NOW(hittest.filter.)),
     RETURNS(RECORD, "the topmost body, if there is one", .record = &proto_pick, .flags = PROTO_SOMETIMES),
     MODES({"all", NULL, RETURNS(RECORD, "every body there, topmost first", .record = &proto_pick, .flags = PROTO_ARRAY)}));
+#undef ARGS
+
+#define ARGS select_args
+METHOD(SELECT, select, READ, "Pick all that is drawn in a box or a lasso, in a 2D world",
+    TAKES(
+        KEY("box", BOX, box, "select in this box", .mark = GIVEN_BOX, .flags = PROTO_ONE_OF)
+        KEY("lasso", POINTS, selection.lasso, "select inside these 3 or more points, by the even-odd rule",
+            COUNTED(selection.lasso_count), .mark = GIVEN_SHAPE, .flags = PROTO_ONE_OF)
+        FLAG("within", selection.within, false, "only the bodies that are drawn nowhere else")
+        SUBTREE(selection.)
+        FILTER_NOW(selection.filter.)),
+    RETURNS(ID, "an array of their ids, topmost first", .flags = PROTO_ARRAY));
 #undef ARGS

@@ -7,7 +7,8 @@
 #include "proto/schema/args.h"
 
 #define PROTO_PICKING_METHODS(X) \
-    X(HITTEST, hittest)
+    X(HITTEST, hittest) \
+    X(SELECT, select)
 
 /* Of a carom_pick. */
 extern const proto_record proto_pick;
@@ -21,5 +22,10 @@ typedef struct hittest_args {
     carom_hittest hittest;
     tester_choice tester;
 } hittest_args;
+
+typedef struct select_args {
+    carom_selection selection;
+    carom_aabb3 box;
+} select_args;
 
 #endif

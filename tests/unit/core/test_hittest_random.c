@@ -58,6 +58,7 @@ static carom_body random_body(rng *rng, carom_id id, carom_vec2 points[CORNERS])
     body.enabled = !one_in(rng, 25);
     body.visible = !one_in(rng, 25);
     body.listening = !one_in(rng, 25);
+    body.filled = !one_in(rng, 3);
     return body;
 }
 
@@ -98,7 +99,10 @@ static void try_body(plain_walk *walk, const carom_body *body)
     body_placed_shape(&target.body, &target.place, 2, &target.placed);
     carom_pick *pick = &walk->picks[walk->count];
     *pick = (carom_pick){.id = body->id, .world_point = walk->hittest->point};
-    walk->count += pick_is_near(&target, walk->hittest) &&
+    double grab = grab_radius(walk->hittest);
+    dvec2 reach = dvec2_add((dvec2){grab, grab}, ink_reach(&target.place, ink_pen(&target)));
+    dbox2 near = dbox2_around(dvec2_of(walk->hittest->point), reach);
+    walk->count += dbox2_meet(dbox2_drop(&target.placed.box), near) &&
                    pick_test(&target, walk->hittest, walk->space, &(work){INT64_MAX}, pick);
 }
 
@@ -166,6 +170,92 @@ TEST(the_index_gives_what_a_walk_of_the_tree_does)
     carom_context_destroy(context);
 }
 
+/* What clicks all over a scene say of each body, for one lasso. */
+typedef struct clicks {
+    bool inside[BODIES], outside[BODIES];           /* it is hit there with no tolerance */
+    bool near_inside[BODIES], near_outside[BODIES]; /* or at least within a step or two */
+} clicks;
+
+static void click(carom_context *context, const scene *scene, const carom_selection *selection,
+                  carom_vec2 point, float step, clicks *clicks)
+{
+    bool inside = false;
+    double to_edge = INFINITY;
+    for (size_t i = 0; i < selection->lasso_count; i++) {
+        dvec2 a = dvec2_of(selection->lasso[i]), at = dvec2_of(point);
+        dvec2 b = dvec2_of(selection->lasso[(i + 1) % selection->lasso_count]);
+        inside ^= edge2_cross_from(a, b, at) == EDGE2_CROSSED;
+        to_edge = lesser(to_edge, dvec2_length(dvec2_sub(at, edge2_closest(a, b, at))));
+    }
+    carom_hittest hittest = carom_hittest_default(point);
+    hittest.all = true;
+    const carom_hit_tester screen = carom_hit_tester_screen();
+    for (int loose = 0; loose < 2; loose++) {
+        hittest.tolerance = loose ? step : 0;
+        carom_picks found;
+        assert_int_equal(carom_world_hittest(context, scene->world, &screen, &hittest, &found),
+                         CAROM_OK);
+        for (size_t i = 0; i < found.count; i++) {
+            carom_id id = found.picks[i].id;
+            clicks->inside[id] |= !loose && inside;
+            clicks->outside[id] |= !loose && !inside;
+            clicks->near_inside[id] |= inside || to_edge <= step;
+            clicks->near_outside[id] |= !inside || to_edge <= step;
+        }
+    }
+}
+
+TEST(a_lasso_selects_what_clicks_in_it_find)
+{
+    rng rng = {3};
+    carom_context *context = carom_context_create(NULL);
+    size_t selected[2] = {0};
+    for (int round = 0; round < 6; round++) {
+        scene scene;
+        carom_settings settings = carom_settings_default(2);
+        assert_int_equal(carom_world_create(context, &settings, NULL, &scene.world), CAROM_OK);
+        for (carom_id id = 0; id < BODIES; id++) {
+            scene.bodies[id] = random_body(&rng, id, scene.points[id]);
+            scene.bodies[id].parent = CAROM_NONE;
+            scene.bodies[id].stroke_width /= 4;
+        }
+        assert_int_equal(carom_world_insert(context, scene.world, scene.bodies, BODIES, 0),
+                         CAROM_OK);
+        carom_vec2 lasso[8];
+        for (int i = 0; i < 8; i++) {
+            double angle = i * (round % 2 ? 0.78 : 2.36), radius = rng_real(&rng, 12, 40);
+            lasso[i] = (carom_vec2){(float)(radius * cos(angle)), (float)(radius * sin(angle))};
+        }
+        carom_selection selection = carom_selection_default((carom_aabb2){0});
+        selection.lasso = lasso;
+        selection.lasso_count = 8;
+        clicks clicks = {0};
+        for (int x = -60; x <= 60; x++) {
+            for (int y = -60; y <= 60; y++) {
+                click(context, &scene, &selection, (carom_vec2){(float)x, (float)y}, 1, &clicks);
+            }
+        }
+        for (int within = 0; within < 2; within++) {
+            selection.within = within;
+            carom_ids found;
+            assert_int_equal(carom_world_select(context, scene.world, &selection, &found),
+                             CAROM_OK);
+            bool taken[BODIES] = {0};
+            for (size_t i = 0; i < found.count; i++) taken[found.ids[i]] = true;
+            selected[within] += found.count;
+            for (carom_id id = 0; id < BODIES; id++) {
+                bool must =
+                    within ? clicks.near_inside[id] && !clicks.near_outside[id] : clicks.inside[id];
+                bool may = clicks.near_inside[id] && !(within && clicks.outside[id]);
+                assert_true(taken[id] ? may : !must);
+            }
+        }
+        carom_world_destroy(scene.world);
+    }
+    assert_true(selected[0] > 150 && selected[1] > 30);
+    carom_context_destroy(context);
+}
+
 /* The rim as a polygon of many sides. */
 static double sampled_distance(const affine *place, dvec2 a, dvec2 b, double radius, dvec2 point)
 {
@@ -208,6 +298,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_index_gives_what_a_walk_of_the_tree_does),
+        cmocka_unit_test(a_lasso_selects_what_clicks_in_it_find),
         cmocka_unit_test(a_stretched_rim_is_as_far_as_its_samples),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

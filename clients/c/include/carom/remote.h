@@ -195,6 +195,9 @@ CAROM_API carom_code carom_remote_list_brief(carom_remote *remote, carom_id from
 CAROM_API carom_code carom_remote_query(carom_remote *remote, const carom_probe *probe,
                                         const carom_filter *filter, const carom_moment *at,
                                         carom_query_options options, carom_ids *result);
+CAROM_API carom_code carom_remote_query_parts(carom_remote *remote, carom_id of,
+                                              const carom_probe *probe, const carom_moment *at,
+                                              carom_parts *result);
 CAROM_API carom_code carom_remote_query_boxes(carom_remote *remote, const float *boxes,
                                               size_t count, const carom_filter *filter,
                                               const carom_moment *at, carom_id_lists *result);
@@ -220,6 +223,8 @@ CAROM_API carom_code carom_remote_overlaps(carom_remote *remote, const carom_pro
 /* `screen` chooses the screen tester over the geometric one. `match` must be NULL. */
 CAROM_API carom_code carom_remote_hittest(carom_remote *remote, const carom_hittest *hittest,
                                           bool screen, carom_picks *result);
+CAROM_API carom_code carom_remote_select(carom_remote *remote, const carom_selection *selection,
+                                         carom_ids *result);
 
 /* ---- Pairs, movement and ticks ---- */
 

@@ -280,6 +280,11 @@ export const METHODS = {
     read: readPick,
     example: "{ point: [x, y] }",
   }),
+  select: define({
+    name: "select",
+    write: write.map({ lasso: write.f32, exclude: write.u32 }),
+    example: "{ box }",
+  }),
   slide: define({
     name: "slide",
     writes: true,

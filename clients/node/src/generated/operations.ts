@@ -140,6 +140,14 @@ export abstract class Operations<V extends T.Vec, In extends keyof Outcome<unkno
     return this.ask(METHODS.hittest, args);
   }
 
+  /**
+   * Picks all that is drawn in a box or a lasso, in a 2D world. Gives an array of their ids,
+   * topmost first.
+   */
+  select(args: T.SelectArgs<V>): Outcome<number[]>[In] {
+    return this.ask(METHODS.select, args);
+  }
+
   /** Moves a body as a character moves, sliding along what blocks it. */
   slide(id: number, args: T.SlideArgs<V>): Outcome<T.Slide<V>>[In] {
     return this.ask(METHODS.slide, args, { id });

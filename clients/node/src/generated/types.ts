@@ -372,6 +372,8 @@ export type Body<V extends Vec = Vec2> = {
   listening?: boolean;
   /** For `hittest`: the width of its outline, in its own units. @default 0 */
   strokeWidth?: number;
+  /** `false` makes `hittest` and `select` pass over its interior. @default true */
+  filled?: boolean;
   /** Any value of yours that encodes in at most 1 KiB. It comes back byte for byte. */
   data?: unknown;
 } & ByDims<V, {
@@ -517,6 +519,8 @@ export type StoredBody<V extends Vec = Vec2> = {
   listening: boolean;
   /** For `hittest`: the width of its outline, in its own units. */
   strokeWidth: number;
+  /** `false` makes `hittest` and `select` pass over its interior. */
+  filled: boolean;
   /** Any value of yours that encodes in at most 1 KiB. It comes back byte for byte. */
   data?: unknown;
   /** Its place in the world. */
@@ -966,6 +970,8 @@ export type BodyUpdate<V extends Vec = Vec2> = Teleport & {
   listening?: boolean;
   /** For `hittest`: the width of its outline, in its own units. */
   strokeWidth?: number;
+  /** `false` makes `hittest` and `select` pass over its interior. */
+  filled?: boolean;
   /** Any value of yours that encodes in at most 1 KiB. It comes back byte for byte. */
   data?: unknown;
 } & ByDims<V, {
@@ -1110,6 +1116,24 @@ export type HittestArgs = Filter & {
   /** `"screen"` keeps the tolerance round under an uneven scale. @default "geometric" */
   tester?: "geometric" | "screen";
 };
+
+export type SelectArgs<V extends Vec = Vec2> = Filter & {
+  /** Only the bodies that are drawn nowhere else. @default false */
+  within?: boolean;
+  /** Look only at this body's descendants. */
+  root?: number;
+  /** `false` looks only at the children of `root`, or at bodies with no parent. @default true */
+  deep?: boolean;
+} & OneOf<
+  | {
+      /** Select in this box. */
+      box: BoxLike<V>;
+    }
+  | {
+      /** Select inside these 3 or more points, by the even-odd rule. */
+      lasso: Points<V>;
+    }
+>;
 
 export type SlideArgs<V extends Vec = Vec2> = SlideOptions<V> & {
   /** Where it moves to first. */

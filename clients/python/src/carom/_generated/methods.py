@@ -110,6 +110,7 @@ class BatchMethods:
         visible: bool = True,
         listening: bool = True,
         stroke_width: float = 0,
+        filled: bool = True,
         data: Any = None,
         replace: bool = False,
     ) -> Plan[int]:
@@ -141,6 +142,7 @@ class BatchMethods:
         visible: `False` hides it and its descendants from `hittest`.
         listening: `False` makes `hittest` pass over it and its descendants.
         stroke_width: For `hittest`: the width of its outline, in its own units.
+        filled: `False` makes `hittest` and `select` pass over its interior.
         data: Any value of yours that encodes in at most 1 KiB. It comes back byte for byte.
         replace: An existing body takes these keys and the defaults, and keeps its children.
         """
@@ -229,6 +231,7 @@ class BatchMethods:
         visible: bool | None = None,
         listening: bool | None = None,
         stroke_width: float | None = None,
+        filled: bool | None = None,
         data: Any = None,
         teleport: bool = False,
     ) -> Plan[int]:
@@ -261,6 +264,7 @@ class BatchMethods:
         visible: `False` hides it and its descendants from `hittest`.
         listening: `False` makes `hittest` pass over it and its descendants.
         stroke_width: For `hittest`: the width of its outline, in its own units.
+        filled: `False` makes `hittest` and `select` pass over its interior.
         data: Any value of yours that encodes in at most 1 KiB. It comes back byte for byte.
         teleport: It jumped: neither swept as fast nor blended in a rewind.
         """
@@ -732,6 +736,33 @@ class BatchMethods:
         sensors: Sensors count too.
         """
         return Plan(each(read_pick), method="hittest", keys={"all": True})
+
+    @method(writers={"exclude": write_ids})
+    def select(
+        self,
+        *,
+        box: Vecs | None = None,
+        lasso: Vecs | None = None,
+        within: bool = False,
+        root: int | None = None,
+        deep: bool = True,
+        mask: int = ALL,
+        exclude: Ids | None = None,
+        sensors: bool = False,
+    ) -> Plan[list[int]]:
+        """Picks all that is drawn in a box or a lasso, in a 2D world. Gives an array of their
+        ids, topmost first.
+
+        box: Select in this box.
+        lasso: Select inside these 3 or more points, by the even-odd rule.
+        within: Only the bodies that are drawn nowhere else.
+        root: Look only at this body's descendants.
+        deep: `False` looks only at the children of `root`, or at bodies with no parent.
+        mask: Only bodies whose `layer` has one of these bits count.
+        exclude: Ids to ignore, with their descendants. They need not exist.
+        sensors: Sensors count too.
+        """
+        return Plan(as_is)
 
     @method(writers={"exclude": write_ids})
     def slide(

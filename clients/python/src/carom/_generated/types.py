@@ -203,6 +203,8 @@ class _AlwaysStoredBody(_BodyKeys):
     """`False` makes `hittest` pass over it and its descendants."""
     stroke_width: float
     """For `hittest`: the width of its outline, in its own units."""
+    filled: bool
+    """`False` makes `hittest` and `select` pass over its interior."""
     world_pos: list[float]
     """Its place in the world."""
 
@@ -286,3 +288,5 @@ class Body(_BodyKeys, total=False):
     """`False` makes `hittest` pass over it and its descendants."""
     stroke_width: float
     """For `hittest`: the width of its outline, in its own units."""
+    filled: bool
+    """`False` makes `hittest` and `select` pass over its interior."""
