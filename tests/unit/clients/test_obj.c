@@ -115,6 +115,14 @@ TEST(short_faces_and_final_zeros_are_passed_over)
     assert_json(sent_shape_key(got, 0, "materials"), "");
 }
 
+TEST(materials_are_numbered_by_first_use)
+{
+    mesh_of(QUAD "f 1 2 3\nusemtl unused\nusemtl wet st\xF6ne\nf 1 2 3 4\nusemtl ice\nf 1 2 3\n"
+                 "usemtl (null)\nf 1 2 3\nusemtl ice \nf 1 2 3");
+    assert_json(got->materials, "[\"\", \"wet st\xEF\xBF\xBDne\", \"ice\"]");
+    assert_u32s(sent_shape_key(got, 0, "materials"), "0 1 1 2 0 2 ");
+}
+
 TEST(a_mesh_cut_to_a_budget_keeps_every_triangle_in_order)
 {
     const mesh *whole =
@@ -130,6 +138,7 @@ TEST(a_mesh_cut_to_a_budget_keeps_every_triangle_in_order)
             for (size_t i = 0; i < part.index_count; i++, at++) {
                 assert_memory_equal(&part.vertices[part.indices[i]],
                                     &whole->vertices[whole->indices[at]], sizeof(carom_vec3));
+                assert_int_equal(part.materials[i / 3], whole->materials[at / 3]);
             }
         }
         assert_int_equal(at, whole->index_count);
@@ -145,6 +154,7 @@ int main(void)
         cmocka_unit_test(a_concave_face_keeps_its_area_and_its_side),
         cmocka_unit_test(damage_is_named_with_its_line),
         cmocka_unit_test(short_faces_and_final_zeros_are_passed_over),
+        cmocka_unit_test(materials_are_numbered_by_first_use),
         cmocka_unit_test(a_mesh_cut_to_a_budget_keeps_every_triangle_in_order),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

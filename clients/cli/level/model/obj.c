@@ -105,6 +105,15 @@ static bool read_face(obj *obj, const char *text)
     return !level_failed(obj->level) && level_append(obj->level, &obj->faces, &face, sizeof face);
 }
 
+/* The name may have spaces in it. Blender writes (null) for none. */
+static bool read_material(obj *obj, const char *text)
+{
+    text = skip_blanks(text);
+    obj->material.size = 0;
+    return strcmp(text, "(null)") == 0 ||
+           level_append(obj->level, &obj->material, text, strlen(text) + 1);
+}
+
 static bool is_word(const char *text, size_t length, const char *word)
 {
     return strlen(word) == length && memcmp(text, word, length) == 0;
@@ -125,7 +134,7 @@ static bool read_statement(obj *obj, const char *text)
     size_t length = strcspn(text, BLANKS);
     if (length == 0) return true;
     if (is_word(text, length, "v")) return read_vertex(obj, text + length);
-    if (is_word(text, length, "usemtl")) return true;
+    if (is_word(text, length, "usemtl")) return read_material(obj, text + length);
     if (is_word(text, length, "f") || is_word(text, length, "fo")) {
         return read_face(obj, text + length);
     }
