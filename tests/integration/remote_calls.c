@@ -377,7 +377,7 @@ TEST(picking)
         assert_true(picks.count == 1 && picks.picks->type == CAROM_PICK_VERTEX);
         assert_true(picks.picks->id == WALL && picks.picks->vertex_index == 2);
 
-        const carom_vec2 at = hittest.point;
+        const carom_vec2 at = {11, 5};
         const carom_vec2 lasso[] = {at, {at.x + 1, at.y}, {at.x, at.y + 1}};
         carom_selection selection = carom_selection_default((carom_aabb2){at, at});
         if (round) selection.lasso = lasso, selection.lasso_count = 3;

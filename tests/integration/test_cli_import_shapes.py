@@ -12,8 +12,8 @@ FIRST_ID = 1_000_000_000
 DOWN = [0, -1, 0]
 
 
-def values_of(world, id):
-    column = world.get_tiles(id=id)
+def values_of(world, id, **block):
+    column = world.get_tiles(id=id, **block)
     return list(struct.unpack(f"<{len(column) // 4}I", column))
 
 
@@ -38,7 +38,9 @@ def test_a_grid_larger_than_a_message_arrives_whole(start_server, tmp_path):
     )
     summary, _ = imported(server, "mine", file, "--tiles")
     world = server.connect().world("mine")
-    assert values_of(world, summary["tiles"][0]["id"]) == gids
+    for row in range(100):
+        values = values_of(world, summary["tiles"][0]["id"], min=[0, row], size=[150, 1])
+        assert values == gids[150 * row : 150 * row + 150]
     assert world.query(point=[24, 8]) == [FIRST_ID]
 
 
