@@ -111,7 +111,8 @@ TEST(a_steady_tick_allocates_nothing)
         assert_ok(carom_world_rewind(game.context, game.world, 2 * round - 0.5, true, &view));
         carom_ray_columns hits;
         assert_ok(carom_view_raycast_many(
-            game.context, view, &(carom_rays){100, pos, pos + 200, NULL, 1, true}, NULL, &hits));
+            game.context, view, &(carom_rays){100, pos, pos + 200, .max_t = 1, .skip_inside = true},
+            NULL, &hits));
     }
     assert_int_equal(ledger.calls, 0);
     game_end(&game);
