@@ -21,15 +21,16 @@ static carom_status place_shape(carom_context *context, probe *probe, const caro
                                 const carom_probe *given)
 {
     const int dims = world->dims;
-    const carom_shape *real = given->shape;
-    const bool is_like = real && real->type == CAROM_SHAPE_LIKE;
+    static const carom_shape none = {.type = CAROM_SHAPE_NONE};
+    const carom_shape *real = given->shape ? given->shape : &none;
+    const bool is_like = real->type == CAROM_SHAPE_LIKE;
     carom_shape liked;
     shape *made = NULL;
     if (is_like) {
         TRY(like_find(context, world, real->id, &liked, &made));
         real = &liked;
     }
-    TRY(check_type(context, "shape", real ? real->type : CAROM_SHAPE_NONE));
+    TRY(check_type(context, "shape", real->type));
     if (!is_like) TRY(shape_check(context, real, dims));
     TRY(check_vec(context, "pos", given->pos, dims));
     TRY(dims == 2 ? check_reals(context, "angle", &given->angle, 1)

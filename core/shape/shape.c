@@ -99,7 +99,8 @@ shape *shape_create(const carom_allocator *allocator, const carom_shape *given, 
 
 void shape_release(shape *shape)
 {
-    if (!shape || atomic_fetch_sub_explicit(&shape->references, 1, memory_order_acq_rel) > 1) return;
+    if (!shape || atomic_fetch_sub_explicit(&shape->references, 1, memory_order_acq_rel) > 1)
+        return;
     if (shape->store) shape_store_remove(shape);
     heap heap = shape->heap;
     if (shape->built) shape_descriptor_of(shape->given.type)->destroy(&heap, shape->built);

@@ -15,8 +15,8 @@ typedef struct shape {
     heap heap;              /* its own, since it may outlive the world that made it */
     atomic_uint references; /* one for each world, however many of its bodies have it */
     uint8_t dims;
-    bool by_content;        /* equal shapes are taken for this one */
-    uint64_t hash;          /* of its content if so, and else of its address */
+    bool by_content; /* equal shapes are taken for this one */
+    uint64_t hash;   /* of its content if so, and else of its address */
 
     /* While a store lists it. */
     carom_shape_store *store;

@@ -164,7 +164,8 @@ void shape_set_release(shape_set *set, shape *shape)
 
 bool shape_set_has(const shape_set *set, uintptr_t address, uint64_t hash)
 {
-    for (size_t at = wrap(set, hash); set->count && set->entries[at].shape; at = wrap(set, at + 1)) {
+    for (size_t at = wrap(set, hash); set->count && set->entries[at].shape;
+         at = wrap(set, at + 1)) {
         const shape *shape = set->entries[at].shape;
         if ((uintptr_t)shape == address) return shape->hash == hash;
     }

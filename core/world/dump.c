@@ -75,7 +75,8 @@ static void write_bodies(serializer *writer, const carom_world *world, const uin
     for (uint32_t i = 0; i < world->body_count && !writer->refused; i++) {
         carom_body body;
         view_keys(&world->now, slots[i], &body);
-        write_body(writer, &body, shape_number(shapes, world_extra(world, slots[i])->shape), world->dims);
+        write_body(writer, &body, shape_number(shapes, world_extra(world, slots[i])->shape),
+                   world->dims);
     }
 }
 

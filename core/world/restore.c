@@ -176,7 +176,8 @@ static carom_status read_dump(carom_context *context, deserializer *reader, void
     restoration *restoration = user;
     TRY(read_head(context, reader, restoration));
     if (restoration->version >= 2) {
-        TRY(shape_table_read(restoration->scratch, reader, restoration->world, &restoration->shapes));
+        TRY(shape_table_read(restoration->scratch, reader, restoration->world,
+                             &restoration->shapes));
     }
     TRY(read_bodies(context, reader, restoration));
     TRY(link_bodies(context, restoration->world, scratch_data(restoration->links),
@@ -227,8 +228,10 @@ carom_status carom_world_restore(carom_context *context, const void *dump, size_
 {
     TRY(check_envelope(context, dump, size));
     SCRATCH_SCOPE(scratch, context);
-    restoration restoration = {
-        .simd = simd, .allocator = allocator, .scratch = scratch, .links = scratch_array_in(scratch)};
+    restoration restoration = {.simd = simd,
+                               .allocator = allocator,
+                               .scratch = scratch,
+                               .links = scratch_array_in(scratch)};
     carom_status status = deserialize(context, "dump", dump, size - WORD, read_dump, &restoration);
     shape_table_release(restoration.world, &restoration.shapes);
     if (status == CAROM_OK) {

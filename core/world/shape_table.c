@@ -51,7 +51,8 @@ static uint32_t find_base(const listing *listing, uint32_t number)
     uint32_t found = CAROM_NONE;
     for (uint32_t i = number; i-- > 0 && number - i <= MOST_LOOKED_AT;) {
         const shape *other = listing->shapes[i];
-        if (other->given.type != CAROM_SHAPE_TILES || ((const tile_map *)other->built)->newer) continue;
+        if (other->given.type != CAROM_SHAPE_TILES || ((const tile_map *)other->built)->newer)
+            continue;
         if (other->given.palette == past->given.palette) return i;
         if (found == CAROM_NONE && tiles_differ_only_in_cells(past, other)) found = i;
     }
@@ -70,8 +71,8 @@ carom_status shape_table_write(scratch *scratch, serializer *writer, const carom
     const shape_set *set = &world->shapes;
     *numbers = (shape_numbers){set, scratch_alloc(scratch, set->capacity, sizeof(uint32_t))};
     SCRATCH_SCOPE(working, scratch->context);
-    listing listing = {*numbers, (const shape **)scratch_alloc(working, set->count, sizeof(shape *)),
-                       0};
+    listing listing = {*numbers,
+                       (const shape **)scratch_alloc(working, set->count, sizeof(shape *)), 0};
     if (!numbers->by_index || !listing.shapes) return context_out_of_memory(scratch->context);
     for (size_t i = 0; i < set->capacity; i++) numbers->by_index[i] = CAROM_NONE;
     for (uint32_t i = 0; set->count && i < world->body_count; i++) {
@@ -119,7 +120,8 @@ static carom_status read_shape(carom_context *context, deserializer *reader, car
 {
     carom_shape given = {0};
     const uint32_t head = read_word(reader);
-    if (head == HEAD_OF_CHANGED_TILES) return read_changed_tiles(context, reader, world, table, made);
+    if (head == HEAD_OF_CHANGED_TILES)
+        return read_changed_tiles(context, reader, world, table, made);
     if (!shape_read_head(head, &given) || head & ~(uint32_t)SHAPE_HEAD_BITS ||
         given.type == CAROM_SHAPE_LIKE || !shape_has_arrays(given.type)) {
         return context_fail(context, CAROM_BAD_ARGS, "its table has a shape of a wrong type");

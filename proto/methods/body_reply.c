@@ -29,7 +29,9 @@ INLINED bool pack_small(msgpack_packer *packer, const proto_field *row, const vo
 {
     if (row->flags & PROTO_ARRAY) return false;
     switch (row->type) {
-    case PROTO_BOOL: *(const bool *)value ? msgpack_pack_true(packer) : msgpack_pack_false(packer); break;
+    case PROTO_BOOL:
+        *(const bool *)value ? msgpack_pack_true(packer) : msgpack_pack_false(packer);
+        break;
     case PROTO_ID:
     case PROTO_COUNT:
     case PROTO_BITS: msgpack_pack_uint32(packer, *(const uint32_t *)value); break;
@@ -57,10 +59,12 @@ INLINED void pack_body(call *call, const carom_body_state *state, bool shapes, i
     uint8_t gathered[PROTO_LONG_HEAD + ROW_COUNT * (LONGEST_KEY + LONGEST_VALUE)];
     uint8_t *at = gathered;
     size_t count = 0;
-    UNROLLED for (size_t i = 0; i < ROW_COUNT; i++) count += proto_is_returned(&rows[i], state, dims);
+    UNROLLED for (size_t i = 0; i < ROW_COUNT; i++) count +=
+        proto_is_returned(&rows[i], state, dims);
     msgpack_pack_map(PROTO_PACKER_AT(at), count);
 
-    UNROLLED for (size_t i = 0; i < ROW_COUNT; i++) {
+    UNROLLED for (size_t i = 0; i < ROW_COUNT; i++)
+    {
         const proto_field *row = &rows[i];
         if (!proto_is_returned(row, state, dims)) continue;
         msgpack_pack_str_with_body(PROTO_PACKER_AT(at), row->name.data, row->name.size);

@@ -6,7 +6,8 @@ static bool is_default(const proto_fields *fields, const proto_field *field, con
                        int dims)
 {
     if (proto_is_counted(field)) return proto_load_run(field, base).count == 0;
-    return proto_same_value(field, proto_member_of(field, base), proto_member_of(field, fields->defaults), dims);
+    return proto_same_value(field, proto_member_of(field, base),
+                            proto_member_of(field, fields->defaults), dims);
 }
 
 uint64_t proto_keys_to_send(const proto_fields *fields, const void *base, int dims)

@@ -29,7 +29,8 @@ static inline bool proto_has_axis_scale(const proto_scale *scale)
 }
 
 /* Whether two values that are not counted are the same, in what a world of `dims` reads of them. */
-static inline bool proto_same_value(const proto_field *field, const void *a, const void *b, int dims)
+static inline bool proto_same_value(const proto_field *field, const void *a, const void *b,
+                                    int dims)
 {
     const float *left = a, *right = b;
     size_t reals = 0;

@@ -40,7 +40,9 @@ static void measure(Run &run)
     std::vector<double> creating;
     for (size_t number = 1; number < MATCHES; number++) {
         const std::string world = text("match-%zu", number);
-        creating.push_back(time_of([&] { connection.call("create", world, Map{{"from", "level"}}); }));
+        creating.push_back(time_of([&] {
+            connection.call("create", world, Map{{"from", "level"}});
+        }));
         require(connection.call("raycast", world, ray)["t"].number() == t,
                 "a match answers differently from its level");
         connection.call("tick", world);

@@ -231,7 +231,8 @@ TEST(a_shape_that_only_the_past_has_is_dumped_once_and_goes_with_it)
     rig rig;
     rig_open(&rig, true);
     carom_world *world = new_world(&rig, 3);
-    const carom_body bodies[] = {strip_body(&(strip){.indices = {0}}, 1, 0), like_body(2, 1), like_body(3, 2)};
+    const carom_body bodies[] = {strip_body(&(strip){.indices = {0}}, 1, 0), like_body(2, 1),
+                                 like_body(3, 2)};
     OK(carom_world_insert(rig.context, world, bodies, 3, 0));
     const shape *shared = shape_of(world, 1);
     for (carom_id id = 1; id <= 3; id++) {
@@ -282,7 +283,8 @@ static void put_in_both(rng *rng, rig *rigs, carom_world *const *worlds)
     for (size_t i = 0; i < count; i++) {
         sent[i] = like_body(rng_below(rng, IDS), rng_below(rng, IDS));
         if (!one_in(rng, 3)) {
-            sent[i].shape = random_shape(&(struct rng){rng_below(rng, 30)}, worlds[0]->dims, &arrays[i]);
+            sent[i].shape =
+                random_shape(&(struct rng){rng_below(rng, 30)}, worlds[0]->dims, &arrays[i]);
         }
         sent[i].pos = random_vec(rng, -9, 9);
         sent[i].enabled = !one_in(rng, 5);
@@ -313,7 +315,8 @@ static void play_beside_a_twin(rng *rng, int dims)
         put_in_both(rng, rigs, worlds);
         const carom_id removed = rng_below(rng, 3 * IDS);
         for (int i = 0; i < 2; i++) {
-            OK(carom_world_remove(rigs[i].context, worlds[i], &removed, 1, CAROM_SKIP_MISSING, NULL));
+            OK(carom_world_remove(rigs[i].context, worlds[i], &removed, 1, CAROM_SKIP_MISSING,
+                                  NULL));
             if (step % 3 == 0) tick(&rigs[i], worlds[i]);
         }
         OK(carom_world_replay(rigs[0].context, follower, journal.data, journal.size));
@@ -342,8 +345,8 @@ TEST(like_and_sharing_change_no_answer_dump_or_replay)
 
 static carom_status attempt(rig *rig, carom_world *world, bytes dump, int way, carom_world **made)
 {
-    const carom_body bodies[] = {strip_body(&(strip){.indices = {0}}, 3, 1), like_body(4, 3), like_body(5, 1),
-                                 strip_body(&(strip){.indices = {0}}, 1, 2)};
+    const carom_body bodies[] = {strip_body(&(strip){.indices = {0}}, 3, 1), like_body(4, 3),
+                                 like_body(5, 1), strip_body(&(strip){.indices = {0}}, 1, 2)};
     switch (way) {
     case 0: return carom_world_insert(rig->context, world, bodies, 4, CAROM_REPLACE);
     case 1: return carom_world_update(rig->context, world, &bodies[3], CAROM_KEY_SHAPE, 0);
@@ -421,7 +424,8 @@ static void *play_levels(void *user)
             carom_body rock = carom_body_default(id);
             rock.shape = (carom_shape){CAROM_SHAPE_HULL, .vertex_count = 1,
                                        .vertices = &(carom_vec3){(float)id, (float)round, 9}};
-            player->failed |= carom_world_insert(context, player->world, &rock, 1, CAROM_REPLACE) != 0;
+            player->failed |=
+                carom_world_insert(context, player->world, &rock, 1, CAROM_REPLACE) != 0;
         }
         const carom_raycast ray = {{7.5f, 5, 0.25f}, {0, -1, 0}, 9, .mode = CAROM_RAY_CLOSEST};
         carom_ray_hits found;

@@ -132,7 +132,7 @@ export function tiles<V extends Vec = Vec2>(
   cell: Form<V, "tiles">["cell"],
   options?: Omit<Form<V, "tiles">, "type" | "size" | "cell">,
 ): Form<V, "tiles"> {
-  return { type: "tiles", size, cell, ...options } as Form<V, "tiles">;
+  return { type: "tiles", size, cell, ...options };
 }
 
 /**
