@@ -1,7 +1,7 @@
 /* The nearest bodies, by searching ever wider rings around the point. */
 #include <stdlib.h>
 
-#include "query/ray.h"
+#include "query/sweep.h"
 
 typedef struct candidate {
     carom_neighbour neighbour;
@@ -76,13 +76,19 @@ static carom_status search_ring(ring *ring)
     return CAROM_OK;
 }
 
+static bool is_slot(void *user, uint32_t slot)
+{
+    return slot == *(const uint32_t *)user;
+}
+
 static bool is_hidden(const ring *ring, const candidate *candidate, uint32_t sight)
 {
     selector blockers = ring->selector;
     blockers.mask = sight;
     blockers.refused_flags = BODY_SENSOR;
-    narrow_ray way = {ring->centre, dvec_sub(candidate->point, ring->centre), 1, false};
-    return ray_is_blocked(&blockers, &way, candidate->slot, &ring->context->work);
+    uint32_t target = candidate->slot;
+    const obstacles cover = {&blockers, is_slot, &target, .two_way = true};
+    return sweep_is_blocked(&cover, ring->centre, dvec_sub(candidate->point, ring->centre));
 }
 
 /* About how far apart the bodies are, going by the indexes' own tuning. */
@@ -134,9 +140,11 @@ carom_status carom_view_nearest(carom_context *context, const carom_view *view,
     scratch_array neighbours = scratch_array_in(results);
     ring ring = {.context = context,
                  .candidates = scratch_array_in(scratch),
-                 .centre = dvec_of(vec_in_dims(nearest->point, world->dims)),
                  .outer = -1};
     TRY(selector_init(scratch, &ring.selector, view, filter));
+    carom_vec3 centre = vec_in_dims(nearest->point, world->dims);
+    if (nearest->has_from) TRY(selector_start_from(context, &ring.selector, nearest->from, &centre));
+    ring.centre = dvec_of(centre);
 
     size_t indexed = world->index.grid.pool.count + world->index.tree.pool.count;
     size_t count = 0;

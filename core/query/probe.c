@@ -47,9 +47,9 @@ static carom_status place_shape(carom_context *context, probe *probe, const caro
     return CAROM_OK;
 }
 
-static carom_status place_body(carom_context *context, probe *probe, const carom_world *world,
-                               carom_id id)
+carom_status probe_place_body(carom_context *context, probe *probe, carom_id id)
 {
+    const carom_world *world = probe->selector.view->world;
     uint32_t slot;
     TRY(world_require(context, world, id, &slot));
     TRY(check_type(context, "id", body_type(&world_cores(world)[slot])));
@@ -59,7 +59,7 @@ static carom_status place_body(carom_context *context, probe *probe, const carom
         return context_fail(context, CAROM_BAD_ARGS, "id %u is scaled out of float's range", id);
     }
     body_placed_shape(&body, &place, world->dims, &probe->placed);
-    probe->selector.skip = id;
+    probe->selector.from = id;
     return CAROM_OK;
 }
 
@@ -83,7 +83,7 @@ carom_status probe_open(scratch *scratch, probe *probe, const carom_view *view,
         placed_shape_of_corners(&probe->placed, dims, given->box);
         return CAROM_OK;
     case CAROM_PROBE_SHAPE: return place_shape(context, probe, view->world, given);
-    case CAROM_PROBE_BODY: return place_body(context, probe, view->world, given->id);
+    case CAROM_PROBE_BODY: return probe_place_body(context, probe, given->id);
     }
     return context_fail(context, CAROM_BAD_ARGS, "the probe's type is unknown");
 }

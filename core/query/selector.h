@@ -14,6 +14,7 @@ typedef struct selector {
     const uint64_t *excluded; /* sorted */
     size_t excluded_count;
     carom_id skip; /* one more to exclude, or CAROM_NONE */
+    carom_id from; /* and another: the body that the query starts from or probes with */
 } selector;
 
 /* Sets the ids that it excludes. */
@@ -28,17 +29,22 @@ static inline carom_status selector_init(scratch *scratch, selector *selector,
                                   .work = &scratch->context->work,
                                   .mask = filter ? filter->mask : UINT32_MAX,
                                   .refused_flags = filter && filter->sensors ? 0 : BODY_SENSOR,
-                                  .skip = CAROM_NONE};
+                                  .skip = CAROM_NONE,
+                                  .from = CAROM_NONE};
     if (!filter || filter->exclude_count == 0) return CAROM_OK;
     return selector_exclude(scratch, selector, filter->exclude, filter->exclude_count);
 }
+
+/* Excludes the body `id`, and adds to `offset` its place in the world now, whatever the view. */
+carom_status selector_start_from(carom_context *context, selector *selector, carom_id id,
+                                 carom_vec3 *offset);
 
 /* Whether the body or one of its ancestors is excluded. */
 bool selector_excludes(const selector *selector, uint32_t slot, const body_core *core);
 
 static inline bool selector_has_exclusions(const selector *selector)
 {
-    return selector->excluded_count || selector->skip != CAROM_NONE;
+    return selector->excluded_count || (selector->skip & selector->from) != CAROM_NONE;
 }
 
 static inline bool selector_takes(const selector *selector, uint32_t slot, const body_core *core)

@@ -18,6 +18,7 @@ typedef struct narrow_ray {
     dvec origin, dir;
     double max_t;
     bool skip_inside; /* a shape whose interior holds the origin is missed, not hit at t = 0 */
+    bool stops_at_any; /* a shape with parts may give any hit, not only the first */
 } narrow_ray;
 
 typedef struct narrow_ray_hit {

@@ -37,6 +37,12 @@ static inline void triangle_ray_try(triangle_ray *cast, const carom_vec3 local[3
         (narrow_ray_hit){t, triangle_area_normal(corners[0], corners[1], corners[2]), part};
 }
 
+/* Whether the search may stop, as any hit will do and there is one. */
+static inline bool triangle_ray_is_done(const triangle_ray *cast)
+{
+    return cast->ray->stops_at_any && cast->first.part != CAROM_NONE;
+}
+
 /* False on a miss. */
 static inline bool triangle_ray_finish(const triangle_ray *cast, narrow_ray_hit *hit)
 {

@@ -1,113 +1,9 @@
 #include "sim/crossings.h"
 
 #include "base/sort.h"
-#include "geom/ball.h"
-#include "query/pairs.h"
-#include "query/piles.h"
-#include "sim/contacts.h"
-#include "world/view.h"
+#include "sim/crossing_rule.h"
 
-typedef struct crossing {
-    uint64_t key;
-    float t;
-} crossing;
-
-typedef struct crossing_search {
-    carom_context *context;
-    const carom_world *world;
-    const tick_commit *commit;
-    carom_status status;
-    scratch_array found; /* of crossings; a pair may be there more than once */
-    size_t count;
-    pile_budget budget;
-    size_t allowed;           /* candidates that may pair, since the budget last earned for them */
-    const filter_tree *piles; /* NULL while the world's indexes are searched */
-
-    uint32_t slot; /* of the body whose way is being cast */
-} crossing_search;
-
-static dvec start_of(const carom_world *world, uint32_t slot)
-{
-    return dvec_of(vec_of_column(world_start(world, slot, world->dims), world->dims));
-}
-
-static dvec way_of(const carom_world *world, uint32_t slot)
-{
-    return dvec_sub(dvec_of(world_cores(world)[slot].pos), start_of(world, slot));
-}
-
-SPECIALISED bool needs_sweep(const carom_world *world, uint32_t slot)
-{
-    uint32_t flags = world_cores(world)[slot].flags;
-    if (!(flags & BODY_FAST) || !(flags & BODY_INDEXED)) return false;
-    if ((world_marks(world)[slot] & (MARK_TOUCHED | MARK_PENDING_REMOVAL)) != MARK_TOUCHED)
-        return false;
-    dvec way = way_of(world, slot);
-    return !dvec_is_zero(way) && isfinite(dvec_dot(way, way));
-}
-
-/* ---- One body and one obstacle ---- */
-
-static bool was_or_is_in_contact(const crossing_search *search, uint64_t key)
-{
-    const carom_world *world = search->world;
-    const contact *old = contact_with_key(world->contacts.data, world->contact_count, key);
-    return (old && !contact_is_severed(world, old)) ||
-           contact_with_key(search->commit->contacts, search->commit->contact_count, key);
-}
-
-/* Most balls near a fast one are either in contact with it by now, as a wide sensor is, or were
- * never nearly within reach. */
-static inline bool balls_cannot_cross(const body_core *moving, dvec way, const body_core *other)
-{
-    dvec end = dvec_of(moving->pos);
-    dvec centre = dvec_of(other->pos);
-    double reach = (double)moving->radius + other->radius;
-    if (balls_touch(end, centre, reach)) return true;
-    double back = lesser(greater(dvec_dot(dvec_sub(end, centre), way) / dvec_dot(way, way), 0), 1);
-    double slack = 256 * RELATIVE_EPS * (dvec_magnitude(end) + dvec_magnitude(way) + reach);
-    return !balls_touch(dvec_along(end, way, -back), centre, reach + slack);
-}
-
-OUT_OF_LINE static carom_status sweep_at(crossing_search *search, uint32_t slot, uint32_t other)
-{
-    carom_context *context = search->context;
-    const carom_world *world = search->world;
-    uint64_t key = pair_key(world_cores(world)[slot].id, world_cores(world)[other].id);
-    if (was_or_is_in_contact(search, key)) return CAROM_OK;
-
-    placed_shape moving;
-    placed_shape obstacle;
-    view_placed_shape(&world->now, slot, &context->work, &moving);
-    placed_shape_move_to(&moving, start_of(world, slot));
-    view_placed_shape(&world->now, other, &context->work, &obstacle);
-    narrow_sweep sweep = {.delta = way_of(world, slot), .max_t = 1, .one_way_parts = ONE_WAY_PARTS_IGNORED};
-    narrow_impact impact;
-    if (!world->narrow->sweep(&moving, &obstacle, &sweep, &context->work, &impact)) return CAROM_OK;
-
-    /* Each of the two may find the pair, and a cast may find a body twice. */
-    if (search->count / 4 > context->max_pairs) return fail_too_many_pairs(context);
-    crossing *found = scratch_reserve(search->found, search->count + 1, sizeof *found);
-    if (!found) return context_out_of_memory(context);
-    found[search->count++] = (crossing){key, (float)impact.t + 0.0f};
-    return CAROM_OK;
-}
-
-/* This and the functions below return false once the tick has failed or is out of work. */
-static inline bool try_crossing(crossing_search *search, uint32_t slot, uint32_t other)
-{
-    const carom_world *world = search->world;
-    const body_core *cores = world_cores(world);
-    if (other == slot || !may_pair(world, slot, other, &search->context->work)) return true;
-    if (world_marks(world)[other] & MARK_PENDING_REMOVAL) return true;
-    search->allowed++;
-    if (cores[slot].flags & cores[other].flags & BODY_ROUND &&
-        balls_cannot_cross(&cores[slot], way_of(world, slot), &cores[other])) {
-        return true;
-    }
-    search->status = sweep_at(search, slot, other);
-    return search->status == CAROM_OK && !work_is_spent(&search->context->work);
-}
+/* The functions that return a bool give false once the tick has failed or is out of work. */
 
 static void earn_budget(crossing_search *search)
 {
@@ -137,7 +33,7 @@ static bool cast_body(void *user, uint32_t slot)
     cast.take = take_crossed;
     cast.user = search;
     cast.work = search->piles ? &search->context->work : &search->budget.work;
-    cast_aim_box(&cast, bounds_to_aabb(world_bounds(world, slot)), dvec_scale(way, -1), way);
+    cast_aim_box(&cast, bounds_to_aabb(crossing_bounds(search, slot)), dvec_scale(way, -1), way);
     if (search->piles) return filter_tree_cast(search->piles, pair_filter_of(world, slot), &cast);
     return broadphase_cast(&world->index, &cast);
 }
@@ -189,7 +85,7 @@ static inline bool add_or_cast(void *user, uint32_t slot)
     float rate = sweep->level->rate;
     if (rate == 0 || dvec_magnitude(way) * rate > 1) return cast_body(sweep->search, slot);
     return packet_add(&sweep->packet, slot,
-                      swept_bounds(world_bounds(world, slot), way, world->dims));
+                      swept_bounds(crossing_bounds(sweep->search, slot), way, world->dims));
 }
 
 static inline bool end_bucket(void *user)
@@ -283,6 +179,7 @@ carom_status take_crossings(carom_context *context, const carom_world *world, ti
                               .commit = commit,
                               .found = scratch_array_in(commit->working),
                               .budget = pile_budget_begin(world, &context->work)};
+    crossing_measure_speeds(&search);
     sweep_all(&search);
     if (pile_budget_end(&search.budget) && search.status == CAROM_OK) TRY(sweep_piles(&search));
     TRY(search.status);

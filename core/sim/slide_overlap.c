@@ -141,7 +141,7 @@ static bool came_through_wall(mover *mover, dvec shift)
 {
     const scene *scene = &mover->scene;
     dvec back = dvec_scale(shift, -1);
-    narrow_ray way = {dvec_add(middle_of(mover), back), shift, 1, true};
+    narrow_ray way = {dvec_add(middle_of(mover), back), shift, 1, true, false};
     region passed = region_swept(mover_region(mover), back);
     mover_cover(mover, &passed);
     for (size_t i = 0; i < scene->blocker_count; i++) {

@@ -43,7 +43,7 @@ proto_code call_reply_failed(call *call)
                       call->host->max_message);
 }
 
-static proto_code check_write(call *call)
+proto_code call_check_write(call *call)
 {
     if (call->session->access != ACCESS_WRITE) {
         return proto_fail(&call->error, PROTO_UNAUTHORIZED, "this token may only read");
@@ -58,7 +58,9 @@ static inline proto_code run_handler(call *call, uint64_t *work)
     const proto_method_id id = call->method->id;
     carom_limits limits = carom_context_limits(call->context);
     *work = limits.max_work;
-    if (call->method->flags & PROTO_WRITES) PROTO_TRY(check_write(call));
+    if ((call->method->flags & (PROTO_WRITES | PROTO_WRITES_IF_ASKED)) == PROTO_WRITES) {
+        PROTO_TRY(call_check_write(call));
+    }
     PROTO_TRY(call_reserve(call, CALL_SMALL_RESULT));
     limits.max_result_bytes = proto_buffer_room(call->out);
     carom_context_set_limits(call->context, limits);

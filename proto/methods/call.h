@@ -127,6 +127,10 @@ static inline proto_code call_reserve(call *call, size_t size)
     return proto_buffer_reserve(call->out, size) ? PROTO_OK : call_reply_failed(call);
 }
 
+/* Refuses a write that the token or the world cannot take. For a handler that is
+ * PROTO_WRITES_IF_ASKED; call_run does it for any other. */
+proto_code call_check_write(call *call);
+
 /* Runs `method` with `args`, as a request or as an op of a batch: checks the token's rights and
  * that a durable world can be written, reserves CALL_SMALL_RESULT bytes, tells the context how
  * large a result may be, and calls the handler, again if the host can make room for it. After a

@@ -27,6 +27,31 @@ static inline proto_code call_check_column(call *call, const char *key, size_t s
                       width * count, width, things, size);
 }
 
+static inline proto_code call_refuse(call *call, const char *message)
+{
+    return proto_fail(&call->error, PROTO_BAD_ARGS, "%s", message);
+}
+
+/* Sets `count` to the number of things in a column that has `width` numbers for each. */
+static inline proto_code count_in_column(call *call, const char *key, proto_f32s column, size_t width,
+                                  size_t *count)
+{
+    *count = column.count / width;
+    if (column.count % width == 0) return PROTO_OK;
+    return proto_fail(&call->error, PROTO_BAD_ARGS,
+                      "%s must hold a multiple of %zu numbers, got %zu", key, width, column.count);
+}
+
+/* Starts a result that is every hit in an array, or else the one hit or nil. */
+static inline void begin_hits(call *call, bool all, size_t count)
+{
+    if (all) {
+        proto_put_array(call->out, count);
+    } else if (count == 0) {
+        proto_put_nil(call->out);
+    }
+}
+
 /* A key and its value. They are inlined so that the key is a constant. */
 #define ENTRY __attribute__((always_inline)) static inline void
 

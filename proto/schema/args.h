@@ -16,6 +16,7 @@ enum {
     GIVEN_POS = 1 << 5,
     GIVEN_TURN = 1 << 6,
     GIVEN_LIMIT = 1 << 7,
+    GIVEN_FROM = 1 << 8,
     GIVEN_OWN = 1 << 16, /* from here up, each area has its own */
 };
 

@@ -355,6 +355,19 @@ TEST(rays_and_sweeps)
     OK(carom_remote_sweep(world, &probe, (carom_vec3){-16, 0, 0}, NULL, NULL, &hit));
     SAME(hit.id, CAROM_NONE);
 
+    ray = (carom_raycast){.dir.x = 1, .max_t = 50, .mode = CAROM_RAY_SURFACES, .min_t = 2,
+                          .has_from = true, .from = BALL, .has_limit = true, .limit = 1};
+    OK(carom_remote_raycast(world, &ray, NULL, NULL, &hits));
+    assert_true(hits.count == 1 && hits.hits->id == WALL && hits.hits->enters);
+    rays = (carom_rays){1, .dirs = dirs, .max_t = 50, .mode = CAROM_RAY_ANY, .from = &probe.id};
+    OK(carom_remote_raycast_many(world, &rays, NULL, NULL, &columns));
+    HOLDS(columns.ids, 1, WALL);
+    carom_sweeps sweeps = {1, &probe.id, column(dirs, 16, 0), .detail = true};
+    carom_sweep_columns swept;
+    OK(carom_remote_sweep_many(world, &sweeps, false, NULL, NULL, &swept));
+    assert_true(swept.ids[0] == WALL && swept.parts[0] == CAROM_NONE && swept.normals[0] == -1);
+    NEAR(swept.pos[0] + swept.points[0] + swept.t[0], 8 + 9 + 0.5);
+
     carom_shape shape = {.type = CAROM_SHAPE_BALL, .radius = 2};
     probe = (carom_probe){CAROM_PROBE_SHAPE, .shape = &shape, .pos.x = 8, .rotation.w = 1};
     carom_overlaps overlaps;

@@ -102,6 +102,8 @@ def scene(dims):
         ("raycast_many", {"origins": [ray["origin"]], "dirs": [ray["dir"]], "detail": True}),
         *[("query_parts", {"of": 5, "point": vec(30, 0)})] * (dims == 3),
         ("sweep", {"point": vec(0, 9), "delta": vec(0, -9)}),
+        ("raycast", {"from": 1, "dir": vec(0, -1), "mode": "surfaces", "limit": 2}),
+        ("sweep_many", {"ids": [1], "deltas": [vec(0, -9)], "detail": True}),
         ("overlaps", {"id": 1}),
         *[("hittest", {"point": [30, 0], "vertices": True, "all": all}) for all in (False, True)],
         *[("select", {"box": [[29, -1], [32, 2]]})] * (dims == 2),

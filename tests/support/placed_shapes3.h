@@ -113,7 +113,7 @@ static inline void release_mesh(heap *heap, const placed_shape *mesh)
 /* A miss has t = -1. */
 static inline narrow_ray_hit cast(placed_shape target, dvec origin, dvec dir)
 {
-    narrow_ray ray = {origin, dir, INFINITY, false};
+    narrow_ray ray = {origin, dir, INFINITY, false, false};
     narrow_ray_hit hit;
     return narrow_phase_3d.raycast(&target, &ray, ENDLESS, &hit) ? hit : (narrow_ray_hit){.t = -1};
 }

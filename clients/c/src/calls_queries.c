@@ -1,4 +1,4 @@
-/* Typed calls that ask about a world and change nothing. */
+/* Typed calls that ask about a world. Only a sweep with `apply` changes it. */
 #include <math.h>
 
 #include "client.h"
@@ -67,6 +67,10 @@ carom_code carom_remote_raycast(carom_remote *remote, const carom_raycast *ray,
     put_flag(args, "inside", !ray->skip_inside, true);
     if (ray->mode == CAROM_RAY_ANY) put_string(args, "mode", "any");
     if (ray->mode == CAROM_RAY_ALL) put_string(args, "mode", "all");
+    if (ray->mode == CAROM_RAY_SURFACES) put_string(args, "mode", "surfaces");
+    put_real_unless(args, "min_t", ray->min_t, 0);
+    if (ray->has_from) put_int(args, "from", ray->from);
+    if (ray->has_limit) put_int(args, "limit", ray->limit);
     return call_close(remote, (expected){decode_ray_hits, result, 0});
 }
 
@@ -74,10 +78,17 @@ carom_code carom_remote_raycast_many(carom_remote *remote, const carom_rays *ray
                                      const carom_filter *filter, const carom_moment *at,
                                      carom_ray_columns *result)
 {
+    if (rays->mode != CAROM_RAY_CLOSEST && rays->mode != CAROM_RAY_ANY) {
+        return error_set(&remote->client->error, CAROM_CODE_MISUSE,
+                         "raycast_many: mode must be closest or any");
+    }
     map args = open_query(remote, METHOD_RAYCAST_MANY, filter, at);
-    put_column(args, "origins", rays->origins, rays->count * args.dims);
+    if (rays->from) put_column(args, "from", rays->from, rays->count);
+    if (rays->origins || !rays->from) put_column(args, "origins", rays->origins, rays->count * args.dims);
     put_column(args, "dirs", rays->dirs, rays->count * args.dims);
     if (rays->skip) put_column(args, "skip", rays->skip, rays->count);
+    if (rays->mode == CAROM_RAY_ANY) put_string(args, "mode", "any");
+    put_real_unless(args, "min_t", rays->min_t, 0);
     put_real_unless(args, "max_t", rays->max_t, INFINITY);
     put_flag(args, "inside", !rays->skip_inside, true);
     put_flag(args, "detail", rays->detail, false);
@@ -89,10 +100,11 @@ carom_code carom_remote_nearest(carom_remote *remote, const carom_nearest *neare
                                 carom_neighbours *result)
 {
     map args = open_query(remote, METHOD_NEAREST, filter, at);
-    nearest_args keys = *(const nearest_args *)proto_nearest_method.fields.defaults;
-    keys.nearest = *nearest;
-    keys.k = nearest->k;
-    put_record(args, &proto_nearest_method.fields, &keys);
+    put_vec(args, "point", nearest->point);
+    if (nearest->has_from) put_int(args, "from", nearest->from);
+    put_int_unless(args, "k", nearest->k, 1);
+    put_real_unless(args, "max_distance", nearest->max_distance, INFINITY);
+    put_int_unless(args, "sight", nearest->sight, 0);
     return call_close(remote, (expected){decode_neighbours, result, 0});
 }
 
@@ -104,6 +116,20 @@ carom_code carom_remote_sweep(carom_remote *remote, const carom_probe *probe, ca
     put_probe(args, probe);
     put_vec(args, "delta", delta);
     return call_close(remote, (expected){decode_sweep_hit, result, 0});
+}
+
+carom_code carom_remote_sweep_many(carom_remote *remote, const carom_sweeps *sweeps, bool apply,
+                                   const carom_filter *filter, const carom_moment *at,
+                                   carom_sweep_columns *result)
+{
+    map args = open_query(remote, METHOD_SWEEP_MANY, filter, at);
+    put_column(args, "ids", sweeps->ids, sweeps->count);
+    put_column(args, "deltas", sweeps->deltas, sweeps->count * args.dims);
+    if (sweeps->skip) put_column(args, "skip", sweeps->skip, sweeps->count);
+    put_flag(args, "apply", apply, false);
+    put_flag(args, "skip_missing", sweeps->skip_missing, false);
+    put_flag(args, "detail", sweeps->detail, false);
+    return call_close(remote, (expected){decode_sweep_columns, result, sweeps->count});
 }
 
 carom_code carom_remote_overlaps(carom_remote *remote, const carom_probe *probe,

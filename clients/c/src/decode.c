@@ -214,7 +214,7 @@ void decode_parts(decoding *decoding, const carom_value *value, void *result)
                                            column_at(decoding, value, "materials", count), count};
 }
 
-STATIC_RECORD_DECODER(decode_ray_hit, proto_ray_hit)
+STATIC_RECORD_DECODER(decode_ray_hit, proto_ray_crossing)
 LIST_DECODER(decode_ray_hits, carom_ray_hits, hits, decode_ray_hit)
 
 void decode_ray_columns(decoding *decoding, const carom_value *value, void *result)
@@ -246,6 +246,22 @@ void decode_pairs(decoding *decoding, const carom_value *value, void *result)
 {
     size_t count = carom_value_count(value) / 2;
     *(carom_pairs *)result = (carom_pairs){column_of(decoding, value, count * 2), count};
+}
+
+void decode_sweep_columns(decoding *decoding, const carom_value *value, void *result)
+{
+    size_t count = decoding->asked;
+    size_t reals = count * decoding->dims;
+    carom_sweep_columns columns = {.ids = column_at(decoding, value, "ids", count),
+                                   .t = column_at(decoding, value, "t", count),
+                                   .pos = column_at(decoding, value, "pos", reals),
+                                   .points = column_at(decoding, value, "points", reals),
+                                   .normals = column_at(decoding, value, "normals", reals)};
+    if (count_at(value, "parts")) {
+        columns.parts = column_at(decoding, value, "parts", count);
+        columns.materials = column_at(decoding, value, "materials", count);
+    }
+    *(carom_sweep_columns *)result = columns;
 }
 
 void decode_contacts(decoding *decoding, const carom_value *value, void *result)

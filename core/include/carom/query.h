@@ -84,10 +84,11 @@ typedef enum carom_ray_mode {
     CAROM_RAY_CLOSEST,
     CAROM_RAY_ANY,
     CAROM_RAY_ALL, /* one hit a body, by t and then id */
+    CAROM_RAY_SURFACES, /* every way into and out of a body, in the same order */
 } carom_ray_mode;
 
-/* The points origin + dir * t for t in 0..max_t. A ray that starts in or on a shape with an
- * interior hits it at t = 0 with a zero normal, unless `skip_inside` passes over that shape. */
+/* The points origin + dir * t for t in min_t..max_t. A ray that starts in or on a shape with an
+ * interior hits it there with a zero normal, unless `skip_inside` passes over that shape. */
 typedef struct carom_raycast {
     carom_vec3 origin;
     carom_vec3 dir;
@@ -96,6 +97,11 @@ typedef struct carom_raycast {
     carom_vec3 to;
     bool skip_inside;
     carom_ray_mode mode;
+    float min_t;
+    bool has_from; /* true: `origin` is an offset from where the body `from` is now, */
+    carom_id from; /* which is excluded with its descendants */
+    bool has_limit; /* for the modes that list hits: only the first `limit` */
+    size_t limit;
 } carom_raycast;
 
 typedef struct carom_ray_hit {
@@ -105,6 +111,7 @@ typedef struct carom_ray_hit {
     carom_vec3 point;
     carom_vec3 normal; /* of unit length, facing the ray */
     uint32_t material;
+    bool enters; /* with CAROM_RAY_SURFACES: into an interior, or else through a front */
 } carom_ray_hit;
 
 typedef struct carom_ray_hits {
@@ -123,9 +130,12 @@ typedef struct carom_rays {
     float max_t;
     bool skip_inside;
     bool detail; /* also report parts and materials */
+    float min_t;
+    carom_ray_mode mode; /* closest or any */
+    const carom_id *from; /* NULL, or each ray's, or CAROM_NONE. With it, `origins` may be NULL */
 } carom_rays;
 
-/* Each ray's closest hit. A miss is CAROM_NONE, with zeros. */
+/* Each ray's hit. A miss is CAROM_NONE, with zeros. */
 typedef struct carom_ray_columns {
     const carom_id *ids;
     const float *t;
@@ -144,6 +154,8 @@ typedef struct carom_nearest {
     size_t k;
     float max_distance; /* inclusive; INFINITY for none */
     uint32_t sight;     /* layers whose bodies hide what is behind them; sensors hide nothing */
+    bool has_from; /* true: `point` is an offset from where the body `from` is now, */
+    carom_id from; /* which is excluded with its descendants */
 } carom_nearest;
 
 typedef struct carom_neighbour {
@@ -178,6 +190,32 @@ typedef struct carom_sweep_hit {
 CAROM_API carom_status carom_view_sweep(carom_context *context, const carom_view *view,
                                         const carom_probe *probe, carom_vec3 delta,
                                         const carom_filter *filter, carom_sweep_hit *hit);
+
+typedef struct carom_sweeps {
+    size_t count;
+    const carom_id *ids;  /* each is swept from where it is now, as a CAROM_PROBE_BODY */
+    const float *deltas;  /* a column */
+    const carom_id *skip; /* NULL, or for each a body to exclude, or CAROM_NONE */
+    bool skip_missing;    /* unknown ids are passed over: each is a miss whose `pos` is NaN */
+    bool detail;          /* also report parts and materials */
+} carom_sweeps;
+
+/* A miss is CAROM_NONE, with a t of 1, the place at the end of its way, and zeros. */
+typedef struct carom_sweep_columns {
+    const carom_id *ids;
+    const float *t, *pos, *points, *normals;
+    const uint32_t *parts, *materials; /* NULL without `detail` */
+} carom_sweep_columns;
+
+CAROM_API carom_status carom_view_sweep_many(carom_context *context, const carom_view *view,
+                                             const carom_sweeps *sweeps, const carom_filter *filter,
+                                             carom_sweep_columns *result);
+
+/* The same, but each body in turn moves to its `pos`, and so touches what stopped it. None may have
+ * a parent. If the call fails, nothing has moved. */
+CAROM_API carom_status carom_world_sweep_many(carom_context *context, carom_world *world,
+                                              const carom_sweeps *sweeps, const carom_filter *filter,
+                                              carom_sweep_columns *result);
 
 /* Moving the probe by normal * depth leaves it just touching the body. */
 typedef struct carom_overlap {

@@ -248,7 +248,7 @@ static bool cast_at_cell(height_walk *walk, const height_cell *cell, double from
         triangle_ray_try(&state->cast, corners, triangle_number(state->tree, cell, half));
     }
     walk->limit = state->cast.first.t;
-    return true;
+    return !triangle_ray_is_done(&state->cast);
 }
 
 static bool raycast(const placed_shape *whole, const narrow_ray *ray, work *work,

@@ -187,6 +187,7 @@ static bool raycast(const placed_shape *whole, const narrow_ray *ray, work *work
         const carom_vec3 corners[] = {mesh->vertices[at[0]], mesh->vertices[at[1]],
                                       mesh->vertices[at[2]]};
         triangle_ray_try(&cast, corners, part);
+        if (triangle_ray_is_done(&cast)) break;
     }
     return triangle_ray_finish(&cast, hit);
 }

@@ -10,20 +10,22 @@
 
 enum { GIVEN_TO = GIVEN_OWN << 0, GIVEN_DIR = GIVEN_OWN << 1, GIVEN_MAX_T = GIVEN_OWN << 2 };
 
-/* Of a carom_ray_hit. */
-extern const proto_record proto_ray_hit;
+/* Of a carom_ray_hit, with all of its members. */
+extern const proto_record proto_ray_crossing;
 
 typedef struct raycast_args {
     filter_args filter;
     carom_raycast ray;
+    uint64_t limit;
     bool inside;
 } raycast_args;
 
 typedef struct raycast_many_args {
     filter_args filter;
     proto_f32s origins, dirs;
-    proto_u32s skip;
-    float max_t;
+    proto_u32s skip, from;
+    float min_t, max_t;
+    carom_ray_mode mode;
     bool inside, detail;
 } raycast_many_args;
 

@@ -50,7 +50,10 @@ const proto_record proto_neighbour = {"Neighbour", "a body near a point", TAKES(
 #define ARGS nearest_args
 METHOD(NEAREST, nearest, READ, "Find the bodies nearest to a point",
     TAKES(
-        NEEDED("point", VEC, nearest.point, "where to measure from")
+        KEY("point", VEC, nearest.point, "where to measure from, or its offset from `from`. One of the two is required",
+            .mark = GIVEN_POINT, .flags = PROTO_LEADING)
+        KEY("from", ID, nearest.from, "measure from where this body is now, and exclude it with its descendants",
+            .mark = GIVEN_FROM)
         OPTION("k", INTEGER, k, 1, "the most bodies to return")
         KEY_OR("max_distance", REAL, nearest.max_distance, INFINITY, "look no further than this", .flags = PROTO_ENDLESS)
         OPTION("sight", BITS, nearest.sight, 0, "the layers whose bodies hide what is behind them")

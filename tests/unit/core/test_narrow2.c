@@ -37,7 +37,7 @@ static bool touch(placed_shape a, placed_shape b)
 
 static narrow_ray_hit cast(placed_shape target, double x, double y, double dx, double dy)
 {
-    narrow_ray ray = {{x, y, 0}, {dx, dy, 0}, INFINITY, false};
+    narrow_ray ray = {{x, y, 0}, {dx, dy, 0}, INFINITY, false, false};
     narrow_ray_hit hit;
     bool found = narrow_phase_2d.raycast(&target, &ray, UNLIMITED, &hit);
     return found ? hit : (narrow_ray_hit){.t = -1};
@@ -340,7 +340,7 @@ TEST(a_long_outline_is_searched_not_scanned)
         assert_near(push(ball(1000.75f, 0, 1), disc).depth, 0.25, 0.01);
 
         work budget = {10000};
-        narrow_ray ray = {{2000, 0, 0}, {-1, 0, 0}, INFINITY, false};
+        narrow_ray ray = {{2000, 0, 0}, {-1, 0, 0}, INFINITY, false, false};
         narrow_sweep rules = {.delta = {-4, 0, 0}, .max_t = 1};
         narrow_ray_hit hit;
         narrow_impact impact;

@@ -64,7 +64,7 @@ static void check_one_bead(rng *rng, int dims)
     out = dvec_unit(V(out.x, out.y, dims == 3 ? out.z : 0));
     dvec from = dvec_along(bead_centre(index), out, 1.75);
 
-    narrow_ray ray = {from, dvec_scale(out, -1), INFINITY, false};
+    narrow_ray ray = {from, dvec_scale(out, -1), INFINITY, false, false};
     narrow_ray_hit hit;
     assert_true(narrow->raycast(&row, &ray, ENDLESS, &hit));
     assert_near(hit.t, 0.75, 1e-6);

@@ -60,7 +60,7 @@ static void check_ray_and_nearest(game *game, const carom_view *view, const cens
     const narrow_phase *narrow = view->world->narrow;
     carom_raycast ray = {.origin = random_vec(&game->rng, game->dims, 45), .max_t = INFINITY};
     ray.dir = random_vec(&game->rng, game->dims, 1);
-    narrow_ray line = {dvec_of(ray.origin), dvec_of(ray.dir), INFINITY, false};
+    narrow_ray line = {dvec_of(ray.origin), dvec_of(ray.dir), INFINITY, false, false};
     double first = INFINITY;
     double nearest = INFINITY;
     for (carom_id id = 0; id < IDS; id++) {

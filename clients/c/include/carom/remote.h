@@ -216,6 +216,9 @@ CAROM_API carom_code carom_remote_nearest(carom_remote *remote, const carom_near
 CAROM_API carom_code carom_remote_sweep(carom_remote *remote, const carom_probe *probe,
                                         carom_vec3 delta, const carom_filter *filter,
                                         const carom_moment *at, carom_sweep_hit *result);
+CAROM_API carom_code carom_remote_sweep_many(carom_remote *remote, const carom_sweeps *sweeps,
+                                             bool apply, const carom_filter *filter,
+                                             const carom_moment *at, carom_sweep_columns *result);
 CAROM_API carom_code carom_remote_overlaps(carom_remote *remote, const carom_probe *probe,
                                            const carom_filter *filter, const carom_moment *at,
                                            carom_overlaps *result);

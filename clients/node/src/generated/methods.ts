@@ -31,6 +31,15 @@ const readRayHits = read.record({
   parts: read.u32,
   materials: read.u32,
 });
+const readSweepHits = read.record({
+  ids: read.u32,
+  t: read.f32,
+  pos: read.f32,
+  points: read.f32,
+  normals: read.f32,
+  parts: read.u32,
+  materials: read.u32,
+});
 const readPick = read.record();
 const readSlide = read.record();
 const readSlides = read.record({
@@ -249,25 +258,44 @@ export const METHODS = {
   }),
   raycast: define({
     name: "raycast",
-    write: write.map({ max_t: write.endless, exclude: write.u32 }),
-    example: "{ origin: [x, y], dir: [x, y] }",
+    write: write.map({
+      max_t: write.endless,
+      min_t: write.plain,
+      exclude: write.u32,
+    }),
+    example: "{ dir: [x, y] }",
   }),
   raycastMany: define({
     name: "raycast_many",
     write: write.map({
       origins: write.f32,
       dirs: write.f32,
+      from: write.u32,
+      min_t: write.plain,
       max_t: write.endless,
       skip: write.u32,
       exclude: write.u32,
     }),
     read: readRayHits,
-    example: "{ origins, dirs }",
+    example: "{ origins }",
   }),
   sweep: define({
     name: "sweep",
     write: write.map({ shape: writeShape, exclude: write.u32 }),
     example: "{ delta: [x, y], box }",
+  }),
+  sweepMany: define({
+    name: "sweep_many",
+    writes: true,
+    write: write.map({
+      ids: write.u32,
+      deltas: write.f32,
+      skip: write.u32,
+      skip_missing: write.plain,
+      exclude: write.u32,
+    }),
+    read: readSweepHits,
+    example: "{ deltas }",
   }),
   overlaps: define({
     name: "overlaps",

@@ -110,11 +110,13 @@ export abstract class Operations<V extends T.Vec, In extends keyof Outcome<unkno
   raycast(args: T.RaycastArgs<V> & { mode?: "closest" | "any" }): Outcome<T.RayHit<V> | null>[In];
   /** Casts a ray. Gives the first hit on each body, in order along the ray. */
   raycast(args: T.RaycastArgs<V> & { mode: "all" }): Outcome<T.RayHit<V>[]>[In];
+  /** Casts a ray. Gives every surface crossed, in order along the ray. */
+  raycast(args: T.RaycastArgs<V> & { mode: "surfaces" }): Outcome<T.RayCrossing<V>[]>[In];
   raycast(args: object): unknown {
     return this.ask(METHODS.raycast, args);
   }
 
-  /** Finds the closest hit of each of many rays. */
+  /** Finds the closest hit, or any, of each of many rays. */
   raycastMany(args: T.RaycastManyArgs): Outcome<T.RayHits>[In] {
     return this.ask(METHODS.raycastMany, args);
   }
@@ -122,6 +124,11 @@ export abstract class Operations<V extends T.Vec, In extends keyof Outcome<unkno
   /** Moves a probe until it would enter a body. Gives the first hit, if the way is not free. */
   sweep(args: T.SweepArgs<V>): Outcome<T.SweepHit<V> | null>[In] {
     return this.ask(METHODS.sweep, args);
+  }
+
+  /** Sweeps many bodies, and perhaps move each to where it stops. */
+  sweepMany(ids: T.U32Column, args: T.SweepManyArgs): Outcome<T.SweepHits>[In] {
+    return this.ask(METHODS.sweepMany, args, { ids });
   }
 
   /**

@@ -593,7 +593,25 @@ export interface RayHit<V extends Vec = Vec2> {
   material?: number;
 }
 
-/** The closest hit of each of many rays. */
+/** Where a ray crosses a body's surface. */
+export interface RayCrossing<V extends Vec = Vec2> {
+  /** The body. */
+  id: number;
+  /** How far along the ray, in lengths of its direction. */
+  t: number;
+  /** The place. */
+  point: V;
+  /** Of length 1 and facing the ray. */
+  normal: V;
+  /** It goes into an interior, or through the front of a shape that has none. */
+  enters: boolean;
+  /** The number of the triangle or cell there. */
+  part?: number;
+  /** That part's material. */
+  material?: number;
+}
+
+/** A hit of each of many rays. */
 export interface RayHits {
   /** The body that each ray hit, or none. */
   ids: Uint32Array;
@@ -623,6 +641,24 @@ export interface SweepHit<V extends Vec = Vec2> {
   part?: number;
   /** That part's material. */
   material?: number;
+}
+
+/** Where each of many moving bodies stops. */
+export interface SweepHits {
+  /** The body that each one hit, or none. */
+  ids: Uint32Array;
+  /** The share of each delta travelled; 1 for a miss. */
+  t: Float32Array;
+  /** Where each is then; NaN for one that was skipped. */
+  pos: Float32Array;
+  /** A point of each contact; zero for a miss. */
+  points: Float32Array;
+  /** The surface normal at each; zero for a miss. */
+  normals: Float32Array;
+  /** With `detail`, the triangle or cell that each one hit, or none. */
+  parts?: Uint32Array;
+  /** With `detail`, the material of each of those, or none. */
+  materials?: Uint32Array;
 }
 
 /** How to push a probe out of a body. */
@@ -1044,8 +1080,10 @@ export type QueryManyArgs = Filter & Moment & OneOf<
 export type QueryPartsArgs<V extends Vec = Vec2> = Probe<V> & Moment;
 
 export type NearestArgs<V extends Vec = Vec2> = Filter & Moment & {
-  /** Where to measure from. */
-  point: VecLike<V>;
+  /** Where to measure from, or its offset from `from`. One of the two is required. */
+  point?: VecLike<V>;
+  /** Measure from where this body is now, and exclude it with its descendants. */
+  from?: number;
   /** The most bodies to return. @default 1 */
   k?: number;
   /** Look no further than this. */
@@ -1055,10 +1093,16 @@ export type NearestArgs<V extends Vec = Vec2> = Filter & Moment & {
 };
 
 export type RaycastArgs<V extends Vec = Vec2> = Filter & Moment & {
-  /** Where the ray starts. */
-  origin: VecLike<V>;
+  /** Where the ray starts, or its offset from `from`. One of the two is required. */
+  origin?: VecLike<V>;
+  /** Start from where this body is now, and exclude it with its descendants. */
+  from?: number;
+  /** Where a ray begins; `t` still counts from its origin. @default 0 */
+  minT?: number;
   /** `false` ignores the shapes that a ray starts in. @default true */
   inside?: boolean;
+  /** With the mode `surfaces` or `all`, return only this many, the first. */
+  limit?: number;
 } & OneOf<
   | {
       /** Its direction, of any length. */
@@ -1073,14 +1117,20 @@ export type RaycastArgs<V extends Vec = Vec2> = Filter & Moment & {
 >;
 
 export type RaycastManyArgs = Filter & Moment & {
-  /** Where each ray starts. */
-  origins: VecColumn;
-  /** The direction of each. */
-  dirs: VecColumn;
+  /** Where each ray starts, or its offset from `from`. One of the two is required. */
+  origins?: VecColumn;
+  /** The direction of each; required. */
+  dirs?: VecColumn;
+  /** For each ray a body to start from and exclude, or none. */
+  from?: U32Column;
+  /** Where a ray begins; `t` still counts from its origin. @default 0 */
+  minT?: number;
   /** Where a ray ends, in lengths of its direction; endless unless given. */
   maxT?: number;
   /** `false` ignores the shapes that a ray starts in. @default true */
   inside?: boolean;
+  /** Which hit of each to return. @default "closest" */
+  mode?: "closest" | "any";
   /** For each ray a body to exclude, or none. */
   skip?: U32Column;
   /** Also return the columns `parts` and `materials`. @default false */
@@ -1090,6 +1140,17 @@ export type RaycastManyArgs = Filter & Moment & {
 export type SweepArgs<V extends Vec = Vec2> = Probe<V> & Filter & Moment & {
   /** How far the probe moves. */
   delta: VecLike<V>;
+};
+
+export type SweepManyArgs = SkipMissing & Filter & Moment & {
+  /** How far each moves. */
+  deltas: VecColumn;
+  /** For each a body to exclude, such as its shooter, or none. */
+  skip?: U32Column;
+  /** Move each to its `pos`, in turn. Only this makes it a write. @default false */
+  apply?: boolean;
+  /** Also return the columns `parts` and `materials`. @default false */
+  detail?: boolean;
 };
 
 export type OverlapsArgs<V extends Vec = Vec2> = Probe<V> & Filter & Moment;

@@ -13,12 +13,14 @@ from .._generated.results import (
     Parts,
     Pick,
     Places,
+    RayCrossing,
     RayHit,
     RayHits,
     Slide,
     Slides,
     Surface,
     SweepHit,
+    SweepHits,
     Tick,
     Touching,
 )
@@ -39,6 +41,7 @@ read_matches = record(Matches, {"counts": read_ids, "ids": read_ids})
 read_parts = record(Parts, {"parts": read_ids, "materials": read_ids})
 read_neighbour = record(Neighbour, {})
 read_ray_hit = record(RayHit, {})
+read_ray_crossing = record(RayCrossing, {})
 read_ray_hits = record(
     RayHits,
     {
@@ -50,6 +53,18 @@ read_ray_hits = record(
     },
 )
 read_sweep_hit = record(SweepHit, {})
+read_sweep_hits = record(
+    SweepHits,
+    {
+        "ids": read_ids,
+        "t": read_reals,
+        "pos": read_reals,
+        "points": read_reals,
+        "normals": read_reals,
+        "parts": read_ids,
+        "materials": read_ids,
+    },
+)
 read_overlap = record(Overlap, {})
 read_pick = record(Pick, {})
 read_surface = record(Surface, {})

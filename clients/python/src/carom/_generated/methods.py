@@ -18,12 +18,14 @@ from .._generated.convert import (
     read_parts,
     read_pick,
     read_places,
+    read_ray_crossing,
     read_ray_hit,
     read_ray_hits,
     read_slide,
     read_slides,
     read_stored_body,
     read_sweep_hit,
+    read_sweep_hits,
     read_tick,
     read_touching,
     write_body,
@@ -37,11 +39,13 @@ from .._generated.results import (
     Parts,
     Pick,
     Places,
+    RayCrossing,
     RayHit,
     RayHits,
     Slide,
     Slides,
     SweepHit,
+    SweepHits,
     Tick,
     Touching,
 )
@@ -454,8 +458,9 @@ class BatchMethods:
     @method(writers={"exclude": write_ids}, endless=["max_distance"])
     def nearest(
         self,
-        point: Vec,
+        point: Vec | None = None,
         *,
+        from_: int | None = None,
         k: int = 1,
         max_distance: float | None = None,
         sight: int = 0,
@@ -467,7 +472,8 @@ class BatchMethods:
     ) -> Plan[list[Neighbour]]:
         """Finds the bodies nearest to a point. Gives up to `k` bodies, the closest first.
 
-        point: Where to measure from.
+        point: Where to measure from, or its offset from `from`. One of the two is required.
+        from_: Measure from where this body is now, and exclude it with its descendants.
         k: The most bodies to return.
         max_distance: Look no further than this.
         sight: The layers whose bodies hide what is behind them.
@@ -482,13 +488,16 @@ class BatchMethods:
     @method(writers={"exclude": write_ids}, endless=["max_t"])
     def raycast(
         self,
-        origin: Vec,
+        origin: Vec | None = None,
         dir: Vec | None = None,
         *,
         max_t: float | None = None,
         to: Vec | None = None,
+        from_: int | None = None,
+        min_t: float = 0,
         inside: bool = True,
         mode: Literal["closest", "any"] = "closest",
+        limit: int | None = None,
         mask: int = ALL,
         exclude: Ids | None = None,
         sensors: bool = False,
@@ -496,13 +505,17 @@ class BatchMethods:
         clamp: bool = False,
     ) -> Plan[RayHit | None]:
         """Casts a ray. Gives the closest hit or any, if there is one. See also `raycast_all`.
+        See also `raycast_surfaces`.
 
-        origin: Where the ray starts.
+        origin: Where the ray starts, or its offset from `from`. One of the two is required.
         dir: Its direction, of any length.
         max_t: Where a ray ends, in lengths of its direction; endless unless given.
         to: Where it ends.
+        from_: Start from where this body is now, and exclude it with its descendants.
+        min_t: Where a ray begins; `t` still counts from its origin.
         inside: `False` ignores the shapes that a ray starts in.
         mode: Which hits to return.
+        limit: With the mode `surfaces` or `all`, return only this many, the first.
         mask: Only bodies whose `layer` has one of these bits count.
         exclude: Ids to ignore, with their descendants. They need not exist.
         sensors: Sensors count too.
@@ -511,6 +524,8 @@ class BatchMethods:
         """
         if str(mode) == "all":
             raise ValueError('raycast: for mode "all" call raycast_all')
+        if str(mode) == "surfaces":
+            raise ValueError('raycast: for mode "surfaces" call raycast_surfaces')
         return Plan(optional(read_ray_hit))
 
     @method(
@@ -520,12 +535,15 @@ class BatchMethods:
     )
     def raycast_all(
         self,
-        origin: Vec,
+        origin: Vec | None = None,
         dir: Vec | None = None,
         *,
         max_t: float | None = None,
         to: Vec | None = None,
+        from_: int | None = None,
+        min_t: float = 0,
         inside: bool = True,
+        limit: int | None = None,
         mask: int = ALL,
         exclude: Ids | None = None,
         sensors: bool = False,
@@ -534,11 +552,14 @@ class BatchMethods:
     ) -> Plan[list[RayHit]]:
         """Casts a ray. Gives the first hit on each body, in order along the ray.
 
-        origin: Where the ray starts.
+        origin: Where the ray starts, or its offset from `from`. One of the two is required.
         dir: Its direction, of any length.
         max_t: Where a ray ends, in lengths of its direction; endless unless given.
         to: Where it ends.
+        from_: Start from where this body is now, and exclude it with its descendants.
+        min_t: Where a ray begins; `t` still counts from its origin.
         inside: `False` ignores the shapes that a ray starts in.
+        limit: With the mode `surfaces` or `all`, return only this many, the first.
         mask: Only bodies whose `layer` has one of these bits count.
         exclude: Ids to ignore, with their descendants. They need not exist.
         sensors: Sensors count too.
@@ -548,9 +569,50 @@ class BatchMethods:
         return Plan(each(read_ray_hit), method="raycast", keys={"mode": "all"})
 
     @method(
+        writers={"exclude": write_ids},
+        endless=["max_t"],
+        refused={"mode": "for the closest hit or any call raycast"},
+    )
+    def raycast_surfaces(
+        self,
+        origin: Vec | None = None,
+        dir: Vec | None = None,
+        *,
+        max_t: float | None = None,
+        to: Vec | None = None,
+        from_: int | None = None,
+        min_t: float = 0,
+        inside: bool = True,
+        limit: int | None = None,
+        mask: int = ALL,
+        exclude: Ids | None = None,
+        sensors: bool = False,
+        at: float | None = None,
+        clamp: bool = False,
+    ) -> Plan[list[RayCrossing]]:
+        """Casts a ray. Gives every surface crossed, in order along the ray.
+
+        origin: Where the ray starts, or its offset from `from`. One of the two is required.
+        dir: Its direction, of any length.
+        max_t: Where a ray ends, in lengths of its direction; endless unless given.
+        to: Where it ends.
+        from_: Start from where this body is now, and exclude it with its descendants.
+        min_t: Where a ray begins; `t` still counts from its origin.
+        inside: `False` ignores the shapes that a ray starts in.
+        limit: With the mode `surfaces` or `all`, return only this many, the first.
+        mask: Only bodies whose `layer` has one of these bits count.
+        exclude: Ids to ignore, with their descendants. They need not exist.
+        sensors: Sensors count too.
+        at: A past tick to ask about, perhaps with a fraction.
+        clamp: Take the nearest tick held if `at` is not.
+        """
+        return Plan(each(read_ray_crossing), method="raycast", keys={"mode": "surfaces"})
+
+    @method(
         writers={
             "origins": write_reals,
             "dirs": write_reals,
+            "from_": write_ids,
             "skip": write_ids,
             "exclude": write_ids,
         },
@@ -558,11 +620,14 @@ class BatchMethods:
     )
     def raycast_many(
         self,
-        origins: Reals,
-        dirs: Reals,
+        origins: Reals | None = None,
+        dirs: Reals | None = None,
         *,
+        from_: Ids | None = None,
+        min_t: float = 0,
         max_t: float | None = None,
         inside: bool = True,
+        mode: Literal["closest", "any"] = "closest",
         skip: Ids | None = None,
         detail: bool = False,
         mask: int = ALL,
@@ -571,12 +636,15 @@ class BatchMethods:
         at: float | None = None,
         clamp: bool = False,
     ) -> Plan[RayHits]:
-        """Finds the closest hit of each of many rays.
+        """Finds the closest hit, or any, of each of many rays.
 
-        origins: Where each ray starts.
-        dirs: The direction of each.
+        origins: Where each ray starts, or its offset from `from`. One of the two is required.
+        dirs: The direction of each; required.
+        from_: For each ray a body to start from and exclude, or none.
+        min_t: Where a ray begins; `t` still counts from its origin.
         max_t: Where a ray ends, in lengths of its direction; endless unless given.
         inside: `False` ignores the shapes that a ray starts in.
+        mode: Which hit of each to return.
         skip: For each ray a body to exclude, or none.
         detail: Also return the columns `parts` and `materials`.
         mask: Only bodies whose `layer` has one of these bits count.
@@ -624,6 +692,40 @@ class BatchMethods:
         clamp: Take the nearest tick held if `at` is not.
         """
         return Plan(optional(read_sweep_hit))
+
+    @method(
+        writers={"ids": write_ids, "deltas": write_reals, "skip": write_ids, "exclude": write_ids}
+    )
+    def sweep_many(
+        self,
+        ids: Ids,
+        deltas: Reals,
+        *,
+        skip: Ids | None = None,
+        apply: bool = False,
+        skip_missing: bool = False,
+        detail: bool = False,
+        mask: int = ALL,
+        exclude: Ids | None = None,
+        sensors: bool = False,
+        at: float | None = None,
+        clamp: bool = False,
+    ) -> Plan[SweepHits]:
+        """Sweeps many bodies, and perhaps move each to where it stops.
+
+        ids: The bodies.
+        deltas: How far each moves.
+        skip: For each a body to exclude, such as its shooter, or none.
+        apply: Move each to its `pos`, in turn. Only this makes it a write.
+        skip_missing: Pass over unknown ids.
+        detail: Also return the columns `parts` and `materials`.
+        mask: Only bodies whose `layer` has one of these bits count.
+        exclude: Ids to ignore, with their descendants. They need not exist.
+        sensors: Sensors count too.
+        at: A past tick to ask about, perhaps with a fraction.
+        clamp: Take the nearest tick held if `at` is not.
+        """
+        return Plan(read_sweep_hits, writes=True)
 
     @method(writers={"shape": write_shape, "exclude": write_ids})
     def overlaps(

@@ -75,8 +75,28 @@ class RayHit:
 
 
 @dataclass(slots=True)
+class RayCrossing:
+    """Where a ray crosses a body's surface."""
+
+    id: int
+    """The body."""
+    t: float
+    """How far along the ray, in lengths of its direction."""
+    point: list[float]
+    """The place."""
+    normal: list[float]
+    """Of length 1 and facing the ray."""
+    enters: bool
+    """It goes into an interior, or through the front of a shape that has none."""
+    part: int | None = None
+    """The number of the triangle or cell there."""
+    material: int | None = None
+    """That part's material."""
+
+
+@dataclass(slots=True)
 class RayHits:
-    """The closest hit of each of many rays."""
+    """A hit of each of many rays."""
 
     ids: array[int]
     """The body that each ray hit, or none."""
@@ -108,6 +128,26 @@ class SweepHit:
     """The number of the triangle or cell there."""
     material: int | None = None
     """That part's material."""
+
+
+@dataclass(slots=True)
+class SweepHits:
+    """Where each of many moving bodies stops."""
+
+    ids: array[int]
+    """The body that each one hit, or none."""
+    t: array[float]
+    """The share of each delta travelled; 1 for a miss."""
+    pos: array[float]
+    """Where each is then; NaN for one that was skipped."""
+    points: array[float]
+    """A point of each contact; zero for a miss."""
+    normals: array[float]
+    """The surface normal at each; zero for a miss."""
+    parts: array[int] | None = None
+    """With `detail`, the triangle or cell that each one hit, or none."""
+    materials: array[int] | None = None
+    """With `detail`, the material of each of those, or none."""
 
 
 @dataclass(slots=True)

@@ -1,0 +1,85 @@
+/* Many rays, each with one hit. */
+#include "query/ray_search.h"
+
+typedef struct ray_columns {
+    carom_id *ids;
+    float *t, *normals;
+    uint32_t *parts, *materials;
+} ray_columns;
+
+static carom_status check_rays(carom_context *context, const carom_rays *rays, size_t width)
+{
+    if (rays->mode != CAROM_RAY_CLOSEST && rays->mode != CAROM_RAY_ANY) {
+        return context_fail(context, CAROM_BAD_ARGS, "mode must be closest or any for many rays");
+    }
+    if (rays->origins) {
+        TRY(check_reals(context, "origins", rays->origins, rays->count * width));
+    } else if (rays->count && !rays->from) {
+        return context_fail(context, CAROM_BAD_ARGS, "origins is required, unless from is given");
+    }
+    TRY(check_reals(context, "dirs", rays->dirs, rays->count * width));
+    TRY(ray_check_range(context, rays->min_t, rays->max_t));
+    return context_check_result(context,
+                                rays->count * (2 + width + (rays->detail ? 2 : 0)) * sizeof(float));
+}
+
+static bool alloc_columns(scratch *results, const carom_rays *rays, size_t width,
+                          ray_columns *columns)
+{
+    *columns = (ray_columns){.ids = scratch_alloc(results, rays->count, sizeof(carom_id))};
+    columns->t = scratch_alloc(results, rays->count, sizeof(float));
+    columns->normals = scratch_alloc(results, rays->count, width * sizeof(float));
+    if (rays->detail) {
+        columns->parts = scratch_alloc(results, rays->count, 2 * sizeof(uint32_t));
+        if (!columns->parts) return false;
+        columns->materials = columns->parts + rays->count;
+    }
+    return columns->ids && columns->t && columns->normals;
+}
+
+static inline void store_hit(const ray_search *search, bool found, size_t i, int dims,
+                             const ray_columns *columns)
+{
+    columns->ids[i] = search->id;
+    columns->t[i] = found ? search->t : 0;
+    vec_to_column(found ? dvec_round(search->hit.normal) : (carom_vec3){0, 0, 0},
+                  columns->normals + i * (size_t)dims, dims);
+    if (!columns->parts) return;
+    uint32_t part = found ? search->hit.part : CAROM_NONE;
+    columns->parts[i] = part;
+    columns->materials[i] = found ? view_material(search->selector.view, search->slot, part) : part;
+}
+
+carom_status carom_view_raycast_many(carom_context *context, const carom_view *view,
+                                     const carom_rays *rays, const carom_filter *filter,
+                                     carom_ray_columns *result)
+{
+    int dims = view->world->dims;
+    size_t width = (size_t)dims;
+    TRY(check_rays(context, rays, width));
+    SCRATCH_SCOPE(scratch, context);
+    RESULT_SCOPE(results, context);
+    ray_columns columns;
+    if (!alloc_columns(results, rays, width, &columns)) return context_out_of_memory(context);
+    ray_search search;
+    TRY(ray_search_open(scratch, &search, view, filter));
+
+    for (size_t i = 0; i < rays->count && !work_is_spent(&context->work); i++) {
+        carom_vec3 origin = {0, 0, 0};
+        if (rays->origins) origin = vec_of_column(rays->origins + i * width, dims);
+        if (rays->skip) search.selector.skip = rays->skip[i];
+        if (rays->from) {
+            search.selector.from = CAROM_NONE;
+            if (rays->from[i] != CAROM_NONE) {
+                TRY(selector_start_from(context, &search.selector, rays->from[i], &origin));
+            }
+        }
+        narrow_ray ray = {dvec_of(origin), dvec_of(vec_of_column(rays->dirs + i * width, dims)),
+                          rays->max_t, rays->skip_inside, rays->mode == CAROM_RAY_ANY};
+        bool found = ray_search_aim(&search, ray, rays->min_t) && ray_search_run(&search);
+        store_hit(&search, found, i, dims, &columns);
+    }
+    *result = (carom_ray_columns){columns.ids, columns.t, columns.normals, columns.parts,
+                                  columns.materials};
+    return context_check_work(context);
+}

@@ -1,0 +1,221 @@
+#include "query/ray_search.h"
+
+#include "geom/ball.h"
+#include "geom/box2.h"
+
+/* In eps: a ray that passes this near the rim of a box's face may have met a seam. */
+enum { RIM_WIDTH = 8 };
+
+carom_status ray_check_range(carom_context *context, float min_t, float max_t)
+{
+    TRY(check_not_negative(context, "min_t", min_t));
+    return max_t == INFINITY ? CAROM_OK : check_not_negative(context, "max_t", max_t);
+}
+
+carom_status ray_search_open(scratch *scratch, ray_search *search, const carom_view *view,
+                             const carom_filter *filter)
+{
+    search->work = &scratch->context->work;
+    return selector_init(scratch, &search->selector, view, filter);
+}
+
+/* ---- The rims of boxes ---- */
+
+/* Along the face: the more slant the ray, the further from the rim it lands. */
+static inline double rim_width(const narrow_ray *ray, const narrow_ray_hit *hit, double magnitude)
+{
+    double eps = greater(magnitude, dvec_magnitude(ray->origin)) * RELATIVE_EPS;
+    return RIM_WIDTH * eps * dvec_magnitude(ray->dir) / fabs(dvec_dot(hit->normal, ray->dir));
+}
+
+static inline bool is_near_face(dvec offset, dvec axis, double half, double width)
+{
+    return half * dvec_dot(axis, axis) - fabs(dvec_dot(offset, axis)) <= width * dvec_magnitude(axis);
+}
+
+static ray_rim rim_of_box(const placed_shape *box, const narrow_ray *ray, const narrow_ray_hit *hit)
+{
+    const affine *place = &box->place;
+    dvec offset = dvec_sub(dvec_along(ray->origin, ray->dir, hit->t), place->origin);
+    double width = rim_width(ray, hit, placed_shape_magnitude(box));
+    carom_vec3 half = box->points[0];
+    if (box->dims == 2 && dvec_dot(place->x, place->y) != 0) return RIM_UNKNOWN;
+    int faces = is_near_face(offset, place->x, half.x, width) +
+                is_near_face(offset, place->y, half.y, width) +
+                (box->dims == 3 && is_near_face(offset, place->z, half.z, width));
+    return faces > 1 ? RIM_YES : RIM_NO;
+}
+
+static inline bool is_at_rim_of_oriented_box(const ray_search *search)
+{
+    const narrow_ray *ray = &search->ray;
+    oriented_box box = world_oriented_box(search->selector.view->world, search->slot);
+    dvec2 offset = dvec2_sub(dvec2_drop(dvec_along(ray->origin, ray->dir, search->hit.t)), box.centre);
+    double inside = greater(box.half.x - fabs(dvec2_dot(offset, box.x)),
+                            box.half.y - fabs(dvec2_dot(offset, box.y)));
+    return inside <=
+           rim_width(ray, &search->hit, dvec2_magnitude(box.centre) + dvec2_magnitude(box.half));
+}
+
+/* ---- One body ---- */
+
+OUT_OF_LINE static bool cast_at_placed_shape(ray_search *search, uint32_t slot, narrow_ray_hit *hit,
+                                             ray_rim *rim)
+{
+    const carom_view *view = search->selector.view;
+    placed_shape target;
+    view_placed_shape(view, slot, search->work, &target);
+    bool is_smooth = target.world_radius > 0;
+    if (!is_smooth) seam_candidates_add(&search->tested, slot, &target.box);
+    if (!view->world->narrow->raycast(&target, &search->ray, search->work, hit)) return false;
+    if (is_smooth || dvec_is_zero(hit->normal)) return true;
+    *rim = target.type == CAROM_SHAPE_BOX ? rim_of_box(&target, &search->ray, hit) : RIM_UNKNOWN;
+    return true;
+}
+
+/* What the narrow phase would say of a body with BODY_ORIENTED, without making its placed shape. */
+static inline bool cast_at_oriented_box(ray_search *search, uint32_t slot, narrow_ray_hit *hit,
+                                        ray_rim *rim)
+{
+    const narrow_ray *ray = &search->ray;
+    oriented_box box = world_oriented_box(search->selector.view->world, slot);
+    dvec2 origin = dvec2_drop(ray->origin);
+    dvec2 dir = dvec2_drop(ray->dir);
+    box2_entry entry = ray_enters_oriented_box(origin, dir, &box);
+    search->tested_oriented_box = true;
+    if (entry.t == INFINITY || entry.t > ray->max_t || (entry.inside && ray->skip_inside))
+        return false;
+    *hit = (narrow_ray_hit){entry.t, dvec2_lift(oriented_box_entry_normal(&box, entry, dir)),
+                            CAROM_NONE};
+    if (!entry.inside) *rim = RIM_OF_ORIENTED_BOX;
+    return true;
+}
+
+/* Returns when the ray hits the ball, or a negative. */
+static inline double cast_at_ball(const narrow_ray *ray, const body_core *ball)
+{
+    dvec centre = dvec_of(ball->pos);
+    if (balls_touch(ray->origin, centre, ball->radius)) return ray->skip_inside ? -1 : 0;
+    double t = ray_meets_ball(ray->origin, ray->dir, centre, ball->radius);
+    return t <= ray->max_t ? t : -1;
+}
+
+static narrow_ray_hit hit_on_ball(const narrow_ray *ray, const body_core *ball, double t)
+{
+    dvec centre = dvec_of(ball->pos);
+    narrow_ray_hit hit = {.t = t, .part = CAROM_NONE};
+    if (t > 0 || !balls_touch(ray->origin, centre, ball->radius)) {
+        hit.normal = ball_normal(ray->origin, ray->dir, t, centre, ball->radius);
+    }
+    return hit;
+}
+
+/* `core` is NULL for a body that the selector refused. For a ball it sets only the hit's t. */
+SPECIALISED bool cast_at_body(ray_search *search, uint32_t slot, const body_core *core,
+                              narrow_ray_hit *hit, ray_rim *rim)
+{
+    if (!core) return false;
+    *rim = RIM_NO;
+    if (!(core->flags & BODY_ROUND)) {
+        return core->flags & BODY_ORIENTED && !search->selector.view->past
+                   ? cast_at_oriented_box(search, slot, hit, rim)
+                   : cast_at_placed_shape(search, slot, hit, rim);
+    }
+    hit->t = cast_at_ball(&search->ray, core);
+    return hit->t >= 0;
+}
+
+bool ray_search_body(ray_search *search, uint32_t slot, narrow_ray_hit *hit)
+{
+    body_core storage;
+    const body_core *core = selector_core(&search->selector, slot, &storage);
+    ray_rim rim;
+    if (!cast_at_body(search, slot, core, hit, &rim)) return false;
+    if (core->flags & BODY_ROUND) *hit = hit_on_ball(&search->ray, core, hit->t);
+    return true;
+}
+
+/* ---- The closest ---- */
+
+/* Hits are ranked by t as it is reported, so a tie that the caller can see goes to the lower id. */
+double ray_search_take(void *user, uint32_t *slots, size_t count)
+{
+    ray_search *search = user;
+    world_prefetch(search->selector.view->world, slots, count);
+    for (size_t i = 0; i < count; i++) {
+        body_core storage;
+        const body_core *core = selector_core(&search->selector, slots[i], &storage);
+        narrow_ray_hit hit;
+        ray_rim rim;
+        if (!cast_at_body(search, slots[i], core, &hit, &rim)) continue;
+        float t = ray_search_time(search, hit.t);
+        if (t > search->t || (t == search->t && core->id > search->id)) continue;
+        search->id = core->id;
+        search->slot = slots[i];
+        search->t = t;
+        search->rim = rim;
+        search->is_ball = core->flags & BODY_ROUND;
+        if (search->is_ball) {
+            search->ball = *core;
+            search->hit.t = hit.t;
+        } else {
+            search->hit = hit;
+        }
+        if (search->ray.stops_at_any) return -1;
+        search->ray.max_t = lesser(search->ray.max_t, hit.t + (search->min_t + hit.t) * 0x1p-22);
+    }
+    return search->ray.max_t;
+}
+
+void ray_search_cast(ray_search *search, cast_visitor take, void *user)
+{
+    cast cast;
+    cast.take = take;
+    cast.user = user;
+    cast.work = search->work;
+    cast_aim(&cast, search->ray.origin, search->ray.dir, (dvec){0, 0, 0}, search->ray.max_t);
+    view_cast(search->selector.view, &cast);
+    work_spend(search->work, 8);
+}
+
+static inline bool may_be_at_seam(const ray_search *search)
+{
+    if (search->rim == RIM_OF_ORIENTED_BOX) return is_at_rim_of_oriented_box(search);
+    if (search->rim != RIM_UNKNOWN) return search->rim == RIM_YES;
+    if (search->tested_oriented_box) return true;
+    if (search->tested.count < 2) return false;
+    carom_vec3 point = dvec_round(dvec_along(search->ray.origin, search->ray.dir, search->hit.t));
+    return seam_candidates_near(&search->tested, search->slot, (carom_aabb3){point, point});
+}
+
+OUT_OF_LINE static void mend_buried_hit(ray_search *search)
+{
+    placed_shape point;
+    affine origin = affine_shift(search->ray.origin);
+    placed_shape_of_ball(&point, search->selector.view->world->dims, &origin, 0);
+    const obstacles bodies = {.selector = &search->selector, .two_way = true};
+    seam_mend_hit(&bodies, &point, search->ray.dir, &search->hit.t, &search->hit.normal);
+    search->t = ray_search_time(search, search->hit.t);
+}
+
+bool ray_search_finish(ray_search *search)
+{
+    if (search->id == CAROM_NONE) return false;
+    if (search->is_ball) {
+        search->hit = hit_on_ball(&search->ray, &search->ball, search->hit.t);
+    } else if (!search->ray.stops_at_any && UNLIKELY(may_be_at_seam(search))) {
+        mend_buried_hit(search);
+    }
+    return true;
+}
+
+carom_ray_hit ray_search_report(const ray_search *search, uint32_t slot, const narrow_ray_hit *hit)
+{
+    const carom_view *view = search->selector.view;
+    return (carom_ray_hit){.id = view_keyed_core(view, slot)->id,
+                           .part = hit->part,
+                           .t = ray_search_time(search, hit->t),
+                           .point = dvec_round(dvec_along(search->ray.origin, search->ray.dir, hit->t)),
+                           .normal = dvec_round(hit->normal),
+                           .material = view_material(view, slot, hit->part)};
+}

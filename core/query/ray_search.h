@@ -1,0 +1,79 @@
+/* One ray against a view's bodies. A caller opens a search once, and then for each ray aims it,
+ * hands it candidates and finishes it. */
+#ifndef CAROM_QUERY_RAY_SEARCH_H
+#define CAROM_QUERY_RAY_SEARCH_H
+
+#include <float.h>
+
+#include "query/seam.h"
+
+/* Whether a hit is at the rim of its face, where a flush body could bury it. */
+typedef enum ray_rim { RIM_NO, RIM_UNKNOWN, RIM_YES, RIM_OF_ORIENTED_BOX } ray_rim;
+
+typedef struct ray_search {
+    selector selector;
+    work *work;
+    narrow_ray ray; /* from where `min_t` is. Its max_t shrinks as hits are found */
+    double min_t;
+
+    /* The closest so far. A ball's normal is worked out only once it has won. */
+    carom_id id;
+    uint32_t slot;
+    float t; /* as it is reported */
+    narrow_ray_hit hit;
+    bool is_ball;
+    body_core ball;
+    ray_rim rim;
+
+    bool tested_oriented_box;
+    seam_candidates tested; /* any other that has flat faces */
+} ray_search;
+
+carom_status ray_search_open(scratch *scratch, ray_search *search, const carom_view *view,
+                             const carom_filter *filter);
+
+/* `ray` is as the request gave it. False if nothing is left of it after `min_t`. */
+static inline bool ray_search_aim(ray_search *search, narrow_ray ray, double min_t)
+{
+    search->ray = ray;
+    search->min_t = min_t;
+    search->id = CAROM_NONE;
+    search->t = INFINITY;
+    search->tested_oriented_box = false;
+    search->tested.count = 0;
+    if (LIKELY(min_t == 0)) return true;
+    search->ray.origin = dvec_along(ray.origin, ray.dir, min_t);
+    search->ray.max_t = ray.max_t - min_t;
+    return search->ray.max_t >= 0;
+}
+
+/* A time along `search->ray`, as it is reported. */
+static inline float ray_search_time(const ray_search *search, double t)
+{
+    return (float)lesser(search->min_t + t, FLT_MAX) + 0.0f;
+}
+
+/* Hands `take` the bodies that the index finds along the ray. */
+void ray_search_cast(ray_search *search, cast_visitor take, void *user);
+
+/* A cast_visitor whose `user` is the search: keeps the closest hit, or stops at any. */
+double ray_search_take(void *user, uint32_t *slots, size_t count);
+
+/* Returns whether there is a hit, which is then in the search. */
+bool ray_search_finish(ray_search *search);
+
+static inline bool ray_search_run(ray_search *search)
+{
+    ray_search_cast(search, ray_search_take, search);
+    return ray_search_finish(search);
+}
+
+/* The first hit on one body, if the selector takes it. */
+bool ray_search_body(ray_search *search, uint32_t slot, narrow_ray_hit *hit);
+
+carom_ray_hit ray_search_report(const ray_search *search, uint32_t slot, const narrow_ray_hit *hit);
+
+/* Refuses a range of t that is not one. */
+carom_status ray_check_range(carom_context *context, float min_t, float max_t);
+
+#endif

@@ -1,0 +1,68 @@
+/* Flush bodies, which are those within eps of each other, act as one surface. The narrow phase sees
+ * one body at a time, so it may report a face that the next body buries, and it lets a probe with no
+ * thickness graze both. These calls put that right, and are made only where a seam may be. */
+#ifndef CAROM_QUERY_SEAM_H
+#define CAROM_QUERY_SEAM_H
+
+#include "query/obstacles.h"
+
+/* ---- Whether to look ---- */
+
+enum { SEAM_CANDIDATES = 16 };
+
+/* The boxes of the bodies that one cast has tested. */
+typedef struct seam_candidates {
+    uint32_t count; /* may be more than are kept */
+    uint32_t slots[SEAM_CANDIDATES];
+    carom_aabb3 boxes[SEAM_CANDIDATES];
+} seam_candidates;
+
+static inline void seam_candidates_add(seam_candidates *list, uint32_t slot, const carom_aabb3 *box)
+{
+    uint32_t at = list->count++ % SEAM_CANDIDATES;
+    list->slots[at] = slot;
+    list->boxes[at] = *box;
+}
+
+/* Whether a body other than the one in `slot` may be within a few eps of `box`. */
+bool seam_candidates_near(const seam_candidates *list, uint32_t slot, carom_aabb3 box);
+
+/* ---- Buried faces ---- */
+
+/* For a probe that hits, at `*t` along `delta`, a face with the normal `*normal`. If that face is
+ * buried in a seam, gives the common surface's normal instead, and its time if that is earlier. */
+void seam_mend_hit(const obstacles *obstacles, const placed_shape *probe, dvec delta, double *t,
+                   dvec *normal);
+
+/* ---- Pinches: where a probe with no thickness would have bodies on opposite sides ---- */
+
+typedef struct pinch {
+    narrow_impact impact;
+    uint32_t slot;  /* of the body that the impact is on */
+    double instant; /* the time that the probe takes to go eps */
+    const uint32_t *slots; /* of all that pinch it, perhaps repeated */
+    size_t count;
+} pinch;
+
+typedef struct pinch_search {
+    const obstacles *obstacles;
+    const placed_shape *probe;
+    dvec delta;
+    double max_t; /* a visit may lower it, and stops the search with a negative */
+    void (*visit)(struct pinch_search *search, const pinch *pinch);
+    void *user;
+} pinch_search;
+
+/* False if the probe is too thick to slip into a seam among coordinates this large. */
+bool seam_may_admit(const placed_shape *probe, dvec delta, double magnitude);
+
+/* Visits, in any order, the pinches that begin where the probe comes to `obstacle`. */
+void seam_find_pinches(pinch_search *search, const placed_shape *obstacle);
+
+/* The largest coordinate that a shape brings to eps. A plane's box brings none. */
+static inline double seam_magnitude(const placed_shape *placed)
+{
+    return placed_shape_is(placed, SHAPE_BOUNDED) ? placed_shape_magnitude(placed) : 0;
+}
+
+#endif
