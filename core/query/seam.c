@@ -32,6 +32,13 @@ static bool is_at_seam(const seam_site *site, const seam_surface *surface, dvec 
                                      slack * -dvec_dot(surface->normal, site->heading);
 }
 
+static int sightings(const seam_surface *seen, int count, dvec normal)
+{
+    int same = 0;
+    for (int i = 0; i < count; i++) same += dvec_dot(seen[i].normal, normal) > SAME_FACE;
+    return same;
+}
+
 void seam_mend_hit(const obstacles *obstacles, const placed_shape *probe, dvec delta, double *t,
                    dvec *normal)
 {
@@ -47,13 +54,21 @@ void seam_mend_hit(const obstacles *obstacles, const placed_shape *probe, dvec d
     site.eps = greater(placed_shape_magnitude(probe), dvec_magnitude(place)) * RELATIVE_EPS;
     if (!seam_site_gather(&site)) return;
 
-    seam_surface common = {.part = NULL};
+    seam_surface seen[SEAM_MAX_SIDES];
+    int count = 0;
     for (int side = 0; side < seam_site_sides(&site); side++) {
-        seam_surface surface;
-        if (!seam_site_survey(&site, side, &surface) || !is_at_seam(&site, &surface, *normal))
-            continue;
-        if (dvec_dot(surface.normal, *normal) > SAME_FACE) return;
-        if (!common.part || fabs(surface.depth) < fabs(common.depth)) common = surface;
+        count += seam_site_survey(&site, side, &seen[count]) &&
+                 is_at_seam(&site, &seen[count], *normal);
+    }
+    /* In 3D two nudges may go along the seam, and see the buried face again. */
+    int enough = probe->dims == 2 ? 1 : 3;
+    if (sightings(seen, count, *normal) >= enough) return;
+    seam_surface common = {.part = NULL};
+    for (int i = 0; i < count; i++) {
+        int votes = sightings(seen, count, seen[i].normal);
+        if (votes < enough) continue;
+        common = seen[i];
+        enough = votes + 1;
     }
     if (!common.part) return;
     *normal = common.normal;

@@ -133,7 +133,7 @@ static bool cross_shaped_cell(ray_walk *state, cell_index cell, uint32_t value, 
     placed_shape placed;
     tile_grid_place_cell(grid, cell, value, &placed);
     narrow_ray_hit hit;
-    const narrow_ray ahead = {ray->origin, ray->dir, DBL_MAX, false};
+    const narrow_ray ahead = {ray->origin, ray->dir, DBL_MAX, false, false};
     if (!placed_shape_is(&placed, SHAPE_INTERIOR) ||
         !grid->narrow->raycast(&placed, &ahead, grid->work, &hit)) {
         return false;
@@ -142,7 +142,7 @@ static bool cross_shaped_cell(ray_walk *state, cell_index cell, uint32_t value, 
     double speed = dvec_magnitude((dvec){state->dir[0], state->dir[1], state->dir[2]});
     double beyond = hit.t + 2 / speed;
     const narrow_ray back = {dvec_along(ray->origin, ray->dir, beyond), dvec_scale(ray->dir, -1),
-                             DBL_MAX, false};
+                             DBL_MAX, false, false};
     if (grid->narrow->raycast(&placed, &back, grid->work, &hit)) times->leave = beyond - hit.t;
     return true;
 }

@@ -126,7 +126,7 @@ export abstract class Operations<V extends T.Vec, In extends keyof Outcome<unkno
     return this.ask(METHODS.sweep, args);
   }
 
-  /** Sweeps many bodies, and perhaps move each to where it stops. */
+  /** Sweeps many bodies, which `apply` moves to where they stop. */
   sweepMany(ids: T.U32Column, args: T.SweepManyArgs): Outcome<T.SweepHits>[In] {
     return this.ask(METHODS.sweepMany, args, { ids });
   }

@@ -711,7 +711,7 @@ class BatchMethods:
         at: float | None = None,
         clamp: bool = False,
     ) -> Plan[SweepHits]:
-        """Sweeps many bodies, and perhaps move each to where it stops.
+        """Sweeps many bodies, which `apply` moves to where they stop.
 
         ids: The bodies.
         deltas: How far each moves.
