@@ -303,7 +303,7 @@ TEST(regions)
     OK(carom_remote_query_balls(world, ball, 1, NULL, NULL, &lists));
     HOLDS(lists.ids, lists.id_count, WALL);
     carom_neighbours near;
-    OK(carom_remote_nearest(world, &(carom_nearest){{7, 0, 0}, 2, INFINITY, 0}, NULL, NULL, &near));
+    OK(carom_remote_nearest(world, &(carom_nearest){{7, 0, 0}, 2, INFINITY, .sight = 0}, NULL, NULL, &near));
     assert_true(near.count == 2 && near.neighbours[0].id == WALL);
     assert_true(near.neighbours[0].point.x == 9 && near.neighbours[1].distance == 6);
 }

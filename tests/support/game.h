@@ -234,10 +234,11 @@ static inline void digest_queries(uint64_t *digest, carom_context *context, cons
     ray.mode = one_in(rng, 2) ? CAROM_RAY_ALL : CAROM_RAY_CLOSEST;
     carom_ray_hits hits;
     assert_ok(carom_view_raycast(context, view, &ray, &filter, &hits));
-    digest_bytes(digest, hits.hits, hits.count * sizeof(carom_ray_hit));
+    for (size_t i = 0; i < hits.count; i++)
+        digest_bytes(digest, &hits.hits[i], offsetof(carom_ray_hit, enters));
     carom_neighbours near;
     assert_ok(
-        carom_view_nearest(context, view, &(carom_nearest){from, 3, INFINITY, 2}, &filter, &near));
+        carom_view_nearest(context, view, &(carom_nearest){from, 3, INFINITY, .sight = 2}, &filter, &near));
     digest_bytes(digest, near.neighbours, near.count * sizeof(carom_neighbour));
 }
 

@@ -64,7 +64,7 @@ static answers ask(const placed_shape *target, const placed_shape *probe, dvec d
     dvec nearest = phase->closest(target, origin, UNLIMITED).point;
     best.distance = lesser(best.distance, dvec_length(dvec_sub(nearest, origin)));
     narrow_ray_hit hit;
-    if (phase->raycast(target, &(narrow_ray){origin, delta, 1, false}, UNLIMITED, &hit)) {
+    if (phase->raycast(target, &(narrow_ray){origin, delta, 1, false, false}, UNLIMITED, &hit)) {
         best.ray_t = lesser(best.ray_t, hit.t);
     }
     narrow_impact impact;

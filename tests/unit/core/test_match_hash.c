@@ -254,6 +254,23 @@ static void shoot(match *match)
     move(match, (carom_moves){SHOTS, ids, pos, NULL}, 0);
 }
 
+static void throw_props(match *match)
+{
+    enum { THROWN = 6 };
+    carom_id ids[THROWN];
+    float deltas[3 * THROWN];
+    for (size_t i = 0; i < THROWN; i++) {
+        ids[i] = FIRST_PROP + 1 + 3 * rng_below(&match->game.rng, PROPS / 3);
+        put(match, deltas, i, draw(match, 9));
+    }
+    const carom_sweeps sweeps = {THROWN, ids, deltas, .skip_missing = true};
+    carom_sweep_columns stops;
+    assert_ok(carom_world_sweep_many(match->game.context, match->game.world, &sweeps, NULL, &stops));
+    note(match, stops.ids, sizeof ids);
+    note(match, stops.t, THROWN * sizeof(float));
+    note(match, stops.normals, THROWN * (size_t)match->game.dims * sizeof(float));
+}
+
 static void stir_props(match *match)
 {
     rng *rng = &match->game.rng;
@@ -303,6 +320,15 @@ static void close_tick(match *match)
 
 /* ---- Asking ---- */
 
+static void note_ray_hits(match *match, carom_ray_hits hits)
+{
+    for (size_t i = 0; i < hits.count; i++) {
+        note(match, &hits.hits[i], offsetof(carom_ray_hit, enters));
+        note(match, &(uint32_t){hits.hits[i].enters}, sizeof(uint32_t));
+    }
+    match->seen.ray_hits += hits.count;
+}
+
 static void cast_rays(match *match, const carom_view *view)
 {
     float origins[3 * RAYS];
@@ -324,8 +350,34 @@ static void cast_rays(match *match, const carom_view *view)
     ray.to = anywhere(match);
     carom_ray_hits all;
     assert_ok(carom_view_raycast(match->game.context, view, &ray, NULL, &all));
-    note_list(match, all.hits, all.count, sizeof *all.hits);
-    match->seen.ray_hits += all.count;
+    note_ray_hits(match, all);
+
+    ray.mode = CAROM_RAY_SURFACES;
+    ray.origin = draw(match, 1);
+    ray.has_from = ray.has_limit = true;
+    ray.from = (carom_id)(match->tick % WALKERS);
+    ray.min_t = 0.01f;
+    ray.limit = 5;
+    assert_ok(carom_view_raycast(match->game.context, view, &ray, NULL, &all));
+    note_ray_hits(match, all);
+}
+
+/* Onto a seam of the floor, straight down or at a slant. */
+static void aim_at_seam(match *match, const carom_view *view)
+{
+    float x = (float)(2 * rng_below(&match->game.rng, SIDE)) + 1 - SIDE;
+    float lean = (float)rng_below(&match->game.rng, 3) - 1;
+    carom_probe point = {.type = CAROM_PROBE_POINT, .pos = {x + lean, 1, 0}};
+    carom_vec3 way = {-2 * lean, -2, 0};
+    const carom_filter walls = {.mask = WALL};
+    carom_sweep_hit hit;
+    assert_ok(carom_view_sweep(match->game.context, view, &point, way, &walls, &hit));
+    assert_int_not_equal(hit.id, CAROM_NONE);
+    note(match, &hit, sizeof hit);
+    carom_raycast ray = {.origin = point.pos, .dir = way, .max_t = 1};
+    carom_ray_hits hits;
+    assert_ok(carom_view_raycast(match->game.context, view, &ray, &walls, &hits));
+    note_ray_hits(match, hits);
 }
 
 static void hold_probe(match *match, const carom_view *view, const carom_probe *probe)
@@ -351,6 +403,7 @@ static void look_around(match *match, const carom_view *view)
 {
     rng *rng = &match->game.rng;
     cast_rays(match, view);
+    aim_at_seam(match, view);
 
     carom_shape shape = random_shape(rng, match->game.dims);
     if (shape.type == CAROM_SHAPE_MESH) shape.type = CAROM_SHAPE_SEGMENT;
@@ -363,7 +416,7 @@ static void look_around(match *match, const carom_view *view)
     carom_aabb3 region = {corner, add(corner, (carom_vec3){9, 6, 3})};
     hold_probe(match, view, &(carom_probe){.type = CAROM_PROBE_BOX, .box = region});
 
-    carom_nearest nearest = {anywhere(match), 4, 30, match->tick % 2 ? WALL : 0};
+    carom_nearest nearest = {anywhere(match), 4, 30, .sight = match->tick % 2 ? WALL : 0};
     carom_neighbours found;
     assert_ok(carom_view_nearest(match->game.context, view, &nearest, NULL, &found));
     note_list(match, found.neighbours, found.count, sizeof *found.neighbours);
@@ -394,6 +447,7 @@ static uint64_t play(int dims, carom_index_kind index, bool simd)
         walk(&match);
         shoot(&match);
         stir_props(&match);
+        throw_props(&match);
         close_tick(&match);
         look_around(&match, carom_world_now(match.game.world));
         look_back(&match, rng_below(&match.game.rng, 4 * HISTORY) / 4.0);
@@ -419,12 +473,12 @@ static void assert_hash(int dims, uint64_t pinned)
 
 TEST(a_match_in_2d)
 {
-    assert_hash(2, 0x7AF43FEF354E44A4u);
+    assert_hash(2, 0x6D708A6961D1E6C4u);
 }
 
 TEST(a_match_in_3d)
 {
-    assert_hash(3, 0x59FD50BAEDCC5740u);
+    assert_hash(3, 0xFECFBF68FE512FD4u);
 }
 
 int main(void)
