@@ -84,19 +84,36 @@ static gap deepest_gap(mover *mover, const blocker *blocker)
     return deepest;
 }
 
-/* Parts make up only the surface, so none of them tells of a mover that is well inside. */
+/* Of the parts that have been gathered. */
+static bool is_one_way_part(const scene *scene, const blocker *blocker, uint32_t part)
+{
+    work_spend(&scene->context->work, scene->obstacle_count);
+    for (size_t i = 0; i < scene->obstacle_count; i++) {
+        const obstacle *next = &scene->obstacles[i];
+        if (next->blocker == blocker && next->part == part) return obstacle_is_one_way(next);
+    }
+    return false;
+}
+
+static bool touches_one_way_part(mover *mover, const blocker *blocker)
+{
+    obstacles touched = mover_touched(mover);
+    work_spend(mover->work, touched.count);
+    for (size_t i = 0; i < touched.count; i++) {
+        if (touched.list[i]->blocker == blocker && obstacle_is_one_way(touched.list[i]))
+            return true;
+    }
+    return false;
+}
+
+/* Parts may make up only the surface, and then none of them tells of a mover that is well inside.
+ */
 static bool is_buried(mover *mover, const blocker *blocker)
 {
     uint32_t part;
-    if (!blocker->placed.by_parts || !dvec_is_zero(blocker->one_way)) return false;
-    if (!parts_contain(&blocker->placed, middle_of(mover), mover->work, &part)) return false;
-    obstacles touched = mover_touched(mover);
-    for (size_t i = 0; blocker->has_one_way_parts && i < touched.count; i++) {
-        const obstacle *next = touched.list[i];
-        if (next->blocker == blocker && next->part == part && obstacle_is_one_way(next))
-            return false;
-    }
-    return true;
+    return blocker->placed.by_parts && dvec_is_zero(blocker->one_way) &&
+           parts_contain(&blocker->placed, middle_of(mover), mover->work, &part) &&
+           !is_one_way_part(&mover->scene, blocker, part);
 }
 
 static bool is_deeper_than(mover *mover, const blocker *blocker, double depth)
@@ -126,7 +143,7 @@ static overlap measure_overlap(mover *mover, double depth_in_eps)
             continue;
         now.found = true;
         gap way = deepest_gap(mover, blocker);
-        if (!blocker->has_one_way_parts || is_buried(mover, blocker)) {
+        if (!touches_one_way_part(mover, blocker) || is_buried(mover, blocker)) {
             narrow_push push =
                 scene->world->narrow->push(mover_placed(mover), &blocker->placed, mover->work);
             if (push.depth > mover->skin) way = (gap){push.normal, -push.depth};
@@ -147,9 +164,10 @@ static bool came_through_wall(mover *mover, dvec shift)
     for (size_t i = 0; i < scene->blocker_count; i++) {
         const blocker *blocker = &scene->blockers[i];
         narrow_ray_hit hit;
-        if (!dvec_is_zero(blocker->one_way) || blocker->has_one_way_parts) continue;
+        if (!dvec_is_zero(blocker->one_way)) continue;
         if (!scene->world->narrow->raycast(&blocker->placed, &way, mover->work, &hit)) continue;
-        if (hit.t > SAME_WAY && hit.t < 1 - SAME_WAY) return true;
+        if (hit.t <= SAME_WAY || hit.t >= 1 - SAME_WAY) continue;
+        if (!is_one_way_part(scene, blocker, hit.part)) return true;
     }
     return false;
 }

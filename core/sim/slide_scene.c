@@ -45,7 +45,6 @@ static void load_blocker(const scene *scene, uint32_t slot, blocker *blocker)
     blocker->slot = slot;
     blocker->one_way = dvec_unit(dvec_of(world_extra(scene->world, slot)->one_way));
     blocker->eps = placed_shape_eps(&blocker->placed);
-    blocker->has_one_way_parts = false;
 }
 
 static bool fail_for_memory(scene *scene)
@@ -132,11 +131,8 @@ static bool keep_part(part_search *search, const shape_part *part)
     kept->blocker = state->blocker;
     kept->part = part->number;
     kept->index = part->index;
-    kept->one_way = state->blocker->one_way;
-    if (!dvec_is_zero(part->one_way)) {
-        kept->one_way = dvec_unit(part->one_way);
-        state->blocker->has_one_way_parts = true;
-    }
+    kept->one_way =
+        dvec_is_zero(part->one_way) ? state->blocker->one_way : dvec_unit(part->one_way);
     kept->form_offset = state->form_bytes;
     kept->by_face = kept->by_last = (gap_bound){{0, 0, 0}, INFINITY};
     kept->gap_stamp = 0;

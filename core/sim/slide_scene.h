@@ -14,7 +14,6 @@ typedef struct blocker {
     uint32_t slot;
     dvec one_way; /* unit, or zero */
     double eps;
-    bool has_one_way_parts; /* among those gathered */
 } blocker;
 
 /* With the mover at any `pos`, a gap is at least dvec_dot(normal, pos) - offset. */

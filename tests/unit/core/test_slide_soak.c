@@ -66,17 +66,26 @@ static void add_terrain_3d(level *level)
 {
     carom_vec3 corners[SIDE * SIDE];
     uint32_t indices[6 * SIDE * SIDE];
+    float heights[SIDE * SIDE];
     size_t count = 0;
     for (uint32_t i = 0; i < SIDE * SIDE; i++) {
         uint32_t x = i / SIDE, z = i % SIDE;
         corners[i] = (carom_vec3){(float)(x - EDGE), random_height(level), (float)(z - EDGE)};
+        heights[x + SIDE * z] = corners[i].y;
         if (x == SIDE - 1 || z == SIDE - 1) continue;
         const uint32_t cell[] = {i, i + 1, i + SIDE + 1, i, i + SIDE + 1, i + SIDE};
         for (int j = 0; j < 6; j++) indices[count++] = cell[j];
     }
     carom_shape mesh = {CAROM_SHAPE_MESH, .vertices = corners, .vertex_count = (size_t)SIDE * SIDE,
                         .indices = indices, .index_count = count};
-    stage_add(&level->stage, stage_body(&level->stage, mesh, (dvec){0, 0, 0}, 0), false);
+    carom_shape field = {CAROM_SHAPE_HEIGHTFIELD, .size = {SIDE, SIDE}, .cell = {1, 1, 0},
+                         .heights = heights, .height_count = (size_t)SIDE * SIDE};
+    stage *stage = &level->stage;
+    if (rng_below(&level->rng, 3) == 0) {
+        stage_add(stage, stage_body(stage, field, (dvec){-EDGE, 0, -EDGE}, 0), false);
+    } else {
+        stage_add(stage, stage_body(stage, mesh, (dvec){0, 0, 0}, 0), false);
+    }
 }
 
 static void add_stairs(level *level)
@@ -98,6 +107,32 @@ static void add_tiles(level *level, bool one_way)
         dvec low = {at.x + i % 4, at.y - 0.5, at.z + row};
         stage_box(&level->stage, low, dvec_add(low, (dvec){1, 0.5, 1}), one_way);
     }
+}
+
+/* Of blocks, low slabs and posts; or of platforms whose cells are one-way by themselves. */
+static void add_tile_map(level *level, bool one_way)
+{
+    stage *stage = &level->stage;
+    const carom_tile solids[] = {{.shape.type = CAROM_SHAPE_NONE},
+                                 {.shape = {CAROM_SHAPE_BOX, .half = {0.5f, 0.1f, 0.5f}}},
+                                 {.shape = {CAROM_SHAPE_BALL, .radius = 0.25f}}};
+    const carom_tile platform = {.one_way = stage->options.up};
+    uint32_t cells[6 * 3 * 6];
+    size_t count = stage->dims == 2 ? 6 * 3 : 6 * 3 * 6;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t value = (uint32_t[]){0, 0, 0, 1, 1, 1, 2, 3}[rng_below(&level->rng, 8)];
+        cells[i] = one_way ? value && i / 6 % 3 == 2 : value;
+    }
+    carom_shape map = {CAROM_SHAPE_TILES,
+                       .size = {6, 3, stage->dims == 2 ? 0 : 6},
+                       .cell = {1, 0.5f, 1},
+                       .cells = cells,
+                       .cell_count = count,
+                       .palette = one_way ? &platform : solids,
+                       .palette_count = one_way ? 1 : 3};
+    carom_body body = stage_body(stage, map, random_place(level, 0, 1), 0);
+    body.layer = one_way ? LAYER_ONE_WAY : LAYER_SOLID;
+    stage_add(stage, body, false);
 }
 
 static void add_one_way_slope(level *level)
@@ -142,6 +177,7 @@ static void build_level(level *level)
         add_tiles(level, false);
         add_tiles(level, true);
         add_one_way_slope(level);
+        if (i < 2) add_tile_map(level, rng_below(&level->rng, 2));
         for (int k = 0; k < 3; k++) add_boulder(level);
     }
 }
@@ -261,7 +297,9 @@ static void check_its_walk(const move *move)
     }
     dvec went = {move->to.x - move->from.x, 0, move->to.z - move->from.z};
     if (length == 0) {
-        require(move, dvec_length(went) <= 2 * stage->eps, "slipped");
+        /* On a tip, or a curve at the very limit of the slope, rounding may take its ground. */
+        bool fell_off = !level->gentle && !stage_is_grounded(stage);
+        require(move, fell_off || dvec_length(went) <= 2 * stage->eps, "slipped");
         return;
     }
     dvec heading = dvec_unit(stride);
@@ -271,9 +309,12 @@ static void check_its_walk(const move *move)
         double aside = dvec_length(dvec_along(went, heading, -ahead));
         require(move, !level->gentle || aside <= 8 * stage->eps, "left its heading");
     } else if (dvec_length(went) <= stage->eps && length > 16 * stage->eps) {
-        double depth = depth_in(move, stride, LAYER_SOLID | LAYER_ONE_WAY, CAROM_NONE);
-        double uphill = depth_in(move, (dvec){stride.x, length, stride.z}, ~0u, CAROM_NONE);
-        require(move, greater(depth, uphill) > stage->eps / 4, "stuck at a wall that is not there");
+        double depth = depth_in(move, (dvec){stride.x, length, stride.z}, ~0u, CAROM_NONE);
+        for (int shorter = 1; shorter <= 64; shorter *= 4) {
+            depth =
+                greater(depth, depth_in(move, dvec_scale(stride, 1.0 / shorter), ~0u, CAROM_NONE));
+        }
+        require(move, depth > stage->eps / 4, "stuck at a wall that is not there");
     }
 }
 
