@@ -85,6 +85,16 @@ static inline void *scratch_alloc(scratch *scope, size_t count, size_t item_size
     return scratch_reserve(scratch_array_in(scope), count, item_size);
 }
 
+/* Frees those of a scope's arrays that have more than `keep_bytes`, for a call that has done with
+ * them and is unlikely to be repeated at that size. */
+static inline void scratch_trim(const scratch *scope, size_t keep_bytes)
+{
+    for (uint32_t held = scope->held; held; held &= held - 1) {
+        buffer *used = &scope->context->buffers[__builtin_ctz(held)];
+        if (used->capacity > keep_bytes) buffer_free(&scope->context->heap, used);
+    }
+}
+
 /* The compiler calls this, as a scope's block ends. */
 static inline void scratch_end(const scratch *scope)
 {

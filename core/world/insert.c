@@ -10,6 +10,10 @@
 #include "world/validate.h"
 #include "world/view.h"
 
+/* Resolving `like` copies the list. A level's worth of that takes more room than its bodies do in
+ * the world, so it is not kept for the next call. */
+enum { KEPT_COPY_BYTES = 256 << 10 };
+
 static void release_owned_resources(carom_world *world, const owned_resources *all, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
@@ -203,8 +207,10 @@ carom_status carom_world_insert(carom_context *context, carom_world *world,
     put_list list = {bodies, NULL, count};
     size_t failed = 0;
     carom_status status = like_resolve(scratch, world, &list, &failed);
-    if (status != CAROM_OK) return name_body(context, status, &list, failed);
-    return world_insert(context, world, &list, options);
+    status = status == CAROM_OK ? world_insert(context, world, &list, options)
+                                : name_body(context, status, &list, failed);
+    scratch_trim(scratch, KEPT_COPY_BYTES);
+    return status;
 }
 
 carom_status carom_world_update(carom_context *context, carom_world *world, const carom_body *body,
