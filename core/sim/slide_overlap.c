@@ -346,13 +346,23 @@ static bool rest_on(mover *mover, const rests *rests, carom_vec3 *pos)
     return false;
 }
 
-/* Among sharp corners a gap's normal need not lead to a touch, but going down does. */
+static double eps_with(const mover *mover, carom_id id)
+{
+    const scene *scene = &mover->scene;
+    for (size_t i = 0; i < scene->blocker_count; i++) {
+        if (scene->blockers[i].id == id) return mover_pair_eps(mover, &scene->blockers[i]);
+    }
+    return mover->eps;
+}
+
+/* Among sharp corners a gap's normal need not lead to a touch, and the lip of a seam in a wide
+ * floor can leave the mover above the reach of its own eps. Going down mends both. */
 static bool rest_below(mover *mover, carom_id ground, carom_vec3 *pos)
 {
     const dvec down = dvec_scale(mover->options.up, -1);
+    double reach = GROUND_REACH * eps_with(mover, ground);
     double share;
-    if (!mover_advance(mover, dvec_scale(down, GROUND_REACH * mover->eps), &share, NULL))
-        return false;
+    if (!mover_advance(mover, dvec_scale(down, reach), &share, NULL)) return false;
     obstacles touched = mover_touched(mover);
     for (int i = 0; i < SINKING_TRIES; i++) {
         *pos = dvec_round(dvec_along(mover->pos, down, sinking_depths[i] * mover->eps));
@@ -373,5 +383,6 @@ carom_vec3 mover_settle(mover *mover, const support *ground, dvec start, dvec de
     for (; rests.count > 0; rests.count--) {
         if (rest_on(mover, &rests, &pos)) return pos;
     }
-    return rests.has_ground && rest_below(mover, ground->surface.id, &pos) ? pos : rounded;
+    bool is_standing = ground->footing != FOOTING_NONE;
+    return is_standing && rest_below(mover, ground->surface.id, &pos) ? pos : rounded;
 }

@@ -202,7 +202,8 @@ typedef struct move {
     const bot *bot; /* as it was before */
     dvec velocity, from, to, kept;
     bool drop, hit_a_wall;
-    double highest_hit; /* the greatest part along y of any hit's normal */
+    bool began_in_ground; /* a tile map, whose other one-way cells it may be passing through */
+    double highest_hit;   /* the greatest part along y of any hit's normal */
 } move;
 
 static void require(const move *move, bool holds, const char *fault)
@@ -264,7 +265,7 @@ static void check_it_went_through_nothing(const move *move)
     require(move, hits.count == 0 && move->to.y > -0.5, "went through the level");
     /* A bank may turn a bot that has left its platform back under it. */
     if (move->bot->ground == CAROM_NONE || move->drop || move->velocity.y > 0) return;
-    if (move->hit_a_wall && move->to.y < move->from.y) return;
+    if (move->began_in_ground || (move->hit_a_wall && move->to.y < move->from.y)) return;
     require(move, depth_in(move, here, LAYER_ONE_WAY, move->bot->ground) <= stage->eps,
             "sank into its one-way ground");
 }
@@ -382,6 +383,9 @@ static void play_bot(level *level, bot *bot)
     move.bot = &before;
     move.from = stage_feet(stage, bot->pos);
     stage->options.drop = move.drop = rng_below(&level->rng, 100) == 0;
+    move.began_in_ground =
+        bot->ground != CAROM_NONE &&
+        depth_in(&move, (dvec){0, 0, 0}, LAYER_ONE_WAY, bot->ground) > stage->eps;
     move.to = stage_slide(stage, bot->id, move.velocity, STAGE_DT);
     move.kept = scene_vec(stage, dvec_of(stage->last.velocity));
     move.hit_a_wall = stage_hit_a_wall(stage);
