@@ -1,8 +1,8 @@
 /* Hits on faces that a flush body buries. */
 #include "query/seam_site.h"
 
-/* Normals with a dot product above this are of one face. */
-#define SAME_FACE 0.999
+/* In eps: how far from a hit the surface that a steep path came through is looked for. */
+enum { DEEPEST_HIT = 1024 };
 
 static double box_magnitude(carom_aabb3 box)
 {
@@ -28,7 +28,7 @@ static bool is_at_seam(const seam_site *site, const seam_surface *surface, dvec 
 {
     double slack = SEAM_SLACK * site->eps;
     if (fabs(surface->depth) <= slack) return true;
-    return surface->depth > 0 && surface->depth * -dvec_dot(hit_normal, site->heading) <=
+    return fabs(surface->depth) * -dvec_dot(hit_normal, site->heading) <=
                                      slack * -dvec_dot(surface->normal, site->heading);
 }
 
@@ -39,11 +39,32 @@ static int sightings(const seam_surface *seen, int count, dvec normal)
     return same;
 }
 
-void seam_mend_hit(const obstacles *obstacles, const placed_shape *probe, dvec delta, double *t,
-                   dvec *normal)
+/* The face with `normal` if it is in the open, or else the one that is seen most; of that, the
+ * earliest sighting. In 3D two nudges may go along the seam, and see a buried face again. */
+static const seam_surface *common_surface(const seam_surface *seen, int count, dvec normal, int dims)
+{
+    int enough = dims == 2 ? 1 : 3;
+    int most = sightings(seen, count, normal);
+    bool is_open = most >= enough;
+    for (int i = 0; !is_open && i < count; i++) {
+        int votes = sightings(seen, count, seen[i].normal);
+        if (votes <= most) continue;
+        most = votes;
+        normal = seen[i].normal;
+    }
+    const seam_surface *earliest = NULL;
+    for (int i = 0; most >= enough && i < count; i++) {
+        if (dvec_dot(seen[i].normal, normal) <= SAME_FACE) continue;
+        if (!earliest || seen[i].depth > earliest->depth) earliest = &seen[i];
+    }
+    return earliest;
+}
+
+bool seam_mend_hit(const obstacles *obstacles, const placed_shape *probe, dvec delta,
+                   bool keeps_time, double *t, dvec *normal)
 {
     double length = dvec_length(delta);
-    if (length == 0) return;
+    if (length == 0) return false;
     seam_site site;
     site.obstacles = obstacles;
     site.probe = probe;
@@ -52,7 +73,8 @@ void seam_mend_hit(const obstacles *obstacles, const placed_shape *probe, dvec d
     site.distance = *t * length;
     dvec place = dvec_along(probe->place.origin, delta, *t);
     site.eps = greater(placed_shape_magnitude(probe), dvec_magnitude(place)) * RELATIVE_EPS;
-    if (!seam_site_gather(&site)) return;
+    site.reach = lesser(SEAM_REACH / fabs(dvec_dot(*normal, site.heading)), DEEPEST_HIT);
+    if (!seam_site_gather(&site)) return false;
 
     seam_surface seen[SEAM_MAX_SIDES];
     int count = 0;
@@ -60,19 +82,14 @@ void seam_mend_hit(const obstacles *obstacles, const placed_shape *probe, dvec d
         count += seam_site_survey(&site, side, &seen[count]) &&
                  is_at_seam(&site, &seen[count], *normal);
     }
-    /* In 3D two nudges may go along the seam, and see the buried face again. */
-    int enough = probe->dims == 2 ? 1 : 3;
-    if (sightings(seen, count, *normal) >= enough) return;
-    seam_surface common = {.part = NULL};
-    for (int i = 0; i < count; i++) {
-        int votes = sightings(seen, count, seen[i].normal);
-        if (votes < enough) continue;
-        common = seen[i];
-        enough = votes + 1;
-    }
-    if (!common.part) return;
-    *normal = common.normal;
-    if (common.depth > SEAM_SLACK * site.eps) {
-        *t = greater(*t + common.depth / dvec_dot(common.normal, delta), 0);
-    }
+    const seam_surface *common = common_surface(seen, count, *normal, probe->dims);
+    if (!common) return false;
+    bool is_buried = dvec_dot(common->normal, *normal) <= SAME_FACE;
+    bool is_far = fabs(common->depth) > SEAM_SLACK * site.eps;
+    /* A probe that stops on one body must also be on the near side of a sheet that is flush with it. */
+    bool is_late = !is_far && common->depth > site.eps / 32;
+    bool moves = is_buried ? is_far || !keeps_time : is_late && !keeps_time;
+    if (moves) *t = greater(*t + common->depth / dvec_dot(common->normal, delta), 0);
+    if (is_buried) *normal = common->normal;
+    return is_buried || moves;
 }

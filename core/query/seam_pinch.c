@@ -75,6 +75,13 @@ bool seam_may_admit(const placed_shape *probe, dvec delta, double magnitude)
     return probe->concave || profile_of(probe, dvec_unit(delta)).thickness <= most;
 }
 
+double seam_time_to_reach(const placed_shape *probe, dvec delta, dvec point)
+{
+    if (probe->concave || dvec_is_zero(delta)) return 0;
+    dvec tip = profile_of(probe, dvec_unit(delta)).tip;
+    return dvec_dot(dvec_sub(point, tip), delta) / dvec_dot(delta, delta);
+}
+
 /* ---- The probe and one convex part ---- */
 
 /* The probe is a point, or in 3D a blade. */
@@ -229,7 +236,13 @@ static bool has_open_side(const passage *way, const seam_site *site)
     return false;
 }
 
-/* Of the surfaces at the site, the one that is met most squarely. */
+/* The face that is met more squarely, and of one face the earlier sighting. */
+static bool is_better(const seam_surface *a, const seam_surface *b, dvec heading)
+{
+    if (dvec_dot(a->normal, b->normal) > SAME_FACE) return a->depth > b->depth;
+    return dvec_dot(a->normal, heading) < dvec_dot(b->normal, heading);
+}
+
 static bool find_surface(const seam_site *site, seam_surface *best)
 {
     best->part = NULL;
@@ -237,10 +250,7 @@ static bool find_surface(const seam_site *site, seam_surface *best)
         seam_surface surface;
         if (!seam_site_survey(site, side, &surface)) continue;
         if (fabs(surface.depth) > SEAM_SLACK * site->eps) continue;
-        if (best->part &&
-            dvec_dot(surface.normal, site->heading) >= dvec_dot(best->normal, site->heading)) {
-            continue;
-        }
+        if (best->part && !is_better(&surface, best, site->heading)) continue;
         *best = surface;
         best->point = dvec_sub(surface.point, seam_site_nudge(site, side));
     }
@@ -302,6 +312,7 @@ static OUT_OF_LINE void try_site(const passage *way, double distance)
     site.across = way->across;
     site.distance = distance;
     site.eps = way->eps;
+    site.reach = SEAM_REACH;
     if (!seam_site_gather(&site) || has_open_side(way, &site)) return;
     grip grip;
     measure_grip(way, &site, &grip);

@@ -54,7 +54,7 @@ static void keep_if_touched(gathering *state)
     const selector *selector = site->obstacles->selector;
     work_spend(selector->work, CONVEX3_TEST_WORK);
     if (!selector->view->world->narrow->touches(&state->probe, &state->next.placed,
-                                                SEAM_REACH * state->eps, selector->work)) {
+                                                site->reach * state->eps, selector->work)) {
         return;
     }
     site->eps = greater(site->eps, state->eps);
@@ -86,7 +86,7 @@ static bool take_part(part_search *search, const shape_part *part)
 
 static void take_parts(gathering *state, const placed_shape *whole, work *work)
 {
-    carom_aabb3 region = box_grown(state->probe.box, SEAM_SLACK * state->eps, whole->dims);
+    carom_aabb3 region = box_grown(state->probe.box, (state->site->reach + 1) * state->eps, whole->dims);
     state->whole = whole;
     part_search_start(&state->search, take_part, work, 0);
     if (whole->dims == 2) {
@@ -138,7 +138,7 @@ bool seam_site_gather(seam_site *site)
     finder finder;
     finder_init(&finder, take_bodies, &state, selector->work);
     finder.region =
-        bounds_of(box_grown(state.probe.box, SEARCH_REACH * site->eps, state.probe.dims));
+        bounds_of(box_grown(state.probe.box, (SEARCH_REACH + site->reach) * site->eps, state.probe.dims));
     view_search(selector->view, &finder);
     return site->count > 1 && site->parts[0].id != site->parts[site->count - 1].id;
 }
@@ -158,6 +158,21 @@ bool seam_part_body_holds(const seam_site *site, const seam_part *part, dvec poi
 }
 
 /* ---- The surface ---- */
+
+/* Nothing else would show that a nudge has taken the probe behind a sheet. */
+static bool nudge_crosses_sheet(const seam_site *site, const placed_shape *nudged, dvec nudge)
+{
+    const selector *selector = site->obstacles->selector;
+    const narrow_sweep back = {.delta = dvec_scale(nudge, -1), .max_t = 1};
+    for (const seam_part *part = site->parts; part < site->parts + site->count; part++) {
+        narrow_impact impact;
+        if (!placed_shape_is(&part->placed, SHAPE_INTERIOR) &&
+            selector->view->world->narrow->sweep(nudged, &part->placed, &back, selector->work, &impact)) {
+            return true;
+        }
+    }
+    return false;
+}
 
 bool seam_site_survey(const seam_site *site, int side, seam_surface *surface)
 {
@@ -185,6 +200,7 @@ bool seam_site_survey(const seam_site *site, int side, seam_surface *surface)
         }
     }
     if (!met || dvec_is_zero(first.normal)) return false;
+    if (nudge_crosses_sheet(site, &nudged, seam_site_nudge(site, side))) return false;
     dvec before = dvec_along(first.point, first.normal, 2 * site->eps);
     if (met->bounds_interior && seam_part_body_holds(site, met, before)) return false;
 

@@ -14,6 +14,9 @@ enum { SEAM_MAX_PARTS = 24, SEAM_MAX_SIDES = 16 };
 #define SEAM_SLACK 4.0
 #define SEAM_NUDGE 16.0
 
+/* Normals with a dot product above this are of one face. */
+#define SAME_FACE 0.999
+
 typedef struct seam_part {
     carom_id id;
     uint32_t slot, number, index;
@@ -29,6 +32,7 @@ typedef struct seam_site {
     dvec across;     /* unit, and square to that: toward side 0 */
     double distance; /* along the path */
     double eps;      /* the caller's, raised to that of the largest body here */
+    double reach;    /* in eps: how near a part must be to be of the site */
     size_t count;
     seam_part parts[SEAM_MAX_PARTS]; /* by id and then index; of more, the first */
 } seam_site;

@@ -136,13 +136,16 @@ static void mend_buried_hit(sweep_search *search)
     narrow_impact *first = &search->first;
     if (!search->may_be_buried || dvec_is_zero(first->normal)) return;
     dvec delta = search->sweep.delta;
-    dvec shift = dvec_scale(delta, first->t);
+    /* A probe stops a hair short of a sheet, which along a steep path is well short of its rim. */
+    double touch_t = greater(first->t, seam_time_to_reach(search->probe, delta, first->point));
+    dvec shift = dvec_scale(delta, touch_t);
     carom_aabb3 there = {dvec_round(dvec_add(dvec_of(search->probe->box.min), shift)),
                          dvec_round(dvec_add(dvec_of(search->probe->box.max), shift))};
     if (!seam_candidates_near(&search->tested, search->slot, there)) return;
-    double t = first->t;
-    seam_mend_hit(search->obstacles, search->probe, delta, &first->t, &first->normal);
-    first->point = dvec_along(first->point, delta, first->t - t);
+    double t = touch_t;
+    if (!seam_mend_hit(search->obstacles, search->probe, delta, false, &t, &first->normal)) return;
+    first->t = lesser(t, 1);
+    first->point = dvec_along(first->point, delta, first->t - touch_t);
 }
 
 /* ---- The calls ---- */

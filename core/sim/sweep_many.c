@@ -22,11 +22,11 @@ typedef struct sweep_batch {
 /* ---- One body ---- */
 
 /* Rounding may leave a body a hair short of what it hit, and then the two would not pair. This
- * finds a place no more than eps / 4 further in where they touch, and it is still on its own side.
+ * finds a place no more than eps further in where they touch, and it is still on its own side.
  */
 static carom_vec3 rest_against(const sweep_batch *call, uint32_t slot, const carom_sweep_hit *hit)
 {
-    static const double depths[] = {0, 1.0 / 16, 1.0 / 8, 3.0 / 16, 1.0 / 4}; /* in eps */
+    static const double depths[] = {0, 1.0 / 16, 1.0 / 8, 1.0 / 4, 3.0 / 8, 1.0 / 2, 3.0 / 4, 1}; /* in eps */
     const narrow_phase *narrow = call->view->world->narrow;
     work *work = &call->context->work;
     placed_shape obstacle;

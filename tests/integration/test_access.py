@@ -45,6 +45,16 @@ def test_the_read_token_is_checked_op_by_op(start_server, token_flags):
     assert refusal["code"] == "unauthorized" and error is None and body["id"] == 1
 
 
+def test_only_apply_makes_sweep_many_a_write(start_server, token_flags):
+    server = start_server(*token_flags)
+    server.connect(WRITE).create("w").insert(id=1, shape={"type": "circle", "radius": 1})
+    reader = server.connect(READ).world("w")
+    assert reader.sweep_many(ids=[1], deltas=[5, 0])["ids"] == b"\xff" * 4
+    with fails("unauthorized", "sweep_many"):
+        reader.sweep_many(ids=[1], deltas=[5, 0], apply=True)
+    assert reader.get(id=1)["pos"] == [0, 0]
+
+
 def test_an_unauthenticated_client_gets_little_room_and_little_time(start_server, token_flags):
     server = start_server(*token_flags, "--login-timeout", 1)
     known, silent = server.connect(WRITE), server.connect()
