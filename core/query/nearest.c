@@ -138,12 +138,11 @@ carom_status carom_view_nearest(carom_context *context, const carom_view *view,
     SCRATCH_SCOPE(scratch, context);
     RESULT_SCOPE(results, context);
     scratch_array neighbours = scratch_array_in(results);
-    ring ring = {.context = context,
-                 .candidates = scratch_array_in(scratch),
-                 .outer = -1};
+    ring ring = {.context = context, .candidates = scratch_array_in(scratch), .outer = -1};
     TRY(selector_init(scratch, &ring.selector, view, filter));
     carom_vec3 centre = vec_in_dims(nearest->point, world->dims);
-    if (nearest->has_from) TRY(selector_start_from(context, &ring.selector, nearest->from, &centre));
+    if (nearest->has_from)
+        TRY(selector_start_from(context, &ring.selector, nearest->from, &centre));
     ring.centre = dvec_of(centre);
 
     size_t indexed = world->index.grid.pool.count + world->index.tree.pool.count;

@@ -30,7 +30,8 @@ static inline double rim_width(const narrow_ray *ray, const narrow_ray_hit *hit,
 
 static inline bool is_near_face(dvec offset, dvec axis, double half, double width)
 {
-    return half * dvec_dot(axis, axis) - fabs(dvec_dot(offset, axis)) <= width * dvec_magnitude(axis);
+    return half * dvec_dot(axis, axis) - fabs(dvec_dot(offset, axis)) <=
+           width * dvec_magnitude(axis);
 }
 
 static ray_rim rim_of_box(const placed_shape *box, const narrow_ray *ray, const narrow_ray_hit *hit)
@@ -50,7 +51,8 @@ static inline bool is_at_rim_of_oriented_box(const ray_search *search)
 {
     const narrow_ray *ray = &search->ray;
     oriented_box box = world_oriented_box(search->selector.view->world, search->slot);
-    dvec2 offset = dvec2_sub(dvec2_drop(dvec_along(ray->origin, ray->dir, search->hit.t)), box.centre);
+    dvec2 offset =
+        dvec2_sub(dvec2_drop(dvec_along(ray->origin, ray->dir, search->hit.t)), box.centre);
     double inside = greater(box.half.x - fabs(dvec2_dot(offset, box.x)),
                             box.half.y - fabs(dvec2_dot(offset, box.y)));
     return inside <=
@@ -215,7 +217,8 @@ carom_ray_hit ray_search_report(const ray_search *search, uint32_t slot, const n
     return (carom_ray_hit){.id = view_keyed_core(view, slot)->id,
                            .part = hit->part,
                            .t = ray_search_time(search, hit->t),
-                           .point = dvec_round(dvec_along(search->ray.origin, search->ray.dir, hit->t)),
+                           .point =
+                               dvec_round(dvec_along(search->ray.origin, search->ray.dir, hit->t)),
                            .normal = dvec_round(hit->normal),
                            .material = view_material(view, slot, hit->part)};
 }

@@ -29,7 +29,7 @@ static bool is_at_seam(const seam_site *site, const seam_surface *surface, dvec 
     double slack = SEAM_SLACK * site->eps;
     if (fabs(surface->depth) <= slack) return true;
     return fabs(surface->depth) * -dvec_dot(hit_normal, site->heading) <=
-                                     slack * -dvec_dot(surface->normal, site->heading);
+           slack * -dvec_dot(surface->normal, site->heading);
 }
 
 static int sightings(const seam_surface *seen, int count, dvec normal)
@@ -41,7 +41,8 @@ static int sightings(const seam_surface *seen, int count, dvec normal)
 
 /* The face with `normal` if it is in the open, or else the one that is seen most; of that, the
  * earliest sighting. In 3D two nudges may go along the seam, and see a buried face again. */
-static const seam_surface *common_surface(const seam_surface *seen, int count, dvec normal, int dims)
+static const seam_surface *common_surface(const seam_surface *seen, int count, dvec normal,
+                                          int dims)
 {
     int enough = dims == 2 ? 1 : 3;
     int most = sightings(seen, count, normal);
@@ -79,14 +80,15 @@ bool seam_mend_hit(const obstacles *obstacles, const placed_shape *probe, dvec d
     seam_surface seen[SEAM_MAX_SIDES];
     int count = 0;
     for (int side = 0; side < seam_site_sides(&site); side++) {
-        count += seam_site_survey(&site, side, &seen[count]) &&
-                 is_at_seam(&site, &seen[count], *normal);
+        count +=
+            seam_site_survey(&site, side, &seen[count]) && is_at_seam(&site, &seen[count], *normal);
     }
     const seam_surface *common = common_surface(seen, count, *normal, probe->dims);
     if (!common) return false;
     bool is_buried = dvec_dot(common->normal, *normal) <= SAME_FACE;
     bool is_far = fabs(common->depth) > SEAM_SLACK * site.eps;
-    /* A probe that stops on one body must also be on the near side of a sheet that is flush with it. */
+    /* A probe that stops on one body must also be on the near side of a sheet that is flush with
+     * it. */
     bool is_late = !is_far && common->depth > site.eps / 32;
     bool moves = is_buried ? is_far || !keeps_time : is_late && !keeps_time;
     if (moves) *t = greater(*t + common->depth / dvec_dot(common->normal, delta), 0);

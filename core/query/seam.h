@@ -1,6 +1,6 @@
 /* Flush bodies, which are those within eps of each other, act as one surface. The narrow phase sees
- * one body at a time, so it may report a face that the next body buries, and it lets a probe with no
- * thickness graze both. These calls put that right, and are made only where a seam may be. */
+ * one body at a time, so it may report a face that the next body buries, and it lets a probe with
+ * no thickness graze both. These calls put that right, and are made only where a seam may be. */
 #ifndef CAROM_QUERY_SEAM_H
 #define CAROM_QUERY_SEAM_H
 
@@ -30,8 +30,8 @@ bool seam_candidates_near(const seam_candidates *list, uint32_t slot, carom_aabb
 /* ---- Buried faces ---- */
 
 /* For a probe that hits, at `*t` along `delta`, a face with the normal `*normal`. If that face is
- * buried in a seam, gives the common surface's normal and time instead. True if either changed. With
- * `keeps_time`, a time that is right to within a few eps stays as it is. */
+ * buried in a seam, gives the common surface's normal and time instead. True if either changed.
+ * With `keeps_time`, a time that is right to within a few eps stays as it is. */
 bool seam_mend_hit(const obstacles *obstacles, const placed_shape *probe, dvec delta,
                    bool keeps_time, double *t, dvec *normal);
 
@@ -42,8 +42,8 @@ double seam_time_to_reach(const placed_shape *probe, dvec delta, dvec point);
 
 typedef struct pinch {
     narrow_impact impact;
-    uint32_t slot;  /* of the body that the impact is on */
-    double instant; /* the time that the probe takes to go eps */
+    uint32_t slot;         /* of the body that the impact is on */
+    double instant;        /* the time that the probe takes to go eps */
     const uint32_t *slots; /* of all that pinch it, perhaps repeated */
     size_t count;
 } pinch;

@@ -229,7 +229,8 @@ static bool has_open_side(const passage *way, const seam_site *site)
         for (size_t i = 0; is_open && i < site->count; i++) {
             shape_part form;
             form_of(&site->parts[i].placed, way->search.work, &form);
-            is_open = way_to_graze(way, &form, shift, 2 * WINDOW * site->eps, site->eps) == INFINITY;
+            is_open =
+                way_to_graze(way, &form, shift, 2 * WINDOW * site->eps, site->eps) == INFINITY;
         }
         if (is_open) return true;
     }
@@ -294,7 +295,8 @@ static void report_pinch(const passage *way, const seam_site *site, const grip *
     }
     dvec point =
         way->is_blade
-            ? narrow_phase_3d.closest(&surface->part->placed, surface->point, way->search.work).point
+            ? narrow_phase_3d.closest(&surface->part->placed, surface->point, way->search.work)
+                  .point
             : dvec_along(site->probe->place.origin, site->heading, distance);
     found.impact = (narrow_impact){.t = distance / way->length,
                                    .normal = surface->normal,
@@ -338,7 +340,8 @@ static double furthest_site(const passage *way)
 static bool come_to_part(part_search *search, const shape_part *part)
 {
     passage *way = (passage *)search;
-    /* Always the whole way, so that the answer's rounding does not depend on what was met before. */
+    /* Always the whole way, so that the answer's rounding does not depend on what was met before.
+     */
     double distance = way_to_graze(way, part, (dvec){0, 0, 0}, way->length, way->eps);
     if (distance <= search->limit) try_site(way, distance);
     search->limit = furthest_site(way);

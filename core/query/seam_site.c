@@ -12,8 +12,9 @@ dvec seam_across(dvec heading, int dims)
 
 dvec seam_site_nudge(const seam_site *site, int side)
 {
-    static const double cosines[SEAM_MAX_SIDES] = {1,  0.924,  0.707,  0.383,  0, -0.383, -0.707, -0.924,
-                                                   -1, -0.924, -0.707, -0.383, 0, 0.383,  0.707,  0.924};
+    static const double cosines[SEAM_MAX_SIDES] = {1,      0.924,  0.707, 0.383,  0,      -0.383,
+                                                   -0.707, -0.924, -1,    -0.924, -0.707, -0.383,
+                                                   0,      0.383,  0.707, 0.924};
     int step = side * SEAM_MAX_SIDES / seam_site_sides(site);
     double sine = cosines[(step + 3 * SEAM_MAX_SIDES / 4) % SEAM_MAX_SIDES];
     dvec way = dvec_along(dvec_scale(site->across, cosines[step]),
@@ -86,7 +87,8 @@ static bool take_part(part_search *search, const shape_part *part)
 
 static void take_parts(gathering *state, const placed_shape *whole, work *work)
 {
-    carom_aabb3 region = box_grown(state->probe.box, (state->site->reach + 1) * state->eps, whole->dims);
+    carom_aabb3 region =
+        box_grown(state->probe.box, (state->site->reach + 1) * state->eps, whole->dims);
     state->whole = whole;
     part_search_start(&state->search, take_part, work, 0);
     if (whole->dims == 2) {
@@ -137,8 +139,8 @@ bool seam_site_gather(seam_site *site)
     site->count = 0;
     finder finder;
     finder_init(&finder, take_bodies, &state, selector->work);
-    finder.region =
-        bounds_of(box_grown(state.probe.box, (SEARCH_REACH + site->reach) * site->eps, state.probe.dims));
+    finder.region = bounds_of(
+        box_grown(state.probe.box, (SEARCH_REACH + site->reach) * site->eps, state.probe.dims));
     view_search(selector->view, &finder);
     return site->count > 1 && site->parts[0].id != site->parts[site->count - 1].id;
 }
@@ -167,7 +169,8 @@ static bool nudge_crosses_sheet(const seam_site *site, const placed_shape *nudge
     for (const seam_part *part = site->parts; part < site->parts + site->count; part++) {
         narrow_impact impact;
         if (!placed_shape_is(&part->placed, SHAPE_INTERIOR) &&
-            selector->view->world->narrow->sweep(nudged, &part->placed, &back, selector->work, &impact)) {
+            selector->view->world->narrow->sweep(nudged, &part->placed, &back, selector->work,
+                                                 &impact)) {
             return true;
         }
     }

@@ -63,9 +63,9 @@ static double take_first(void *user, uint32_t *slots, size_t count)
         search->slot = slots[i];
         search->first = impact;
         if (search->stops_at_any) return -1;
-        search->may_be_buried = impact.at_corner || !placed_shape_is(&obstacle, SHAPE_INTERIOR) ||
-                                seam_may_admit(search->probe, search->sweep.delta,
-                                               seam_magnitude(&obstacle));
+        search->may_be_buried =
+            impact.at_corner || !placed_shape_is(&obstacle, SHAPE_INTERIOR) ||
+            seam_may_admit(search->probe, search->sweep.delta, seam_magnitude(&obstacle));
         search->sweep.max_t = lesser(impact.t * (1 + 0x1p-22), 1);
     }
     return search->sweep.max_t;
@@ -116,10 +116,10 @@ static void find_pinch(sweep_search *search)
     seam_candidates *tested = &search->tested;
     dvec delta = search->sweep.delta;
     if (tested->count < 2 || !seam_may_admit(search->probe, delta, search->magnitude)) return;
-    first_pinch state = {
-        .search = {search->obstacles, search->probe, delta, search->sweep.max_t, take_pinch, &state},
-        .sweep = search,
-        .rival_t = search->id == CAROM_NONE ? INFINITY : search->first.t};
+    first_pinch state = {.search = {search->obstacles, search->probe, delta, search->sweep.max_t,
+                                    take_pinch, &state},
+                         .sweep = search,
+                         .rival_t = search->id == CAROM_NONE ? INFINITY : search->first.t};
     if (tested->count > SEAM_CANDIDATES) {
         cast_probe(search, state.search.max_t, take_grazed, &state.search);
         return;

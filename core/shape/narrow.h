@@ -17,7 +17,7 @@ enum { RAY_TEST_WORK = 6, CONVEX3_TEST_WORK = 40, CONVEX3_SWEEP_WORK = 100 };
 typedef struct narrow_ray {
     dvec origin, dir;
     double max_t;
-    bool skip_inside; /* a shape whose interior holds the origin is missed, not hit at t = 0 */
+    bool skip_inside;  /* a shape whose interior holds the origin is missed, not hit at t = 0 */
     bool stops_at_any; /* a shape with parts may give any hit, not only the first */
 } narrow_ray;
 

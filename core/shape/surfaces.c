@@ -112,8 +112,8 @@ static void cross_edge2(walk *state, const dvec2 ends[2], uint32_t number, uint3
     double t = ray_meets_edge2(origin, dir, ends[0], ends[1]);
     if (!(t >= 0)) return;
     dvec2 point = dvec2_along(origin, dir, t);
-    double to_end = lesser(dvec2_length(dvec2_sub(point, ends[0])),
-                           dvec2_length(dvec2_sub(point, ends[1])));
+    double to_end =
+        lesser(dvec2_length(dvec2_sub(point, ends[0])), dvec2_length(dvec2_sub(point, ends[1])));
     narrow_ray_hit hit = {t, dvec2_lift(edge2_normal_facing(ends[0], ends[1], dir)), number};
     bool of_solid = state->whole->type == CAROM_SHAPE_POLYGON;
     add_event(state, (event){{hit, true}, index, to_end <= state->eps / 64, of_solid});
@@ -189,7 +189,8 @@ static size_t end_of_run(const walk *state, size_t first, double instant)
 {
     const event *events = scratch_data(state->events);
     size_t end = first + 1;
-    while (end < state->count && events[end].crossing.hit.t - events[end - 1].crossing.hit.t <= instant)
+    while (end < state->count &&
+           events[end].crossing.hit.t - events[end - 1].crossing.hit.t <= instant)
         end++;
     return end;
 }

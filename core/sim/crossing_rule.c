@@ -106,7 +106,8 @@ static void cross_seams(crossing_search *search, uint32_t slot, const placed_sha
                           .from = CAROM_NONE};
     seam_crossing state = {search, slot};
     const obstacles partners = {&all, forms_no_seam, &state, .two_way = true};
-    pinch_search pinches = {&partners, moving, way_of(search->world, slot), 1, cross_pinchers, &state};
+    pinch_search pinches = {&partners, moving,         way_of(search->world, slot),
+                            1,         cross_pinchers, &state};
     seam_find_pinches(&pinches, obstacle);
 }
 

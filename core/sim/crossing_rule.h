@@ -63,8 +63,8 @@ void crossing_measure_speeds(crossing_search *search);
 
 bounds crossing_bounds_among_fast(const crossing_search *search, uint32_t slot);
 
-/* The box, at the end of its way, that a body is to be swept with to find all that it may cross. The
- * index holds other fast bodies where they ended, which may be far from where they were met. */
+/* The box, at the end of its way, that a body is to be swept with to find all that it may cross.
+ * The index holds other fast bodies where they ended, which may be far from where they were met. */
 static inline bounds crossing_bounds(const crossing_search *search, uint32_t slot)
 {
     const body_core *core = &world_cores(search->world)[slot];

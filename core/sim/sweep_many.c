@@ -26,7 +26,8 @@ typedef struct sweep_batch {
  */
 static carom_vec3 rest_against(const sweep_batch *call, uint32_t slot, const carom_sweep_hit *hit)
 {
-    static const double depths[] = {0, 1.0 / 16, 1.0 / 8, 1.0 / 4, 3.0 / 8, 1.0 / 2, 3.0 / 4, 1}; /* in eps */
+    static const double depths[] = {0,       1.0 / 16, 1.0 / 8, 1.0 / 4,
+                                    3.0 / 8, 1.0 / 2,  3.0 / 4, 1}; /* in eps */
     const narrow_phase *narrow = call->view->world->narrow;
     work *work = &call->context->work;
     placed_shape obstacle;
@@ -35,7 +36,8 @@ static carom_vec3 rest_against(const sweep_batch *call, uint32_t slot, const car
     placed_shape_move_to(&body, dvec_of(hit->pos));
     double own_eps = placed_shape_magnitude(&body) * RELATIVE_EPS;
     bool is_bounded = placed_shape_is(&obstacle, SHAPE_BOUNDED);
-    double eps = greater(own_eps, is_bounded ? placed_shape_magnitude(&obstacle) * RELATIVE_EPS : 0);
+    double eps =
+        greater(own_eps, is_bounded ? placed_shape_magnitude(&obstacle) * RELATIVE_EPS : 0);
     dvec inward = dvec_scale(dvec_of(hit->normal), -eps);
     const narrow_sweep push = {.delta = dvec_scale(inward, 64), .max_t = 1};
     for (size_t i = 0; i < sizeof depths / sizeof *depths; i++) {
@@ -58,7 +60,8 @@ static carom_status sweep_one(sweep_batch *call, size_t index, carom_sweep_hit *
     TRY(probe_place_body(call->context, probe, sweeps->ids[index]));
     probe->selector.skip = sweeps->skip ? sweeps->skip[index] : CAROM_NONE;
     dvec delta = dvec_of(vec_of_column(sweeps->deltas + index * (size_t)dims, dims));
-    uint32_t met = sweep_first(&(obstacles){.selector = &probe->selector}, &probe->placed, delta, hit);
+    uint32_t met =
+        sweep_first(&(obstacles){.selector = &probe->selector}, &probe->placed, delta, hit);
     if (met == NO_SLOT) {
         hit->t = 1;
         hit->pos = dvec_round(dvec_add(probe->placed.place.origin, delta));
@@ -102,8 +105,11 @@ static carom_status sweep_all(sweep_batch *call)
     size_t done = 0;
     for (; done < call->sweeps->count; done++) {
         uint32_t slot = call->slots[done];
-        carom_sweep_hit hit = {
-            .id = CAROM_NONE, .t = 1, .pos = {NAN, NAN, NAN}, .part = CAROM_NONE, .material = CAROM_NONE};
+        carom_sweep_hit hit = {.id = CAROM_NONE,
+                               .t = 1,
+                               .pos = {NAN, NAN, NAN},
+                               .part = CAROM_NONE,
+                               .material = CAROM_NONE};
         if (slot != NO_SLOT) status = sweep_one(call, done, &hit);
         if (status != CAROM_OK) break;
         store_hit(call, done, &hit);
@@ -117,7 +123,8 @@ static carom_status sweep_all(sweep_batch *call)
         return CAROM_OK;
     }
     while (done-- > 0) {
-        if (call->slots[done] != NO_SLOT) shift_if_moved(world, call->slots[done], call->starts[done]);
+        if (call->slots[done] != NO_SLOT)
+            shift_if_moved(world, call->slots[done], call->starts[done]);
     }
     return status;
 }

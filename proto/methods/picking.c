@@ -14,7 +14,8 @@ static void reply_pick(call *call, const carom_pick *pick)
 
 proto_code handle_hittest(call *call)
 {
-    if (call->dims != 2) return call_refuse(call, "only a 2D world can be hit-tested, but dims is 3");
+    if (call->dims != 2)
+        return call_refuse(call, "only a 2D world can be hit-tested, but dims is 3");
     hittest_args args;
     uint32_t given;
     PROTO_TRY(call_decode(call, &args, &given));
@@ -30,7 +31,8 @@ proto_code handle_hittest(call *call)
 
 proto_code handle_select(call *call)
 {
-    if (call->dims != 2) return call_refuse(call, "only a 2D world can be selected in, but dims is 3");
+    if (call->dims != 2)
+        return call_refuse(call, "only a 2D world can be selected in, but dims is 3");
     select_args args;
     uint32_t given;
     PROTO_TRY(call_decode(call, &args, &given));

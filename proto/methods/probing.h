@@ -21,8 +21,8 @@ static inline proto_code choose_probe(call *call, uint32_t given, carom_probe_ty
     }
     if (given & GIVEN_POS) return call_refuse(call, "pos goes only with shape");
     if (!(given & GIVEN_TURN)) return PROTO_OK;
-    return call_refuse(call,
-                  call->dims == 3 ? "rotation goes only with shape" : "angle goes only with shape");
+    return call_refuse(call, call->dims == 3 ? "rotation goes only with shape"
+                                             : "angle goes only with shape");
 }
 
 static inline proto_code decode_probing(call *call, probing *request)

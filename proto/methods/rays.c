@@ -28,7 +28,8 @@ proto_code handle_raycast(call *call)
     if (args.ray.has_to == !!(given & GIVEN_DIR)) {
         return call_refuse(call, "exactly one of to and dir is required");
     }
-    if (args.ray.has_to && given & GIVEN_MAX_T) return call_refuse(call, "max_t goes with dir, not to");
+    if (args.ray.has_to && given & GIVEN_MAX_T)
+        return call_refuse(call, "max_t goes with dir, not to");
 
     const carom_view *view = NULL;
     PROTO_TRY(call_view(call, args.filter.moment, given, &view));
@@ -54,8 +55,10 @@ static proto_code count_rays(call *call, const raycast_many_args *args, size_t *
     } else {
         return call_refuse(call, "origins is required, unless from is given");
     }
-    if (args->from.values) PROTO_TRY(call_check_column(call, "from", args->from.count, 1, *count, things));
-    if (args->skip.values) PROTO_TRY(call_check_column(call, "skip", args->skip.count, 1, *count, things));
+    if (args->from.values)
+        PROTO_TRY(call_check_column(call, "from", args->from.count, 1, *count, things));
+    if (args->skip.values)
+        PROTO_TRY(call_check_column(call, "skip", args->skip.count, 1, *count, things));
     return call_check_column(call, "dirs", args->dirs.count, dims, *count, things);
 }
 

@@ -33,8 +33,8 @@ static inline proto_code call_refuse(call *call, const char *message)
 }
 
 /* Sets `count` to the number of things in a column that has `width` numbers for each. */
-static inline proto_code count_in_column(call *call, const char *key, proto_f32s column, size_t width,
-                                  size_t *count)
+static inline proto_code count_in_column(call *call, const char *key, proto_f32s column,
+                                         size_t width, size_t *count)
 {
     *count = column.count / width;
     if (column.count % width == 0) return PROTO_OK;

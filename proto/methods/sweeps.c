@@ -35,14 +35,15 @@ static proto_code sweep_bodies(call *call, const sweep_many_args *args, uint32_t
     if (!args->apply) {
         const carom_view *view = NULL;
         PROTO_TRY(call_view(call, args->filter.moment, given, &view));
-        return call_status(call, carom_view_sweep_many(call->context, view, &sweeps, filter, found));
+        return call_status(call,
+                           carom_view_sweep_many(call->context, view, &sweeps, filter, found));
     }
     PROTO_TRY(call_check_write(call));
     if (given & GIVEN_AT) return call_refuse(call, "apply does not go with at");
     reply_guard guard = {call, 1, SWEEP_MANY_OVERHEAD};
     reply_guard_begin(&guard);
-    return reply_guard_end(&guard,
-                           carom_world_sweep_many(call->context, call->world, &sweeps, filter, found));
+    return reply_guard_end(
+        &guard, carom_world_sweep_many(call->context, call->world, &sweeps, filter, found));
 }
 
 proto_code handle_sweep_many(call *call)
@@ -53,7 +54,8 @@ proto_code handle_sweep_many(call *call)
     const size_t dims = (size_t)call->dims;
     const size_t count = args.ids.count;
     PROTO_TRY(call_check_column(call, "deltas", args.deltas.count, dims, count, "ids"));
-    if (args.skip.values) PROTO_TRY(call_check_column(call, "skip", args.skip.count, 1, count, "ids"));
+    if (args.skip.values)
+        PROTO_TRY(call_check_column(call, "skip", args.skip.count, 1, count, "ids"));
     carom_sweep_columns found = {0};
     PROTO_TRY(sweep_bodies(call, &args, given, &found));
     proto_put_map(call->out, args.detail ? 7 : 5);

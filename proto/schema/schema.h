@@ -37,7 +37,8 @@ enum {
     PROTO_URGENT = 1 << 10,         /* keeps a match running, so it is refused memory last of all */
     PROTO_CLOSES_TICK = 1 << 11,    /* in a batch, draws on the ticks' own allowance of work */
     PROTO_LOADS = 1 << 12,          /* adds bodies, which a low limit on work must not prevent */
-    PROTO_WRITES_IF_ASKED = 1 << 13, /* a write only with some key, so its handler checks for that */
+    PROTO_WRITES_IF_ASKED =
+        1 << 13, /* a write only with some key, so its handler checks for that */
 };
 
 /* X(constant, name), in the order of the manual. */

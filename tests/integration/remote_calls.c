@@ -303,7 +303,8 @@ TEST(regions)
     OK(carom_remote_query_balls(world, ball, 1, NULL, NULL, &lists));
     HOLDS(lists.ids, lists.id_count, WALL);
     carom_neighbours near;
-    OK(carom_remote_nearest(world, &(carom_nearest){{7, 0, 0}, 2, INFINITY, .sight = 0}, NULL, NULL, &near));
+    OK(carom_remote_nearest(world, &(carom_nearest){{7, 0, 0}, 2, INFINITY, .sight = 0}, NULL, NULL,
+                            &near));
     assert_true(near.count == 2 && near.neighbours[0].id == WALL);
     assert_true(near.neighbours[0].point.x == 9 && near.neighbours[1].distance == 6);
 }
@@ -355,8 +356,14 @@ TEST(rays_and_sweeps)
     OK(carom_remote_sweep(world, &probe, (carom_vec3){-16, 0, 0}, NULL, NULL, &hit));
     SAME(hit.id, CAROM_NONE);
 
-    ray = (carom_raycast){.dir.x = 1, .max_t = 50, .mode = CAROM_RAY_SURFACES, .min_t = 2,
-                          .has_from = true, .from = BALL, .has_limit = true, .limit = 1};
+    ray = (carom_raycast){.dir.x = 1,
+                          .max_t = 50,
+                          .mode = CAROM_RAY_SURFACES,
+                          .min_t = 2,
+                          .has_from = true,
+                          .from = BALL,
+                          .has_limit = true,
+                          .limit = 1};
     OK(carom_remote_raycast(world, &ray, NULL, NULL, &hits));
     assert_true(hits.count == 1 && hits.hits->id == WALL && hits.hits->enters);
     rays = (carom_rays){1, .dirs = dirs, .max_t = 50, .mode = CAROM_RAY_ANY, .from = &probe.id};

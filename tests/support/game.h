@@ -237,8 +237,8 @@ static inline void digest_queries(uint64_t *digest, carom_context *context, cons
     for (size_t i = 0; i < hits.count; i++)
         digest_bytes(digest, &hits.hits[i], offsetof(carom_ray_hit, enters));
     carom_neighbours near;
-    assert_ok(
-        carom_view_nearest(context, view, &(carom_nearest){from, 3, INFINITY, .sight = 2}, &filter, &near));
+    assert_ok(carom_view_nearest(context, view, &(carom_nearest){from, 3, INFINITY, .sight = 2},
+                                 &filter, &near));
     digest_bytes(digest, near.neighbours, near.count * sizeof(carom_neighbour));
 }
 

@@ -84,7 +84,8 @@ carom_code carom_remote_raycast_many(carom_remote *remote, const carom_rays *ray
     }
     map args = open_query(remote, METHOD_RAYCAST_MANY, filter, at);
     if (rays->from) put_column(args, "from", rays->from, rays->count);
-    if (rays->origins || !rays->from) put_column(args, "origins", rays->origins, rays->count * args.dims);
+    if (rays->origins || !rays->from)
+        put_column(args, "origins", rays->origins, rays->count * args.dims);
     put_column(args, "dirs", rays->dirs, rays->count * args.dims);
     if (rays->skip) put_column(args, "skip", rays->skip, rays->count);
     if (rays->mode == CAROM_RAY_ANY) put_string(args, "mode", "any");

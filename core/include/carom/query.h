@@ -83,7 +83,7 @@ CAROM_API carom_status carom_view_query_parts(carom_context *context, const caro
 typedef enum carom_ray_mode {
     CAROM_RAY_CLOSEST,
     CAROM_RAY_ANY,
-    CAROM_RAY_ALL, /* one hit a body, by t and then id */
+    CAROM_RAY_ALL,      /* one hit a body, by t and then id */
     CAROM_RAY_SURFACES, /* every way into and out of a body, in the same order */
 } carom_ray_mode;
 
@@ -98,8 +98,8 @@ typedef struct carom_raycast {
     bool skip_inside;
     carom_ray_mode mode;
     float min_t;
-    bool has_from; /* true: `origin` is an offset from where the body `from` is now, */
-    carom_id from; /* which is excluded with its descendants */
+    bool has_from;  /* true: `origin` is an offset from where the body `from` is now, */
+    carom_id from;  /* which is excluded with its descendants */
     bool has_limit; /* for the modes that list hits: only the first `limit` */
     size_t limit;
 } carom_raycast;
@@ -131,7 +131,7 @@ typedef struct carom_rays {
     bool skip_inside;
     bool detail; /* also report parts and materials */
     float min_t;
-    carom_ray_mode mode; /* closest or any */
+    carom_ray_mode mode;  /* closest or any */
     const carom_id *from; /* NULL, or each ray's, or CAROM_NONE. With it, `origins` may be NULL */
 } carom_rays;
 
@@ -154,8 +154,8 @@ typedef struct carom_nearest {
     size_t k;
     float max_distance; /* inclusive; INFINITY for none */
     uint32_t sight;     /* layers whose bodies hide what is behind them; sensors hide nothing */
-    bool has_from; /* true: `point` is an offset from where the body `from` is now, */
-    carom_id from; /* which is excluded with its descendants */
+    bool has_from;      /* true: `point` is an offset from where the body `from` is now, */
+    carom_id from;      /* which is excluded with its descendants */
 } carom_nearest;
 
 typedef struct carom_neighbour {
@@ -214,7 +214,8 @@ CAROM_API carom_status carom_view_sweep_many(carom_context *context, const carom
 /* The same, but each body in turn moves to its `pos`, and so touches what stopped it. None may have
  * a parent. If the call fails, nothing has moved. */
 CAROM_API carom_status carom_world_sweep_many(carom_context *context, carom_world *world,
-                                              const carom_sweeps *sweeps, const carom_filter *filter,
+                                              const carom_sweeps *sweeps,
+                                              const carom_filter *filter,
                                               carom_sweep_columns *result);
 
 /* Moving the probe by normal * depth leaves it just touching the body. */

@@ -152,7 +152,8 @@ static double seam_time(const ray_walk *state)
 {
     double least = INFINITY;
     for (int axis = 0; axis < state->walk.grid.dims; axis++) {
-        if (state->dir[axis] != 0) least = lesser(least, state->slack[axis] / fabs(state->dir[axis]));
+        if (state->dir[axis] != 0)
+            least = lesser(least, state->slack[axis] / fabs(state->dir[axis]));
     }
     return least;
 }

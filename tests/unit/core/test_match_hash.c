@@ -265,7 +265,8 @@ static void throw_props(match *match)
     }
     const carom_sweeps sweeps = {THROWN, ids, deltas, .skip_missing = true};
     carom_sweep_columns stops;
-    assert_ok(carom_world_sweep_many(match->game.context, match->game.world, &sweeps, NULL, &stops));
+    assert_ok(
+        carom_world_sweep_many(match->game.context, match->game.world, &sweeps, NULL, &stops));
     note(match, stops.ids, sizeof ids);
     note(match, stops.t, THROWN * sizeof(float));
     note(match, stops.normals, THROWN * (size_t)match->game.dims * sizeof(float));
@@ -473,12 +474,12 @@ static void assert_hash(int dims, uint64_t pinned)
 
 TEST(a_match_in_2d)
 {
-    assert_hash(2, 0x6D708A6961D1E6C4u);
+    assert_hash(2, 0xD1421A2945587519u);
 }
 
 TEST(a_match_in_3d)
 {
-    assert_hash(3, 0xFECFBF68FE512FD4u);
+    assert_hash(3, 0x67C0E3680E780661u);
 }
 
 int main(void)

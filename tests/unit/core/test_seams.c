@@ -2,7 +2,7 @@
  * leaves. Whatever meets a joint must answer as if the row were one body. */
 #include "support/game.h"
 
-enum { BLOCKS = 8, BULLET = 99, ROUNDS = 60 };
+enum { BLOCKS = 8, BULLET = 99, ROUNDS = 100 };
 
 typedef struct row {
     game game;
@@ -28,15 +28,17 @@ static void add_block(row *row, carom_id number, uint32_t kind)
     const carom_vec3 corners[] = {{0, 0, 0}, {w, 0, 0}, {w, h, 0}, {0, h, 0},
                                   {0, 0, 4}, {w, 0, 4}, {w, h, 4}, {0, h, 4}};
     static const uint32_t sides_and_top[] = {0, 3, 7, 0, 7, 4, 1, 2, 6, 1, 6, 5, 3, 2, 6, 3, 6, 7};
-    const carom_shape shapes[2][4] = {
-        {{CAROM_SHAPE_BOX, .half = {w / 2, h / 2, 0}},
-         {CAROM_SHAPE_TILES, .size = {1, 1, 1}, .cell = {w, h, 4}, .cells = (uint32_t[]){1}, .cell_count = 1},
-         {CAROM_SHAPE_POLYGON, .points = square, .point_count = 4},
-         {CAROM_SHAPE_POLYGON, .points = notched, .point_count = 5}},
-        {{CAROM_SHAPE_BOX, .half = {w / 2, h / 2, 2}},
-         {CAROM_SHAPE_TILES, .size = {1, 1, 1}, .cell = {w, h, 4}, .cells = (uint32_t[]){1}, .cell_count = 1},
-         {CAROM_SHAPE_HULL, .vertices = corners, .vertex_count = 8},
-         {CAROM_SHAPE_MESH, .vertices = corners, .vertex_count = 8, .indices = sides_and_top, .index_count = 18}}};
+    const carom_shape shapes[2][4] = {{{CAROM_SHAPE_BOX, .half = {w / 2, h / 2, 0}},
+                                       {CAROM_SHAPE_TILES, .size = {1, 1, 1}, .cell = {w, h, 4},
+                                        .cells = (uint32_t[]){1}, .cell_count = 1},
+                                       {CAROM_SHAPE_POLYGON, .points = square, .point_count = 4},
+                                       {CAROM_SHAPE_POLYGON, .points = notched, .point_count = 5}},
+                                      {{CAROM_SHAPE_BOX, .half = {w / 2, h / 2, 2}},
+                                       {CAROM_SHAPE_TILES, .size = {1, 1, 1}, .cell = {w, h, 4},
+                                        .cells = (uint32_t[]){1}, .cell_count = 1},
+                                       {CAROM_SHAPE_HULL, .vertices = corners, .vertex_count = 8},
+                                       {CAROM_SHAPE_MESH, .vertices = corners, .vertex_count = 8,
+                                        .indices = sides_and_top, .index_count = 18}}};
     carom_body block = carom_body_default(number * 5 % BLOCKS);
     block.shape = shapes[row->game.dims - 2][kind];
     double x = (4 + number) * row->size;
@@ -100,7 +102,8 @@ TEST(a_shot_at_a_joint_meets_the_top)
 
             carom_ray_hits hits;
             carom_raycast ray = {.origin = from, .dir = way, .max_t = INFINITY};
-            assert_ok(carom_view_raycast(row.game.context, carom_world_now(row.game.world), &ray, NULL, &hits));
+            assert_ok(carom_view_raycast(row.game.context, carom_world_now(row.game.world), &ray,
+                                         NULL, &hits));
             assert_int_equal(hits.count, 1);
             assert_on_top(&row, hits.hits->id, hits.hits->t, hits.hits->normal, 0.5);
         }
@@ -135,8 +138,9 @@ TEST(a_point_that_runs_down_a_step_stops_at_its_foot)
             bullet.fast = true;
             carom_context *context = row.game.context;
             assert_ok(carom_world_insert(context, row.game.world, &bullet, 1, CAROM_REPLACE));
-            assert_ok(carom_world_move(context, row.game.world,
-                                       (carom_moves){1, &bullet.id, (float[]){end.x, end.y, end.z}, NULL}, 0, NULL));
+            assert_ok(carom_world_move(
+                context, row.game.world,
+                (carom_moves){1, &bullet.id, (float[]){end.x, end.y, end.z}, NULL}, 0, NULL));
             carom_tick tick;
             assert_ok(carom_world_tick(context, row.game.world, &tick));
             assert_int_equal(tick.crossed.count, 2);
@@ -154,7 +158,8 @@ TEST(running_along_the_top_is_no_hit)
         for (int i = 0; i < BLOCKS; i++) any_mesh |= has_mesh(&row, i);
         carom_vec3 joint = turned(&row, 6 * row.size, 0, 0);
         if (!any_mesh) {
-            assert_int_equal(sweep_point(&row, turned(&row, 0, 0, 0), turned(&row, 50, 0, 0)).id, CAROM_NONE);
+            assert_int_equal(sweep_point(&row, turned(&row, 0, 0, 0), turned(&row, 50, 0, 0)).id,
+                             CAROM_NONE);
             assert_int_equal(sweep_point(&row, joint, turned(&row, 2, 0, 1)).id, CAROM_NONE);
             assert_int_equal(sweep_point(&row, joint, turned(&row, 0, 0, 1)).id, CAROM_NONE);
         }

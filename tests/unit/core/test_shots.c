@@ -16,8 +16,13 @@ static game random_game(uint64_t seed)
     for (size_t i = 0; i < sizeof cells / sizeof *cells; i++) cells[i] = rng_below(&game.rng, 3);
     const carom_tile palette[] = {{.shape = {CAROM_SHAPE_BALL, .radius = 1}}};
     carom_body voxels = carom_body_default(VOXELS);
-    voxels.shape = (carom_shape){CAROM_SHAPE_TILES,  .size = {8, 8, 3}, .cell = {3, 3, 3}, .cells = cells,
-                                 .cell_count = game.dims == 2 ? 64 : 192, .palette = palette, .palette_count = 1};
+    voxels.shape = (carom_shape){CAROM_SHAPE_TILES,
+                                 .size = {8, 8, 3},
+                                 .cell = {3, 3, 3},
+                                 .cells = cells,
+                                 .cell_count = game.dims == 2 ? 64 : 192,
+                                 .palette = palette,
+                                 .palette_count = 1};
     voxels.angle = seed > 2 ? 0.4f : 0;
     voxels.pos.z = -4;
     assert_ok(carom_world_insert(game.context, game.world, &voxels, 1, 0));
@@ -35,13 +40,15 @@ static size_t cast(game *game, const carom_view *view, carom_raycast ray, carom_
     return found.count;
 }
 
-static bool holds(game *game, const carom_view *view, carom_id id, const carom_raycast *ray, float t)
+static bool holds(game *game, const carom_view *view, carom_id id, const carom_raycast *ray,
+                  float t)
 {
     carom_probe point = {.type = CAROM_PROBE_POINT,
                          .pos = {ray->origin.x + ray->dir.x * t, ray->origin.y + ray->dir.y * t,
                                  ray->origin.z + ray->dir.z * t}};
     carom_ids found;
-    assert_ok(carom_view_query(game->context, view, &point, NULL, (carom_query_options){0}, &found));
+    assert_ok(
+        carom_view_query(game->context, view, &point, NULL, (carom_query_options){0}, &found));
     for (size_t i = 0; i < found.count; i++) {
         if (found.ids[i] == id) return true;
     }
@@ -118,7 +125,8 @@ TEST(surfaces_bound_what_a_ray_is_in)
         assert_ok(game_move_some(&game, GAME_IDS - 20));
         const carom_view *past;
         assert_ok(carom_world_rewind(game.context, game.world, 1, false, &past));
-        for (int i = 0; i < 200; i++) crossed += check_ray(&game, i % 2 ? past : carom_world_now(game.world));
+        for (int i = 0; i < 200; i++)
+            crossed += check_ray(&game, i % 2 ? past : carom_world_now(game.world));
         game_end(&game);
     }
     assert_true(crossed > 3000);
@@ -148,14 +156,16 @@ TEST(any_hit_stops_inside_a_mesh)
 {
     game game = stack_of_triangles((carom_vec3){1, 1, 1});
     const carom_view *view = carom_world_now(game.world);
-    carom_rays rays = {1, (float[]){0, 0, 20}, (float[]){0, 0, -1}, .max_t = 99, .mode = CAROM_RAY_ANY};
+    carom_rays rays = {1, (float[]){0, 0, 20}, (float[]){0, 0, -1}, .max_t = 99,
+                       .mode = CAROM_RAY_ANY};
     carom_ray_columns hits;
     carom_context_set_limits(game.context, (carom_limits){400, SIZE_MAX, SIZE_MAX});
     assert_ok(carom_view_raycast_many(game.context, view, &rays, NULL, &hits));
     assert_int_equal(hits.ids[0], 1);
     rays.mode = CAROM_RAY_CLOSEST;
     carom_context_set_limits(game.context, (carom_limits){400, SIZE_MAX, SIZE_MAX});
-    assert_int_equal(carom_view_raycast_many(game.context, view, &rays, NULL, &hits), CAROM_TOO_LARGE);
+    assert_int_equal(carom_view_raycast_many(game.context, view, &rays, NULL, &hits),
+                     CAROM_TOO_LARGE);
     game_end(&game);
 }
 
@@ -246,7 +256,8 @@ TEST(a_sweep_many_that_runs_out_of_work_moves_nothing)
 enum { FLYERS = 80 };
 
 /* Of two cubes of half size 1: 2 if they do not cross, and -1 if it is too near to say. */
-static double meeting(const float *from_a, const float *to_a, const float *from_b, const float *to_b, int dims)
+static double meeting(const float *from_a, const float *to_a, const float *from_b,
+                      const float *to_b, int dims)
 {
     double enter = -INFINITY;
     double leave = INFINITY;
@@ -260,7 +271,8 @@ static double meeting(const float *from_a, const float *to_a, const float *from_
     return enter > 0 && enter < leave && leave < 1 ? enter : 2;
 }
 
-static size_t check_crossings(const carom_tick *tick, const float *starts, const float *ends, int dims)
+static size_t check_crossings(const carom_tick *tick, const float *starts, const float *ends,
+                              int dims)
 {
     size_t next = 0;
     for (int a = 0; a < FLYERS; a++) {
@@ -270,7 +282,8 @@ static size_t check_crossings(const carom_tick *tick, const float *starts, const
             double got = is_listed ? tick->crossed_t[next++] : 2;
             const float *start = a % 5 ? starts : ends;
             const float *other_start = b % 5 ? starts : ends;
-            double want = meeting(start + a * dims, ends + a * dims, other_start + b * dims, ends + b * dims, dims);
+            double want = meeting(start + a * dims, ends + a * dims, other_start + b * dims,
+                                  ends + b * dims, dims);
             bool began_touching = true;
             for (int axis = 0; axis < dims; axis++)
                 began_touching &= fabsf(starts[a * dims + axis] - starts[b * dims + axis]) <= 2;
@@ -305,7 +318,8 @@ TEST(fast_bodies_cross_only_if_they_meet)
                 double stride = frame == 0 || (frame + i / game.dims) % 4 == 0 ? 25 : 3;
                 ends[i] = 0.9f * ends[i] + rng_real(&game.rng, -stride, stride);
             }
-            assert_ok(carom_world_move(game.context, game.world, (carom_moves){FLYERS, ids, ends, NULL}, 0, NULL));
+            assert_ok(carom_world_move(game.context, game.world,
+                                       (carom_moves){FLYERS, ids, ends, NULL}, 0, NULL));
             carom_tick tick;
             assert_ok(carom_world_tick(game.context, game.world, &tick));
             if (frame) crossed += check_crossings(&tick, starts, ends, game.dims);

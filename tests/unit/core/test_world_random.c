@@ -76,8 +76,8 @@ static void check_ray_and_nearest(game *game, const carom_view *view, const cens
     assert_int_equal(hits.count, first < INFINITY);
     if (hits.count) assert_near(hits.hits[0].t, first, 1e-6 * first);
     carom_neighbours near;
-    assert_ok(carom_view_nearest(game->context, view, &(carom_nearest){ray.origin, 1, INFINITY, .sight = 0},
-                                 NULL, &near));
+    assert_ok(carom_view_nearest(
+        game->context, view, &(carom_nearest){ray.origin, 1, INFINITY, .sight = 0}, NULL, &near));
     assert_near(near.neighbours[0].distance, nearest, 1e-5);
 }
 
