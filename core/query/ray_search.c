@@ -34,7 +34,8 @@ static inline bool is_near_face(dvec offset, dvec axis, double half, double widt
            width * dvec_magnitude(axis);
 }
 
-static ray_rim rim_of_box(const placed_shape *box, const narrow_ray *ray, const narrow_ray_hit *hit)
+OUT_OF_LINE static ray_rim rim_of_box(const placed_shape *box, const narrow_ray *ray,
+                                      const narrow_ray_hit *hit)
 {
     const affine *place = &box->place;
     dvec offset = dvec_sub(dvec_along(ray->origin, ray->dir, hit->t), place->origin);
@@ -45,6 +46,21 @@ static ray_rim rim_of_box(const placed_shape *box, const narrow_ray *ray, const 
                 is_near_face(offset, place->y, half.y, width) +
                 (box->dims == 3 && is_near_face(offset, place->z, half.z, width));
     return faces > 1 ? RIM_YES : RIM_NO;
+}
+
+/* The hit is on one pair of faces, so the next nearest pair tells. */
+static inline bool is_at_rim_of_upright_box(const ray_search *search)
+{
+    const narrow_ray *ray = &search->ray;
+    dvec point = dvec_along(ray->origin, ray->dir, search->hit.t);
+    dvec low = dvec_of(search->box.min);
+    dvec high = dvec_of(search->box.max);
+    dvec inside = dvec_lesser(dvec_sub(point, low), dvec_sub(high, point));
+    double next = greater(inside.x, inside.y);
+    if (search->selector.view->world->dims == 3)
+        next = lesser(next, greater(lesser(inside.x, inside.y), inside.z));
+    return next <=
+           rim_width(ray, &search->hit, dvec_magnitude(dvec_greater(high, dvec_scale(low, -1))));
 }
 
 static inline bool is_at_rim_of_oriented_box(const ray_search *search)
@@ -71,7 +87,9 @@ OUT_OF_LINE static bool cast_at_placed_shape(ray_search *search, uint32_t slot, 
     if (!is_smooth) seam_candidates_add(&search->tested, slot, &target.box);
     if (!view->world->narrow->raycast(&target, &search->ray, search->work, hit)) return false;
     if (is_smooth || dvec_is_zero(hit->normal)) return true;
-    *rim = target.type == CAROM_SHAPE_BOX ? rim_of_box(&target, &search->ray, hit) : RIM_UNKNOWN;
+    *rim = target.upright                   ? RIM_OF_UPRIGHT_BOX
+           : target.type == CAROM_SHAPE_BOX ? rim_of_box(&target, &search->ray, hit)
+                                            : RIM_UNKNOWN;
     return true;
 }
 
@@ -162,6 +180,7 @@ double ray_search_take(void *user, uint32_t *slots, size_t count)
             search->hit.t = hit.t;
         } else {
             search->hit = hit;
+            if (rim == RIM_OF_UPRIGHT_BOX) search->box = *seam_candidates_last(&search->tested);
         }
         if (search->ray.stops_at_any) return -1;
         search->ray.max_t = lesser(search->ray.max_t, hit.t + (search->min_t + hit.t) * 0x1p-22);
@@ -182,6 +201,7 @@ void ray_search_cast(ray_search *search, cast_visitor take, void *user)
 
 static inline bool may_be_at_seam(const ray_search *search)
 {
+    if (search->rim == RIM_OF_UPRIGHT_BOX) return is_at_rim_of_upright_box(search);
     if (search->rim == RIM_OF_ORIENTED_BOX) return is_at_rim_of_oriented_box(search);
     if (search->rim != RIM_UNKNOWN) return search->rim == RIM_YES;
     if (search->tested_oriented_box) return true;

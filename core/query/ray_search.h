@@ -8,7 +8,13 @@
 #include "query/seam.h"
 
 /* Whether a hit is at the rim of its face, where a flush body could bury it. */
-typedef enum ray_rim { RIM_NO, RIM_UNKNOWN, RIM_YES, RIM_OF_ORIENTED_BOX } ray_rim;
+typedef enum ray_rim {
+    RIM_NO,
+    RIM_UNKNOWN,
+    RIM_YES,
+    RIM_OF_UPRIGHT_BOX, /* these two are worked out only for the hit that wins */
+    RIM_OF_ORIENTED_BOX,
+} ray_rim;
 
 typedef struct ray_search {
     selector selector;
@@ -24,6 +30,7 @@ typedef struct ray_search {
     bool is_ball;
     body_core ball;
     ray_rim rim;
+    carom_aabb3 box; /* with RIM_OF_UPRIGHT_BOX */
 
     bool tested_oriented_box;
     seam_candidates tested; /* any other that has flat faces */

@@ -24,6 +24,11 @@ static inline void seam_candidates_add(seam_candidates *list, uint32_t slot, con
     list->boxes[at] = *box;
 }
 
+static inline const carom_aabb3 *seam_candidates_last(const seam_candidates *list)
+{
+    return &list->boxes[(list->count - 1) % SEAM_CANDIDATES];
+}
+
 /* Whether a body other than the one in `slot` may be within a few eps of `box`. */
 bool seam_candidates_near(const seam_candidates *list, uint32_t slot, carom_aabb3 box);
 
