@@ -1,4 +1,6 @@
 /* Sweeping many bodies, and moving each to where it stops. */
+#include <carom/geom3.h>
+
 #include "query/probe.h"
 #include "query/sweep.h"
 #include "world/move.h"
@@ -43,6 +45,8 @@ static carom_vec3 rest_against(const sweep_batch *call, uint32_t slot, const car
     for (size_t i = 0; i < sizeof depths / sizeof *depths; i++) {
         carom_vec3 pos = dvec_round(dvec_along(dvec_of(hit->pos), inward, depths[i]));
         placed_shape_move_to(&body, dvec_of(pos));
+        /* The index must find the pair too, and it allows no slack. */
+        if (!carom_aabb3_overlaps(body.box, obstacle.box)) continue;
         if (!narrow->touches(&body, &obstacle, 0, work)) continue;
         narrow_impact impact;
         bool is_held = i == 0 || (narrow->sweep(&body, &obstacle, &push, work, &impact) &&

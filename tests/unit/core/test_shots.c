@@ -204,7 +204,7 @@ static bool touches(game *game, const carom_probe *probe, carom_id id)
 TEST(a_thrown_body_stops_where_a_sweep_says_and_touches)
 {
     size_t stopped = 0;
-    for (uint64_t seed = 0; seed < SEEDS; seed++) {
+    for (uint64_t seed = 0; seed < 40; seed++) {
         game game = random_game(seed);
         for (carom_id turn = 0; turn < 4 * GAME_IDS; turn++) {
             carom_probe probe = {.type = CAROM_PROBE_BODY, .id = turn % GAME_IDS};
