@@ -1,7 +1,7 @@
 /* The nearest bodies, by searching ever wider rings around the point. */
 #include <stdlib.h>
 
-#include "query/sweep.h"
+#include "query/line_of_sight.h"
 
 typedef struct candidate {
     carom_neighbour neighbour;
@@ -88,7 +88,7 @@ static bool is_hidden(const ring *ring, const candidate *candidate, uint32_t sig
     blockers.refused_flags = BODY_SENSOR;
     uint32_t target = candidate->slot;
     const obstacles cover = {&blockers, is_slot, &target, .two_way = true};
-    return sweep_is_blocked(&cover, ring->centre, dvec_sub(candidate->point, ring->centre));
+    return sight_is_blocked(&cover, ring->centre, dvec_sub(candidate->point, ring->centre));
 }
 
 /* About how far apart the bodies are, going by the indexes' own tuning. */

@@ -166,14 +166,15 @@ static void run(sweep_search *search, const obstacles *obstacles, const placed_s
     if (search->id == CAROM_NONE || !stops_at_any) find_pinch(search);
 }
 
-bool sweep_is_blocked(const obstacles *obstacles, dvec from, dvec delta)
+uint32_t sweep_point_any(const obstacles *obstacles, dvec from, dvec delta, narrow_impact *impact)
 {
     placed_shape point;
     affine place = affine_shift(dvec_of(dvec_round(from)));
     placed_shape_of_ball(&point, obstacles->selector->view->world->dims, &place, 0);
     sweep_search search;
     run(&search, obstacles, &point, delta, true);
-    return search.id != CAROM_NONE;
+    if (search.slot != NO_SLOT) *impact = search.first;
+    return search.slot;
 }
 
 uint32_t sweep_first(const obstacles *obstacles, const placed_shape *probe, dvec delta,

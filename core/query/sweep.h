@@ -8,7 +8,8 @@
 uint32_t sweep_first(const obstacles *obstacles, const placed_shape *probe, dvec delta,
                      carom_sweep_hit *hit);
 
-/* Whether a point, swept from `from` as rounded to float, hits anything. It stops at any hit. */
-bool sweep_is_blocked(const obstacles *obstacles, dvec from, dvec delta);
+/* Any hit of a point that is swept from `from`, as rounded to float. Returns the slot of the body,
+ * or NO_SLOT. The impact's `point` is not set. */
+uint32_t sweep_point_any(const obstacles *obstacles, dvec from, dvec delta, narrow_impact *impact);
 
 #endif

@@ -64,6 +64,9 @@ typedef struct shape_parts {
     /* The part as a shape by itself. */
     void (*place)(const placed_shape *whole, const shape_part *part, placed_shape *placed);
 
+    /* Where the parts are triangles: the corners of the one with that number, in local space. */
+    void (*triangle)(const shape *shape, uint32_t number, carom_vec3 corners[3]);
+
     /* With SHAPE_INTERIOR: whether the point is inside, and if so the number of the part there. A
      * point on the surface is. */
     bool (*contains)(const placed_shape *whole, dvec point, work *work, uint32_t *number);

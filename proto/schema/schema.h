@@ -13,6 +13,7 @@
 #include "proto/schema/areas/rays.h"
 #include "proto/schema/areas/regions.h"
 #include "proto/schema/areas/server.h"
+#include "proto/schema/areas/sight.h"
 #include "proto/schema/areas/sweeps.h"
 #include "proto/schema/areas/ticks.h"
 #include "proto/schema/areas/tiles.h"
@@ -51,6 +52,7 @@ enum {
     PROTO_REGIONS_METHODS(X)                                                                       \
     PROTO_RAYS_METHODS(X)                                                                          \
     PROTO_SWEEPS_METHODS(X)                                                                        \
+    PROTO_SIGHT_METHODS(X)                                                                         \
     PROTO_PICKING_METHODS(X)                                                                       \
     PROTO_MOVEMENT_METHODS(X)                                                                      \
     PROTO_TICKS_METHODS(X)                                                                         \

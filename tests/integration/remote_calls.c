@@ -332,6 +332,15 @@ TEST(rays_and_sweeps)
     HOLDS(columns.parts, 2, CAROM_NONE, CAROM_NONE);
     assert_true(columns.t[0] == 9 && columns.normals[0] == -1);
 
+    carom_sight sight = carom_sight_default((const carom_id[]){BALL}, 1, 0);
+    sight.dirs = (const float[]){1, 0, 0};
+    sight.fov = 3;
+    sight.exposure = true;
+    carom_sightings sightings;
+    OK(carom_remote_visible(world, &sight, NULL, NULL, &sightings));
+    HOLDS(sightings.seen.counts, 1, 1);
+    assert_true(sightings.seen.ids[0] == WALL && sightings.exposure[0] == 1);
+
     carom_body ground = carom_body_default(77);
     ground.pos.y = -90;
     ground.shape =

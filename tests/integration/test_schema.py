@@ -107,6 +107,7 @@ def scene(dims):
         ("overlaps", {"id": 1}),
         *[("hittest", {"point": [30, 0], "vertices": True, "all": all}) for all in (False, True)],
         *[("select", {"box": [[29, -1], [32, 2]]})] * (dims == 2),
+        ("visible", {"eyes": [1], "sight": 2, "exposure": True}),
         ("pairs", {}),
         ("contacts", {}),
         ("tick", {}),

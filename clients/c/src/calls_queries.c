@@ -141,6 +141,22 @@ carom_code carom_remote_overlaps(carom_remote *remote, const carom_probe *probe,
     return call_close(remote, (expected){decode_overlaps, result, 0});
 }
 
+carom_code carom_remote_visible(carom_remote *remote, const carom_sight *sight,
+                                const carom_filter *filter, const carom_moment *at,
+                                carom_sightings *result)
+{
+    map args = open_query(remote, METHOD_VISIBLE, filter, at);
+    visible_args keys = *(const visible_args *)proto_visible_method.fields.defaults;
+    keys.sight = *sight;
+    keys.sight.fov = 0;
+    put_record(args, &proto_visible_method.fields, &keys);
+    if (sight->dirs) {
+        put_column(args, "dirs", sight->dirs, sight->eye_count * args.dims);
+        put_real(args, "fov", sight->fov);
+    }
+    return call_close(remote, (expected){decode_sightings, result, sight->eye_count});
+}
+
 carom_code carom_remote_hittest(carom_remote *remote, const carom_hittest *hittest, bool screen,
                                 carom_picks *result)
 {

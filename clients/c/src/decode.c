@@ -207,6 +207,15 @@ void decode_id_lists(decoding *decoding, const carom_value *value, void *result)
     *(carom_id_lists *)result = lists;
 }
 
+void decode_sightings(decoding *decoding, const carom_value *value, void *result)
+{
+    carom_sightings *sightings = result;
+    decode_id_lists(decoding, value, &sightings->seen);
+    const bool exposed = carom_value_type_of(carom_value_get(value, "exposure")) != CAROM_VALUE_NIL;
+    sightings->exposure =
+        exposed ? column_at(decoding, value, "exposure", sightings->seen.id_count) : NULL;
+}
+
 void decode_parts(decoding *decoding, const carom_value *value, void *result)
 {
     size_t count = carom_value_count(carom_value_get(value, "parts"));

@@ -11,6 +11,7 @@
 #include <carom/hittest.h>
 #include <carom/polygon.h>
 #include <carom/query.h>
+#include <carom/sight.h>
 #include <carom/slide.h>
 #include <carom/spatial.h>
 #include <carom/tick.h>

@@ -208,13 +208,18 @@ static bool triangles_along(const placed_shape *whole, part_search *search)
     return search_triangles(whole, search, true);
 }
 
+static void triangle(const shape *shape, uint32_t number, carom_vec3 corners[3])
+{
+    const height_tree *tree = shape->built;
+    uint32_t columns = tree->levels[0].columns;
+    height_cell cell = height_tree_cell(tree, number / 2 % columns, number / 2 / columns);
+    triangle_corners(tree, &cell, number % 2, corners);
+}
+
 static void place_triangle(const placed_shape *whole, const shape_part *part, placed_shape *placed)
 {
-    const height_tree *tree = whole->shape->built;
-    uint32_t columns = tree->levels[0].columns;
-    height_cell cell = height_tree_cell(tree, part->index / 2 % columns, part->index / 2 / columns);
     carom_vec3 corners[3];
-    triangle_corners(tree, &cell, part->index % 2, corners);
+    triangle(whole->shape, part->index, corners);
     placed_shape_of_triangle(placed, &whole->place, corners[0], corners[1], corners[2]);
 }
 
@@ -222,6 +227,7 @@ static const shape_parts triangles = {
     .near = triangles_near,
     .along = triangles_along,
     .place = place_triangle,
+    .triangle = triangle,
 };
 
 static uint32_t material(const shape *shape, uint32_t part)

@@ -152,18 +152,24 @@ static bool triangles_along(const placed_shape *whole, part_search *search)
     return search_triangles(whole, search, true);
 }
 
+static void triangle(const shape *shape, uint32_t number, carom_vec3 corners[3])
+{
+    const uint32_t *indices = &shape->given.indices[3 * (size_t)number];
+    for (int i = 0; i < 3; i++) corners[i] = shape->given.vertices[indices[i]];
+}
+
 static void place_triangle(const placed_shape *whole, const shape_part *part, placed_shape *placed)
 {
-    const mesh *mesh = whole->shape->built;
-    const uint32_t *corners = &mesh->indices[3 * (size_t)part->index];
-    placed_shape_of_triangle(placed, &whole->place, mesh->vertices[corners[0]],
-                             mesh->vertices[corners[1]], mesh->vertices[corners[2]]);
+    carom_vec3 corners[3];
+    triangle(whole->shape, part->index, corners);
+    placed_shape_of_triangle(placed, &whole->place, corners[0], corners[1], corners[2]);
 }
 
 static const shape_parts triangles = {
     .near = triangles_near,
     .along = triangles_along,
     .place = place_triangle,
+    .triangle = triangle,
 };
 
 static uint32_t material(const shape *shape, uint32_t part)

@@ -10,6 +10,7 @@
 #include <carom/client.h>
 #include <carom/dump.h>
 #include <carom/hittest.h>
+#include <carom/sight.h>
 #include <carom/slide.h>
 #include <carom/tick.h>
 
@@ -222,6 +223,10 @@ CAROM_API carom_code carom_remote_sweep_many(carom_remote *remote, const carom_s
 CAROM_API carom_code carom_remote_overlaps(carom_remote *remote, const carom_probe *probe,
                                            const carom_filter *filter, const carom_moment *at,
                                            carom_overlaps *result);
+
+CAROM_API carom_code carom_remote_visible(carom_remote *remote, const carom_sight *sight,
+                                          const carom_filter *filter, const carom_moment *at,
+                                          carom_sightings *result);
 
 /* `screen` chooses the screen tester over the geometric one. `match` must be NULL. */
 CAROM_API carom_code carom_remote_hittest(carom_remote *remote, const carom_hittest *hittest,

@@ -40,6 +40,7 @@ const readSweepHits = read.record({
   parts: read.u32,
   materials: read.u32,
 });
+const readSightings = read.record({ counts: read.u32, ids: read.u32, exposure: read.f32 });
 const readPick = read.record();
 const readSlide = read.record();
 const readSlides = read.record({
@@ -301,6 +302,17 @@ export const METHODS = {
     name: "overlaps",
     write: write.map({ shape: writeShape, exclude: write.u32 }),
     example: "{ box }",
+  }),
+  visible: define({
+    name: "visible",
+    write: write.map({
+      eyes: write.u32,
+      range: write.endless,
+      dirs: write.f32,
+      exclude: write.u32,
+    }),
+    read: readSightings,
+    example: "{ sight }",
   }),
   hittest: define({
     name: "hittest",

@@ -139,6 +139,11 @@ export abstract class Operations<V extends T.Vec, In extends keyof Outcome<unkno
     return this.ask(METHODS.overlaps, args);
   }
 
+  /** Finds the bodies that each of many bodies can see. */
+  visible(eyes: T.U32Column, args: T.VisibleArgs<V>): Outcome<T.Sightings>[In] {
+    return this.ask(METHODS.visible, args, { eyes });
+  }
+
   /** Picks what is under a point in a 2D world. Gives the topmost body, if there is one. */
   hittest(args: T.HittestArgs & { all?: false }): Outcome<T.PickHit | null>[In];
   /** Picks what is under a point in a 2D world. Gives every body there, topmost first. */

@@ -675,6 +675,16 @@ export interface Overlap<V extends Vec = Vec2> {
   material?: number;
 }
 
+/** The bodies that each of many eyes sees. */
+export interface Sightings {
+  /** How many of `ids` belong to each eye in turn. */
+  counts: Uint32Array;
+  /** The bodies, eye after eye, and ascending for each. */
+  ids: Uint32Array;
+  /** With `exposure`, the share of each one's points that was seen. */
+  exposure?: Float32Array;
+}
+
 /** A body under a point. */
 export interface PickHit {
   /** The body. */
@@ -1154,6 +1164,25 @@ export type SweepManyArgs = SkipMissing & Filter & Moment & {
 };
 
 export type OverlapsArgs<V extends Vec = Vec2> = Probe<V> & Filter & Moment;
+
+export type VisibleArgs<V extends Vec = Vec2> = Filter & Moment & {
+  /** The layers whose bodies hide what is behind them. */
+  sight: number;
+  /** Where an eye is from its body's place, along the world's axes. */
+  offset?: VecLike<V>;
+  /** See no body whose nearest point is further than this. */
+  range?: number;
+  /** The way that each eye looks; goes with `fov`. */
+  dirs?: VecColumn;
+  /** The whole angle of the cone around that way, in radians. */
+  fov?: number;
+  /** Take each target to be this much larger all round. @default 0 */
+  margin?: number;
+  /** How many points of a target to try besides its nearest, from 8 to 256. @default 16 */
+  samples?: number;
+  /** Also return how much of each target is seen. @default false */
+  exposure?: boolean;
+};
 
 export type HittestArgs = Filter & {
   /** The pointer, in world space. */

@@ -16,6 +16,7 @@ from .._generated.results import (
     RayCrossing,
     RayHit,
     RayHits,
+    Sightings,
     Slide,
     Slides,
     Surface,
@@ -66,6 +67,7 @@ read_sweep_hits = record(
     },
 )
 read_overlap = record(Overlap, {})
+read_sightings = record(Sightings, {"counts": read_ids, "ids": read_ids, "exposure": read_reals})
 read_pick = record(Pick, {})
 read_surface = record(Surface, {})
 read_slide = record(Slide, {"hits": each(read_surface), "ground": read_surface})

@@ -21,6 +21,7 @@ from .._generated.convert import (
     read_ray_crossing,
     read_ray_hit,
     read_ray_hits,
+    read_sightings,
     read_slide,
     read_slides,
     read_stored_body,
@@ -42,6 +43,7 @@ from .._generated.results import (
     RayCrossing,
     RayHit,
     RayHits,
+    Sightings,
     Slide,
     Slides,
     SweepHit,
@@ -762,6 +764,46 @@ class BatchMethods:
         clamp: Take the nearest tick held if `at` is not.
         """
         return Plan(each(read_overlap))
+
+    @method(
+        writers={"eyes": write_ids, "dirs": write_reals, "exclude": write_ids}, endless=["range"]
+    )
+    def visible(
+        self,
+        eyes: Ids,
+        sight: int,
+        *,
+        offset: Vec | None = None,
+        range: float | None = None,
+        dirs: Reals | None = None,
+        fov: float | None = None,
+        margin: float = 0,
+        samples: int = 16,
+        exposure: bool = False,
+        mask: int = ALL,
+        exclude: Ids | None = None,
+        sensors: bool = False,
+        at: float | None = None,
+        clamp: bool = False,
+    ) -> Plan[Sightings]:
+        """Finds the bodies that each of many bodies can see.
+
+        eyes: The bodies that look, from where they are now, even with `at`.
+        sight: The layers whose bodies hide what is behind them.
+        offset: Where an eye is from its body's place, along the world's axes.
+        range: See no body whose nearest point is further than this.
+        dirs: The way that each eye looks; goes with `fov`.
+        fov: The whole angle of the cone around that way, in radians.
+        margin: Take each target to be this much larger all round.
+        samples: How many points of a target to try besides its nearest, from 8 to 256.
+        exposure: Also return how much of each target is seen.
+        mask: Only bodies whose `layer` has one of these bits count.
+        exclude: Ids to ignore, with their descendants. They need not exist.
+        sensors: Sensors count too.
+        at: A past tick to ask about, perhaps with a fraction.
+        clamp: Take the nearest tick held if `at` is not.
+        """
+        return Plan(read_sightings)
 
     @method(
         writers={"exclude": write_ids},

@@ -167,6 +167,18 @@ class Overlap:
 
 
 @dataclass(slots=True)
+class Sightings:
+    """The bodies that each of many eyes sees."""
+
+    counts: array[int]
+    """How many of `ids` belong to each eye in turn."""
+    ids: array[int]
+    """The bodies, eye after eye, and ascending for each."""
+    exposure: array[float] | None = None
+    """With `exposure`, the share of each one's points that was seen."""
+
+
+@dataclass(slots=True)
 class Pick:
     """A body under a point."""
 
