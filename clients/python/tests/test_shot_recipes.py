@@ -97,3 +97,34 @@ def test_a_croucher_stands_only_once_out_of_a_tunnel(recipes, level):
             assert crouching == (1 < x < 7.35)
         level.tick()
     assert x > 13 and level.get(SHOOTER + 1)["pos"][1] == pytest.approx(1.65)
+
+
+def test_an_enemy_is_sent_before_it_comes_round_a_corner(recipes, level):
+    level.insert(2, box((1, 3, 10)), pos=(10, 3, 0), static=True)
+    recipes.spawn(level, TARGET, (20, 0, 0))
+    sent, in_view = [], []
+    for _ in range(300):
+        level.slide(TARGET, velocity=(0, -1, 6), **WALK)
+        sent.append(recipes.enemies_to_send(level, [SHOOTER, TARGET])[SHOOTER] == [TARGET])
+        in_view.append(recipes.enemies_to_send(level, [SHOOTER], latency=0)[SHOOTER] == [TARGET])
+    assert sent == sorted(sent) and sent.index(True) > 150
+    assert 6 <= in_view.index(True) - sent.index(True) <= 12
+
+
+def test_a_turning_guard_notices_only_what_it_faces(recipes, level):
+    recipes.spawn(level, TARGET, (10, 0, 0))
+    for frame in range(360):
+        angle = math.radians(frame - 180)
+        noticed = recipes.noticed_by(level, SHOOTER, (math.cos(angle), 0, math.sin(angle)))
+        if abs(abs(angle) - 0.78) > 0.04:
+            assert noticed == [TARGET] * (abs(angle) < 0.78)
+
+
+def test_a_blast_hurts_less_behind_cover(recipes, level):
+    level.insert(2, box((0.1, 3, 2)), pos=(2, 3, 2), static=True)
+    level.insert(3, pos=(4, 0, 0))
+    damage = []
+    for frame in range(200):
+        level.move(SHOOTER, pos=(0, 0, (frame - 100) / 100))
+        damage.append(recipes.blast(level, 3).get(SHOOTER, 0))
+    assert damage[0] == 100 and 40 < damage[100] < 60 and damage[-1] == 0
