@@ -47,7 +47,10 @@ class CaromMesh : public MeshPeer
 
     Stop cast(carom_vec3 from, carom_vec3 way) const override
     {
-        carom_raycast ray{from, way, 1, false, {}, false, CAROM_RAY_CLOSEST};
+        carom_raycast ray{};
+        ray.origin = from;
+        ray.dir = way;
+        ray.max_t = 1;
         carom_ray_hits found;
         check(carom_view_raycast(context, carom_world_now(world), &ray, nullptr, &found));
         return found.count ? Stop{found.hits->t, found.hits->normal} : Stop{};

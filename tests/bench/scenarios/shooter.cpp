@@ -8,7 +8,7 @@
 namespace
 {
 
-enum : uint32_t { LEVEL = 1, PLAYER = 2, HITBOX = 4 };
+constexpr uint32_t LEVEL = 1, PLAYER = 2, HITBOX = 4;
 constexpr uint32_t PLAYERS = 32, HITBOXES = 15, SHOTS = 8, RAYS_A_PAIR = 16, HISTORY = 16;
 constexpr uint32_t FIRST_HITBOX = 100, LEVEL_ID = 1000;
 constexpr int ROOMS = 10, ROOM = 12, HEIGHT = 4; // along a side; in metres
@@ -165,6 +165,9 @@ class Shooter
     // Slivers may go either way, but a target with a quarter of its rays free must be seen.
     void compare()
     {
+        look();
+        aim_rays();
+        cast_rays();
         size_t ray = 0;
         auto first = seen.begin();
         for (uint32_t eye : players) {
