@@ -15,6 +15,7 @@ shape_set shape_set_make(heap *heap, carom_shape_store *store, int dims)
 void shape_set_free(shape_set *set)
 {
     heap_free(set->heap, set->entries, set->capacity * sizeof(shape_use));
+    buffer_free(set->heap, &set->edited);
     set->entries = NULL;
     set->capacity = 0;
 }
@@ -52,17 +53,17 @@ static bool reserve(shape_set *set)
     for (size_t i = 0; i < old.capacity; i++) {
         if (old.entries[i].shape) *shape_set_use_of(set, old.entries[i].shape) = old.entries[i];
     }
-    shape_set_free(&old);
+    heap_free(set->heap, old.entries, old.capacity * sizeof(shape_use));
     return true;
 }
 
 /* Takes over a reference. There is room. */
 static shape *add(shape_set *set, shape *shape)
 {
-    *shape_set_use_of(set, shape) = (shape_use){shape, 1, CAROM_NONE};
+    *shape_set_use_of(set, shape) = (shape_use){shape, 1, CAROM_NONE, set->edited_count};
     set->count++;
     set->bytes += shape_memory(shape);
-    set->has_edited |= !shape->by_content;
+    if (!shape->by_content) ((struct shape **)set->edited.data)[set->edited_count++] = shape;
     return shape;
 }
 
@@ -143,6 +144,10 @@ bool shape_set_hold(shape_set *set, shape *shape)
         return true;
     }
     if (!reserve(set)) return false;
+    if (!shape->by_content &&
+        !buffer_reserve(set->heap, &set->edited, set->edited_count + 1, sizeof(struct shape *))) {
+        return false;
+    }
     add(set, shape_retain(shape));
     return true;
 }
@@ -157,6 +162,11 @@ void shape_set_release(shape_set *set, shape *shape)
     if (!shape) return;
     shape_use *use = shape_set_use_of(set, shape);
     if (--use->count) return;
+    if (!shape->by_content) {
+        struct shape **edited = (struct shape **)set->edited.data;
+        edited[use->edited_at] = edited[--set->edited_count];
+        shape_set_use_of(set, edited[use->edited_at])->edited_at = use->edited_at;
+    }
     erase(set, (size_t)(use - set->entries));
     set->bytes -= shape_memory(shape);
     shape_release(shape);

@@ -9,6 +9,7 @@ typedef struct shape_use {
     shape *shape; /* NULL in an empty entry */
     uint32_t count;
     carom_id holder; /* for the journal: a body that had it, and may still */
+    uint32_t edited_at; /* its place in `edited`, if it is there */
 } shape_use;
 
 /* Open addressing with linear probing, at most half full. */
@@ -19,8 +20,11 @@ typedef struct shape_set {
     int dims;
     shape_use *entries;
     size_t capacity, count;
-    size_t bytes;    /* of the shapes, each once */
-    bool has_edited; /* it has had a shape that is not found by content */
+    size_t bytes; /* of the shapes, each once */
+
+    /* Those that are not found by content: the edited tile maps. */
+    buffer edited;
+    uint32_t edited_count;
 } shape_set;
 
 shape_set shape_set_make(heap *heap, carom_shape_store *store, int dims);

@@ -198,10 +198,8 @@ bool tiles_recall(shape *past, work *work)
 tiles_memory tiles_memory_of(const shape_set *set)
 {
     tiles_memory memory = {0, 0};
-    for (size_t i = 0; set->has_edited && i < set->capacity; i++) {
-        const shape *shape = set->entries[i].shape;
-        if (!shape || shape->by_content || shape->given.type != CAROM_SHAPE_TILES) continue;
-        const tile_map *map = shape->built;
+    for (uint32_t i = 0; i < set->edited_count; i++) {
+        const tile_map *map = ((shape *const *)set->edited.data)[i]->built;
         memory.undo += map->undo.capacity;
         if (map->newer) continue;
         bool has_source = shape_set_has(set, map->source, map->source_hash);
