@@ -257,6 +257,30 @@ TEST(a_body_takes_the_shape_of_another)
     assert_true(listed.count == 1 && shape->type == CAROM_SHAPE_BALL && shape->radius == 0);
 }
 
+TEST(tiles_are_edited_and_read)
+{
+    const carom_tile palette[] = {{.one_way = {0, 1, 0}}, {.shape = ball_at(0, 0).shape}};
+    carom_body body = carom_body_default(EXTRA);
+    body.shape = (carom_shape){CAROM_SHAPE_TILES, .size = {3, 2, 1}, .cell = {2, 2, 2},
+                               .palette = palette, .palette_count = 2};
+    OK(carom_remote_insert_many(world, &body, 1, 0));
+    size_t count;
+    const carom_tile_edit row = {.size = {3, 1, 1}, .value = 2};
+    OK(carom_remote_set_tiles(world, EXTRA, &row, &count));
+    SAME(count, 3);
+    const carom_tile_edit one = {(uint32_t[]){4}, 1, .values = (uint32_t[]){300}, .value_count = 1};
+    OK(carom_remote_set_tiles(world, EXTRA, &one, NULL));
+    carom_tile_values cells;
+    OK(carom_remote_get_tiles(world, EXTRA, (uint32_t[]){1, 0, 0}, (uint32_t[]){1, 2, 1}, NULL, &cells));
+    assert_true(cells.count == 2 && cells.values[0] == 2 && cells.values[1] == 300);
+
+    /* Writing back what `get` gave must not erase the cells. */
+    carom_remote_body got;
+    OK(carom_remote_get(world, EXTRA, NULL, &got));
+    assert_true(got.body.shape.palette_count == 2 && got.body.shape.palette[0].one_way.y == 1);
+    SAME(carom_remote_insert_many(world, &got.body, 1, CAROM_REPLACE), CAROM_CODE_BAD_ARGS);
+}
+
 TEST(bodies_move_and_go)
 {
     const float turns[8] = {1};
@@ -528,6 +552,7 @@ int main(int count, char **arguments)
         IN_WORLD(holes_and_an_uneven_scale_come_back),
         IN_WORLD(every_shape_comes_back),
         IN_WORLD(a_body_takes_the_shape_of_another),
+        IN_WORLD(tiles_are_edited_and_read),
         IN_WORLD(bodies_move_and_go),
         IN_WORLD(regions),
         IN_WORLD(rays_and_sweeps),

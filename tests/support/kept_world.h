@@ -10,7 +10,7 @@
 
 #include "support/random_writes.h"
 
-enum { KEPT_STEPS = 7, NEWEST_KEPT_STEPS = KEPT_STEPS + 1, NEWEST_FORMAT = 2 };
+enum { KEPT_STEPS = 7, NEWEST_KEPT_STEPS = KEPT_STEPS + 5, NEWEST_FORMAT = 2 };
 
 static inline bytes read_file(const char *path)
 {
@@ -155,12 +155,38 @@ static inline void keep_convex_shapes(carom_context *context, carom_world *world
     assert_int_equal(carom_world_insert(context, world, added, dims == 2 ? 1 : 2, 0), CAROM_OK);
 }
 
+enum { KEPT_MAP = 50 };
+
+static inline carom_status keep_tiles(carom_context *context, carom_world *world)
+{
+    static const uint32_t cells[] = {0, 1, 2, 3, 0, 300};
+    static const carom_tile palette[] = {{.one_way = {0, 1, 0}},
+                                         {.shape = {CAROM_SHAPE_BALL, .radius = 0.5f}}};
+    carom_body map = carom_body_default(KEPT_MAP);
+    map.pos.y = -90;
+    map.shape = (carom_shape){CAROM_SHAPE_TILES, .size = {3, 2, 1},  .cell = {1, 2, 3},
+                              .cells = cells,    .cell_count = 6,    .palette = palette,
+                              .palette_count = 2};
+    return carom_world_insert(context, world, &map, 1, 0);
+}
+
+/* Listed cells, a block of values, or a block of one value. */
+static inline carom_status keep_tile_edit(carom_context *context, carom_world *world, int form)
+{
+    static const uint32_t parts[] = {5, 0}, values[] = {7, 2};
+    const carom_tile_edit edits[] = {{parts, 2, .values = values, .value_count = 2},
+                                     {.size = {1, 2, 1}, .values = values, .value_count = 2},
+                                     {.min = {1, 1, 0}, .size = {2, 1, 1}, .value = 4}};
+    return carom_world_set_tiles(context, world, KEPT_MAP, &edits[form], NULL);
+}
+
 /* Its past has bodies that moved, jumped, changed, expired and gave up their slots, and a child
  * whose parent is gone. It too is in the middle of a frame. */
 static inline carom_world *newest_kept_world(carom_context *context, int dims)
 {
     carom_world *world = kept_world(context, dims);
     keep_convex_shapes(context, world, dims);
+    assert_int_equal(keep_tiles(context, world), CAROM_OK);
     carom_body added[] = {kept_body(9, dims), kept_body(8, dims), kept_body(6, dims)};
     added[0].ttl = 2, added[0].fast = true;
     added[1].id = 10, added[1].parent = 9, added[1].enabled = true;
@@ -171,9 +197,11 @@ static inline carom_world *newest_kept_world(carom_context *context, int dims)
     const carom_moves shot = {1, (carom_id[]){9}, (float[]){-10, 0.25f, 0.5f}, NULL};
     assert_int_equal(carom_world_move(context, world, shot, 0, NULL), CAROM_OK);
     assert_int_equal(kept_step(context, world, 3), CAROM_OK);
+    assert_int_equal(keep_tile_edit(context, world, 0), CAROM_OK);
     kept_tick(context, world);
 
     assert_int_equal(kept_step(context, world, 4), CAROM_OK);
+    assert_int_equal(keep_tile_edit(context, world, 1), CAROM_OK);
     assert_int_equal(carom_world_remove(context, world, &added[2].id, 1, 0, NULL), CAROM_OK);
     added[2].id = 12;
     assert_int_equal(carom_world_insert(context, world, &added[2], 1, 0), CAROM_OK);
@@ -194,6 +222,8 @@ static inline carom_status keep_shared_shapes(carom_context *context, carom_worl
 static inline carom_status newest_kept_step(carom_context *context, carom_world *world, int step)
 {
     if (step == KEPT_STEPS) return keep_shared_shapes(context, world);
+    if (step == KEPT_STEPS + 1) return keep_tiles(context, world);
+    if (step > KEPT_STEPS + 1) return keep_tile_edit(context, world, step - KEPT_STEPS - 2);
     return kept_step(context, world, step);
 }
 

@@ -170,3 +170,36 @@ carom_code carom_remote_events(carom_remote *remote, uint64_t since, carom_ticks
     put_int(call_open(remote, METHOD_EVENTS), "since", since);
     return call_close(remote, (expected){decode_ticks, result, 0});
 }
+
+/* ---- Tiles ---- */
+
+carom_code carom_remote_set_tiles(carom_remote *remote, carom_id id, const carom_tile_edit *edit,
+                                  size_t *count)
+{
+    map args = call_open(remote, METHOD_SET_TILES);
+    put_int(args, "id", id);
+    if (edit->parts) {
+        put_column(args, "parts", edit->parts, edit->part_count);
+    } else {
+        put_counts(args, "min", edit->min);
+        put_counts(args, "size", edit->size);
+    }
+    if (edit->values) {
+        put_column(args, "values", edit->values, edit->value_count);
+    } else {
+        put_int(args, "value", edit->value);
+    }
+    return call_close(remote, (expected){decode_size, count, 0});
+}
+
+carom_code carom_remote_get_tiles(carom_remote *remote, carom_id id, const uint32_t *min,
+                                  const uint32_t *size, const carom_moment *at,
+                                  carom_tile_values *result)
+{
+    map args = call_open(remote, METHOD_GET_TILES);
+    put_int(args, "id", id);
+    if (min) put_counts(args, "min", min);
+    if (size) put_counts(args, "size", size);
+    put_moment(args, at);
+    return call_close(remote, (expected){decode_tile_values, result, 0});
+}

@@ -198,6 +198,12 @@ static PLAIN_DECODER(decode_id)
 
 LIST_DECODER(decode_ids, carom_ids, ids, decode_id)
 
+void decode_tile_values(decoding *decoding, const carom_value *value, void *result)
+{
+    const size_t count = carom_value_count(value);
+    *(carom_tile_values *)result = (carom_tile_values){column_of(decoding, value, count), count};
+}
+
 void decode_id_lists(decoding *decoding, const carom_value *value, void *result)
 {
     carom_id_lists lists = {.counts = column_at(decoding, value, "counts", decoding->asked)};

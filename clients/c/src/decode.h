@@ -18,7 +18,7 @@ typedef void decoder(decoding *decoding, const carom_value *value, void *result)
 
 decoder decode_flag, decode_size;
 decoder decode_greeting, decode_names, decode_info, decode_nodes, decode_summary;
-decoder decode_body, decode_bodies, decode_poses;
+decoder decode_body, decode_bodies, decode_poses, decode_tile_values;
 decoder decode_ids, decode_id_lists, decode_parts, decode_sightings, decode_ray_hits,
     decode_ray_columns, decode_neighbours;
 decoder decode_sweep_hit, decode_sweep_columns, decode_overlaps, decode_picks;

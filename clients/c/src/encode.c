@@ -43,6 +43,13 @@ void put_vec(map map, const char *key, carom_vec3 value)
     write_vec(map, value);
 }
 
+void put_counts(map map, const char *key, const uint32_t *counts)
+{
+    carom_writer *writer = put_key(map, key);
+    carom_write_array(writer, map.dims);
+    for (size_t i = 0; i < map.dims; i++) carom_write_int(writer, counts[i]);
+}
+
 void put_box(map map, const char *key, carom_aabb3 box)
 {
     carom_write_array(put_key(map, key), 2);

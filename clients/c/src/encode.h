@@ -23,6 +23,7 @@ void put_int(map map, const char *key, uint64_t value);
 void put_real(map map, const char *key, float value);
 void put_string(map map, const char *key, const char *value);
 void put_vec(map map, const char *key, carom_vec3 value);
+void put_counts(map map, const char *key, const uint32_t *counts); /* one for each axis */
 void put_box(map map, const char *key, carom_aabb3 box);
 void put_column(map map, const char *key, const void *numbers, size_t count);
 

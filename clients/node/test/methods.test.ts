@@ -170,6 +170,21 @@ test("builders make shapes from arrays and typed arrays", async (t) => {
   );
 });
 
+test("tiles are built from typed arrays, edited and read", async (t) => {
+  const world = await (await served(t)).create("tiles");
+  const palette = [{ shape: shapes.polygon(f32(-1, -1, 1, -1, 1, 1)), oneWay: [0, 1] as Vec2 }];
+  const cells = Uint8Array.of(0, 1, 2, 0);
+  await world.insert({ id: 1, shape: shapes.tiles(u32(2, 2), [2, 2], { cells, palette }) });
+  assert.equal(await world.setTiles(1, { parts: [0], values: Uint16Array.of(300) }), 1);
+  assert.equal(await world.setTiles(1, { min: [1, 1], size: [1, 1], value: 4 }), 1);
+  assert.deepEqual(await world.getTiles(1), u32(300, 1, 2, 4));
+
+  const { shape } = await world.get(1);
+  assert.ok(shape?.type === "tiles");
+  assert.deepEqual(shape.palette?.[0]?.oneWay, [0, 1]);
+  await assert.rejects(world.update(1, { shape }), { code: "bad_args" });
+});
+
 test("typed arrays stand for their numbers, never for their bytes", async (t) => {
   const world = await scene(t);
   await world.moveMany(u32(9, 1, 2).subarray(1), { pos: Float64Array.of(1, 2, 3, 4) });

@@ -182,3 +182,14 @@ def test_an_infinite_limit_is_none(scene):
     assert len(scene.nearest((0, 900), max_distance=math.inf)) == 1
     with pytest.raises(carom.BadArgs, match="max_t"):
         scene.raycast((0, 900), (0, -1), max_t=-math.inf)
+
+
+def test_tiles_from_numpy(world):
+    grid = np.arange(6, dtype="u1").reshape(2, 3)
+    palette = [{"shape": shapes.polygon(np.eye(3, 2)), "one_way": np.array([0, 1])}]
+    world.insert(1, shapes.tiles(grid.shape[::-1], np.array([2, 2]), cells=grid, palette=palette))
+    assert world.set_tiles(1, parts=np.flatnonzero(grid == 0), values=np.array([300])) == 1
+    assert world.set_tiles(1, min=np.array([1, 0]), size=(2, 2), values=grid[:, :2] + 10) == 4
+    assert list(world.get_tiles(1)) == [300, 10, 11, 3, 13, 14]
+    with pytest.raises(carom.CaromError, match="cells_omitted"):
+        world.update(1, shape=world.get(1)["shape"])

@@ -13,6 +13,7 @@ enum {
     FIRST_SHOT = 200,
     FIRST_PROP = 1000,
     FIRST_WALL = 2000,
+    MAP = 2900,
     FIRST_TILE = 3000
 };
 
@@ -127,6 +128,38 @@ static void add_hill(match *match, carom_id id)
     insert(match, hill);
 }
 
+enum { MAP_CELLS = 20 * 6 * 4 };
+
+/* Blocks, ledges and balls. Each tick changes a cell, and halfway through the map tilts. */
+static void add_map(match *match)
+{
+    static const carom_tile palette[] = {{.one_way = {0, 1, 0}},
+                                         {.shape = {CAROM_SHAPE_BALL, .radius = 0.5f}}};
+    const bool is_3d = match->game.dims == 3;
+    uint32_t cells[MAP_CELLS];
+    for (size_t i = 0; i < MAP_CELLS; i++) {
+        cells[i] = one_in(&match->game.rng, 3) ? rng_below(&match->game.rng, 6) : 0;
+    }
+    const carom_shape tiles = {CAROM_SHAPE_TILES,  .size = {20, is_3d ? 6 : 24, 4},
+                               .cell = {1.1f, 1.3f, 3}, .cells = cells,
+                               .cell_count = MAP_CELLS, .palette = palette,
+                               .palette_count = 2};
+    carom_body map = body_at(MAP, WALL, (carom_vec3){2, 0, -6}, tiles);
+    map.is_static = true;
+    insert(match, map);
+}
+
+static void edit_map(match *match)
+{
+    const uint32_t part = rng_below(&match->game.rng, MAP_CELLS);
+    const uint32_t value = rng_below(&match->game.rng, 4);
+    const carom_tile_edit edit = {&part, 1, .values = &value, .value_count = 1};
+    assert_ok(carom_world_set_tiles(match->game.context, match->game.world, MAP, &edit, NULL));
+    if (match->tick != TICKS / 2) return;
+    const carom_moves tilt = {1, &(carom_id){MAP}, NULL, (float[]){0.2f, 0.1f, 0, 1}};
+    assert_ok(carom_world_move(match->game.context, match->game.world, tilt, 0, NULL));
+}
+
 static void build_level(match *match)
 {
     rng *rng = &match->game.rng;
@@ -145,6 +178,7 @@ static void build_level(match *match)
         insert(match, wall);
     }
     if (match->game.dims == 3) add_hill(match, FIRST_WALL + WALLS);
+    add_map(match);
 }
 
 static void spawn_prop(match *match, carom_id number)
@@ -449,6 +483,7 @@ static uint64_t play(int dims, carom_index_kind index, bool simd)
         shoot(&match);
         stir_props(&match);
         throw_props(&match);
+        edit_map(&match);
         close_tick(&match);
         look_around(&match, carom_world_now(match.game.world));
         look_back(&match, rng_below(&match.game.rng, 4 * HISTORY) / 4.0);

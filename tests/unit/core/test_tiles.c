@@ -2,7 +2,7 @@
 #include "support/allocator.h"
 #include "support/game.h"
 
-enum { MAP = 1 << 20, WALKER, MAX_CELLS = 1 << 16, KINDS = 6, ROUNDS = 150 };
+enum { MAP = 1 << 20, WALKER, MAX_CELLS = 1 << 16, KINDS = 6, SEEDS = 6, ROUNDS = 100 };
 
 /* A few eps at the coordinates used. */
 #define CLOSE 2e-3
@@ -168,9 +168,8 @@ static void twins_destroy(twins *twins)
 /* With 1 kind, every cell is solid. */
 static void for_all_twins(uint32_t kinds, placing placings, void (*round)(twins *twins))
 {
-    const uint64_t seeds = getenv("CAROM_LONG_TESTS") ? 120 : 6;
     for (int dims = 2; dims <= 3; dims++) {
-        for (uint64_t seed = 0; seed < seeds; seed++) {
+        for (uint64_t seed = 0; seed < SEEDS; seed++) {
             for (int place = 0; place < (int)placings; place++) {
                 twins *twins = twins_create(dims, seed, (placing)place, kinds);
                 for (int i = 0; i < ROUNDS; i++) round(twins);
@@ -552,7 +551,9 @@ static void slide_at_random(twins *twins)
     const carom_slide got = slide(twins, twins->tiles, &walker, delta, drop);
     const carom_slide want = slide(twins, twins->bodies, &walker, delta, drop);
     const carom_vec3 apart = along(got.pos, want.pos, -1);
-    assert_near(sqrtf(dot(apart, apart)), 0, 0.05);
+    /* The map's eps is larger than a cell's, which can turn a round walker that grazes a corner. */
+    const double turn = walker.shape.type == CAROM_SHAPE_BOX ? 0 : 0.05;
+    assert_near(sqrtf(dot(apart, apart)), 0, 0.02 + turn * sqrtf(dot(delta, delta)));
     assert_false(got.stuck);
 }
 

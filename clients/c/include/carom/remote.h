@@ -13,6 +13,7 @@
 #include <carom/sight.h>
 #include <carom/slide.h>
 #include <carom/tick.h>
+#include <carom/tiles.h>
 
 CAROM_BEGIN_DECLS
 
@@ -190,6 +191,14 @@ CAROM_API carom_code carom_remote_get_brief(carom_remote *remote, carom_id id,
                                             const carom_moment *at, carom_remote_body *result);
 CAROM_API carom_code carom_remote_list_brief(carom_remote *remote, carom_id from, size_t limit,
                                              carom_remote_bodies *result);
+
+/* ---- Tiles, as in <carom/tiles.h> ---- */
+
+CAROM_API carom_code carom_remote_set_tiles(carom_remote *remote, carom_id id,
+                                            const carom_tile_edit *edit, size_t *count);
+CAROM_API carom_code carom_remote_get_tiles(carom_remote *remote, carom_id id, const uint32_t *min,
+                                            const uint32_t *size, const carom_moment *at,
+                                            carom_tile_values *result);
 
 /* ---- Queries, as in <carom/query.h>. `filter` may be NULL. ---- */
 
