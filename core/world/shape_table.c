@@ -8,15 +8,17 @@
  * shape and the cells that differ from it. */
 enum { HEAD_OF_CHANGED_TILES = 0x10000 | CAROM_SHAPE_TILES };
 
-/* How far back in the table such an earlier shape is looked for. */
-enum { MOST_LOOKED_AT = 1024 };
-
 /* ---- Writing ---- */
 
 typedef struct listing {
     shape_numbers numbers;
     const shape **shapes;
     uint32_t count;
+
+    /* With history: for each shape, the earlier one that it is written as changes to, or
+     * CAROM_NONE; and for each slot, the last tile map listed for it that has its cells. */
+    uint32_t *bases;
+    const shape **maps;
 } listing;
 
 static void list_shape(listing *listing, const shape *shape)
@@ -28,13 +30,45 @@ static void list_shape(listing *listing, const shape *shape)
     listing->shapes[listing->count++] = shape;
 }
 
+static const tile_map *map_of(const shape *shape)
+{
+    return shape && shape->given.type == CAROM_SHAPE_TILES ? shape->built : NULL;
+}
+
+static uint32_t find_base(const listing *listing, const shape *past, uint32_t slot)
+{
+    if (!map_of(past)) return CAROM_NONE;
+    const shape *newer = map_of(past)->newer;
+    if (newer && shape_set_has(listing->numbers.set, (uintptr_t)newer, newer->hash) &&
+        shape_number(&listing->numbers, newer) != CAROM_NONE) {
+        return shape_number(&listing->numbers, newer);
+    }
+    const shape *later = listing->maps[slot];
+    if (!later || !tiles_differ_only_in_cells(past, later)) return CAROM_NONE;
+    return shape_number(&listing->numbers, later);
+}
+
+static void list_past_shape(listing *listing, const shape *shape, uint32_t slot)
+{
+    const uint32_t number = listing->count;
+    list_shape(listing, shape);
+    if (listing->count > number) listing->bases[number] = find_base(listing, shape, slot);
+    if (map_of(shape) && !map_of(shape)->newer) listing->maps[slot] = shape;
+}
+
 static void list_past_shapes(listing *listing, const carom_world *world)
 {
+    for (uint32_t slot = 0; slot < world->slot_count; slot++) {
+        const shape *shape = world_extra(world, slot)->shape;
+        listing->maps[slot] = map_of(shape) ? shape : NULL;
+    }
     const uint64_t oldest = history_oldest(&world->history, world->tick);
     for (uint64_t tick = world->tick + 1; oldest && tick > oldest; tick--) {
         const history_frame *frame = history_frame_of(&world->history, tick);
         const body_copy *copies = frame->copies.data;
-        for (uint32_t i = 0; i < frame->copy_count; i++) list_shape(listing, copies[i].extra.shape);
+        for (uint32_t i = 0; i < frame->copy_count; i++) {
+            list_past_shape(listing, copies[i].extra.shape, copies[i].slot);
+        }
     }
 }
 
@@ -73,17 +107,23 @@ carom_status shape_table_write(scratch *scratch, serializer *writer, const carom
     SCRATCH_SCOPE(working, scratch->context);
     listing listing = {*numbers,
                        (const shape **)scratch_alloc(working, set->count, sizeof(shape *)), 0};
+    listing listing = {*numbers, .shapes = (const shape **)scratch_alloc(working, set->count, sizeof(shape *))};
     if (!numbers->by_index || !listing.shapes) return context_out_of_memory(scratch->context);
     for (size_t i = 0; i < set->capacity; i++) numbers->by_index[i] = CAROM_NONE;
     for (uint32_t i = 0; set->count && i < world->body_count; i++) {
         list_shape(&listing, world_extra(world, slots[i])->shape);
     }
     const uint32_t present_count = listing.count;
-    if (history) list_past_shapes(&listing, world);
+    if (history && set->count) {
+        listing.bases = scratch_alloc(working, set->count, sizeof(uint32_t));
+        listing.maps = (const shape **)scratch_alloc(working, world->slot_count, sizeof(shape *));
+        if (!listing.bases || !listing.maps) return context_out_of_memory(scratch->context);
+        list_past_shapes(&listing, world);
+    }
 
     write_word(writer, listing.count);
     for (uint32_t i = 0; i < listing.count && !writer->refused; i++) {
-        const uint32_t base = i < present_count ? CAROM_NONE : find_base(&listing, i);
+        const uint32_t base = i < present_count ? CAROM_NONE : listing.bases[i];
         if (base == CAROM_NONE) {
             write_shape(writer, listing.shapes[i]);
             continue;

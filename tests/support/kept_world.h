@@ -205,6 +205,9 @@ static inline carom_world *newest_kept_world(carom_context *context, int dims)
     assert_int_equal(carom_world_remove(context, world, &added[2].id, 1, 0, NULL), CAROM_OK);
     added[2].id = 12;
     assert_int_equal(carom_world_insert(context, world, &added[2], 1, 0), CAROM_OK);
+
+    /* Until it is rewound to, a past tile map lists its changes in another order than once restored. */
+    assert_int_equal(carom_world_rewind(context, world, 0, true, &(const carom_view *){0}), CAROM_OK);
     return world;
 }
 

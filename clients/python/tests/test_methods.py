@@ -191,5 +191,5 @@ def test_tiles_from_numpy(world):
     assert world.set_tiles(1, parts=np.flatnonzero(grid == 0), values=np.array([300])) == 1
     assert world.set_tiles(1, min=np.array([1, 0]), size=(2, 2), values=grid[:, :2] + 10) == 4
     assert list(world.get_tiles(1)) == [300, 10, 11, 3, 13, 14]
-    with pytest.raises(carom.CaromError, match="cells_omitted"):
+    with pytest.raises(carom.BadArgs, match="cells_omitted"):
         world.update(1, shape=world.get(1)["shape"])

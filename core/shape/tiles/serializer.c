@@ -59,10 +59,34 @@ static void write_block(serializer *writer, uint32_t first, uint32_t last, const
     }
 }
 
+static void write_change(serializer *writer, cell_change change)
+{
+    write_block(writer, change.number, change.number, &change.value, 1);
+}
+
 typedef struct chunk_writer {
     serializer *writer;
     const cell_tree *tree;
+    const cell_tree *base; /* or NULL */
 } chunk_writer;
+
+/* A block for each cell that differs from the base. False if so many would take more room. */
+static bool write_few_cells(const chunk_writer *state, const cell_box *box, const uint32_t *values)
+{
+    enum { FEW = 16 };
+    cell_change changes[FEW];
+    size_t count = 0;
+    cell_cursor cursor = cell_cursor_none();
+    cell_index cell = box->low;
+    do {
+        const uint32_t value = *values++;
+        if (value == cell_tree_get(state->base, cell, &cursor)) continue;
+        if (count == FEW) return false;
+        changes[count++] = (cell_change){cell_number(state->tree, cell), value};
+    } while (cell_box_next(box, &cell));
+    for (size_t i = 0; i < count; i++) write_change(state->writer, changes[i]);
+    return true;
+}
 
 static bool write_chunk(void *user, const cell_node *chunk, const cell_box *box)
 {
@@ -73,17 +97,17 @@ static bool write_chunk(void *user, const cell_node *chunk, const cell_box *box)
     do {
         values[count++] = chunk ? chunk_value(chunk, chunk_offset(state->tree, cell)) : 0;
     } while (cell_box_next(box, &cell));
-    write_block(state->writer, cell_number(state->tree, box->low),
-                cell_number(state->tree, box->high), values, count);
+    if (!state->base || !write_few_cells(state, box, values)) {
+        write_block(state->writer, cell_number(state->tree, box->low),
+                    cell_number(state->tree, box->high), values, count);
+    }
     return !state->writer->refused;
 }
 
 static void write_undo(serializer *writer, const tile_map *map)
 {
     const cell_change *changes = map->undo.data;
-    for (size_t i = map->undo_count; i-- > 0;) {
-        write_block(writer, changes[i].number, changes[i].number, &changes[i].value, 1);
-    }
+    for (size_t i = map->undo_count; i-- > 0;) write_change(writer, changes[i]);
 }
 
 /* With no `base`, the blocks go over zeros. */
@@ -93,7 +117,7 @@ static void write_map(serializer *writer, const tile_map *map, const tile_map *b
     while (version != base && version->newer) version = version->newer->built;
     cell_tree zeros = version->cells;
     zeros.root = NULL;
-    chunk_writer state = {writer, &version->cells};
+    chunk_writer state = {writer, &version->cells, base ? &base->cells : NULL};
     cell_tree_each_difference(state.tree, base ? &base->cells : &zeros, write_chunk, &state);
     while (version != map) {
         version = version->older;

@@ -315,9 +315,12 @@ TEST(history_and_its_dump_cost_by_the_cells_edited)
         assert_in_range(carom_world_stats(room->world).memory, SIDE * SIDE, 2 * SIDE * SIDE);
     }
     assert_in_range(room->ledger.bytes, before, before + TICKS * (2048 + 16 * EDITS));
+    for (int pass = 0; pass < 2; pass++) {
     bytes dump = dump_with(room->context, room->world, CAROM_DUMP_HISTORY);
     assert_in_range(dump.size, SIDE * SIDE, SIDE * SIDE * 11 / 10 + TICKS * 16 * EDITS);
     free(dump.data);
+assert_ok(carom_world_rewind(room->context, room->world, 0, true, &(const carom_view *){0}));
+}
     room_destroy(room);
 }
 
