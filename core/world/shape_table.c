@@ -72,27 +72,6 @@ static void list_past_shapes(listing *listing, const carom_world *world)
     }
 }
 
-/* The earlier shape to write a past tile map's changes from, or CAROM_NONE. */
-static uint32_t find_base(const listing *listing, uint32_t number)
-{
-    const shape *past = listing->shapes[number];
-    if (past->given.type != CAROM_SHAPE_TILES) return CAROM_NONE;
-    const shape *newer = ((const tile_map *)past->built)->newer;
-    if (newer && shape_set_has(listing->numbers.set, (uintptr_t)newer, newer->hash) &&
-        shape_number(&listing->numbers, newer) < number) {
-        return shape_number(&listing->numbers, newer);
-    }
-    uint32_t found = CAROM_NONE;
-    for (uint32_t i = number; i-- > 0 && number - i <= MOST_LOOKED_AT;) {
-        const shape *other = listing->shapes[i];
-        if (other->given.type != CAROM_SHAPE_TILES || ((const tile_map *)other->built)->newer)
-            continue;
-        if (other->given.palette == past->given.palette) return i;
-        if (found == CAROM_NONE && tiles_differ_only_in_cells(past, other)) found = i;
-    }
-    return found;
-}
-
 static void write_shape(serializer *writer, const shape *shape)
 {
     write_word(writer, shape_head(&shape->given));
@@ -105,8 +84,6 @@ carom_status shape_table_write(scratch *scratch, serializer *writer, const carom
     const shape_set *set = &world->shapes;
     *numbers = (shape_numbers){set, scratch_alloc(scratch, set->capacity, sizeof(uint32_t))};
     SCRATCH_SCOPE(working, scratch->context);
-    listing listing = {*numbers,
-                       (const shape **)scratch_alloc(working, set->count, sizeof(shape *)), 0};
     listing listing = {*numbers, .shapes = (const shape **)scratch_alloc(working, set->count, sizeof(shape *))};
     if (!numbers->by_index || !listing.shapes) return context_out_of_memory(scratch->context);
     for (size_t i = 0; i < set->capacity; i++) numbers->by_index[i] = CAROM_NONE;

@@ -207,7 +207,7 @@ static inline carom_world *newest_kept_world(carom_context *context, int dims)
     assert_int_equal(carom_world_insert(context, world, &added[2], 1, 0), CAROM_OK);
 
     /* Until it is rewound to, a past tile map lists its changes in another order than once restored. */
-    assert_int_equal(carom_world_rewind(context, world, 0, true, &(const carom_view *){0}), CAROM_OK);
+    assert_int_equal(carom_world_rewind(context, world, 99, true, &(const carom_view *){0}), CAROM_OK);
     return world;
 }
 

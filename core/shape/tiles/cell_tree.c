@@ -46,6 +46,9 @@ void cell_tree_init(cell_tree *tree, const uint32_t size[3])
             level->mask[axis] = (uint8_t)((1 << own_bits) - 1);
             level->shift[axis] = (uint8_t)shift;
             shift += own_bits;
+            int place = in_chunk ? 0 : CHUNK_BITS + (tree->height - 1) * BRANCH_BITS;
+            tree->key_bits[axis] |= (uint32_t)level->mask[axis] << level->shift[axis] << place;
+            tree->extent[axis] = 1 << bits[axis];
         }
         if (in_chunk) tree->chunk_cells = 1u << shift;
         if (axis_to_double(tree, bits, false) < 0) return;
@@ -72,6 +75,13 @@ static inline cell_box node_box(const cell_tree *tree, int height, cell_index ce
         box.high.at[axis] = cell.at[axis] | last;
     }
     return box;
+}
+
+static inline cell_box chunk_box(const cell_tree *tree, cell_index cell)
+{
+    const uint8_t *mask = tree->levels[0].mask;
+    return (cell_box){{{cell.at[0] & ~mask[0], cell.at[1] & ~mask[1], cell.at[2] & ~mask[2]}},
+                      {{cell.at[0] | mask[0], cell.at[1] | mask[1], cell.at[2] | mask[2]}}};
 }
 
 cell_box cell_tree_child_box(const cell_tree *tree, int height, cell_index low, uint32_t child)
@@ -143,7 +153,7 @@ void cell_tree_seek(const cell_tree *tree, cell_index cell, cell_cursor *cursor)
         node = children_of(node)[child_number(&tree->levels[height], cell)];
     }
     cursor->chunk = node;
-    cursor->box = node_box(tree, height, cell);
+    cursor->box = LIKELY(height == 0) ? chunk_box(tree, cell) : node_box(tree, height, cell);
 }
 
 /* ---- Writing ---- */

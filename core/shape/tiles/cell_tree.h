@@ -51,6 +51,8 @@ typedef struct cell_tree {
     cell_node *root;
     size_t bytes; /* of its nodes, shared or not */
     int32_t size[3];
+    int32_t extent[3];    /* of the root: a power of two */
+    uint32_t key_bits[3]; /* the bits of a key that each axis gives */
     int height;           /* of the root; a chunk's is 0 */
     uint32_t chunk_cells; /* fewer than CHUNK_CELLS only in a tiny grid */
     cell_level levels[CELL_TREE_MAX_HEIGHT + 1];
@@ -142,6 +144,20 @@ static inline uint32_t chunk_offset(const cell_tree *tree, cell_index cell)
     return (uint32_t)((cell.at[0] & level->mask[0]) |
                       (cell.at[1] & level->mask[1]) << level->shift[1] |
                       (cell.at[2] & level->mask[2]) << level->shift[2]);
+}
+
+/* The way to a cell: its offset in its chunk, and above that 4 bits for the child at each height. */
+SPECIALISED uint32_t cell_key(const cell_tree *tree, cell_index cell, int dims)
+{
+    uint32_t key = 0;
+    for (const cell_level *level = &tree->levels[tree->height]; level > tree->levels; level--) {
+        key <<= BRANCH_BITS;
+        for (int axis = 0; axis < dims; axis++) {
+            key |= (uint32_t)(cell.at[axis] >> level->item_bits[axis] & level->mask[axis])
+                   << level->shift[axis];
+        }
+    }
+    return key << CHUNK_BITS | chunk_offset(tree, cell);
 }
 
 static inline uint32_t chunk_value(const cell_node *chunk, uint32_t offset)

@@ -31,8 +31,7 @@ void tile_grid_open(tile_grid *grid, const placed_shape *whole, work *work)
     grid->edges[0] = dvec_scale(place->x, cell.x);
     grid->edges[1] = dvec_scale(place->y, cell.y);
     grid->edges[2] = dvec_scale(place->z, cell.z);
-    grid->upright = place->x.y == 0 && place->y.x == 0 && place->x.z == 0 && place->y.z == 0 &&
-                    place->z.x == 0 && place->z.y == 0;
+    grid->upright = affine_is_upright(place);
     grid->density[2] = 0;
     if (!grid->upright) {
         grid->rows[2] = (dvec){0, 0, 0};

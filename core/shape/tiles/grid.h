@@ -107,6 +107,17 @@ static inline bool tile_grid_hides(tile_grid *grid, cell_index cell, cell_face f
     return tile_is_solid(grid->map, tile_grid_value(grid, cell));
 }
 
+/* Of a solid cell: whether none of its faces is surface. */
+static inline bool tile_grid_encloses(tile_grid *grid, cell_index cell)
+{
+    return tile_grid_hides(grid, cell, (cell_face){1, 1}) &&
+           tile_grid_hides(grid, cell, (cell_face){1, -1}) &&
+           tile_grid_hides(grid, cell, (cell_face){0, 1}) &&
+           tile_grid_hides(grid, cell, (cell_face){0, -1}) &&
+           (grid->dims == 2 || (tile_grid_hides(grid, cell, (cell_face){2, 1}) &&
+                                tile_grid_hides(grid, cell, (cell_face){2, -1})));
+}
+
 /* Unit, and out of the cell. */
 dvec tile_grid_normal(const tile_grid *grid, cell_face face);
 
@@ -165,9 +176,5 @@ bool cell_walk_box(cell_walk *walk, const grid_box *box);
 
 /* Where `box` passes, shifted by dir * t from t = `from` to the walk's limit; roughly in order. */
 bool cell_walk_along(cell_walk *walk, const grid_box *box, const double dir[3], double from);
-
-/* Narrows the times to those at which the shifted box meets the grid. False if none are left. */
-bool tile_grid_clip(const tile_grid *grid, const grid_box *box, const double dir[3], double *from,
-                    double *until);
 
 #endif

@@ -150,7 +150,9 @@ static void copy_ring(convex2 *convex)
 static bool visit_as_part(cell_walk *walk, cell_index cell, uint32_t value)
 {
     part_walk *state = (part_walk *)walk;
-    const tile_grid *grid = &walk->grid;
+    tile_grid *grid = &walk->grid;
+    grid->cursor = walk->cursor;
+    if (tile_is_solid(grid->map, value) && tile_grid_encloses(grid, cell)) return true;
     shape_part *part = &state->part;
     part->number = part->index = cell_number(grid->tree, cell);
     part->one_way = tile_one_way(grid->map, value);

@@ -51,7 +51,8 @@ bool cell_walk_box(cell_walk *walk, const grid_box *box)
 
 /* ---- Paths ---- */
 
-bool tile_grid_clip(const tile_grid *grid, const grid_box *box, const double dir[3], double *from,
+/* Narrows the times to those at which the shifted box meets the grid. False if none are left. */
+static bool clip_to_grid(const tile_grid *grid, const grid_box *box, const double dir[3], double *from,
                     double *until)
 {
     for (int axis = 0; axis < grid->dims; axis++) {
@@ -141,7 +142,7 @@ bool cell_walk_along(cell_walk *walk, const grid_box *box, const double dir[3], 
         if (fabs(dir[axis]) > fabs(dir[path.axis])) path.axis = axis;
     }
     if (dir[path.axis] == 0) return cell_walk_box(walk, box);
-    if (!tile_grid_clip(grid, box, dir, &path.from, &path.until)) return true;
+    if (!clip_to_grid(grid, box, dir, &path.from, &path.until)) return true;
     path.heading = dir[path.axis] > 0 ? 1 : -1;
     path.pace = 1 / dir[path.axis];
 

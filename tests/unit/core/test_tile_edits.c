@@ -332,7 +332,7 @@ TEST(the_largest_grids_cost_little_while_they_are_nearly_empty)
         carom_context *context = room->context;
         const carom_view *now = carom_world_now(room->world);
         const carom_vec3 end = {(float)sizes[i][0], (float)sizes[i][1], (float)sizes[i][2]};
-        const carom_nearest nearest = {end, 1, INFINITY, 0};
+        const carom_nearest nearest = {end, 1, .max_distance = INFINITY};
         const carom_probe all = {.type = CAROM_PROBE_BOX, .box = {{-1, -1, -1}, {1e9f, 1e9f, 1e9f}}};
         carom_context_set_limits(context, (carom_limits){100000, SIZE_MAX, SIZE_MAX});
         for (size_t filled = 0; filled <= 1; filled++) {

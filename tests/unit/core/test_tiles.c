@@ -339,7 +339,7 @@ static void probe_at_random(twins *twins)
 static void find_nearest_at_random(twins *twins)
 {
     const carom_vec3 way = any_vec(twins, one_in(&twins->rng, 2) ? 100 : 1);
-    const carom_nearest nearest = {along(near_a_cell(twins), way, 1), 1, INFINITY, 0};
+    const carom_nearest nearest = {along(near_a_cell(twins), way, 1), 1, .max_distance = INFINITY};
     carom_neighbours found;
     assert_ok(carom_view_nearest(twins->context, carom_world_now(twins->tiles), &nearest, NULL, &found));
     const carom_neighbour got = found.neighbours[0];
