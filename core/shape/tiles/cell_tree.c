@@ -48,6 +48,7 @@ void cell_tree_init(cell_tree *tree, const uint32_t size[3])
             shift += own_bits;
             int place = in_chunk ? 0 : CHUNK_BITS + (tree->height - 1) * BRANCH_BITS;
             tree->key_bits[axis] |= (uint32_t)level->mask[axis] << level->shift[axis] << place;
+            if (in_chunk) tree->band_bits[axis] = (uint8_t)(own_bits > 3 ? own_bits - 3 : 0);
             tree->extent[axis] = 1 << bits[axis];
         }
         if (in_chunk) tree->chunk_cells = 1u << shift;
@@ -156,11 +157,23 @@ void cell_tree_seek(const cell_tree *tree, cell_index cell, cell_cursor *cursor)
     cursor->box = LIKELY(height == 0) ? chunk_box(tree, cell) : node_box(tree, height, cell);
 }
 
+void cell_tree_prefetch(const cell_tree *tree, cell_index cell)
+{
+    const cell_node *node = tree->root;
+    for (int height = tree->height; node && height; height--) {
+        node = child_of(node, child_number(&tree->levels[height], cell));
+    }
+    if (!node) return;
+    __builtin_prefetch(node, 1);
+    __builtin_prefetch((const uint8_t *)(node + 1) + chunk_offset(tree, cell), 1);
+}
+
 /* ---- Writing ---- */
 
 static void copy_items(const cell_tree *tree, cell_node *to, cell_node *from, int height)
 {
     to->filled = from->filled;
+    memcpy(to->bands, from->bands, sizeof to->bands);
     if (height) {
         for (int i = 0; i < BRANCH_CHILDREN; i++) {
             children_of(to)[i] = children_of(from)[i];
@@ -232,6 +245,15 @@ static void seek_to_write(cell_writer *writer, cell_index cell)
     writer->owns_chunk = node && !shared && !is_shared(node);
 }
 
+static void mark_bands(const cell_tree *tree, cell_node *chunk, cell_index cell)
+{
+    for (int axis = 0; axis < 3; axis++) {
+        const int mask = tree->levels[0].mask[axis];
+        chunk->bands[axis][0] |= (uint8_t)(1 << ((cell.at[axis] & mask) >> tree->band_bits[axis]));
+        chunk->bands[axis][1] |= (uint8_t)(1 << ((~cell.at[axis] & mask) >> tree->band_bits[axis]));
+    }
+}
+
 bool cell_writer_set(cell_writer *writer, cell_index cell, uint32_t value, uint32_t *old_value)
 {
     if (!cell_box_holds(&writer->cursor.box, cell)) seek_to_write(writer, cell);
@@ -246,6 +268,7 @@ bool cell_writer_set(cell_writer *writer, cell_index cell, uint32_t value, uint3
     }
     cell_node *chunk = writer->cursor.chunk;
     chunk->filled = (uint16_t)(chunk->filled + (old == 0) - (value == 0));
+    if (old == 0) mark_bands(writer->tree, chunk, cell);
     if (chunk->wide) {
         ((uint16_t *)(chunk + 1))[offset] = (uint16_t)value;
     } else {

@@ -33,6 +33,10 @@ typedef struct cell_node {
     atomic_uint references;
     uint16_t filled; /* the cells that are not 0, or the children that are there */
     bool wide;       /* a chunk takes two bytes a cell once a value needs them */
+
+    /* Each axis of a chunk is cut into at most 8 bands. These have a bit for each band in which a
+     * cell has been set, in order and then in reverse, so that rays can pass over sparse chunks. */
+    uint8_t bands[3][2];
 } cell_node;
 
 typedef struct cell_branch {
@@ -53,6 +57,7 @@ typedef struct cell_tree {
     int32_t size[3];
     int32_t extent[3];    /* of the root: a power of two */
     uint32_t key_bits[3]; /* the bits of a key that each axis gives */
+    uint8_t band_bits[3]; /* a band is 1 << this many cells wide */
     int height;           /* of the root; a chunk's is 0 */
     uint32_t chunk_cells; /* fewer than CHUNK_CELLS only in a tiny grid */
     cell_level levels[CELL_TREE_MAX_HEIGHT + 1];
@@ -177,6 +182,9 @@ void cell_tree_release(heap *heap, cell_tree *tree);
 
 /* For a cell of the grid. */
 void cell_tree_seek(const cell_tree *tree, cell_index cell, cell_cursor *cursor);
+
+/* Asks ahead for a cell that is about to be written. */
+void cell_tree_prefetch(const cell_tree *tree, cell_index cell);
 
 /* 0 outside the grid. */
 static inline uint32_t cell_tree_get(const cell_tree *tree, cell_index cell, cell_cursor *cursor)

@@ -73,6 +73,10 @@ static bool edit_in_place(heap *heap, cell_tree *tree, const tile_changes *chang
 {
     cell_writer writer = cell_writer_of(heap, tree);
     change_cursor cursor = {.changes = changes};
+    /* In a large map scattered cells are all out of the cache, and are best waited for together. */
+    for (size_t i = 0; changes->parts && i < changes->count; i++) {
+        cell_tree_prefetch(tree, cell_of_number(tree, changes->parts[i]));
+    }
     size_t count = 0;
     bool fits = true;
     bool emptied = false;

@@ -107,17 +107,6 @@ static inline bool tile_grid_hides(tile_grid *grid, cell_index cell, cell_face f
     return tile_is_solid(grid->map, tile_grid_value(grid, cell));
 }
 
-/* Of a solid cell: whether none of its faces is surface. */
-static inline bool tile_grid_encloses(tile_grid *grid, cell_index cell)
-{
-    return tile_grid_hides(grid, cell, (cell_face){1, 1}) &&
-           tile_grid_hides(grid, cell, (cell_face){1, -1}) &&
-           tile_grid_hides(grid, cell, (cell_face){0, 1}) &&
-           tile_grid_hides(grid, cell, (cell_face){0, -1}) &&
-           (grid->dims == 2 || (tile_grid_hides(grid, cell, (cell_face){2, 1}) &&
-                                tile_grid_hides(grid, cell, (cell_face){2, -1})));
-}
-
 /* Unit, and out of the cell. */
 dvec tile_grid_normal(const tile_grid *grid, cell_face face);
 
@@ -159,6 +148,7 @@ typedef struct cell_walk {
     double limit; /* of a path: the last time that matters. A visit may lower it */
     tile_grid grid;
     cell_cursor cursor;
+    const cell_node *chunk; /* of the cell that is being visited */
 } cell_walk;
 
 static inline void cell_walk_open(cell_walk *walk, const placed_shape *whole, work *work,

@@ -1,6 +1,4 @@
 /* What needs only the cells in a region: touching, containing, and handing them out as parts. */
-#include <string.h>
-
 #include <carom/geom3.h>
 
 #include "shape/tiles/narrow.h"
@@ -77,11 +75,16 @@ static bool contains(const placed_shape *whole, dvec point, work *work, uint32_t
     const tile_grid *grid = &state.walk.grid;
     state.point = point;
     tile_grid_point(grid, point, state.at);
-    grid_box box;
-    memcpy(box.low, state.at, sizeof box.low);
-    memcpy(box.high, state.at, sizeof box.high);
-    box = tile_grid_grow(grid, box, tile_grid_eps(grid, dvec_magnitude(point)));
-    if (cell_walk_box(&state.walk, &box)) return false;
+    const double eps = tile_grid_eps(grid, dvec_magnitude(point));
+    cell_box cells = {{{0, 0, 0}}, {{0, 0, 0}}};
+    bool is_one_cell = true;
+    for (int axis = 0; axis < grid->dims; axis++) {
+        cells.low.at[axis] = cell_floor(state.at[axis] - eps * grid->density[axis]);
+        cells.high.at[axis] = cell_floor(state.at[axis] + eps * grid->density[axis]);
+        is_one_cell &= cells.low.at[axis] == cells.high.at[axis];
+    }
+    if (is_one_cell && !cell_tree_get(grid->tree, cells.low, &state.walk.cursor)) return false;
+    if (cell_walk_cells(&state.walk, cells)) return false;
     *number = state.part;
     return true;
 }
@@ -147,12 +150,29 @@ static void copy_ring(convex2 *convex)
     convex->ring = NULL;
 }
 
+/* Looking into the next chunk would cost more than handing out a cell that nothing can reach. */
+static bool is_enclosed_in_chunk(const cell_walk *walk, cell_index cell)
+{
+    const tile_grid *grid = &walk->grid;
+    const cell_level *level = &grid->tree->levels[0];
+    const uint32_t offset = chunk_offset(grid->tree, cell);
+    for (int axis = grid->dims - 1; axis >= 0; axis--) {
+        const int within = cell.at[axis] & level->mask[axis];
+        const uint32_t stride = 1u << level->shift[axis];
+        if (within == 0 || within == level->mask[axis] ||
+            !tile_is_solid(grid->map, chunk_value(walk->chunk, offset + stride)) ||
+            !tile_is_solid(grid->map, chunk_value(walk->chunk, offset - stride))) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static bool visit_as_part(cell_walk *walk, cell_index cell, uint32_t value)
 {
     part_walk *state = (part_walk *)walk;
-    tile_grid *grid = &walk->grid;
-    grid->cursor = walk->cursor;
-    if (tile_is_solid(grid->map, value) && tile_grid_encloses(grid, cell)) return true;
+    const tile_grid *grid = &walk->grid;
+    if (tile_is_solid(grid->map, value) && is_enclosed_in_chunk(walk, cell)) return true;
     shape_part *part = &state->part;
     part->number = part->index = cell_number(grid->tree, cell);
     part->one_way = tile_one_way(grid->map, value);

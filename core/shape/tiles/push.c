@@ -58,6 +58,14 @@ static bool push_past_hidden_faces(push_walk *state, cell_index cell, narrow_pus
     return true;
 }
 
+static bool is_enclosed(tile_grid *grid, cell_index cell)
+{
+    for (int i = 0; i < 2 * grid->dims; i++) {
+        if (!tile_grid_hides(grid, cell, (cell_face){i / 2, i % 2 ? 1 : -1})) return false;
+    }
+    return true;
+}
+
 static bool push_from_cell(cell_walk *walk, cell_index cell, uint32_t value)
 {
     push_walk *state = (push_walk *)walk;
@@ -70,7 +78,7 @@ static bool push_from_cell(cell_walk *walk, cell_index cell, uint32_t value)
     state->touched = cell_number(grid->tree, cell);
 
     narrow_push push = grid->narrow->push(state->probe, &placed, grid->work);
-    if (is_solid && tile_grid_encloses(grid, cell) && push.depth > state->eps) {
+    if (is_solid && is_enclosed(grid, cell) && push.depth > state->eps) {
         state->is_deep = true;
         return true;
     }

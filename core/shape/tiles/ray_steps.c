@@ -27,6 +27,7 @@ typedef struct stepper {
     /* The chunk that it is in, */
     uint32_t key;
     double exits[3];
+    double starts[3]; /* the origin, from the chunk's corner */
     /* and when and how it entered that. */
     double t;
     int axis; /* -1 if it started there */
@@ -73,6 +74,7 @@ SPECIALISED bool enter_anew(stepper *step, cell_index *cell, int dims)
         double across;
         if (!locate(step, axis, &cell->at[axis], &across)) return false;
         const int32_t end = (cell->at[axis] | tree->levels[0].mask[axis]) + 1;
+        step->starts[axis] = step->origin[axis] - (end - 1 - tree->levels[0].mask[axis]);
         step->exits[axis] = (end - step->origin[axis]) * step->pace[axis];
     }
     step->key = cell_key(tree, *cell, dims) & ~(uint32_t)(CHUNK_CELLS - 1);
@@ -106,6 +108,22 @@ SPECIALISED double soonest(const double times[3], int dims)
 {
     const double least = lesser(times[0], times[1]);
     return dims == 3 ? lesser(least, times[2]) : least;
+}
+
+/* False if, along some axis, it crosses only empty bands. Up is tried first, as the likeliest. */
+SPECIALISED bool may_meet_cells(const stepper *step, const cell_node *chunk, int dims)
+{
+    const double leaving = lesser(soonest(step->exits, dims), step->until);
+    EACH_AXIS(turn)
+    {
+        const int axis = (turn + 1) % dims;
+        const double first = step->starts[axis] + step->speed[axis] * step->t - step->slack;
+        const double last = step->starts[axis] + step->speed[axis] * leaving + step->slack;
+        const int bits = step->tree->band_bits[axis];
+        const uint32_t crossed = (2u << ((int)last >> bits)) - (1u << ((int)first >> bits));
+        if (!(crossed & chunk->bands[axis][step->flips[axis] != 0])) return false;
+    }
+    return true;
 }
 
 SPECIALISED void report(const stepper *step, const cell_index *first, uint32_t offset,
@@ -149,7 +167,8 @@ SPECIALISED step_outcome step_through_cells(const stepper *step, const cell_node
             result->value = value;
             result->axis = axis_crossed;
             result->clear = t - step->tie;
-            return axis_crossed < 0 ? STEPS_UNSURE : STEPS_ENTERED;
+            bool is_sure = axis_crossed >= 0 && soonest(next, dims) >= t + step->tie;
+            return is_sure ? STEPS_ENTERED : STEPS_UNSURE;
         }
         const double earliest = t + step->tie;
         if (next[0] < next[1] && (dims == 2 || next[0] < next[2])) {
@@ -188,6 +207,7 @@ SPECIALISED bool step_to_next_chunk(stepper *step, int dims)
     {
         if (axis < dims - 1 && step->exits[axis] != t) continue;
         step->exits[axis] += step->pace[axis] * (step->tree->levels[0].mask[axis] + 1);
+        step->starts[axis] -= step->tree->levels[0].mask[axis] + 1;
         step->axis = axis;
         bits = step->tree->key_bits[axis] & ~(uint32_t)(CHUNK_CELLS - 1);
         break;
@@ -234,7 +254,7 @@ SPECIALISED step_outcome step_along(const cell_tree *tree, const grid_ray *ray, 
         int height;
         for (const cell_node *chunk; (chunk = find_chunk(&step, &height)) || height < JUMP_HEIGHT;) {
             result->clear = step.t - step.tie;
-            if (chunk) {
+            if (chunk && may_meet_cells(&step, chunk, dims)) {
                 outcome = UNLIKELY(chunk->wide) ? step_through_cells(&step, chunk, true, result, dims)
                                                 : step_through_cells(&step, chunk, false, result, dims);
                 if (outcome != STEPS_MISSED) return outcome;

@@ -5,6 +5,7 @@ static bool visit_chunk(void *user, const cell_node *chunk, const cell_box *box)
 {
     cell_walk *walk = user;
     work *work = walk->grid.work;
+    walk->chunk = chunk;
     const int32_t first = box->low.at[0];
     const int32_t last = box->high.at[0];
     for (int32_t z = box->low.at[2]; z <= box->high.at[2]; z++) {
