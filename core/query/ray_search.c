@@ -16,6 +16,7 @@ carom_status ray_search_open(scratch *scratch, ray_search *search, const carom_v
                              const carom_filter *filter)
 {
     search->work = &scratch->context->work;
+    search->scenery_slot = NO_SLOT;
     return selector_init(scratch, &search->selector, view, filter);
 }
 
@@ -81,14 +82,22 @@ OUT_OF_LINE static bool cast_at_placed_shape(ray_search *search, uint32_t slot, 
                                              ray_rim *rim)
 {
     const carom_view *view = search->selector.view;
-    placed_shape target;
-    view_placed_shape(view, slot, search->work, &target);
-    bool is_smooth = target.world_radius > 0;
-    if (!is_smooth) seam_candidates_add(&search->tested, slot, &target.box);
-    if (!view->world->narrow->raycast(&target, &search->ray, search->work, hit)) return false;
+    placed_shape placed;
+    const placed_shape *target = &search->scenery;
+    if (slot != search->scenery_slot) {
+        view_placed_shape(view, slot, search->work, &placed);
+        target = &placed;
+        if (placed_shape_is(target, SHAPE_SCENERY)) {
+            search->scenery_slot = slot;
+            search->scenery = placed;
+        }
+    }
+    bool is_smooth = target->world_radius > 0;
+    if (!is_smooth) seam_candidates_add(&search->tested, slot, &target->box);
+    if (!view->world->narrow->raycast(target, &search->ray, search->work, hit)) return false;
     if (is_smooth || dvec_is_zero(hit->normal)) return true;
-    *rim = target.upright                   ? RIM_OF_UPRIGHT_BOX
-           : target.type == CAROM_SHAPE_BOX ? rim_of_box(&target, &search->ray, hit)
+    *rim = target->upright                   ? RIM_OF_UPRIGHT_BOX
+           : target->type == CAROM_SHAPE_BOX ? rim_of_box(target, &search->ray, hit)
                                             : RIM_UNKNOWN;
     return true;
 }

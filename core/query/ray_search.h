@@ -34,6 +34,10 @@ typedef struct ray_search {
 
     bool tested_oriented_box;
     seam_candidates tested; /* any other that has flat faces */
+
+    /* The last scenery that was tested. Most rays test the level, which need be placed only once. */
+    uint32_t scenery_slot;
+    placed_shape scenery;
 } ray_search;
 
 carom_status ray_search_open(scratch *scratch, ray_search *search, const carom_view *view,
