@@ -35,7 +35,8 @@ typedef struct ray_search {
     bool tested_oriented_box;
     seam_candidates tested; /* any other that has flat faces */
 
-    /* The last scenery that was tested. Most rays test the level, which need be placed only once. */
+    /* The last scenery that was tested. Most rays test the level, which need be placed only once.
+     */
     uint32_t scenery_slot;
     placed_shape scenery;
 } ray_search;

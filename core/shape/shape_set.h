@@ -8,7 +8,7 @@
 typedef struct shape_use {
     shape *shape; /* NULL in an empty entry */
     uint32_t count;
-    carom_id holder; /* for the journal: a body that had it, and may still */
+    carom_id holder;    /* for the journal: a body that had it, and may still */
     uint32_t edited_at; /* its place in `edited`, if it is there */
 } shape_use;
 

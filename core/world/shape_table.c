@@ -84,7 +84,8 @@ carom_status shape_table_write(scratch *scratch, serializer *writer, const carom
     const shape_set *set = &world->shapes;
     *numbers = (shape_numbers){set, scratch_alloc(scratch, set->capacity, sizeof(uint32_t))};
     SCRATCH_SCOPE(working, scratch->context);
-    listing listing = {*numbers, .shapes = (const shape **)scratch_alloc(working, set->count, sizeof(shape *))};
+    listing listing = {
+        *numbers, .shapes = (const shape **)scratch_alloc(working, set->count, sizeof(shape *))};
     if (!numbers->by_index || !listing.shapes) return context_out_of_memory(scratch->context);
     for (size_t i = 0; i < set->capacity; i++) numbers->by_index[i] = CAROM_NONE;
     for (uint32_t i = 0; set->count && i < world->body_count; i++) {

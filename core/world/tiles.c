@@ -132,7 +132,8 @@ static bool read_chunk(void *user, const cell_node *chunk, const cell_box *box)
         const int32_t row = start.at[1] - low[1] + height * (start.at[2] - low[2]);
         uint32_t *to = reader->values + (start.at[0] - low[0] + width * row);
         uint32_t offset = chunk_offset(reader->tree, start);
-        for (int32_t x = start.at[0]; x <= box->high.at[0]; x++) *to++ = chunk_value(chunk, offset++);
+        for (int32_t x = start.at[0]; x <= box->high.at[0]; x++)
+            *to++ = chunk_value(chunk, offset++);
     } while (cell_box_next(&starts, &start));
     return true;
 }
@@ -155,7 +156,8 @@ carom_status carom_view_get_tiles(carom_context *context, const carom_view *view
     reader.values = scratch_alloc(results, count, sizeof(uint32_t));
     if (!reader.values) return context_out_of_memory(context);
     memset(reader.values, 0, count * sizeof(uint32_t));
-    if (count) cell_tree_each_chunk(reader.tree, &reader.block, &context->work, read_chunk, &reader);
+    if (count)
+        cell_tree_each_chunk(reader.tree, &reader.block, &context->work, read_chunk, &reader);
     *result = (carom_tile_values){reader.values, count};
     return context_check_work(context);
 }

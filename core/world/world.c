@@ -152,7 +152,8 @@ carom_stats carom_world_stats(const carom_world *world)
                          .contacts = world->contact_count,
                          .tick = world->tick,
                          .oldest_tick = history_oldest(&world->history, world->tick),
-                         .memory = world->heap.used + world->shapes.bytes + tiles.cells + tiles.undo + rewind_memory,
+                         .memory = world->heap.used + world->shapes.bytes + tiles.cells +
+                                   tiles.undo + rewind_memory,
                          .history_memory = history_memory(&world->history) + tiles.undo,
                          .rewind_memory = rewind_memory};
 }

@@ -11,7 +11,8 @@ static proto_code check_form(call *call, const carom_tile_edit *edit, uint32_t g
     } else if (!edit->parts && (given & block) != block) {
         fault = "either parts, or min and size, is required";
     } else if (has_value == (edit->values != NULL)) {
-        fault = edit->parts ? "values is required with parts" : "a block takes either values or value";
+        fault =
+            edit->parts ? "values is required with parts" : "a block takes either values or value";
     }
     return fault ? proto_fail(&call->error, PROTO_BAD_ARGS, "%s", fault) : PROTO_OK;
 }

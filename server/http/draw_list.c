@@ -385,7 +385,8 @@ static patch enter_block(pen *pen, const tile_block *block, carom_vec3 *half)
 
 static const carom_shape *shape_of_tile(const carom_shape *tiles, uint32_t value)
 {
-    const carom_shape *own = value <= tiles->palette_count ? &tiles->palette[value - 1].shape : NULL;
+    const carom_shape *own =
+        value <= tiles->palette_count ? &tiles->palette[value - 1].shape : NULL;
     return own && own->type != CAROM_SHAPE_NONE ? own : NULL;
 }
 
@@ -416,8 +417,8 @@ static void draw_rows(const pen *pen, const tile_block *block, const uint32_t *v
         for (uint32_t x = 0, end; x < width; x = end) {
             const bool joins = !values[x] || !shape_of_tile(&pen->state->body.shape, values[x]);
             for (end = x + 1; joins && end < width && values[end] == values[x];) end++;
-            const tile_block run = {{block->min[0] + x, block->min[1] + at[1], block->min[2] + at[2]},
-                                    {end - x, 1, 1}};
+            const tile_block run = {
+                {block->min[0] + x, block->min[1] + at[1], block->min[2] + at[2]}, {end - x, 1, 1}};
             if (values[x]) draw_run(*pen, &run, values[x]);
         }
     }
@@ -435,7 +436,8 @@ static bool draw_tiles(const pen *whole, tile_block block) /* NOLINT(misc-no-rec
     size_t longest = 0;
     for (size_t i = 1; i < 3; i++) longest = block.size[i] > block.size[longest] ? i : longest;
     const bool is_speck = size_of(box) <= 2 * SPECK_SIZE;
-    if (count > MOST_BLOCK_CELLS || (!is_speck && size_of(box) < block.size[longest] * SPECK_SIZE)) {
+    if (count > MOST_BLOCK_CELLS ||
+        (!is_speck && size_of(box) < block.size[longest] * SPECK_SIZE)) {
         tile_block second = block;
         block.size[longest] /= 2;
         second.min[longest] += block.size[longest];
@@ -521,7 +523,8 @@ void frame_draw_selection(viewer_frame *frame, const carom_body_state *state)
                .outlines_left = &outlines_left};
     const patch box = frame_place_box(frame, state->box);
     const carom_shape_type type = state->body.shape.type;
-    const bool has_parts = type == CAROM_SHAPE_MESH || type == CAROM_SHAPE_HEIGHTFIELD || type == CAROM_SHAPE_TILES;
+    const bool has_parts =
+        type == CAROM_SHAPE_MESH || type == CAROM_SHAPE_HEIGHTFIELD || type == CAROM_SHAPE_TILES;
     if (state->has_box && (has_parts || size_of(box) <= 2 * SPECK_SIZE)) {
         const spot low = {box.min.u - SPECK_SIZE, box.min.v - SPECK_SIZE};
         const spot high = {box.max.u + SPECK_SIZE, box.max.v + SPECK_SIZE};

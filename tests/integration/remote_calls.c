@@ -271,7 +271,8 @@ TEST(tiles_are_edited_and_read)
     const carom_tile_edit one = {(uint32_t[]){4}, 1, .values = (uint32_t[]){300}, .value_count = 1};
     OK(carom_remote_set_tiles(world, EXTRA, &one, NULL));
     carom_tile_values cells;
-    OK(carom_remote_get_tiles(world, EXTRA, (uint32_t[]){1, 0, 0}, (uint32_t[]){1, 2, 1}, NULL, &cells));
+    OK(carom_remote_get_tiles(world, EXTRA, (uint32_t[]){1, 0, 0}, (uint32_t[]){1, 2, 1}, NULL,
+                              &cells));
     assert_true(cells.count == 2 && cells.values[0] == 2 && cells.values[1] == 300);
 
     /* Writing back what `get` gave must not erase the cells. */

@@ -164,9 +164,9 @@ static inline carom_status keep_tiles(carom_context *context, carom_world *world
                                          {.shape = {CAROM_SHAPE_BALL, .radius = 0.5f}}};
     carom_body map = carom_body_default(KEPT_MAP);
     map.pos.y = -90;
-    map.shape = (carom_shape){CAROM_SHAPE_TILES, .size = {3, 2, 1},  .cell = {1, 2, 3},
-                              .cells = cells,    .cell_count = 6,    .palette = palette,
-                              .palette_count = 2};
+    map.shape =
+        (carom_shape){CAROM_SHAPE_TILES, .size = {3, 2, 1},  .cell = {1, 2, 3}, .cells = cells,
+                      .cell_count = 6,   .palette = palette, .palette_count = 2};
     return carom_world_insert(context, world, &map, 1, 0);
 }
 
@@ -206,8 +206,10 @@ static inline carom_world *newest_kept_world(carom_context *context, int dims)
     added[2].id = 12;
     assert_int_equal(carom_world_insert(context, world, &added[2], 1, 0), CAROM_OK);
 
-    /* Until it is rewound to, a past tile map lists its changes in another order than once restored. */
-    assert_int_equal(carom_world_rewind(context, world, 99, true, &(const carom_view *){0}), CAROM_OK);
+    /* Until it is rewound to, a past tile map lists its changes in another order than once
+     * restored. */
+    assert_int_equal(carom_world_rewind(context, world, 99, true, &(const carom_view *){0}),
+                     CAROM_OK);
     return world;
 }
 

@@ -151,7 +151,8 @@ static inline uint32_t chunk_offset(const cell_tree *tree, cell_index cell)
                       (cell.at[2] & level->mask[2]) << level->shift[2]);
 }
 
-/* The way to a cell: its offset in its chunk, and above that 4 bits for the child at each height. */
+/* The way to a cell: its offset in its chunk, and above that 4 bits for the child at each height.
+ */
 SPECIALISED uint32_t cell_key(const cell_tree *tree, cell_index cell, int dims)
 {
     uint32_t key = 0;

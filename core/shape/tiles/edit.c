@@ -208,8 +208,8 @@ tiles_memory tiles_memory_of(const shape_set *set)
         if (map->newer) continue;
         bool has_source = shape_set_has(set, map->source, map->source_hash);
         if (!has_source) memory.cells += map->palette->bytes;
-        memory.cells += has_source && map->own_bytes < map->cells.bytes ? map->own_bytes
-                                                                        : map->cells.bytes;
+        memory.cells +=
+            has_source && map->own_bytes < map->cells.bytes ? map->own_bytes : map->cells.bytes;
     }
     return memory;
 }

@@ -108,7 +108,8 @@ static bool keeps_palette(const carom_shape *given, int dims)
     const tile_map *map = tiles_map_of(given);
     return map && given->palette == map->palette->given &&
            given->palette_count == map->palette->count &&
-           dvec_is_zero(dvec_sub(dvec_of(vec_in_dims(given->cell, dims)), dvec_of(map->palette->cell)));
+           dvec_is_zero(
+               dvec_sub(dvec_of(vec_in_dims(given->cell, dims)), dvec_of(map->palette->cell)));
 }
 
 carom_status tiles_check(carom_context *context, const carom_shape *given, int dims)

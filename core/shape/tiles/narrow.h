@@ -17,8 +17,8 @@ narrow_push tiles_push(const placed_shape *probe, const placed_shape *whole, wor
 void tiles_each_cell(const placed_shape *whole, const carom_aabb3 *region, work *work,
                      narrow_part_visitor visit, void *user);
 
-/* Each cell as a solid, though one with no surface may be left out. A palette's shape that has parts
- * gives its edges. */
+/* Each cell as a solid, though one with no surface may be left out. A palette's shape that has
+ * parts gives its edges. */
 extern const shape_parts tiles_parts;
 
 #endif

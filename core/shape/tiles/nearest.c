@@ -87,7 +87,8 @@ static void search_branch(nearest_search *search, const cell_branch *branch, int
     }
     while (work_spend(search->grid.work, 2 * BRANCH_CHILDREN)) {
         uint32_t next = 0;
-        for (uint32_t i = 1; i < BRANCH_CHILDREN; i++) next = distances[i] < distances[next] ? i : next;
+        for (uint32_t i = 1; i < BRANCH_CHILDREN; i++)
+            next = distances[i] < distances[next] ? i : next;
         if (!(distances[next] < search->squared)) return;
         distances[next] = INFINITY;
         cell_box box = cell_tree_child_box(tree, height, low, next);

@@ -140,7 +140,8 @@ static bool cross_shaped_cell(ray_walk *state, cell_index cell, uint32_t value, 
         return false;
     }
     times->enter = times->leave = hit.t;
-    double speed = dvec_magnitude((dvec){state->in_grid.dir[0], state->in_grid.dir[1], state->in_grid.dir[2]});
+    double speed =
+        dvec_magnitude((dvec){state->in_grid.dir[0], state->in_grid.dir[1], state->in_grid.dir[2]});
     double beyond = hit.t + 2 / speed;
     const narrow_ray back = {dvec_along(ray->origin, ray->dir, beyond), dvec_scale(ray->dir, -1),
                              DBL_MAX, false, false};
@@ -153,7 +154,8 @@ static double seam_time(const ray_walk *state)
 {
     double least = INFINITY;
     for (int axis = 0; axis < state->walk.grid.dims; axis++) {
-        if (state->in_grid.dir[axis] != 0) least = lesser(least, state->in_grid.slack / fabs(state->in_grid.dir[axis]));
+        if (state->in_grid.dir[axis] != 0)
+            least = lesser(least, state->in_grid.slack / fabs(state->in_grid.dir[axis]));
     }
     return least;
 }
@@ -231,8 +233,9 @@ static bool hit_face(const ray_walk *state, const step_result *entry, narrow_ray
         t = (tile_grid_plane(grid, axis, index) - from[axis]) / way[axis];
     }
     if (t > state->ray->max_t) return false;
-    *hit = (narrow_ray_hit){
-        .t = t, .normal = tile_grid_normal(grid, face), .part = cell_number(grid->tree, entry->cell)};
+    *hit = (narrow_ray_hit){.t = t,
+                            .normal = tile_grid_normal(grid, face),
+                            .part = cell_number(grid->tree, entry->cell)};
     return true;
 }
 
@@ -250,9 +253,10 @@ bool tiles_raycast(const placed_shape *whole, const narrow_ray *ray, work *work,
         (placed_shape_magnitude(whole) * RELATIVE_EPS / 8 + noise_of(whole, ray)) * density;
 
     step_result steps = {.clear = 0};
-    step_outcome outcome = dvec_is_zero(ray->dir) ? STEPS_UNSURE
-                                                  : ray_steps(grid->tree, &state.in_grid, ray->max_t,
-                                                              whole->dims, work, &steps);
+    step_outcome outcome =
+        dvec_is_zero(ray->dir)
+            ? STEPS_UNSURE
+            : ray_steps(grid->tree, &state.in_grid, ray->max_t, whole->dims, work, &steps);
     if (outcome == STEPS_MISSED) return false;
     if (outcome == STEPS_ENTERED && !tile_shape(grid->map, steps.value)) {
         return hit_face(&state, &steps, hit);

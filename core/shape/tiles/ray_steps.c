@@ -7,7 +7,7 @@
 
 #include <float.h>
 
-#define EACH_AXIS(axis) _Pragma("GCC unroll 3") for (int axis = 0; axis < dims; axis++)
+#define EACH_AXIS(axis) _Pragma("GCC unroll 3") for (int axis = 0; axis < (dims == 2 ? 2 : 3); axis++)
 
 enum { CHUNK_STEP_WORK = 2, CELL_STEPS_WORK = 12, JUMP_WORK = 16 };
 
@@ -252,11 +252,13 @@ SPECIALISED step_outcome step_along(const cell_tree *tree, const grid_ray *ray, 
             if (cell.at[axis] >= tree->extent[axis]) return STEPS_UNSURE;
         }
         int height;
-        for (const cell_node *chunk; (chunk = find_chunk(&step, &height)) || height < JUMP_HEIGHT;) {
+        for (const cell_node *chunk;
+             (chunk = find_chunk(&step, &height)) || height < JUMP_HEIGHT;) {
             result->clear = step.t - step.tie;
             if (chunk && may_meet_cells(&step, chunk, dims)) {
-                outcome = UNLIKELY(chunk->wide) ? step_through_cells(&step, chunk, true, result, dims)
-                                                : step_through_cells(&step, chunk, false, result, dims);
+                outcome = UNLIKELY(chunk->wide)
+                              ? step_through_cells(&step, chunk, true, result, dims)
+                              : step_through_cells(&step, chunk, false, result, dims);
                 if (outcome != STEPS_MISSED) return outcome;
             }
             const double earliest = step.t + step.tie;

@@ -11,7 +11,8 @@ enum {
     BLOCK_END,
     BLOCK_BYTES,
     BLOCK_HALF_WORDS,
-    BLOCK_FILLED, /* with the value in this word's high half. Of 256 cells at most, to bound its work */
+    BLOCK_FILLED, /* with the value in this word's high half. Of 256 cells at most, to bound its
+                     work */
     BLOCK_KIND = 0xFFFF,
 };
 
@@ -54,7 +55,8 @@ static void write_block(serializer *writer, uint32_t first, uint32_t last, const
     write_head(writer, bits == 8 ? BLOCK_BYTES : BLOCK_HALF_WORDS, first, last);
     for (size_t i = 0; i < count;) {
         uint32_t word = 0;
-        for (unsigned shift = 0; shift < 32 && i < count; shift += bits) word |= values[i++] << shift;
+        for (unsigned shift = 0; shift < 32 && i < count; shift += bits)
+            word |= values[i++] << shift;
         write_word(writer, word);
     }
 }
@@ -187,7 +189,7 @@ static bool read_block(deserializer *words, const cell_tree *grid, block *block)
     if (is_sound) {
         block->box = (cell_box){cell_of_number(grid, first), cell_of_number(grid, last)};
         is_sound = cell_box_clip(&block->box, &all) &&
- (kind != BLOCK_FILLED || cell_box_count(&block->box) <= CHUNK_CELLS);
+                   (kind != BLOCK_FILLED || cell_box_count(&block->box) <= CHUNK_CELLS);
     }
     words->cut_short |= !is_sound;
     if (words->cut_short) return false;

@@ -8,8 +8,8 @@ typedef struct sweep_walk {
     cell_walk walk;
     const placed_shape *mover;
     const narrow_sweep *sweep;
-    grid_box box; /* the mover's at the start, */
-    double dir[3]; /* and its way, in grid space */
+    grid_box box;       /* the mover's at the start, */
+    double dir[3];      /* and its way, in grid space */
     unsigned thin_axes; /* a bit for each */
     double instant;     /* the time that it takes to move by eps */
     double best_rank, earliest;
@@ -51,7 +51,8 @@ static bool drop_hidden_part(tile_grid *grid, const cell_box *block, dvec *norma
 }
 
 /* Of the block's faces that are surface, the one that the mover is least far behind at `t`. */
-static bool nearest_open_face(sweep_walk *state, const cell_box *block, double t, cell_face *nearest)
+static bool nearest_open_face(sweep_walk *state, const cell_box *block, double t,
+                              cell_face *nearest)
 {
     tile_grid *grid = &state->walk.grid;
     double least = state->instant * dvec_length(state->sweep->delta) * 2;
@@ -184,7 +185,8 @@ bool tiles_sweep(const placed_shape *mover, const placed_shape *whole, const nar
     const tile_grid *grid = &state.walk.grid;
     double length = dvec_length(sweep->delta);
     double own = placed_shape_magnitude(mover);
-    double eps = tile_grid_eps(grid, greater(own, lesser(own + length, placed_shape_magnitude(whole))));
+    double eps =
+        tile_grid_eps(grid, greater(own, lesser(own + length, placed_shape_magnitude(whole))));
 
     state.mover = mover;
     state.sweep = sweep;

@@ -53,8 +53,8 @@ bool cell_walk_box(cell_walk *walk, const grid_box *box)
 /* ---- Paths ---- */
 
 /* Narrows the times to those at which the shifted box meets the grid. False if none are left. */
-static bool clip_to_grid(const tile_grid *grid, const grid_box *box, const double dir[3], double *from,
-                    double *until)
+static bool clip_to_grid(const tile_grid *grid, const grid_box *box, const double dir[3],
+                         double *from, double *until)
 {
     for (int axis = 0; axis < grid->dims; axis++) {
         double to_start = -box->high[axis];

@@ -20,7 +20,8 @@ static void fit(placed_shape *placed)
         const dvec far = {place->origin.x + place->x.x * given->cell.x * given->size[0],
                           place->origin.y + place->y.y * given->cell.y * given->size[1],
                           place->origin.z + place->z.z * given->cell.z * given->size[2]};
-        placed_shape_set_box(placed, dvec_lesser(place->origin, far), dvec_greater(place->origin, far));
+        placed_shape_set_box(placed, dvec_lesser(place->origin, far),
+                             dvec_greater(place->origin, far));
         return;
     }
     const dvec sides[3] = {dvec_scale(dvec_scale(place->x, given->cell.x), given->size[0]),

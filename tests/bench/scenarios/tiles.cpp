@@ -5,7 +5,8 @@
 #include <carom/carom.h>
 #include <cmath>
 
-namespace {
+namespace
+{
 
 constexpr carom_id MAP = 0, FIRST_WALKER = 1, FIRST_BOX = 100000;
 constexpr size_t RAYS = 2000, WALKERS = 500, EDITS = 60, HISTORY = 64;
@@ -29,7 +30,8 @@ struct Land {
 
     float ground(float x, float z) const
     {
-        return float(size[1] * (0.4 + 0.1 * std::sin(x * 0.05) + 0.05 * std::sin(x * 0.13 + z * 0.1)));
+        return float(size[1] *
+                     (0.4 + 0.1 * std::sin(x * 0.05) + 0.05 * std::sin(x * 0.13 + z * 0.1)));
     }
 
     carom_vec3 corner(size_t number) const
@@ -98,7 +100,8 @@ void race_rays(Run &run, const Land &land, std::array<World *, 2> worlds, Random
         rays.count = RAYS, rays.origins = origins.data(), rays.dirs = dirs.data(), rays.max_t = 1;
         carom_ray_columns hits;
         const World &own = *worlds[side];
-        own.check(carom_view_raycast_many(own.context, carom_world_now(own.world), &rays, nullptr, &hits));
+        own.check(carom_view_raycast_many(own.context, carom_world_now(own.world), &rays, nullptr,
+                                          &hits));
         times[side].assign(hits.t, hits.t + RAYS);
     };
     Race race{{{text("%dD rays, tiles", land.dims), [&](size_t) { cast(0); }},
@@ -132,7 +135,8 @@ void race_slides(Run &run, const Land &land, std::array<World *, 2> worlds, Rand
         walker.shape.a.y = -0.5f, walker.shape.b.y = 0.5f, walker.shape.radius = 0.4f;
         walker.pos = {place[0], place[1], place.back()};
         walker.group = 1;
-        for (World *own : worlds) own->check(carom_world_insert(own->context, own->world, &walker, 1, 0));
+        for (World *own : worlds)
+            own->check(carom_world_insert(own->context, own->world, &walker, 1, 0));
         ids.push_back(id);
     }
     carom_slide_options options = carom_slide_options_default();
@@ -140,7 +144,8 @@ void race_slides(Run &run, const Land &land, std::array<World *, 2> worlds, Rand
     auto slide = [&](size_t side) {
         const carom_slide *results;
         const World &own = *worlds[side];
-        own.check(carom_world_slide(own.context, own.world, ids.data(), deltas.data(), WALKERS, &options, &results));
+        own.check(carom_world_slide(own.context, own.world, ids.data(), deltas.data(), WALKERS,
+                                    &options, &results));
     };
     Race race{{{text("%dD slides, tiles", land.dims), [&](size_t) { slide(0); }},
                {text("%dD slides, boxes", land.dims), [&](size_t) { slide(1); }}}};
@@ -183,8 +188,10 @@ void measure_edits(Run &run)
             own.check(carom_world_tick(own.context, own.world, &report));
         }
     };
-    Race race{{{"16 ticks in 200 x 100", [&](size_t) { play(small); }, [&](size_t) { choose(lands[0]); }},
-               {"16 ticks in 2000 x 2000", [&](size_t) { play(large); }, [&](size_t) { choose(lands[1]); }}}};
+    Race race{
+        {{"16 ticks in 200 x 100", [&](size_t) { play(small); }, [&](size_t) { choose(lands[0]); }},
+         {"16 ticks in 2000 x 2000", [&](size_t) { play(large); },
+          [&](size_t) { choose(lands[1]); }}}};
     race.run(run, run.seconds(1));
     run.at_most("60 edits a tick, large map / small", race.ratio(1, 0), 2);
     run.figure("history, for each edit",
@@ -201,7 +208,10 @@ void measure_memory(Run &run)
     auto load = [&](const char *world, size_t width, size_t height) {
         std::vector<uint32_t> cells(width * height);
         for (uint32_t &cell : cells) cell = uint32_t(random.below(256));
-        Map shape{{"type", "tiles"}, {"size", List{width, height}}, {"cell", List{1, 1}}, {"cells", cells}};
+        Map shape{{"type", "tiles"},
+                  {"size", List{width, height}},
+                  {"cell", List{1, 1}},
+                  {"cells", cells}};
         connection.call("create", world);
         connection.call("insert", world, Map{{"id", MAP}, {"shape", shape}, {"static", true}});
     };
@@ -212,17 +222,22 @@ void measure_memory(Run &run)
         std::vector<uint32_t> parts(2000), values(parts.size());
         for (uint32_t &part : parts) part = uint32_t(random.below(200 * 100));
         connection.call("create", text("room %zu", room), Map{{"from", "room"}});
-        connection.call("set_tiles", text("room %zu", room), Map{{"id", MAP}, {"parts", parts}, {"values", values}});
+        connection.call("set_tiles", text("room %zu", room),
+                        Map{{"id", MAP}, {"parts", parts}, {"values", values}});
     }
-    run.at_most("each of 500 edited rooms of 20,000 cells", (memory() - before) / ROOMS / 1024, 64, "KiB");
+    run.at_most("each of 500 edited rooms of 20,000 cells", (memory() - before) / ROOMS / 1024, 64,
+                "KiB");
 
     load("large", 2000, 2000);
     double bytes = connection.call("stats", "large")["memory"].number();
     run.at_most("each cell of 2000 x 2000", bytes / (2000 * 2000), 1.5, "bytes");
 }
 
-const Scenario queries("tiles", "Rays and slides on tiles and voxels, against the equal boxes", measure_queries);
-const Scenario edits("tile-edits", "60 edits a tick in a large tile map, against a small one", measure_edits);
-const Scenario memory("tile-memory", "The memory of a large tile map, and of 500 edited rooms", measure_memory);
+const Scenario queries("tiles", "Rays and slides on tiles and voxels, against the equal boxes",
+                       measure_queries);
+const Scenario edits("tile-edits", "60 edits a tick in a large tile map, against a small one",
+                     measure_edits);
+const Scenario memory("tile-memory", "The memory of a large tile map, and of 500 edited rooms",
+                      measure_memory);
 
 } // namespace

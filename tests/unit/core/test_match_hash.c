@@ -140,7 +140,7 @@ static void add_map(match *match)
     for (size_t i = 0; i < MAP_CELLS; i++) {
         cells[i] = one_in(&match->game.rng, 3) ? rng_below(&match->game.rng, 6) : 0;
     }
-    const carom_shape tiles = {CAROM_SHAPE_TILES,  .size = {20, is_3d ? 6 : 24, 4},
+    const carom_shape tiles = {CAROM_SHAPE_TILES,       .size = {20, is_3d ? 6 : 24, 4},
                                .cell = {1.1f, 1.3f, 3}, .cells = cells,
                                .cell_count = MAP_CELLS, .palette = palette,
                                .palette_count = 2};

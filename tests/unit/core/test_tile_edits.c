@@ -57,7 +57,8 @@ static room *room_open(int dims, uint64_t seed, uint32_t history)
 static room *room_create(int dims, uint64_t seed, uint32_t history)
 {
     room *made = room_open(dims, seed, history);
-    memcpy(made->size, dims == 2 ? (uint32_t[]){75, 80, 1} : (uint32_t[]){25, 8, 30}, sizeof made->size);
+    memcpy(made->size, dims == 2 ? (uint32_t[]){75, 80, 1} : (uint32_t[]){25, 8, 30},
+           sizeof made->size);
     for (carom_id id = 0; id < MAPS; id++) {
         for (uint32_t i = 0; i < CELLS / 2; i++) made->now.of[id][i] = i % 5;
         const carom_body body = map_body(id, made->size, made->now.of[id]);
@@ -135,7 +136,8 @@ static void write_at_random(room *room)
     if (choice > 0) memmove(room->now.of[id], room->now.of[body.shape.id], sizeof room->now.of[id]);
     if (choice == 2) {
         carom_body_state state;
-        assert_ok(carom_view_get(room->context, carom_world_now(room->world), body.shape.id, &state));
+        assert_ok(
+            carom_view_get(room->context, carom_world_now(room->world), body.shape.id, &state));
         body.shape = state.body.shape;
     }
     assert_ok(carom_world_update(room->context, room->world, &body,
@@ -156,7 +158,8 @@ static void assert_past(room *room, carom_world *world, uint64_t ticks_ago)
 {
     if (ticks_ago >= room->tick) return;
     const carom_view *then;
-    assert_ok(carom_world_rewind(room->context, world, (double)(room->tick - ticks_ago), false, &then));
+    assert_ok(
+        carom_world_rewind(room->context, world, (double)(room->tick - ticks_ago), false, &then));
     assert_cells(room, then, &room->past[(room->tick - ticks_ago) % HISTORY]);
 }
 
@@ -194,7 +197,8 @@ TEST(every_version_keeps_its_cells)
             if (one_in(rng, 10)) {
                 if (clone) assert_cells(room, carom_world_now(clone), &cloned);
                 carom_world_destroy(clone);
-                assert_ok(carom_world_clone(room->context, world, carom_world_settings(world), NULL, &clone));
+                assert_ok(carom_world_clone(room->context, world, carom_world_settings(world), NULL,
+                                            &clone));
                 cloned = room->now;
             }
             room_tick(room);
@@ -229,8 +233,8 @@ TEST(a_clone_with_another_allocator_owes_its_source_nothing)
     room *room = room_create(3, 1, 0), *other = room_open(3, 1, 0);
     for (int i = 0; i < 20; i++) write_at_random(room);
     carom_world *clone;
-    assert_ok(carom_world_clone(other->context, room->world,
-                                carom_world_settings(room->world), NULL, &clone));
+    assert_ok(carom_world_clone(other->context, room->world, carom_world_settings(room->world),
+                                NULL, &clone));
     other->now = room->now;
     room_destroy(room);
     assert_cells(other, carom_world_now(clone), &other->now);
@@ -316,11 +320,12 @@ TEST(history_and_its_dump_cost_by_the_cells_edited)
     }
     assert_in_range(room->ledger.bytes, before, before + TICKS * (2048 + 16 * EDITS));
     for (int pass = 0; pass < 2; pass++) {
-    bytes dump = dump_with(room->context, room->world, CAROM_DUMP_HISTORY);
-    assert_in_range(dump.size, SIDE * SIDE, SIDE * SIDE * 11 / 10 + TICKS * 16 * EDITS);
-    free(dump.data);
-assert_ok(carom_world_rewind(room->context, room->world, 0, true, &(const carom_view *){0}));
-}
+        bytes dump = dump_with(room->context, room->world, CAROM_DUMP_HISTORY);
+        assert_in_range(dump.size, SIDE * SIDE, SIDE * SIDE * 11 / 10 + TICKS * 16 * EDITS);
+        free(dump.data);
+        assert_ok(
+            carom_world_rewind(room->context, room->world, 0, true, &(const carom_view *){0}));
+    }
     room_destroy(room);
 }
 
@@ -333,7 +338,8 @@ TEST(the_largest_grids_cost_little_while_they_are_nearly_empty)
         const carom_view *now = carom_world_now(room->world);
         const carom_vec3 end = {(float)sizes[i][0], (float)sizes[i][1], (float)sizes[i][2]};
         const carom_nearest nearest = {end, 1, .max_distance = INFINITY};
-        const carom_probe all = {.type = CAROM_PROBE_BOX, .box = {{-1, -1, -1}, {1e9f, 1e9f, 1e9f}}};
+        const carom_probe all = {.type = CAROM_PROBE_BOX,
+                                 .box = {{-1, -1, -1}, {1e9f, 1e9f, 1e9f}}};
         carom_context_set_limits(context, (carom_limits){100000, SIZE_MAX, SIZE_MAX});
         for (size_t filled = 0; filled <= 1; filled++) {
             if (filled) set_one(room, 0, 9);
@@ -365,7 +371,8 @@ TEST(an_edit_begins_and_ends_contacts)
     ball.shape = (carom_shape){.type = CAROM_SHAPE_BALL, .radius = 0.5f};
     ball.pos = (carom_vec3){20, 1.5f, 0};
     assert_ok(carom_world_insert(room->context, room->world, &ball, 1, 0));
-    static const uint32_t steps[][4] = {{5, 1, 0, 0}, {19, 1, 1, 0}, {20, 3, 0, 0}, {19, 0, 0, 0}, {20, 0, 0, 1}};
+    static const uint32_t steps[][4] = {
+        {5, 1, 0, 0}, {19, 1, 1, 0}, {20, 3, 0, 0}, {19, 0, 0, 0}, {20, 0, 0, 1}};
     for (size_t i = 0; i < sizeof steps / sizeof *steps; i++) {
         set_one(room, steps[i][0], steps[i][1]);
         const carom_tick report = room_tick(room);
@@ -395,7 +402,8 @@ TEST(a_refused_edit_names_its_fault_and_changes_nothing)
     carom_context *context = room->context;
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         carom_context_set_limits(context, (carom_limits){CELLS, SIZE_MAX, SIZE_MAX});
-        assert_int_equal(carom_world_set_tiles(context, room->world, 0, &cases[i].edit, NULL), cases[i].status);
+        assert_int_equal(carom_world_set_tiles(context, room->world, 0, &cases[i].edit, NULL),
+                         cases[i].status);
         assert_non_null(strstr(carom_context_error(context), cases[i].cause));
     }
     carom_context_set_limits(context, (carom_limits){UINT64_MAX, SIZE_MAX, SIZE_MAX});

@@ -52,9 +52,11 @@ static void fill_palette(twins *twins)
     palette[2].shape = (carom_shape){.type = CAROM_SHAPE_BALL, .radius = 0.4f};
     palette[3].shape = (carom_shape){.type = CAROM_SHAPE_BOX, .half = {0.5f, 0.2f, 0.3f}};
     palette[4].shape = (carom_shape){.type = CAROM_SHAPE_POLYGON, .points = ramp, .point_count = 3};
-    palette[5].shape = (carom_shape){.type = CAROM_SHAPE_POLYGON, .points = notch, .point_count = 5};
+    palette[5].shape =
+        (carom_shape){.type = CAROM_SHAPE_POLYGON, .points = notch, .point_count = 5};
     if (twins->dims == 2) return;
-    palette[4].shape = (carom_shape){.type = CAROM_SHAPE_HULL, .vertices = wedge, .vertex_count = 4};
+    palette[4].shape =
+        (carom_shape){.type = CAROM_SHAPE_HULL, .vertices = wedge, .vertex_count = 4};
     palette[5].shape = (carom_shape){
         .type = CAROM_SHAPE_CYLINDER, .a = {0, -0.5f, 0}, .b = {0, 0.3f, 0}, .radius = 0.4f};
 }
@@ -104,7 +106,8 @@ static void add_equal_bodies(twins *twins)
     assert_ok(carom_world_insert(twins->context, twins->bodies, &root, 1, 0));
     for (uint32_t i = 0; i < twins->filled_count; i++) {
         const uint32_t part = twins->filled[i], value = twins->cells[part];
-        const carom_tile tile = value <= map->palette_count ? map->palette[value - 1] : (carom_tile){0};
+        const carom_tile tile =
+            value <= map->palette_count ? map->palette[value - 1] : (carom_tile){0};
         carom_body body = carom_body_default(part);
         body.parent = MAP;
         body.is_static = true;
@@ -341,9 +344,11 @@ static void find_nearest_at_random(twins *twins)
     const carom_vec3 way = any_vec(twins, one_in(&twins->rng, 2) ? 100 : 1);
     const carom_nearest nearest = {along(near_a_cell(twins), way, 1), 1, .max_distance = INFINITY};
     carom_neighbours found;
-    assert_ok(carom_view_nearest(twins->context, carom_world_now(twins->tiles), &nearest, NULL, &found));
+    assert_ok(
+        carom_view_nearest(twins->context, carom_world_now(twins->tiles), &nearest, NULL, &found));
     const carom_neighbour got = found.neighbours[0];
-    assert_ok(carom_view_nearest(twins->context, carom_world_now(twins->bodies), &nearest, NULL, &found));
+    assert_ok(
+        carom_view_nearest(twins->context, carom_world_now(twins->bodies), &nearest, NULL, &found));
     assert_near(got.distance, found.neighbours[0].distance, CLOSE);
     assert_part_is_at(twins, got.part, got.material, got.point);
 }
@@ -425,7 +430,8 @@ static void shoot_on_the_lattice(twins *twins)
     const carom_probe point = {.pos = to_world(twins, start)};
     const carom_vec3 way = along(to_world(twins, along(start, step, 6)), point.pos, -1);
     const carom_sweep_hit hit = sweep(twins, twins->tiles, &point, way);
-    const carom_ray_hit ray = cast(twins, twins->tiles, &(carom_raycast){point.pos, way, .max_t = 1});
+    const carom_ray_hit ray =
+        cast(twins, twins->tiles, &(carom_raycast){point.pos, way, .max_t = 1});
     int stride = 0;
     while (stride < 72 && !is_well_inside(twins, along(start, step, (float)stride / 12))) stride++;
     if (stride == 72) {
@@ -504,10 +510,12 @@ static void cast_from_inside(twins *twins)
     onward.max_t = fmaxf(1 - t, 0);
     const carom_ray_hit want = cast(twins, twins->bodies, &onward);
     if (got.id != CAROM_NONE && got.t <= t) { /* a gap that the strides stepped over */
-        assert_true(got.t > 0 && faces_the_outside(twins, along(got.point, got.normal, -0.09f), got.normal));
+        assert_true(got.t > 0 &&
+                    faces_the_outside(twins, along(got.point, got.normal, -0.09f), got.normal));
     } else if (t < 1) {
         assert_int_equal(got.id == CAROM_NONE, want.id == CAROM_NONE);
-        if (got.id != CAROM_NONE) assert_near((got.t - t - want.t) * dot(want.normal, ray.dir), 0, CLOSE);
+        if (got.id != CAROM_NONE)
+            assert_near((got.t - t - want.t) * dot(want.normal, ray.dir), 0, CLOSE);
     }
 }
 
@@ -531,7 +539,8 @@ static carom_slide slide(twins *twins, carom_world *world, const carom_body *wal
     options.drop = drop;
     const carom_slide *result;
     assert_ok(carom_world_insert(twins->context, world, walker, 1, CAROM_REPLACE));
-    assert_ok(carom_world_slide(twins->context, world, &walker->id, &delta.x, 1, &options, &result));
+    assert_ok(
+        carom_world_slide(twins->context, world, &walker->id, &delta.x, 1, &options, &result));
     const carom_slide copy = *result;
     assert_ok(carom_world_remove(twins->context, world, &walker->id, 1, 0, NULL));
     return copy;
@@ -539,13 +548,15 @@ static carom_slide slide(twins *twins, carom_world *world, const carom_body *wal
 
 static void slide_at_random(twins *twins)
 {
-    static const carom_shape_type types[] = {CAROM_SHAPE_BOX, CAROM_SHAPE_BALL, CAROM_SHAPE_CAPSULE};
+    static const carom_shape_type types[] = {CAROM_SHAPE_BOX, CAROM_SHAPE_BALL,
+                                             CAROM_SHAPE_CAPSULE};
     carom_body walker = carom_body_default(WALKER);
     carom_probe probe = any_probe(twins, &walker.shape);
     walker.shape.type = types[rng_below(&twins->rng, 3)];
     const carom_vec3 delta = any_vec(twins, one_in(&twins->rng, 8) ? 60 : 3);
     walker.pos = along(probe.pos, delta, -0.8f);
-    probe = (carom_probe){CAROM_PROBE_SHAPE, .pos = walker.pos, .rotation.w = 1, .shape = &walker.shape};
+    probe = (carom_probe){CAROM_PROBE_SHAPE, .pos = walker.pos, .rotation.w = 1,
+                          .shape = &walker.shape};
     if (touched(twins, twins->bodies, &probe).count) return;
     const bool drop = one_in(&twins->rng, 4);
     const carom_slide got = slide(twins, twins->tiles, &walker, delta, drop);
