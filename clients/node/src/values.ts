@@ -9,8 +9,8 @@ export type Quaternion = [x: number, y: number, z: number, w: number];
 export type VecLike<V extends number[]> = Readonly<V> | Float32Array | Float64Array;
 export type BoxLike<V extends Vec> = readonly [min: VecLike<V>, max: VecLike<V>];
 
-/** Many ids. A Uint32Array is sent as it lies in memory. */
-export type U32Column = Uint32Array | readonly number[];
+/** Many ids or cells. A Uint32Array is sent as it lies in memory. */
+export type U32Column = Uint32Array | Uint16Array | Uint8Array | readonly number[];
 /** Many reals, vecs interleaved. A Float32Array is sent as it lies in memory. */
 export type F32Column = Float32Array | Float64Array | readonly number[];
 /** Many vecs: interleaved, or in an array. */

@@ -20,7 +20,11 @@ export function plain(value: unknown): unknown {
 }
 
 /** Ids of any other type go as numbers, so that the server checks their range. */
-export const u32: Writer = (value) => (value instanceof Uint32Array ? value : plain(value));
+export const u32: Writer = (value) => {
+  if (value instanceof Uint32Array) return value;
+  const isNarrow = value instanceof Uint16Array || value instanceof Uint8Array;
+  return isNarrow ? new Uint32Array(value) : plain(value);
+};
 
 export const f32: Writer = (value) => {
   if (value instanceof Float32Array) return value;

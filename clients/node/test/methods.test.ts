@@ -174,7 +174,7 @@ test("tiles are built from typed arrays, edited and read", async (t) => {
   const world = await (await served(t)).create("tiles");
   const palette = [{ shape: shapes.polygon(f32(-1, -1, 1, -1, 1, 1)), oneWay: [0, 1] as Vec2 }];
   const cells = Uint8Array.of(0, 1, 2, 0);
-  await world.insert({ id: 1, shape: shapes.tiles(u32(2, 2), [2, 2], { cells, palette }) });
+  await world.insert({ id: 1, shape: shapes.tiles([2, 2], [2, 2], { cells, palette }) });
   assert.equal(await world.setTiles(1, { parts: [0], values: Uint16Array.of(300) }), 1);
   assert.equal(await world.setTiles(1, { min: [1, 1], size: [1, 1], value: 4 }), 1);
   assert.deepEqual(await world.getTiles(1), u32(300, 1, 2, 4));
@@ -191,7 +191,7 @@ test("typed arrays stand for their numbers, never for their bytes", async (t) =>
   await world.move(3, { pos: f32(0, 20, 21).subarray(1) });
   assert.deepEqual((await world.getMany([1, 2, 3])).pos, f32(1, 2, 3, 4, 20, 21));
   assert.deepEqual(await world.query({ box: [f32(19, 19), Float64Array.of(22, 22)] }), [3]);
-  assert.deepEqual((await world.getMany(Uint16Array.of(1, 2) as never)).pos, f32(1, 2, 3, 4));
+  assert.deepEqual((await world.getMany(Uint16Array.of(1, 2))).pos, f32(1, 2, 3, 4));
   await assert.rejects(world.getMany(Int32Array.of(-2) as never), { code: "bad_args" });
 });
 

@@ -262,7 +262,7 @@ bool cell_writer_set(cell_writer *writer, cell_index cell, uint32_t value, uint3
     *old_value = old;
     if (old == value) return true;
     bool wide = value > UINT8_MAX;
-    if ((!writer->owns_chunk || wide > writer->cursor.chunk->wide) &&
+    if ((!writer->cursor.chunk || !writer->owns_chunk || wide > writer->cursor.chunk->wide) &&
         !own_chunk(writer, cell, wide)) {
         return false;
     }

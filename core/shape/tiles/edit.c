@@ -127,11 +127,12 @@ shape *tiles_edit(shape_set *set, shape *current, bool keeps_current, const tile
     if (!is_private(set, current)) return edit_copy(set, current, changes);
     tile_map *map = current->built;
     tile_map *undoer = keeps_current ? map : map->older;
-    size_t most = changes->count + (undoer ? undoer->undo_count : 0);
+    const bool logs = keeps_current || map->older;
+    size_t most = changes->count + (logs ? undoer->undo_count : 0);
     if (most > MAX_UNDO) return edit_copy(set, current, changes);
 
     heap other = heap_make(&map->allocator);
-    if (undoer && !buffer_reserve(&other, &undoer->undo, most, sizeof *log)) return NULL;
+    if (logs && !buffer_reserve(&other, &undoer->undo, most, sizeof *log)) return NULL;
     shape *next = NULL;
     if (keeps_current) {
         next = tiles_copy(set, current);
@@ -146,7 +147,7 @@ shape *tiles_edit(shape_set *set, shape *current, bool keeps_current, const tile
         shape_set_release(set, next);
         return NULL;
     }
-    if (undoer) {
+    if (logs) {
         memcpy((cell_change *)undoer->undo.data + undoer->undo_count, log, logged * sizeof *log);
         undoer->undo_count += logged;
     }

@@ -7,7 +7,10 @@
 
 #include <float.h>
 
-#define EACH_AXIS(axis) _Pragma("GCC unroll 3") for (int axis = 0; axis < (dims == 2 ? 2 : 3); axis++)
+/* NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name to declare */
+#define EACH_AXIS(axis)                                                                            \
+    _Pragma("GCC unroll 3") for (int axis = 0; axis < (dims == 2 ? 2 : 3); axis++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 enum { CHUNK_STEP_WORK = 2, CELL_STEPS_WORK = 12, JUMP_WORK = 16 };
 
