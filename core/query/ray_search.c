@@ -98,7 +98,7 @@ OUT_OF_LINE static bool cast_at_placed_shape(ray_search *search, uint32_t slot, 
     if (is_smooth || dvec_is_zero(hit->normal)) return true;
     *rim = target->upright                   ? RIM_OF_UPRIGHT_BOX
            : target->type == CAROM_SHAPE_BOX ? rim_of_box(target, &search->ray, hit)
-                                            : RIM_UNKNOWN;
+                                             : RIM_UNKNOWN;
     return true;
 }
 

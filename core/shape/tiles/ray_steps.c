@@ -8,8 +8,7 @@
 #include <float.h>
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name to declare */
-#define EACH_AXIS(axis)                                                                            \
-    _Pragma("GCC unroll 3") for (int axis = 0; axis < (dims == 2 ? 2 : 3); axis++)
+#define EACH_AXIS(axis) _Pragma("GCC unroll 3") for (int axis = 0; axis < dims; axis++)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 enum { CHUNK_STEP_WORK = 2, CELL_STEPS_WORK = 12, JUMP_WORK = 16 };
@@ -146,9 +145,9 @@ SPECIALISED step_outcome step_through_cells(const stepper *step, const cell_node
 {
     const cell_level *level = &step->tree->levels[0];
     const uint32_t flips = step->key_flips & (CHUNK_CELLS - 1);
-    cell_index first;
-    double next[3];
-    uint32_t strides[3];
+    cell_index first = {{0, 0, 0}};
+    double next[3] = {0, 0, 0};
+    uint32_t strides[3] = {0, 0, 0};
     uint32_t offset = 0;
     EACH_AXIS(axis)
     {

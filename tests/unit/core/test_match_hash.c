@@ -509,12 +509,12 @@ static void assert_hash(int dims, uint64_t pinned)
 
 TEST(a_match_in_2d)
 {
-    assert_hash(2, 0xD1421A2945587519u);
+    assert_hash(2, 0x3C38699C9F40D600u);
 }
 
 TEST(a_match_in_3d)
 {
-    assert_hash(3, 0x67C0E3680E780661u);
+    assert_hash(3, 0x3CDCB54E4BE9A7F8u);
 }
 
 int main(void)
