@@ -12,6 +12,7 @@ typedef struct sweep_walk {
     double dir[3];      /* and its way, in grid space */
     unsigned thin_axes; /* a bit for each */
     double instant;     /* the time that it takes to move by eps */
+    double eps;
     double best_rank, earliest;
     narrow_impact first;
 } sweep_walk;
@@ -98,6 +99,18 @@ static uint32_t part_nearest(const sweep_walk *state, const cell_box *block, dou
     return cell_number(state->walk.grid.tree, cell);
 }
 
+/* A block is found from its lowest cell, which the walk is sure to reach only if the hit is at the
+ * seam. Any other hit is left to the single cell, so that how far the walk goes changes no bit. */
+static bool is_at_seams(const sweep_walk *state, const cell_box *block, double t)
+{
+    for (int axis = 0; axis < 3; axis++) {
+        if (block->low.at[axis] == block->high.at[axis]) continue;
+        double beyond = state->box.low[axis] + state->dir[axis] * t - block->high.at[axis];
+        if (beyond > 1.5 * state->eps * state->walk.grid.density[axis]) return false;
+    }
+    return true;
+}
+
 /* Returns false once the mover is known to overlap from the start. */
 static bool sweep_at_block(sweep_walk *state, const cell_box *block, uint32_t value,
                            const placed_shape *placed)
@@ -111,6 +124,7 @@ static bool sweep_at_block(sweep_walk *state, const cell_box *block, uint32_t va
     }
     narrow_impact impact;
     if (!grid->narrow->sweep(state->mover, placed, &sweep, grid->work, &impact)) return true;
+    if (!is_at_seams(state, block, impact.t)) return true;
 
     bool overlaps = dvec_is_zero(impact.normal);
     double lateness = impact.at_corner ? 0.5 : 0;
@@ -188,6 +202,7 @@ bool tiles_sweep(const placed_shape *mover, const placed_shape *whole, const nar
     double eps =
         tile_grid_eps(grid, greater(own, lesser(own + length, placed_shape_magnitude(whole))));
 
+    state.eps = eps;
     state.mover = mover;
     state.sweep = sweep;
     state.box = tile_grid_box_of_shape(grid, mover);

@@ -514,7 +514,7 @@ TEST(a_match_in_2d)
 
 TEST(a_match_in_3d)
 {
-    assert_hash(3, 0x3CDCB54E4BE9A7F8u);
+    assert_hash(3, 0x9970C5DE69ECA644u);
 }
 
 int main(void)

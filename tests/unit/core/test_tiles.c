@@ -1,6 +1,7 @@
 /* Tile maps, held against a world in which each cell is a body whose id is the cell's number. */
 #include "support/allocator.h"
 #include "support/game.h"
+#include "world/view.h"
 
 enum { MAP = 1 << 20, WALKER, MAX_CELLS = 1 << 16, KINDS = 6, SEEDS = 6, ROUNDS = 100 };
 
@@ -84,7 +85,7 @@ static void fill_cells(twins *twins, uint32_t kinds)
 }
 
 /* In cells. */
-static carom_vec3 corner_of(const twins *twins, uint32_t part)
+static carom_vec3 cell_corner(const twins *twins, uint32_t part)
 {
     const uint32_t *size = twins->body.shape.size;
     const uint32_t row = part / size[0], layer = row / size[1];
@@ -117,7 +118,7 @@ static void add_equal_bodies(twins *twins)
             body.shape.type = CAROM_SHAPE_BOX;
             body.shape.half = along((carom_vec3){0, 0, 0}, map->cell, 0.5f);
         }
-        body.pos = times(along(corner_of(twins, part), (carom_vec3){1, 1, 1}, 0.5f), map->cell);
+        body.pos = times(along(cell_corner(twins, part), (carom_vec3){1, 1, 1}, 0.5f), map->cell);
         body.pos = times(body.pos, twins->body.axis_scale);
         body.axis_scale = twins->body.axis_scale;
         assert_ok(carom_world_insert(twins->context, twins->bodies, &body, 1, 0));
@@ -194,7 +195,7 @@ static carom_vec3 to_world(const twins *twins, carom_vec3 in_cells)
 
 static carom_vec3 filled_corner(twins *twins)
 {
-    return corner_of(twins, twins->filled[rng_below(&twins->rng, twins->filled_count)]);
+    return cell_corner(twins, twins->filled[rng_below(&twins->rng, twins->filled_count)]);
 }
 
 static carom_vec3 near_a_cell(twins *twins)
@@ -227,7 +228,8 @@ static carom_probe any_probe(twins *twins, carom_shape *shape)
     return probe;
 }
 
-static carom_ray_hit cast(const twins *twins, const carom_world *world, const carom_raycast *ray)
+static carom_ray_hit first_hit(const twins *twins, const carom_world *world,
+                               const carom_raycast *ray)
 {
     carom_ray_hits found;
     assert_ok(carom_view_raycast(twins->context, carom_world_now(world), ray, NULL, &found));
@@ -290,8 +292,8 @@ static void cast_at_random(twins *twins)
     const carom_vec3 way = any_vec(twins, one_in(&twins->rng, 2) ? 200 : 5);
     const carom_raycast ray = {along(near_a_cell(twins), way, -1), way,
                                .max_t = one_in(&twins->rng, 2) ? 1 : INFINITY};
-    const carom_ray_hit got = cast(twins, twins->tiles, &ray);
-    const carom_ray_hit want = cast(twins, twins->bodies, &ray);
+    const carom_ray_hit got = first_hit(twins, twins->tiles, &ray);
+    const carom_ray_hit want = first_hit(twins, twins->bodies, &ray);
     assert_int_equal(got.id == CAROM_NONE, want.id == CAROM_NONE);
     if (want.id == CAROM_NONE) return;
     assert_near((got.t - want.t) * dot(want.normal, way), 0, CLOSE);
@@ -353,6 +355,30 @@ static void find_nearest_at_random(twins *twins)
     assert_part_is_at(twins, got.part, got.material, got.point);
 }
 
+/* Other bodies shorten a sweep in an order that depends on the index. */
+static void sweep_with_and_without_a_limit(twins *twins)
+{
+    const carom_vec3 way = any_vec(twins, 5);
+    const affine start = affine_shift(dvec_of(along(near_a_cell(twins), way, -1)));
+    placed_shape point, map;
+    placed_shape_of_ball(&point, twins->dims, &start, 0);
+    work work = {INT64_MAX};
+    const carom_view *now = carom_world_now(twins->tiles);
+    view_placed_shape(now, view_find(now, MAP), &work, &map);
+    narrow_sweep sweep = {.delta = dvec_of(way), .max_t = 1, .wants_point = true};
+    narrow_impact full, limited;
+    if (!narrow_phase_of(twins->dims)->sweep(&point, &map, &sweep, &work, &full)) return;
+    sweep.max_t = full.t;
+    assert_true(narrow_phase_of(twins->dims)->sweep(&point, &map, &sweep, &work, &limited));
+    assert_true(limited.t == full.t && limited.part == full.part);
+    assert_true(dvec_is_zero(dvec_sub(limited.point, full.point)));
+}
+
+TEST(how_far_a_sweep_is_followed_changes_no_bit_of_its_hit)
+{
+    for_all_twins(1, PLACINGS, sweep_with_and_without_a_limit);
+}
+
 TEST(rays_hit_as_in_the_equal_bodies)
 {
     for_all_twins(KINDS, PLACINGS, cast_at_random);
@@ -406,9 +432,9 @@ static void cast_on_the_lattice(twins *twins)
     const carom_raycast ray = {.origin = to_world(twins, along(target, step, -back)),
                                .has_to = true,
                                .to = to_world(twins, target)};
-    const carom_ray_hit got = cast(twins, twins->tiles, &ray);
+    const carom_ray_hit got = first_hit(twins, twins->tiles, &ray);
     assert_int_equal(got.id, MAP);
-    assert_near(got.t, cast(twins, twins->bodies, &ray).t, 0);
+    assert_near(got.t, first_hit(twins, twins->bodies, &ray).t, 0);
     assert_part_is_at(twins, got.part, got.material, got.point);
     if (got.t > 0) assert_true(faces_the_outside(twins, got.point, got.normal));
 }
@@ -431,7 +457,7 @@ static void shoot_on_the_lattice(twins *twins)
     const carom_vec3 way = along(to_world(twins, along(start, step, 6)), point.pos, -1);
     const carom_sweep_hit hit = sweep(twins, twins->tiles, &point, way);
     const carom_ray_hit ray =
-        cast(twins, twins->tiles, &(carom_raycast){point.pos, way, .max_t = 1});
+        first_hit(twins, twins->tiles, &(carom_raycast){point.pos, way, .max_t = 1});
     int stride = 0;
     while (stride < 72 && !is_well_inside(twins, along(start, step, (float)stride / 12))) stride++;
     if (stride == 72) {
@@ -500,7 +526,7 @@ static void push_from_inside(twins *twins)
 static void cast_from_inside(twins *twins)
 {
     const carom_raycast ray = {near_a_cell(twins), any_vec(twins, 8), 1, .skip_inside = true};
-    const carom_ray_hit got = cast(twins, twins->tiles, &ray);
+    const carom_ray_hit got = first_hit(twins, twins->tiles, &ray);
     carom_raycast onward = {ray.origin, ray.dir, .max_t = 1};
     float t = 0;
     while (t < 1 && is_inside(twins, onward.origin)) {
@@ -508,7 +534,7 @@ static void cast_from_inside(twins *twins)
         onward.origin = along(ray.origin, ray.dir, t);
     }
     onward.max_t = fmaxf(1 - t, 0);
-    const carom_ray_hit want = cast(twins, twins->bodies, &onward);
+    const carom_ray_hit want = first_hit(twins, twins->bodies, &onward);
     if (got.id != CAROM_NONE && got.t <= t) { /* a gap that the strides stepped over */
         assert_true(got.t > 0 &&
                     faces_the_outside(twins, along(got.point, got.normal, -0.09f), got.normal));
@@ -616,6 +642,7 @@ TEST(hittest_fills_the_cells_and_strokes_their_union)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(how_far_a_sweep_is_followed_changes_no_bit_of_its_hit),
         cmocka_unit_test(rays_hit_as_in_the_equal_bodies),
         cmocka_unit_test(sweeps_hit_as_in_the_equal_bodies),
         cmocka_unit_test(probes_touch_the_cells_whose_bodies_they_touch),
