@@ -192,24 +192,29 @@ SPECIALISED void shift_all(carom_world *world, const movers *movers, const float
     }
 }
 
+void world_turn_and_shift(carom_world *world, uint32_t slot, body_rotation rotation, carom_vec3 pos)
+{
+    world_touch(world, slot, world->dims);
+    ((body_form *)world->forms.data)[slot].rotation = rotation;
+    if (!rotation_is_none(rotation, world->dims))
+        world_cores(world)[slot].flags &= ~(uint32_t)BODY_ALIGNED;
+    world_shift(world, slot, pos);
+}
+
 static void rotate_and_shift_all(carom_world *world, const uint32_t *slots, carom_moves moves)
 {
     int dims = world->dims;
     for (size_t i = 0; i < moves.count; i++) {
         uint32_t slot = slots[i];
         if (slot == NO_SLOT) continue;
-        world_touch(world, slot, dims);
         carom_vec3 pos = moves.pos ? vec_of_column(moves.pos + i * (size_t)dims, dims)
                                    : world_body(world, slot).pos;
         body_rotation rotation = rotation_of_column(moves.turns + i * rotation_width(dims), dims);
-        ((body_form *)world->forms.data)[slot].rotation = rotation;
-        if (!rotation_is_none(rotation, dims))
-            world_cores(world)[slot].flags &= ~(uint32_t)BODY_ALIGNED;
-        world_shift(world, slot, pos);
+        world_turn_and_shift(world, slot, rotation, pos);
     }
 }
 
-static carom_status check_moves(carom_context *context, carom_moves moves, int dims)
+carom_status check_moves(carom_context *context, carom_moves moves, int dims)
 {
     if (moves.pos) TRY(check_reals(context, "pos", moves.pos, moves.count * (size_t)dims));
     if (!moves.turns) return CAROM_OK;

@@ -10,6 +10,7 @@
 #include <carom/geom3.h>
 #include <carom/hittest.h>
 #include <carom/polygon.h>
+#include <carom/push.h>
 #include <carom/query.h>
 #include <carom/sight.h>
 #include <carom/slide.h>
