@@ -1,4 +1,4 @@
-/* The character mover. */
+/* The character mover, and platforms. */
 #include "proto/methods/shared.h"
 
 /* On the wire a hit takes at most three times its bytes in the core, and a body less than its own.
@@ -187,5 +187,30 @@ proto_code handle_slide_many(call *call)
     const carom_slide *slides = NULL;
     PROTO_TRY(slide_bodies(call, &args, args.ids, vectors.values, &slides));
     reply_slides(call, &args, slides);
+    return PROTO_OK;
+}
+
+/* ---- Platforms ---- */
+
+proto_code handle_push(call *call)
+{
+    push_args args;
+    uint32_t given;
+    PROTO_TRY(call_decode(call, &args, &given));
+    const float pos[] = {args.pos.x, args.pos.y, args.pos.z};
+    const carom_quat q = args.rotation;
+    const float turn[] = {call->dims == 3 ? q.x : args.angle, q.y, q.z, q.w};
+    carom_push push;
+    reply_guard guard = {call, 1, SLIDE_OVERHEAD};
+    reply_guard_begin(&guard);
+    carom_status status =
+        carom_world_push(call->context, call->world, args.id, given & GIVEN_POS ? pos : NULL,
+                         given & GIVEN_TURN ? turn : NULL, &args.options, &push);
+    PROTO_TRY(reply_guard_end(&guard, status));
+    proto_put_map(call->out, 4);
+    reply_column(call, "ids", push.moved.ids, push.moved.count);
+    reply_column(call, "pos", push.pos, push.moved.count * (size_t)call->dims);
+    reply_column(call, "crushed", push.crushed.ids, push.crushed.count);
+    reply_bool(call, "blocked", push.blocked);
     return PROTO_OK;
 }

@@ -441,6 +441,22 @@ TEST(picking)
     }
 }
 
+TEST(pushing)
+{
+    carom_push push;
+    OK(carom_remote_move(world, BALL, &(carom_vec3){8, 0, 0}, NULL, 0));
+    OK(carom_remote_push(world, WALL, &(carom_vec3){7, 0, 0}, NULL, NULL, &push));
+    HOLDS(push.moved.ids, push.moved.count, BALL);
+    NEAR(push.pos[0], 5);
+    assert_true(push.crushed.count == 0 && !push.blocked);
+
+    carom_push_options options = carom_push_options_default();
+    options.up.x = -1;
+    const float *no_turn = dims == 2 ? (float[]){0} : (float[]){0, 0, 0, 1};
+    OK(carom_remote_push(world, WALL, &(carom_vec3){10, 0, 0}, no_turn, &options, &push));
+    NEAR(push.pos[0], 8);
+}
+
 TEST(sliding_and_contacts)
 {
     carom_slide_options options = carom_slide_options_default();
@@ -558,6 +574,7 @@ int main(int count, char **arguments)
         IN_WORLD(regions),
         IN_WORLD(rays_and_sweeps),
         IN_WORLD(picking),
+        IN_WORLD(pushing),
         IN_WORLD(sliding_and_contacts),
         IN_WORLD(ticks_and_the_past),
         IN_WORLD(a_batch_reports_op_by_op),

@@ -121,6 +121,7 @@ def scene(dims):
             {"ids": [1], "velocities": [vec(0, -5)], "dt": 1, "detail": True, "apply": False},
         ),
         ("slide_many", {"ids": [1], "deltas": [vec(0, -5)], "up": vec(0, 1)}),
+        ("push", {"id": 1, "pos": vec(0, 1), "up": vec(0, 1)}),
         ("remove_many", {"ids": [3]}),
         ("dump", {}),
         ("dump_chunk", {}),

@@ -153,6 +153,20 @@ carom_code carom_remote_slide_many(carom_remote *remote, const carom_id *ids, co
     return call_close(remote, (expected){decode_slide_columns, result, count});
 }
 
+carom_code carom_remote_push(carom_remote *remote, carom_id id, const carom_vec3 *pos,
+                             const float *turn, const carom_push_options *options,
+                             carom_push *result)
+{
+    push_args keys = *(const push_args *)proto_push_method.fields.defaults;
+    keys.id = id;
+    if (options) keys.options = *options;
+    map args = call_open(remote, METHOD_PUSH);
+    put_record(args, &proto_push_method.fields, &keys);
+    if (pos) put_vec(args, "pos", *pos);
+    if (turn) put_turn(args, turn);
+    return call_close(remote, (expected){decode_push, result, 0});
+}
+
 carom_code carom_remote_tick(carom_remote *remote, carom_tick *result)
 {
     call_open(remote, METHOD_TICK);

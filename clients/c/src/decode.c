@@ -325,6 +325,17 @@ void decode_slide_columns(decoding *decoding, const carom_value *value, void *re
     *(carom_slide_columns *)result = columns;
 }
 
+void decode_push(decoding *decoding, const carom_value *value, void *result)
+{
+    carom_push *push = result;
+    *push = (carom_push){.moved.count = count_at(value, "ids"),
+                         .crushed.count = count_at(value, "crushed"),
+                         .blocked = flag_at(value, "blocked")};
+    push->moved.ids = column_at(decoding, value, "ids", push->moved.count);
+    push->pos = column_at(decoding, value, "pos", push->moved.count * decoding->dims);
+    push->crushed.ids = column_at(decoding, value, "crushed", push->crushed.count);
+}
+
 void decode_tick(decoding *decoding, const carom_value *value, void *result)
 {
     carom_tick *tick = result;

@@ -22,7 +22,7 @@ decoder decode_body, decode_bodies, decode_poses, decode_tile_values;
 decoder decode_ids, decode_id_lists, decode_parts, decode_sightings, decode_ray_hits,
     decode_ray_columns, decode_neighbours;
 decoder decode_sweep_hit, decode_sweep_columns, decode_overlaps, decode_picks;
-decoder decode_pairs, decode_contacts, decode_slide, decode_slide_columns;
+decoder decode_pairs, decode_contacts, decode_slide, decode_slide_columns, decode_push;
 decoder decode_tick, decode_touching, decode_ticks;
 
 /* Sets `error` from a decoding that failed, and returns its code. */

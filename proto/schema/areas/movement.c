@@ -68,3 +68,22 @@ METHOD(SLIDE_MANY, slide_many, WRITE | PROTO_URGENT, "Slide many bodies in turn"
         SKIP_MISSING(options.)),
     RETURNS(RECORD, NULL, .record = &slides));
 #undef ARGS
+
+static const proto_record push = {"Push", "whom a platform took along, and whom it crushed", HAS(
+    FACT("ids", U32_COLUMN, "the characters that moved, ascending", OF(IDS))
+    FACT("pos", F32_COLUMN, "the place of each", OF(VECS))
+    FACT("crushed", U32_COLUMN, "the characters that could not get out of the way, ascending", OF(IDS))
+    FACT("blocked", BOOL, "`block` kept everything where it was"))};
+
+#define ARGS push_args
+METHOD(PUSH, push, WRITE | PROTO_URGENT, "Move a platform, carrying and shoving characters",
+    TAKES(
+        ONE_BODY
+        KEY("pos", VEC, pos, "its new place in its parent", .mark = GIVEN_POS, .flags = PROTO_LEADING)
+        TURN(, "its new", )
+        KEY("up", VEC, options.up, "which way is up; without it no one is carried", .flags = PROTO_NOT_ZERO)
+        OPTION("max_slope", REAL, options.max_slope, 0.785398163F, "the steepest ground, in radians", )
+        MASK_AND_EXCLUDE(options., NULL)
+        FLAG("block", options.block, false, "move nothing rather than crush anyone", )),
+    RETURNS(RECORD, NULL, .record = &push));
+#undef ARGS

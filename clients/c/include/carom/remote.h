@@ -10,6 +10,7 @@
 #include <carom/client.h>
 #include <carom/dump.h>
 #include <carom/hittest.h>
+#include <carom/push.h>
 #include <carom/sight.h>
 #include <carom/slide.h>
 #include <carom/tick.h>
@@ -278,6 +279,11 @@ CAROM_API carom_code carom_remote_slide_many(carom_remote *remote, const carom_i
                                              const float *deltas, size_t count,
                                              const carom_slide_options *options,
                                              carom_slide_columns *result);
+
+/* `pos` and `turn` are as for carom_remote_move. `options` may be NULL. */
+CAROM_API carom_code carom_remote_push(carom_remote *remote, carom_id id, const carom_vec3 *pos,
+                                       const float *turn, const carom_push_options *options,
+                                       carom_push *result);
 CAROM_API carom_code carom_remote_tick(carom_remote *remote, carom_tick *result);
 
 /* Of every body if `id` is CAROM_NONE. */

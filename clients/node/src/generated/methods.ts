@@ -55,6 +55,7 @@ const readSlides = read.record({
   parts: read.u32,
   materials: read.u32,
 });
+const readPush = read.record({ ids: read.u32, pos: read.f32, crushed: read.u32 });
 const readContacts = read.record({ pairs: read.u32, normals: read.f32, depths: read.f32 });
 const readTick = read.record({
   begin: read.u32,
@@ -352,6 +353,13 @@ export const METHODS = {
     }),
     read: readSlides,
     example: "{ deltas }",
+  }),
+  push: define({
+    name: "push",
+    writes: true,
+    write: write.map({ max_slope: write.plain, exclude: write.u32 }),
+    read: readPush,
+    example: "{ pos: [x, y] }",
   }),
   pairs: define({ name: "pairs", read: read.u32 }),
   contacts: define({ name: "contacts", read: readContacts }),

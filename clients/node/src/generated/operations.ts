@@ -170,6 +170,11 @@ export abstract class Operations<V extends T.Vec, In extends keyof Outcome<unkno
     return this.ask(METHODS.slideMany, args, { ids });
   }
 
+  /** Moves a platform, carrying and shoving characters. */
+  push(id: number, args: T.PushArgs<V>): Outcome<T.Push>[In] {
+    return this.ask(METHODS.push, args, { id });
+  }
+
   /** Finds every two bodies that touch and may pair. Gives a column with two ids to a pair. */
   pairs(): Outcome<Uint32Array>[In] {
     return this.ask(METHODS.pairs);

@@ -751,6 +751,18 @@ export interface Slides {
   materials?: Uint32Array;
 }
 
+/** Whom a platform took along, and whom it crushed. */
+export interface Push {
+  /** The characters that moved, ascending. */
+  ids: Uint32Array;
+  /** The place of each. */
+  pos: Float32Array;
+  /** The characters that could not get out of the way, ascending. */
+  crushed: Uint32Array;
+  /** `block` kept everything where it was. */
+  blocked: boolean;
+}
+
 /** For each pair, how to push the lower id out of the higher. */
 export interface Contacts {
   /** Two ids to a pair, the lower first. */
@@ -1260,6 +1272,27 @@ export type SlideManyArgs<V extends Vec = Vec2> = SlideOptions<V> & SkipMissing 
       dt: number;
     }
 >;
+
+export type PushArgs<V extends Vec = Vec2> = {
+  /** Its new place in its parent. */
+  pos?: VecLike<V>;
+  /** Which way is up; without it no one is carried. */
+  up?: VecLike<V>;
+  /** The steepest ground, in radians. @default 0.7853982 */
+  maxSlope?: number;
+  /** Only bodies whose `layer` has one of these bits count. @default 4294967295 */
+  mask?: number;
+  /** Ids to ignore, with their descendants. They need not exist. */
+  exclude?: U32Column;
+  /** Move nothing rather than crush anyone. @default false */
+  block?: boolean;
+} & ByDims<V, {
+  /** Its new turn in radians, from +x toward +y. */
+  angle?: number;
+}, {
+  /** Its new turn, as a quaternion. */
+  rotation?: VecLike<Quaternion>;
+}>;
 
 export interface BatchOptions {
   /** End at the first op that fails, which is then the last in the result. @default false */

@@ -13,6 +13,7 @@ from .._generated.results import (
     Parts,
     Pick,
     Places,
+    Push,
     RayCrossing,
     RayHit,
     RayHits,
@@ -86,6 +87,7 @@ read_slides = record(
         "materials": read_ids,
     },
 )
+read_push = record(Push, {"ids": read_ids, "pos": read_reals, "crushed": read_ids})
 read_contacts = record(Contacts, {"pairs": read_ids, "normals": read_reals, "depths": read_reals})
 read_tick = record(
     Tick,

@@ -18,6 +18,7 @@ from .._generated.convert import (
     read_parts,
     read_pick,
     read_places,
+    read_push,
     read_ray_crossing,
     read_ray_hit,
     read_ray_hits,
@@ -40,6 +41,7 @@ from .._generated.results import (
     Parts,
     Pick,
     Places,
+    Push,
     RayCrossing,
     RayHit,
     RayHits,
@@ -994,6 +996,34 @@ class BatchMethods:
         skip_missing: Pass over unknown ids.
         """
         return Plan(read_slides, writes=True)
+
+    @method(writers={"exclude": write_ids})
+    def push(
+        self,
+        id: int,
+        pos: Vec | None = None,
+        *,
+        angle: float | None = None,
+        rotation: Vec | None = None,
+        up: Vec | None = None,
+        max_slope: float = 0.7853982,
+        mask: int = ALL,
+        exclude: Ids | None = None,
+        block: bool = False,
+    ) -> Plan[Push]:
+        """Moves a platform, carrying and shoving characters.
+
+        id: The body.
+        pos: Its new place in its parent.
+        angle: Its new turn in radians, from +x toward +y.
+        rotation: Its new turn, as a quaternion.
+        up: Which way is up; without it no one is carried.
+        max_slope: The steepest ground, in radians.
+        mask: Only bodies whose `layer` has one of these bits count.
+        exclude: Ids to ignore, with their descendants. They need not exist.
+        block: Move nothing rather than crush anyone.
+        """
+        return Plan(read_push, writes=True)
 
     @method()
     def pairs(self) -> Plan[array[int]]:

@@ -253,6 +253,20 @@ class Slides:
 
 
 @dataclass(slots=True)
+class Push:
+    """Whom a platform took along, and whom it crushed."""
+
+    ids: array[int]
+    """The characters that moved, ascending."""
+    pos: array[float]
+    """The place of each."""
+    crushed: array[int]
+    """The characters that could not get out of the way, ascending."""
+    blocked: bool
+    """`block` kept everything where it was."""
+
+
+@dataclass(slots=True)
 class Contacts:
     """For each pair, how to push the lower id out of the higher."""
 
