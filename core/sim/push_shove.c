@@ -110,6 +110,13 @@ static bool cast_leg(mover *mover, dvec way, bool is_pushers, leg *leg, surface 
     return true;
 }
 
+/* Its way over the pusher. What is only the rounding of doubles has no direction to cast in. */
+static dvec slip_of(const shove *shove, const leg *leg)
+{
+    dvec slip = dvec_sub(leg->way, shove->rest);
+    return dvec_magnitude(slip) > 0x1p-26 * dvec_magnitude(shove->rest) ? slip : nowhere;
+}
+
 static dvec relative_pos(const shove *shove)
 {
     return dvec_add(dvec_add(shove->pos, shove->rest), shove->beyond);
@@ -129,7 +136,7 @@ static bool overshoots(crowd *crowd, const shove *shove, const leg *leg)
     for (int i = 0; i < shove->limit_count; i++) {
         const limit *next = &shove->limits[i];
         mover *mover = next->is_pushers ? &crowd->against : &crowd->among;
-        dvec slip = next->is_pushers ? dvec_sub(leg->way, shove->rest) : leg->way;
+        dvec slip = next->is_pushers ? slip_of(shove, leg) : leg->way;
         double length = dvec_length(slip);
         if (length * leg->share <= shove->eps) continue;
         if (dvec_dot(slip, next->normal) > RELATIVE_EPS * length) continue;
@@ -150,7 +157,7 @@ static bool overshoots(crowd *crowd, const shove *shove, const leg *leg)
 /* Sets how far the leg goes, as if all who may yield had done so. */
 OUT_OF_LINE static void plan_leg(crowd *crowd, shove *shove, leg *leg)
 {
-    const dvec slip = dvec_sub(leg->way, shove->rest);
+    const dvec slip = slip_of(shove, leg);
     const double whole = greater(dvec_length(leg->way), dvec_length(slip));
     const bool moves = !dvec_is_zero(leg->way);
     double tried = moves ? lesser(shove->stride / whole, 1) : 1;
