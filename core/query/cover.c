@@ -26,6 +26,7 @@ carom_status cover_open(scratch *scratch, cover *cover, const carom_view *view,
                         const carom_filter *filter, uint32_t layers)
 {
     TRY(ray_search_open(scratch, &cover->rays, view, filter));
+    cover->body_slot = NO_SLOT;
     cover->rays.selector.mask = layers;
     cover->rays.selector.refused_flags = BODY_SENSOR;
     return CAROM_OK;
@@ -35,123 +36,110 @@ void cover_set_eye(cover *cover, carom_vec3 eye, family viewer)
 {
     cover->eye = dvec_of(eye);
     cover->viewer = viewer;
-    cover->shadow_count = cover->next_shadow = 0;
-    cover->body_slot = NO_SLOT;
+}
+
+void cover_set_target(cover *cover, family target, const sight_target *outline)
+{
+    cover->target = target;
+    cover->outline = outline;
     cover->was_free = false;
+    cover->has_window = false;
 }
 
-/* ---- Shadows ---- */
+/* ---- The last blocker ---- */
 
-/* A point must be well inside a shadow, so that no rule about touching could let it be seen. */
-static double clearance(const cover *cover, dvec way)
+/* Past this many triangles, a ray to each point is cheaper. */
+enum { MAX_TRIANGLES_CUT = 32, CUT_WORK = 24 };
+
+static bool has_triangles(const placed_shape *body)
 {
-    return 4 * RELATIVE_EPS * (dvec_magnitude(cover->eye) + dvec_magnitude(way));
+    return parts_of(body) && parts_of(body)->triangle;
 }
 
-static bool shadow_holds(const shadow *shadow, dvec way, double clearance)
+static void cut_triangle(cover *cover, uint32_t number)
 {
-    bool holds = true;
-    for (int i = 0; i < 4; i++) {
-        holds &= dvec_dot(shadow->normals[i], way) > shadow->least[i] + clearance;
-    }
-    return holds;
-}
-
-/* False if the eye is too near the triangle's plane to say which side it is on. */
-static bool cast_shadow(shadow *shadow, const dvec corners[3], double eps)
-{
-    dvec normal = triangle_area_normal(corners[0], corners[1], corners[2]);
-    if (dvec_is_zero(normal)) return false;
-    normal = dvec_unit(normal);
-    double distance = dvec_dot(normal, corners[0]);
-    if (fabs(distance) <= 4 * eps) return false;
-    double sign = copysign(1, distance);
-    shadow->normals[0] = dvec_scale(normal, sign);
-    shadow->least[0] = fabs(distance) + 4 * eps;
+    const placed_shape *body = &cover->body;
+    carom_vec3 local[3];
+    parts_of(body)->triangle(body->shape, number, local);
+    dvec corners[3];
     for (int i = 0; i < 3; i++) {
-        dvec inward = dvec_unit(dvec_cross(corners[i], corners[(i + 1) % 3]));
-        shadow->normals[i + 1] = dvec_scale(inward, sign);
-        shadow->least[i + 1] = 4 * eps;
+        corners[i] = dvec_sub(affine_point(&body->place, dvec_of(local[i])), cover->eye);
     }
-    return true;
+    view_window_cut(&cover->window, corners, placed_shape_magnitude(body) * RELATIVE_EPS);
+    work_spend(cover->rays.work, CUT_WORK);
 }
 
-bool cover_shades_point(const cover *cover, dvec way)
+typedef struct neighbour_search {
+    part_search search;
+    cover *cover;
+    uint32_t first, count;
+} neighbour_search;
+
+static bool cut_neighbour(part_search *search, const shape_part *part)
 {
-    double room = clearance(cover, way);
-    for (uint32_t i = 0; i < cover->shadow_count; i++) {
-        const shadow *shadow = &cover->shadows[i];
-        if (shadow_holds(shadow, way, room) && !cannot_hide(cover, shadow->slot)) return true;
-    }
-    return false;
+    neighbour_search *state = (neighbour_search *)search;
+    if (part->number != state->first) cut_triangle(state->cover, part->number);
+    return state->cover->window.pane_count && ++state->count < MAX_TRIANGLES_CUT;
 }
 
-static bool shadow_hides(const shadow *shadow, const sight_target *target, double clearance)
+/* Around where the panes fall on the surface that was hit, taken to be flat. */
+static carom_aabb3 footprint(const cover *cover, dvec hit, dvec normal)
 {
-    for (int i = 0; i < 4; i++) {
-        dvec normal = shadow->normals[i];
-        double low = dvec_dot(normal, sight_target_furthest(target, dvec_scale(normal, -1)));
-        if (low <= shadow->least[i] + clearance) return false;
-    }
-    return true;
-}
-
-bool cover_shades_target(const cover *cover, const sight_target *target)
-{
-    dvec nearest = dvec_scale(target->axis, target->distance);
-    double room = clearance(cover, nearest);
-    for (uint32_t i = 0; i < cover->shadow_count; i++) {
-        const shadow *shadow = &cover->shadows[i];
-        if (shadow_holds(shadow, nearest, room) && shadow_hides(shadow, target, room) &&
-            !cannot_hide(cover, shadow->slot)) {
-            return true;
+    const view_window *window = &cover->window;
+    double height = dvec_dot(normal, hit);
+    dvec low = hit, high = hit;
+    for (uint32_t i = 0; i < window->pane_count; i++) {
+        for (uint32_t k = 0; k < window->panes[i].count; k++) {
+            dvec way = view_window_point(window, window->panes[i].corners[k]);
+            dvec point = dvec_scale(way, height / lesser(dvec_dot(normal, way), height));
+            low = dvec_lesser(low, point);
+            high = dvec_greater(high, point);
         }
     }
-    return false;
+    return (carom_aabb3){dvec_round(dvec_add(cover->eye, low)),
+                         dvec_round(dvec_add(cover->eye, high))};
 }
 
-/* ---- Finding what blocks a way ---- */
+static bool triangles_block(cover *cover, dvec way, const narrow_ray_hit *hit)
+{
+    if (!cover->has_window) view_window_open(&cover->window, cover->outline);
+    cover->has_window = true;
+    cut_triangle(cover, hit->part);
+    if (cover->window.pane_count && dvec_dot(hit->normal, way) * hit->t < 0) {
+        convex3 probe;
+        convex3_of_upright_box(&probe, footprint(cover, dvec_scale(way, hit->t), hit->normal));
+        neighbour_search search = {{cut_neighbour, cover->rays.work, .probe = &probe,
+                                    .reach = cover->window.eps, .skips_convex = true},
+                                   cover,
+                                   hit->part,
+                                   0};
+        parts_of(&cover->body)->near(&cover->body, &search.search);
+    }
+    return view_window_hides(&cover->window, way);
+}
 
-static bool body_blocks(const cover *cover, dvec way)
+static bool body_blocks(cover *cover, dvec way)
 {
     if (cover->body_slot == NO_SLOT || cannot_hide(cover, cover->body_slot)) return false;
     const carom_world *world = cover->rays.selector.view->world;
+    work *work = cover->rays.work;
+    if (has_triangles(&cover->body)) {
+        const narrow_ray ray = {.origin = cover->eye, .dir = way, .max_t = 1};
+        narrow_ray_hit hit;
+        return world->narrow->raycast(&cover->body, &ray, work, &hit) &&
+               triangles_block(cover, way, &hit);
+    }
     affine place = affine_shift(cover->eye);
     placed_shape point;
     placed_shape_of_ball(&point, world->dims, &place, 0);
     const narrow_sweep sweep = {.delta = way, .max_t = 1, .one_way_parts = ONE_WAY_PARTS_IGNORED};
     narrow_impact impact;
-    work_spend(cover->rays.work, CONVEX3_TEST_WORK);
-    return world->narrow->sweep(&point, &cover->body, &sweep, cover->rays.work, &impact) &&
+    work_spend(work, CONVEX3_TEST_WORK);
+    return world->narrow->sweep(&point, &cover->body, &sweep, work, &impact) &&
            impact_blocks_sight(&impact, &cover->body, cover->eye, way);
 }
 
-/* Remembers what a ray has hit, and returns whether that surely blocks the way. */
-static bool learn(cover *cover, uint32_t slot, uint32_t part, dvec way)
-{
-    placed_shape whole;
-    view_placed_shape(cover->rays.selector.view, slot, cover->rays.work, &whole);
-    const shape_parts *parts = parts_of(&whole);
-    if (!parts || !parts->triangle) {
-        if (slot == cover->body_slot) return false;
-        cover->body_slot = slot;
-        cover->body = whole;
-        return body_blocks(cover, way);
-    }
-    carom_vec3 local[3];
-    parts->triangle(whole.shape, part, local);
-    dvec corners[3];
-    for (int i = 0; i < 3; i++) {
-        corners[i] = dvec_sub(affine_point(&whole.place, dvec_of(local[i])), cover->eye);
-    }
-    shadow made = {.slot = slot};
-    double magnitude = greater(placed_shape_magnitude(&whole), dvec_magnitude(cover->eye));
-    if (!cast_shadow(&made, corners, magnitude * RELATIVE_EPS)) return false;
-    cover->shadows[cover->next_shadow] = made;
-    cover->next_shadow = (cover->next_shadow + 1) % COVER_SHADOWS;
-    cover->shadow_count += cover->shadow_count < COVER_SHADOWS;
-    return shadow_holds(&made, way, clearance(cover, way));
-}
+/* ---- Finding another ---- */
 
 static double take_hiders(void *user, uint32_t *slots, size_t count)
 {
@@ -159,7 +147,8 @@ static double take_hiders(void *user, uint32_t *slots, size_t count)
     size_t kept = 0;
     for (size_t i = 0; i < count; i++) {
         const body_core *core = view_keyed_core(cover->rays.selector.view, slots[i]);
-        if (core->layer & cover->rays.selector.mask && !cannot_hide(cover, slots[i])) {
+        if (core->layer & cover->rays.selector.mask && slots[i] != cover->body_slot &&
+            !cannot_hide(cover, slots[i])) {
             slots[kept++] = slots[i];
         }
     }
@@ -172,8 +161,11 @@ static bool ray_finds_blocker(cover *cover, dvec way)
     ray_search *rays = &cover->rays;
     ray_search_aim(rays, (narrow_ray){.origin = cover->eye, .dir = way, .max_t = 1}, 0);
     ray_search_cast(rays, take_hiders, cover);
-    return rays->id != CAROM_NONE &&
-           learn(cover, rays->slot, rays->is_ball ? CAROM_NONE : rays->hit.part, way);
+    if (rays->id == CAROM_NONE) return false;
+    cover->body_slot = rays->slot;
+    view_placed_shape(rays->selector.view, rays->slot, rays->work, &cover->body);
+    return has_triangles(&cover->body) ? triangles_block(cover, way, &rays->hit)
+                                       : body_blocks(cover, way);
 }
 
 static bool is_ignored(void *user, uint32_t slot)
@@ -184,8 +176,8 @@ static bool is_ignored(void *user, uint32_t slot)
 bool cover_blocks(cover *cover, dvec way)
 {
     work_spend(cover->rays.work, 8);
-    if (cover_shades_point(cover, way) || body_blocks(cover, way)) return true;
-    if (!cover->was_free && ray_finds_blocker(cover, way)) return true;
+    if (cover_hides_point(cover, way)) return true;
+    if (!cover->was_free && (body_blocks(cover, way) || ray_finds_blocker(cover, way))) return true;
     const obstacles hiders = {&cover->rays.selector, is_ignored, cover, .two_way = true};
     cover->was_free = !sight_is_blocked(&hiders, cover->eye, way);
     return !cover->was_free;

@@ -73,7 +73,8 @@ static void trace_in_2d(silhouette *silhouette)
 
 /* ---- In 3D, it is a polygon that is refined where most of the target shows past it ---- */
 
-dvec sight_target_furthest(const sight_target *target, dvec way)
+/* Along a unit vector, and measured from the eye. */
+static dvec sight_target_furthest(const sight_target *target, dvec way)
 {
     dvec point = dvec_along(furthest_point(&target->convex, way), way, target->convex.radius);
     return dvec_sub(point, target->eye);
@@ -120,8 +121,7 @@ static void start_rim(silhouette *silhouette)
 {
     const sight_target *target = silhouette->target;
     dvec axis = target->axis;
-    dvec ways[2] = {
-        dvec_unit(dvec_cross(axis, fabs(axis.y) < 0.9 ? (dvec){0, 1, 0} : (dvec){1, 0, 0}))};
+    dvec ways[2] = {sight_target_sideways(target)};
     ways[1] = dvec_cross(axis, ways[0]);
     double widest = -1;
     dvec across = ways[0];

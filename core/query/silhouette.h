@@ -20,8 +20,13 @@ typedef struct sight_target {
     work *work;
 } sight_target;
 
-/* In 3D: the point of the grown target that is furthest along a unit vector, from the eye. */
-dvec sight_target_furthest(const sight_target *target, dvec way);
+/* In 3D: a unit vector across the line of sight. It is level if it can be, since most targets are
+ * upright. */
+static inline dvec sight_target_sideways(const sight_target *target)
+{
+    dvec pole = fabs(target->axis.y) < 0.9 ? (dvec){0, 1, 0} : (dvec){1, 0, 0};
+    return dvec_unit(dvec_cross(target->axis, pole));
+}
 
 /* All points are measured from the eye. */
 typedef struct silhouette {

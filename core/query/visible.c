@@ -94,11 +94,7 @@ static bool is_in_cone(const sight_search *search, dvec way)
 static bool sees_sample(sight_search *search, const silhouette *silhouette, uint32_t number)
 {
     dvec way = silhouette_way(silhouette, number);
-    if (number >= silhouette->rim_count && search->cover.shadow_count) {
-        /* No part of the target is nearer than this. */
-        dvec in_front = dvec_scale(way, silhouette->target->distance / dvec_length(way));
-        if (cover_shades_point(&search->cover, in_front)) return false;
-    }
+    if (cover_hides_point(&search->cover, way)) return false;
     dvec sample = silhouette_sample(silhouette, number, way);
     return is_in_cone(search, sample) && !cover_blocks(&search->cover, sample);
 }
@@ -108,10 +104,9 @@ static double exposure_of(sight_search *search, const sight_target *target)
 {
     const carom_sight *sight = search->sight;
     cover *cover = &search->cover;
-    cover->was_free = false;
     dvec nearest = dvec_scale(target->axis, target->distance);
     uint32_t seen = is_in_cone(search, nearest) && !cover_blocks(cover, nearest);
-    if (seen ? !sight->exposure : cover_shades_target(cover, target)) return seen;
+    if (seen ? !sight->exposure : cover_hides_target(cover)) return seen;
 
     silhouette silhouette;
     silhouette_trace(&silhouette, target, sight->samples);
@@ -127,10 +122,9 @@ static double look_at(sight_search *search, uint32_t slot)
     const carom_view *view = search->targets.view;
     cover *cover = &search->cover;
     work *work = &search->context->work;
-    cover->target = family_of(view, slot, work);
+    family family = family_of(view, slot, work);
     body_core storage;
-    if (cover->target.root == cover->viewer.root ||
-        !selector_core(&search->targets, slot, &storage))
+    if (family.root == cover->viewer.root || !selector_core(&search->targets, slot, &storage))
         return 0;
     placed_shape placed;
     view_placed_shape(view, slot, work, &placed);
@@ -151,6 +145,7 @@ static double look_at(sight_search *search, uint32_t slot)
         placed.descriptor->convex3(&target.convex, &placed);
         target.convex.radius += margin;
     }
+    cover_set_target(cover, family, &target);
     return exposure_of(search, &target);
 }
 
