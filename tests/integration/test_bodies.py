@@ -11,7 +11,7 @@ DEFAULTS = {
     **{"pos": [0, 0], "angle": 0, "scale": [1, 1], "world_pos": [0, 0]},
     **{"enabled": True, "static": False, "sensor": False, "fast": False, "margin": 0},
     **{"layer": 1, "mask": 0xFFFFFFFF, "group": 0},
-    **{"z": 0, "visible": True, "listening": True, "stroke_width": 0},
+    **{"z": 0, "visible": True, "listening": True, "stroke_width": 0, "filled": True},
 }
 
 # No two numbers are alike, so that one written to the wrong key shows.
@@ -55,7 +55,7 @@ def test_every_key_comes_back_from_insert_and_from_update(world):
     assert world.get(id=2) == inserted
 
 
-@pytest.mark.parametrize("flag", ["enabled", "static", "sensor", "fast", "visible", "listening"])
+@pytest.mark.parametrize("flag", ["enabled", "static", "sensor", "fast", "visible", "listening", "filled"])
 def test_a_flag_changes_only_itself(world, flag):
     world.insert({"id": 1, flag: not DEFAULTS[flag]})
     assert world.get(id=1) == {"id": 1, **DEFAULTS, flag: not DEFAULTS[flag]}

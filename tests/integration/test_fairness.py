@@ -112,13 +112,15 @@ def test_clients_who_never_read_do_not_pass_max_memory(start_server):
 def test_a_pipeline_of_removes_works_when_buffers_have_filled_the_memory(start_server):
     server = start_server("--max-memory", "1536K")
     client = server.connect()
-    client.create("w").insert_many(bodies=[{"id": n} for n in range(2000)])
+    world = client.create("w")
+    for first in range(0, 2000, 500):
+        world.insert_many(bodies=[{"id": n} for n in range(first, first + 500)])
     wait_for(lambda: client.call("info")["memory"] < MIB, "buffers to be given back")
     fill_with_half_messages(server, client, 1536 << 10)
     methods = "get", "remove"
     replies = client.pipeline([(each, "w", {"id": n}) for n in range(2000) for each in methods])
     assert replies[1::2] == [(None, 1)] * 2000
-    assert client.world("w").drop() is True
+    assert world.drop() is True
 
 
 def test_a_request_that_is_passed_over_gives_its_memory_back(start_server):

@@ -69,7 +69,7 @@ TEST(completion_follows_the_schemas)
         {"insert w {\"data\": {\"", ""},
         {"insert_many w {\"bodies\": [{\"id\": 1}, {\"par", "\"parent\": |"},
         {"batch w {\"ops\": [[\"tick\"], [\"cr", ""},
-        {"batch w {\"ops\": [[\"tick\"], [\"swe", "\"sweep\"|"},
+        {"batch w {\"ops\": [[\"tick\"], [\"swe", "\"sweep\"|\"sweep_many\"|"},
         {"batch w {\"ops\": [[\"sweep\", {\"shape\": {\"ha", "\"half\": |"},
         {"nonsense w {\"", ""},
     };

@@ -46,7 +46,7 @@ static narrow_ray_hit cast(placed_shape target, double x, double y, double dx, d
 static narrow_impact sweep_one_way(placed_shape mover, double dx, double dy, placed_shape obstacle,
                                    dvec way)
 {
-    narrow_sweep rules = {{dx, dy, 0}, 1, way, true};
+    narrow_sweep rules = {{dx, dy, 0}, 1, way, .wants_point = true};
     narrow_impact impact;
     bool found = narrow_phase_2d.sweep(&mover, &obstacle, &rules, UNLIMITED, &impact);
     return found ? impact : (narrow_impact){.t = -1};

@@ -240,7 +240,7 @@ TEST(a_one_way_body_blocks_only_from_its_side)
         const double heights[] = {3, -0.25, -6};
         for (int i = 0; i < 3; i++) {
             placed_shape mover = character(2, V(0, heights[i], 0));
-            narrow_sweep way = {V(0, i < 2 ? -9 : 9, 0), 1, UP, false};
+            narrow_sweep way = {V(0, i < 2 ? -9 : 9, 0), 1, .one_way = UP};
             narrow_impact impact;
             assert_int_equal(narrow_phase_3d.sweep(&mover, &floor, &way, ENDLESS, &impact), i == 0);
         }

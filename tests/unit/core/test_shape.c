@@ -167,9 +167,11 @@ TEST(every_descriptor_has_what_its_traits_call_for)
 {
     uint32_t type = CAROM_SHAPE_BOX;
     for (const shape_descriptor *it; (it = shape_descriptor_find(type)); type++) {
-        assert_true(it->name && it->check && it->load && it->fit && it->fields[0].kind);
+        assert_true(it->name && it->check && it->load && it->fit);
+        assert_true(it->fields[0].kind ||
+                    (it->create && it->write && it->read && it->hash && it->equal));
         assert_int_equal(it->fields[SHAPE_MAX_FIELDS].kind, FIELD_END);
-        assert_int_equal(!it->build, !it->destroy);
+        assert_int_equal(!it->build && !it->create, !it->destroy);
         assert_true(!it->tight_box || it->traits & SHAPE_SCENERY);
         const shape_parts *parts = it->parts;
         if (!parts) {
@@ -177,9 +179,10 @@ TEST(every_descriptor_has_what_its_traits_call_for)
             assert_int_equal(!it->convex3, !(it->traits & SHAPE_IN_3D));
             continue;
         }
-        assert_true(parts->near && parts->along && parts->place);
+        assert_true(parts->near && (it->narrow || (parts->along && parts->place)));
         assert_true(parts->contains || !(it->traits & SHAPE_INTERIOR));
-        assert_true((parts->follow && parts->sample_edge) || !(it->traits & SHAPE_IN_2D));
+        assert_true(it->narrow || (parts->follow && parts->sample_edge) ||
+                    !(it->traits & SHAPE_IN_2D));
         /* In 3D, two shapes with parts must never meet. */
         assert_true(!(it->traits & SHAPE_IN_3D) ||
                     (it->traits & SHAPE_SCENERY && !(it->traits & SHAPE_PROBES)));

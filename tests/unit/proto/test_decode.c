@@ -224,7 +224,7 @@ TEST(a_refusal_gives_the_path_to_the_fault)
         {METHOD_INSERT, 2, "{'one_way': [0, 0]}", "one_way is a direction, and must not be zero"},
         {METHOD_GET_MANY, 2, "{'ids': 'abc'}", "ids must hold 4 bytes to a number, got 3 bytes"},
         {METHOD_RAYCAST, 2, "{'mode': 'first'}",
-         "mode must be one of closest, any, all, got \"first\""},
+         "mode must be one of closest, any, all, surfaces, got \"first\""},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         assert_int_equal(decode(cases[i].method, cases[i].dims, cases[i].text), PROTO_BAD_ARGS);
