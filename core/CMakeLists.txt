@@ -9,9 +9,10 @@ target_link_libraries(carom_core_objects PUBLIC m PRIVATE carom_options)
 set_target_properties(carom_core_objects PROPERTIES
     C_VISIBILITY_PRESET hidden POSITION_INDEPENDENT_CODE ON)
 
-# Only this file may use AVX2: it is called after asking the processor.
+# Only these files may use AVX2: they are called after asking the processor.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-    set_source_files_properties(index/kernels_avx2.c PROPERTIES COMPILE_OPTIONS "-mavx2;-mbmi;-mpopcnt")
+    set_source_files_properties(index/kernels_avx2.c index/sorted_kernels_avx2.c
+        PROPERTIES COMPILE_OPTIONS "-mavx2;-mbmi;-mpopcnt")
 endif()
 
 carom_add_libraries(core FILE carom SUMMARY "Geometry, spatial indexes and worlds of bodies"

@@ -4,6 +4,10 @@
 
 #include <math.h>
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 #include <carom/base.h>
 
 #include "base/compiler.h"
@@ -32,6 +36,26 @@ typedef float corner __attribute__((vector_size(16)));
 SPECIALISED corner corner_of(const float *values, size_t stride, int dims)
 {
     return (corner){values[0], values[stride], dims == 3 ? values[2 * stride] : 0, 0};
+}
+
+/* Where `a` is NaN, these give `b`. */
+SPECIALISED corner corner_min(corner a, corner b)
+{
+#ifdef __SSE2__
+    return _mm_min_ps(a, b);
+#else
+    typedef int32_t bits __attribute__((vector_size(16)));
+    return (corner)(((bits)a & (a < b)) | ((bits)b & ~(a < b)));
+#endif
+}
+
+SPECIALISED corner corner_max(corner a, corner b)
+{
+#ifdef __SSE2__
+    return _mm_max_ps(a, b);
+#else
+    return -corner_min(-a, -b);
+#endif
 }
 
 static inline bounds bounds_between(corner min, corner max)

@@ -5,6 +5,7 @@
 
 #include "index/grid.h"
 #include "index/quadtree.h"
+#include "index/sorted_grid.h"
 
 enum { PACKET_MEMBERS = 40, PACKET_NEARBY = 384 };
 
@@ -39,5 +40,6 @@ bool has_avx2(void);
 
 /* The best that this processor runs, or without `simd` the portable ones. */
 const kernels *kernels_for(int dims, bool simd);
+const sorted_kernels *sorted_kernels_for(bool simd);
 
 #endif

@@ -1,4 +1,4 @@
-/* The one file that is compiled with AVX2 turned on. */
+/* Compiled with AVX2 turned on. */
 #include "index/kernels.h"
 
 #ifdef __x86_64__

@@ -20,3 +20,12 @@ const kernels *kernels_for(int dims, bool simd)
     (void)simd;
     return &portable_kernels[dims - 2];
 }
+
+const sorted_kernels *sorted_kernels_for(bool simd)
+{
+#ifdef __x86_64__
+    if (simd && has_avx2()) return &avx2_sorted_kernels;
+#endif
+    (void)simd;
+    return &portable_sorted_kernels;
+}

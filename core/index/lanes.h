@@ -29,6 +29,38 @@ SPECIALISED floats floats_at(const float *row, int lane)
     return *(const floats *)(row + lane);
 }
 
+/* From and to memory that need not be aligned. */
+SPECIALISED floats floats_from(const float *values)
+{
+    floats lanes;
+    memcpy(&lanes, values, sizeof lanes);
+    return lanes;
+}
+
+SPECIALISED truths truths_from(const uint32_t *values)
+{
+    truths lanes;
+    memcpy(&lanes, values, sizeof lanes);
+    return lanes;
+}
+
+SPECIALISED void truths_to(uint32_t *values, truths lanes)
+{
+    typedef uint32_t unaligned __attribute__((vector_size(WIDTH * 4), aligned(4)));
+    *(unaligned *)values = (unaligned)lanes;
+}
+
+SPECIALISED void floats_to(float *values, floats lanes)
+{
+    typedef float unaligned __attribute__((vector_size(WIDTH * 4), aligned(4)));
+    *(unaligned *)values = lanes;
+}
+
+SPECIALISED floats floats_abs(floats values)
+{
+    return (floats)((truths)values & INT32_MAX);
+}
+
 SPECIALISED floats floats_of(float value)
 {
     return value - (floats){0};
@@ -90,13 +122,12 @@ static const uint32_t packed_lanes[256] = {PACK_64(0u), PACK_64(64u), PACK_64(12
 
 /* Writes the chosen lanes of `values` to `out`, which has room for WIDTH, and returns how many. It
  * does not branch: which boxes meet a region is not something a processor can predict. */
-SPECIALISED size_t truths_gather(truths chosen, truths values, uint32_t *out)
+SPECIALISED size_t bits_gather(uint32_t bits, truths values, uint32_t *out)
 {
-    uint32_t bits = truths_bits(chosen);
 #ifdef __AVX2__
     __m256i order = _mm256_srlv_epi32(_mm256_set1_epi32((int)packed_lanes[bits]),
                                       _mm256_setr_epi32(0, 4, 8, 12, 16, 20, 24, 28));
-    _mm256_storeu_si256((__m256i *)out, _mm256_permutevar8x32_epi32((__m256i)values, order));
+    truths_to(out, (truths)_mm256_permutevar8x32_epi32((__m256i)values, order));
     return (size_t)__builtin_popcount(bits);
 #else
     size_t count = 0;
@@ -106,6 +137,11 @@ SPECIALISED size_t truths_gather(truths chosen, truths values, uint32_t *out)
     }
     return count;
 #endif
+}
+
+SPECIALISED size_t truths_gather(truths chosen, truths values, uint32_t *out)
+{
+    return bits_gather(truths_bits(chosen), values, out);
 }
 
 #endif

@@ -245,6 +245,36 @@ bool pair_tree_at(const quadtree *tree, target_index target, pairer *pairer)
     return tree->pool.count == 0 || (add_subtree(&packet, tree, 0) && packet_flush(&packet));
 }
 
+bool pair_sorted_at(const sorted_grid *sorted, target_index target, pairer *pairer)
+{
+    packet packet;
+    packet_init(&packet, target, pairer);
+    uint32_t end = sorted->layout.levels[sorted->layout.level_count - 1].end;
+    for (uint32_t at = 0; at < end; at++) {
+        if (sorted_is_vacant(sorted, at)) continue;
+        uint32_t handle = sorted->columns.handles[at] % MAX_HANDLES;
+        if (!packet_add(&packet, handle, sorted_bounds_at(sorted, at))) return false;
+        if (!packet_end_cell(&packet)) return false;
+    }
+    return packet_flush(&packet);
+}
+
+bool pair_pool_at_sorted(const pool *pool, const sorted_grid *sorted, pairer *pairer)
+{
+    single_search search = {.pairer = pairer};
+    finder finder;
+    finder_init(&finder, pair_with_found, &search, pairer->work);
+    for (uint32_t number = 0; number < pool->used; number++) {
+        const block *block = pool_block(pool, number, 2);
+        for (uint32_t lane = 0; lane < block->count; lane++) {
+            search.handle = block->handles[lane];
+            finder.region = block_get(block, lane, 2);
+            if (!sorted_grid_find(sorted, &finder) || !finder_flush(&finder)) return false;
+        }
+    }
+    return true;
+}
+
 /* The boxes of the emptier level look for their partners on the other. */
 static bool pair_levels(const grid *grid, uint32_t a, uint32_t b, pairer *pairer)
 {

@@ -58,10 +58,14 @@ static inline bool packet_end_cell(packet *packet)
     return packet->count < PACKET_MEMBERS / 3 || packet_flush(packet);
 }
 
-/* Pair each box of a grid's levels, or of a quadtree, with what it meets in the target index. */
+/* Pair each box of a grid's levels, a quadtree or a sorted grid with what it meets in the target index. */
 bool pair_levels_at(const grid *grid, uint32_t first, uint32_t end, target_index target,
                     pairer *pairer);
 bool pair_tree_at(const quadtree *tree, target_index target, pairer *pairer);
+bool pair_sorted_at(const sorted_grid *sorted, target_index target, pairer *pairer);
+
+/* A search of a sorted grid is so cheap that each box of the pool makes its own. */
+bool pair_pool_at_sorted(const pool *pool, const sorted_grid *sorted, pairer *pairer);
 
 /* Pairs the boxes of a grid with each other. */
 bool grid_pairs(const grid *grid, pairer *pairer);

@@ -67,6 +67,7 @@ bool quadtree_reserve(heap *heap, quadtree *tree, uint32_t room, uint32_t handle
 void quadtree_clear(quadtree *tree)
 {
     if (tree->node_count == 0) return;
+    tree->version++;
     pool_clear(&tree->pool);
     plant_root(tree);
 }
@@ -237,6 +238,7 @@ static void count_if_stray(quadtree *tree, const bounds *box)
 void quadtree_insert(heap *heap, quadtree *tree, uint32_t handle, const bounds *box)
 {
     quadtree_node *nodes = quadtree_nodes(tree);
+    tree->version++;
     float size = bounds_size(box, 3);
     uint32_t number = 0;
     for (;; number = child_for(tree, &nodes[number], box)) {
@@ -274,6 +276,7 @@ static void take_out(quadtree *tree, uint32_t handle, uint32_t merge_at)
 
 void quadtree_remove(quadtree *tree, uint32_t handle)
 {
+    tree->version++;
     take_out(tree, handle, tree->settings.capacity);
 }
 
@@ -305,6 +308,7 @@ SPECIALISED void move(heap *heap, quadtree *tree, uint32_t handle, const bounds 
 
 void quadtree_move(heap *heap, quadtree *tree, uint32_t handle, const bounds *box)
 {
+    tree->version++;
     if (tree->pool.dims == 2) {
         move(heap, tree, handle, box, 2);
     } else {

@@ -41,6 +41,7 @@ typedef struct quadtree {
     buffer nodes;
     uint32_t node_count; /* free ones included */
     uint32_t free_nodes;
+    uint64_t version; /* rises whenever a box comes, moves or goes */
     uint32_t strays; /* boxes that came or went beyond the extent, since that was chosen */
 } quadtree;
 

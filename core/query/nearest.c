@@ -94,6 +94,10 @@ static bool is_hidden(const ring *ring, const candidate *candidate, uint32_t sig
 /* About how far apart the bodies are, going by the indexes' own tuning. */
 static float first_radius(const broadphase *index)
 {
+    const sorted_grid *sorted = &index->sorted_movers;
+    if (sorted->count > index->grid.pool.count && sorted->layout.levels[0].cell_count > 1) {
+        return sorted->layout.levels[0].row_height / 2;
+    }
     if (index->grid.layout.level_count > 1) return 0.5f / index->grid.layout.levels[0].rate;
     if (index->tree.pool.count <= index->tree.settings.capacity) return BOUNDLESS;
     float spacing = quadtree_nodes(&index->tree)->size / sqrtf((float)index->tree.pool.count);
@@ -145,7 +149,7 @@ carom_status carom_view_nearest(carom_context *context, const carom_view *view,
         TRY(selector_start_from(context, &ring.selector, nearest->from, &centre));
     ring.centre = dvec_of(centre);
 
-    size_t indexed = world->index.grid.pool.count + world->index.tree.pool.count;
+    size_t indexed = broadphase_mover_count(&world->index) + world->index.tree.pool.count;
     size_t count = 0;
     double radius = first_radius(&world->index);
     for (int round = 0; count < nearest->k && ring.outer < furthest; round++) {

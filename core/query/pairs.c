@@ -109,7 +109,7 @@ typedef struct pair_search {
     scratch_array keys;
     size_t count;
     pile_budget budget;
-    bool touched_only;
+    bool touched_only, has_removals;
     uint32_t asking; /* the body whose partners are being found */
 } pair_search;
 
@@ -118,7 +118,7 @@ static bool all_may_meet(const carom_world *world)
 {
     const filter_summary *filters = &world->filters;
     return ~(filters->unshared_layers | filters->unshared_masks) && !filters->has_scenery &&
-           !(filters->flags & (BODY_GROUPED | BODY_CHILD)) && world->timer_count == 0;
+           !(filters->flags & (BODY_GROUPED | BODY_CHILD));
 }
 
 SPECIALISED void prefetch_pair(const body_core *cores, const body_form *forms, handle_pair pair)
@@ -147,7 +147,7 @@ SPECIALISED size_t keep_pairs(pair_search *search, const handle_pair *pairs, siz
         uint32_t b = pairs[i].b;
         uint32_t shared = cores[a].flags & cores[b].flags;
         if (shared & BODY_STATIC || !(all_meet || may_meet(world, a, b, work))) continue;
-        if (!all_meet && world->timer_count && (marks[a] | marks[b]) & MARK_PENDING_REMOVAL)
+        if (!all_meet && search->has_removals && (marks[a] | marks[b]) & MARK_PENDING_REMOVAL)
             continue;
         allowed++;
         keys[kept] = pair_key(cores[a].id, cores[b].id);
@@ -172,11 +172,38 @@ static bool take_pairs(void *user, const handle_pair *pairs, size_t count)
         search->status = context_out_of_memory(context);
         return false;
     }
-    size_t allowed = all_may_meet(world) ? keep_pairs(search, pairs, count, true, keys)
+    size_t allowed = all_may_meet(world) && !search->has_removals ? keep_pairs(search, pairs, count, true, keys)
                                          : keep_pairs(search, pairs, count, false, keys);
     if (search->count > context->max_pairs) search->status = fail_too_many_pairs(context);
     pile_budget_earn(&search->budget, allowed);
     return search->status == CAROM_OK && !work_is_spent(&context->work);
+}
+
+/* What the sorted grids found: pairs that are settled, and others to be judged like any. */
+static bool take_collected(void *user, const collector *found)
+{
+    pair_search *search = user;
+    const carom_world *world = search->world;
+    uint64_t *keys = scratch_reserve(search->keys, search->count + found->sure_count, sizeof *keys);
+    if (!keys) {
+        search->status = context_out_of_memory(search->context);
+        return false;
+    }
+    keys += search->count;
+    const size_t sure_count = found->sure_count;
+    for (size_t i = 0; i < sure_count; i++) keys[i] = pair_key(found->ids[i], found->probe_ids[i]);
+    search->count += sure_count;
+    pile_budget_earn(&search->budget, sure_count);
+
+    handle_pair pairs[SEARCH_BATCH + LANES];
+    size_t count = 0;
+    for (size_t i = 0; i < found->doubtful_count; i++) {
+        pairs[count] = found->doubtful[i];
+        bounds a = world_bounds(world, pairs[count].a);
+        bounds b = world_bounds(world, pairs[count].b);
+        count += bounds_meet(&a, &b, 2);
+    }
+    return take_pairs(search, pairs, count);
 }
 
 static size_t screen_partners(void *user, const uint32_t *members, size_t member_count,
@@ -226,7 +253,11 @@ static void pair_all(pair_search *search)
     pairer pairer;
     pairer_init(&pairer, take_pairs, search, &search->budget.work);
     pairer.screen = screen_partners;
-    broadphase_pairs(&search->world->index, &pairer);
+    collector collector;
+    collector_init(&collector, take_collected, search, &search->budget.work);
+    const broadphase *index = &search->world->index;
+    if (!broadphase_pairs(index, &pairer) || index->sorted_movers.count == 0) return;
+    broadphase_sorted_pairs(index, search->has_removals ? SORTED_ANY : 0, &collector);
 }
 
 static carom_status pair_piles(pair_search *search)
@@ -248,14 +279,15 @@ static carom_status pair_piles(pair_search *search)
 }
 
 carom_status find_pairs(scratch *scratch, const carom_world *world, bool touched_only,
-                        pair_keys *found)
+                        bool has_removals, pair_keys *found)
 {
     carom_context *context = scratch->context;
     pair_search search = {.context = context,
                           .world = world,
                           .keys = scratch_array_in(scratch),
                           .budget = pile_budget_begin(world, &context->work),
-                          .touched_only = touched_only};
+                          .touched_only = touched_only,
+                          .has_removals = has_removals};
     if (touched_only) {
         pair_touched(&search);
     } else {
@@ -274,7 +306,7 @@ carom_status carom_world_pairs(carom_context *context, const carom_world *world,
     SCRATCH_SCOPE(scratch, context);
     RESULT_SCOPE(results, context);
     pair_keys found;
-    TRY(find_pairs(scratch, world, false, &found));
+    TRY(find_pairs(scratch, world, false, false, &found));
     TRY(context_check_result(context, found.count * 2 * sizeof(carom_id)));
     carom_id *ids = scratch_alloc(results, found.count, 2 * sizeof *ids);
     if (!ids) return context_out_of_memory(context);
@@ -298,7 +330,7 @@ carom_status carom_world_contacts(carom_context *context, const carom_world *wor
     SCRATCH_SCOPE(scratch, context);
     RESULT_SCOPE(results, context);
     pair_keys found;
-    TRY(find_pairs(scratch, world, false, &found));
+    TRY(find_pairs(scratch, world, false, false, &found));
     size_t width = (size_t)world->dims;
     carom_id *ids = scratch_alloc(results, found.count, 2 * sizeof *ids);
     float *normals = scratch_alloc(results, found.count, width * sizeof *normals);

@@ -53,10 +53,10 @@ typedef struct pair_keys {
     size_t count;
 } pair_keys;
 
-/* Finds the bodies that pair, leaving out those pending removal; with `touched_only`, just the
- * pairs with a body that has changed since the last tick. */
+/* Finds the bodies that pair, with `has_removals` leaving out those pending removal; with
+ * `touched_only`, just the pairs with a body that has changed since the last tick. */
 carom_status find_pairs(scratch *scratch, const carom_world *world, bool touched_only,
-                        pair_keys *found);
+                        bool has_removals, pair_keys *found);
 
 carom_status fail_too_many_pairs(carom_context *context);
 

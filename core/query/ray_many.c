@@ -50,6 +50,85 @@ static inline void store_hit(const ray_search *search, bool found, size_t i, int
     columns->materials[i] = found ? view_material(search->selector.view, search->slot, part) : part;
 }
 
+/* Clears `has_way` if nothing is left of the ray after `min_t`. */
+SPECIALISED carom_status aim_ray(carom_context *context, ray_search *search, const carom_rays *rays,
+                                 size_t i, int dims, bool *has_way)
+{
+    size_t width = (size_t)dims;
+    carom_vec3 origin = {0, 0, 0};
+    if (rays->origins) origin = vec_of_column(rays->origins + i * width, dims);
+    if (rays->skip) search->selector.skip = rays->skip[i];
+    if (rays->from) {
+        search->selector.from = CAROM_NONE;
+        if (rays->from[i] != CAROM_NONE) {
+            TRY(selector_start_from(context, &search->selector, rays->from[i], &origin));
+        }
+    }
+    narrow_ray ray = {dvec_of(origin), dvec_of(vec_of_column(rays->dirs + i * width, dims)),
+                      rays->max_t, rays->skip_inside, rays->mode == CAROM_RAY_ANY};
+    *has_way = ray_search_aim(search, ray, rays->min_t);
+    return CAROM_OK;
+}
+
+/* ---- In batches, where there are sorted grids ---- */
+
+static void cast_at_unsorted(ray_search *search)
+{
+    cast cast;
+    cast.take = ray_search_take;
+    cast.user = search;
+    cast.work = search->work;
+    cast_aim(&cast, search->ray.origin, search->ray.dir, (dvec){0, 0, 0}, search->ray.max_t);
+    broadphase_cast_unsorted(&search->selector.view->world->index, &cast);
+}
+
+static carom_status cast_batch_of(carom_context *context, cast_batch *batch, const carom_rays *rays,
+                                  size_t first, const ray_columns *columns)
+{
+    ray_search *searches = batch->user;
+    const broadphase *index = &searches->selector.view->world->index;
+    const bool has_unsorted = broadphase_has_unsorted(index);
+    for (batch->count = 0; batch->count < CAST_BATCH_SIZE && first + batch->count < rays->count;) {
+        ray_search *search = &searches[batch->count];
+        bool has_way;
+        TRY(aim_ray(context, search, rays, first + batch->count, 2, &has_way));
+        if (has_unsorted && has_way) cast_at_unsorted(search);
+        bool is_over = !has_way || (search->ray.stops_at_any && search->id != CAROM_NONE);
+        cast_batch_add(batch, search->ray.origin, search->ray.dir, (dvec){0, 0, 0},
+                       is_over ? -1 : search->ray.max_t, search->selector.mask);
+    }
+    broadphase_cast_sorted(index, batch);
+    for (size_t i = 0; i < batch->count; i++) {
+        store_hit(&searches[i], ray_search_finish(&searches[i]), first + i, 2, columns);
+    }
+    work_spend(&context->work, 8 * batch->count);
+    return context_check_work(context);
+}
+
+static carom_status cast_in_batches(scratch *scratch, const ray_search *opened,
+                                    const carom_rays *rays, const ray_columns *columns)
+{
+    size_t size = rays->count < CAST_BATCH_SIZE ? rays->count : CAST_BATCH_SIZE;
+    ray_search *searches = scratch_alloc(scratch, size, sizeof *searches);
+    if (!searches) return context_out_of_memory(scratch->context);
+    for (size_t i = 0; i < size; i++) {
+        searches[i].selector = opened->selector;
+        searches[i].work = opened->work;
+    }
+    cast_batch batch = {.take = ray_search_take_each,
+                        .user = searches,
+                        .work = opened->work,
+                        .shortens = true,
+                        .skips_inside = rays->skip_inside,
+                        .refused = opened->selector.refused_flags & BODY_SENSOR ? SORTED_SENSOR : 0};
+    for (size_t first = 0; first < rays->count; first += CAST_BATCH_SIZE) {
+        TRY(cast_batch_of(scratch->context, &batch, rays, first, columns));
+    }
+    return CAROM_OK;
+}
+
+/* ---- The call ---- */
+
 carom_status carom_view_raycast_many(carom_context *context, const carom_view *view,
                                      const carom_rays *rays, const carom_filter *filter,
                                      carom_ray_columns *result)
@@ -64,20 +143,12 @@ carom_status carom_view_raycast_many(carom_context *context, const carom_view *v
     ray_search search;
     TRY(ray_search_open(scratch, &search, view, filter));
 
-    for (size_t i = 0; i < rays->count && !work_is_spent(&context->work); i++) {
-        carom_vec3 origin = {0, 0, 0};
-        if (rays->origins) origin = vec_of_column(rays->origins + i * width, dims);
-        if (rays->skip) search.selector.skip = rays->skip[i];
-        if (rays->from) {
-            search.selector.from = CAROM_NONE;
-            if (rays->from[i] != CAROM_NONE) {
-                TRY(selector_start_from(context, &search.selector, rays->from[i], &origin));
-            }
-        }
-        narrow_ray ray = {dvec_of(origin), dvec_of(vec_of_column(rays->dirs + i * width, dims)),
-                          rays->max_t, rays->skip_inside, rays->mode == CAROM_RAY_ANY};
-        bool found = ray_search_aim(&search, ray, rays->min_t) && ray_search_run(&search);
-        store_hit(&search, found, i, dims, &columns);
+    bool in_batches = view_suits_batches(view, rays->count);
+    if (in_batches) TRY(cast_in_batches(scratch, &search, rays, &columns));
+    for (size_t i = 0; !in_batches && i < rays->count && !work_is_spent(&context->work); i++) {
+        bool has_way;
+        TRY(aim_ray(context, &search, rays, i, dims, &has_way));
+        store_hit(&search, has_way && ray_search_run(&search), i, dims, &columns);
     }
     *result = (carom_ray_columns){columns.ids, columns.t, columns.normals, columns.parts,
                                   columns.materials};

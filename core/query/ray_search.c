@@ -166,7 +166,32 @@ bool ray_search_body(ray_search *search, uint32_t slot, narrow_ray_hit *hit)
 
 /* ---- The closest ---- */
 
-/* Hits are ranked by t as it is reported, so a tie that the caller can see goes to the lower id. */
+/* Returns the latest t still of interest. Hits are ranked by t as it is reported, so a tie that the
+ * caller can see goes to the lower id. */
+SPECIALISED double take_body(ray_search *search, uint32_t slot, const body_core *core)
+{
+    narrow_ray_hit hit;
+    ray_rim rim;
+    if (!cast_at_body(search, slot, core, &hit, &rim)) return search->ray.max_t;
+    float t = ray_search_time(search, hit.t);
+    if (t > search->t || (t == search->t && core->id > search->id)) return search->ray.max_t;
+    search->id = core->id;
+    search->slot = slot;
+    search->t = t;
+    search->rim = rim;
+    search->is_ball = core->flags & BODY_ROUND;
+    if (search->is_ball) {
+        search->ball = *core;
+        search->hit.t = hit.t;
+    } else {
+        search->hit = hit;
+        if (rim == RIM_OF_UPRIGHT_BOX) search->box = *seam_candidates_last(&search->tested);
+    }
+    if (search->ray.stops_at_any) return -1;
+    search->ray.max_t = lesser(search->ray.max_t, hit.t + (search->min_t + hit.t) * 0x1p-22);
+    return search->ray.max_t;
+}
+
 double ray_search_take(void *user, uint32_t *slots, size_t count)
 {
     ray_search *search = user;
@@ -174,27 +199,23 @@ double ray_search_take(void *user, uint32_t *slots, size_t count)
     for (size_t i = 0; i < count; i++) {
         body_core storage;
         const body_core *core = selector_core(&search->selector, slots[i], &storage);
-        narrow_ray_hit hit;
-        ray_rim rim;
-        if (!cast_at_body(search, slots[i], core, &hit, &rim)) continue;
-        float t = ray_search_time(search, hit.t);
-        if (t > search->t || (t == search->t && core->id > search->id)) continue;
-        search->id = core->id;
-        search->slot = slots[i];
-        search->t = t;
-        search->rim = rim;
-        search->is_ball = core->flags & BODY_ROUND;
-        if (search->is_ball) {
-            search->ball = *core;
-            search->hit.t = hit.t;
-        } else {
-            search->hit = hit;
-            if (rim == RIM_OF_UPRIGHT_BOX) search->box = *seam_candidates_last(&search->tested);
-        }
-        if (search->ray.stops_at_any) return -1;
-        search->ray.max_t = lesser(search->ray.max_t, hit.t + (search->min_t + hit.t) * 0x1p-22);
+        if (take_body(search, slots[i], core) < 0) return -1;
     }
     return search->ray.max_t;
+}
+
+bool ray_search_take_each(cast_batch *batch, const uint32_t *casts, uint32_t *slots, size_t count)
+{
+    ray_search *searches = batch->user;
+    const carom_world *world = searches->selector.view->world;
+    world_prefetch(world, slots, count);
+    for (size_t i = 0; i < count; i++) {
+        ray_search *search = &searches[casts[i]];
+        const body_core *core = &world_cores(world)[slots[i]];
+        if (batch->length[casts[i]] < 0 || !selector_takes(&search->selector, slots[i], core)) continue;
+        cast_batch_shorten(batch, casts[i], take_body(search, slots[i], core));
+    }
+    return !work_is_spent(batch->work);
 }
 
 void ray_search_cast(ray_search *search, cast_visitor take, void *user)

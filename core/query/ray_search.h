@@ -71,6 +71,9 @@ void ray_search_cast(ray_search *search, cast_visitor take, void *user);
 /* A cast_visitor whose `user` is the search: keeps the closest hit, or stops at any. */
 double ray_search_take(void *user, uint32_t *slots, size_t count);
 
+/* The same as a cast_batch's `take`, whose `user` is an array with a search for each cast. */
+bool ray_search_take_each(cast_batch *batch, const uint32_t *casts, uint32_t *slots, size_t count);
+
 /* Returns whether there is a hit, which is then in the search. */
 bool ray_search_finish(ray_search *search);
 

@@ -102,7 +102,8 @@ static bool sweep_level(crossing_search *search, const grid_level *level)
     level_sweep sweep;
     sweep.search = search;
     sweep.level = level;
-    packet_init(&sweep.packet, target_index_of(index), &pairer);
+    const target_index target = {&index->grid, 0, index->grid.layout.level_count, &index->tree};
+    packet_init(&sweep.packet, target, &pairer);
     sweep.packet.search_alone = cast_body;
     return grid_visit_level(&index->grid, level, add_or_cast, end_bucket, &sweep) &&
            packet_flush(&sweep.packet) && pairer_flush(&pairer);
@@ -116,7 +117,8 @@ static void sweep_all(crossing_search *search)
 {
     const carom_world *world = search->world;
     const grid *grid = &world->index.grid;
-    bool by_cells = lesser(world->fast_count, world->touched_count) * 4 > grid->pool.count;
+    bool by_cells = lesser(world->fast_count, world->touched_count) * 4 > grid->pool.count &&
+                    world->index.sorted_movers.count == 0;
     for (uint32_t number = 0; by_cells && number < grid->layout.level_count; number++) {
         if (grid->layout.levels[number].count && !sweep_level(search, &grid->layout.levels[number]))
             return;

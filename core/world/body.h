@@ -31,9 +31,10 @@ enum body_flag {
     BODY_ORIENTED = 1 << 16, /* a rotated 2D box with no parent or scale */
     BODY_IN_GRID = 1 << 17,
     BODY_IN_TREE = 1 << 18,
+    BODY_IN_SORTED = 1 << 23,
     BODY_SCENERY = 1 << 19, /* its shape's type has SHAPE_SCENERY */
     BODY_STROKED = 1 << 28, /* it is counted in the world's `strokes`, under its `stroke_class` */
-    BODY_INDEXED = BODY_IN_GRID | BODY_IN_TREE,
+    BODY_INDEXED = BODY_IN_GRID | BODY_IN_TREE | BODY_IN_SORTED,
 };
 
 /* What every query and move reads. */

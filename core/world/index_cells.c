@@ -89,6 +89,29 @@ static bool end_bucket(void *user)
     return true;
 }
 
+/* Cells are narrow, so those of a row are listed in runs that are about square. */
+static void list_sorted_level(listing *listing, const sorted_grid *grid, uint32_t number)
+{
+    const sorted_level *level = &grid->layout.levels[number];
+    const uint32_t run = (uint32_t)lesser(greater(level->row_height * level->rate[0], 1), level->width);
+    for (uint32_t cell = 0; cell < level->cell_count && listing->count < listing->capacity;) {
+        uint32_t row = cell / level->width;
+        uint32_t column = cell % level->width;
+        uint32_t cells = column + run < level->width ? run : level->width - column;
+        const uint32_t *starts = sorted_starts(grid, level) + cell;
+        uint32_t bodies = 0;
+        for (uint32_t at = starts[0]; at < starts[cells]; at++) bodies += !sorted_is_vacant(grid, at);
+        bounds box = {{level->origin[0] + (float)column / level->rate[0],
+                       level->origin[1] + (float)row * level->row_height},
+                      {level->origin[0] + (float)(column + cells) / level->rate[0],
+                       level->origin[1] + (float)(row + 1) * level->row_height}};
+        cell += cells;
+        if (bodies == 0 || !bounds_meet(&box, &listing->region, 2)) continue;
+        listing->cells[listing->count++] =
+            (carom_index_cell){bounds_to_aabb(box), CAROM_INDEX_GRID, number, bodies};
+    }
+}
+
 size_t carom_world_index_cells(const carom_world *world, carom_aabb3 region,
                                carom_index_cell *cells, size_t capacity)
 {
@@ -99,6 +122,9 @@ size_t carom_world_index_cells(const carom_world *world, carom_aabb3 region,
         level_listing walk = {&listing, &index->grid, level, listing.count};
         grid_visit_level(&index->grid, &index->grid.layout.levels[level], count_in_cell, end_bucket,
                          &walk);
+    }
+    for (uint32_t level = 0; level < index->sorted_movers.layout.level_count; level++) {
+        list_sorted_level(&listing, &index->sorted_movers, level);
     }
     return listing.count;
 }

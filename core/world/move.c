@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "world/body_keys.h"
+#include "world/bulk_moves.h"
 #include "world/record.h"
 #include "world/tree.h"
 
@@ -54,6 +55,24 @@ OUT_OF_LINE static carom_status find_movers(carom_context *context, const carom_
     return CAROM_OK;
 }
 
+/* The usual case, in a loop with no branch. The slots that `movers` has are all in the world. */
+static bool are_same_movers(const carom_world *world, carom_moves moves, movers *movers)
+{
+    const body_core *cores = world_cores(world);
+    uint32_t differing = 0;
+    uint32_t flags = 0;
+    uint32_t shared_flags = UINT32_MAX;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < moves.count; i++) {
+        const body_core *core = &cores[movers->slots[i]];
+        differing |= core->id ^ moves.ids[i];
+        flags |= core->flags;
+        shared_flags &= core->flags;
+    }
+    *movers = (struct movers){movers->slots, moves.count, flags, shared_flags};
+    return !differing && shared_flags; /* a free slot has no flags */
+}
+
 /* A short move's slots go where `movers` already points. */
 static carom_status resolve(scratch *scratch, carom_world *world, carom_moves moves,
                             bool skip_missing, movers *movers)
@@ -69,8 +88,17 @@ static carom_status resolve(scratch *scratch, carom_world *world, carom_moves mo
         if (!movers->slots) return context_out_of_memory(context);
         guesses = remembered ? world->moved_count : 0;
     }
+    bool is_remembered = movers->slots == world->moved.data;
+    if (is_remembered && world->moved_are_found && guesses >= moves.count &&
+        world_cores(world)[movers->slots[0]].id == moves.ids[0] &&
+        are_same_movers(world, moves, movers)) {
+        return CAROM_OK;
+    }
+    if (is_remembered) world->moved_are_found = false;
     TRY(find_movers(context, world, moves, guesses, skip_missing, movers));
-    if (movers->slots == world->moved.data) world->moved_count = (uint32_t)moves.count;
+    if (!is_remembered) return CAROM_OK;
+    world->moved_count = (uint32_t)moves.count;
+    world->moved_are_found = movers->found == moves.count;
     return CAROM_OK;
 }
 
@@ -130,6 +158,9 @@ SPECIALISED void shift(carom_world *world, uint32_t slot, uint32_t flags, const 
     } else if (flags & BODY_IN_TREE) {
         bounds box = bounds_between(centre - half, centre + half);
         quadtree_move(&world->heap, &world->index.tree, slot, &box);
+    } else if (flags & BODY_IN_SORTED) {
+        bounds box = bounds_between(centre - half, centre + half);
+        world_unsort(world, slot, &box);
     }
 }
 
@@ -192,16 +223,60 @@ SPECIALISED void shift_all(carom_world *world, const movers *movers, const float
     }
 }
 
-void world_turn_and_shift(carom_world *world, uint32_t slot, body_rotation rotation, carom_vec3 pos)
+static void turn(carom_world *world, uint32_t slot, body_rotation rotation)
 {
     world_touch(world, slot, world->dims);
     ((body_form *)world->forms.data)[slot].rotation = rotation;
     if (!rotation_is_none(rotation, world->dims))
         world_cores(world)[slot].flags &= ~(uint32_t)BODY_ALIGNED;
+}
+
+void world_turn_and_shift(carom_world *world, uint32_t slot, body_rotation rotation, carom_vec3 pos)
+{
+    turn(world, slot, rotation);
     world_shift(world, slot, pos);
 }
 
-static void rotate_and_shift_all(carom_world *world, const uint32_t *slots, carom_moves moves)
+/* The sortable bodies of a bulk move, which have been touched, take only their new place. */
+SPECIALISED void shift_in_bulk(carom_world *world, uint32_t slot, const float *pos)
+{
+    body_core *core = &world_cores(world)[slot];
+    if (body_is_sortable(core->flags)) {
+        memcpy(&core->pos, pos, 2 * sizeof *pos);
+    } else {
+        shift(world, slot, core->flags, pos, 2);
+    }
+}
+
+/* Four at a time, since a processor may hold back a read until it knows where earlier writes go. */
+static void set_places(body_core *cores, const uint32_t *slots, const float *pos, size_t count)
+{
+    size_t i = 0;
+    for (; i + 4 <= count; i += 4) {
+        const size_t group[] = {slots[i], slots[i + 1], slots[i + 2], slots[i + 3]};
+        for (size_t j = 0; j < 4; j++) memcpy(&cores[group[j]].pos, pos + 2 * (i + j), 2 * sizeof *pos);
+    }
+    for (; i < count; i++) memcpy(&cores[slots[i]].pos, pos + 2 * i, 2 * sizeof *pos);
+}
+
+static void shift_all_in_bulk(carom_world *world, const movers *movers, carom_moves moves)
+{
+    const uint32_t *slots = movers->slots;
+    if (world->touched_count < world->slot_count) world_touch_all(world, slots, moves.count, 2);
+    if (movers->found == moves.count && movers->shared_flags & BODY_IN_SORTED &&
+        !(movers->flags & BODY_PARENT)) {
+        set_places(world_cores(world), slots, moves.pos, moves.count);
+        bulk_move_end(world, NULL, 0);
+        return;
+    }
+    for (size_t i = 0; i < moves.count; i++) {
+        if (slots[i] != NO_SLOT) shift_in_bulk(world, slots[i], moves.pos + 2 * i);
+    }
+    bulk_move_end(world, slots, moves.count);
+}
+
+static void rotate_and_shift_all(carom_world *world, const uint32_t *slots, carom_moves moves,
+                                 bool in_bulk)
 {
     int dims = world->dims;
     for (size_t i = 0; i < moves.count; i++) {
@@ -210,8 +285,14 @@ static void rotate_and_shift_all(carom_world *world, const uint32_t *slots, caro
         carom_vec3 pos = moves.pos ? vec_of_column(moves.pos + i * (size_t)dims, dims)
                                    : world_body(world, slot).pos;
         body_rotation rotation = rotation_of_column(moves.turns + i * rotation_width(dims), dims);
-        world_turn_and_shift(world, slot, rotation, pos);
+        turn(world, slot, rotation);
+        if (in_bulk) {
+            shift_in_bulk(world, slot, (const float[]){pos.x, pos.y});
+        } else {
+            world_shift(world, slot, pos);
+        }
     }
+    if (in_bulk) bulk_move_end(world, slots, moves.count);
 }
 
 carom_status check_moves(carom_context *context, carom_moves moves, int dims)
@@ -249,8 +330,11 @@ carom_status carom_world_move(carom_context *context, carom_world *world, carom_
     }
     if (needs.forms || world->history.open) TRY(world_reserve(context, world, &needs));
 
+    bool in_bulk = moves.count >= LONG_MOVE && moves.pos && bulk_move_begin(world, movers.found);
     if (moves.turns) {
-        rotate_and_shift_all(world, movers.slots, moves);
+        rotate_and_shift_all(world, movers.slots, moves, in_bulk);
+    } else if (in_bulk) {
+        shift_all_in_bulk(world, &movers, moves);
     } else if (moves.pos && world->dims == 2) {
         shift_all(world, &movers, moves.pos, moves.count, 2);
     } else if (moves.pos) {

@@ -203,13 +203,15 @@ static bool cover_slots(rewind_index *past, uint32_t slot_count)
 
 static bool covers_grid(const carom_world *world, const rewind_index *past)
 {
-    if (past->entry_count < world->index.grid.pool.count) return false;
+    size_t movers = broadphase_mover_count(&world->index);
+    if (past->entry_count < movers) return false;
     const rewind_entry *entries = past->entries.data;
     uint32_t covered = 0;
     for (uint32_t i = 0; i < past->entry_count; i++) {
-        covered += (world_cores(world)[entries[i].slot & RECORD_SLOT].flags & BODY_IN_GRID) != 0;
+        uint32_t flags = world_cores(world)[entries[i].slot & RECORD_SLOT].flags;
+        covered += (flags & (BODY_IN_GRID | BODY_IN_SORTED)) != 0;
     }
-    return covered == world->index.grid.pool.count;
+    return covered == movers;
 }
 
 carom_status rewind_index_catch_up(carom_context *context, const carom_world *world,

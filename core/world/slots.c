@@ -184,6 +184,7 @@ void world_unindex(carom_world *world, uint32_t slot)
     body_core *core = &world_cores(world)[slot];
     if (core->flags & BODY_IN_GRID) grid_remove(&world->index.grid, slot);
     if (core->flags & BODY_IN_TREE) quadtree_remove(&world->index.tree, slot);
+    if (core->flags & BODY_IN_SORTED) sorted_grid_remove(&world->index.sorted_movers, slot);
     core->flags &= ~(uint32_t)BODY_INDEXED;
 }
 

@@ -1,5 +1,6 @@
 #include "world/tree.h"
 
+#include "world/bulk_moves.h"
 #include "world/view.h"
 
 uint32_t tree_next(const carom_world *world, uint32_t root, uint32_t slot)
@@ -106,6 +107,8 @@ static void index_body(carom_world *world, uint32_t slot, const bounds *box)
                          : grid_move(&index->grid, slot, box, 3);
     } else if (core->flags & BODY_IN_TREE) {
         quadtree_move(&world->heap, &index->tree, slot, box);
+    } else if (core->flags & BODY_IN_SORTED) {
+        world_unsort(world, slot, box);
     } else {
         enter_index(world, slot, box);
     }

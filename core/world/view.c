@@ -90,7 +90,7 @@ static bool tree_has_unchanged(const carom_view *view)
 static bool grid_has_unchanged(const carom_view *view)
 {
     return tree_has_unchanged(view) && !view->past->covers_grid &&
-           view->world->index.grid.pool.count;
+           broadphase_mover_count(&view->world->index);
 }
 
 typedef struct relay {
@@ -122,7 +122,7 @@ bool view_search_past(const carom_view *view, finder *finder)
     bool going = grid_find(&view->past->grid, finder) && finder_flush(finder);
     finder->take = relay_unchanged;
     const broadphase *index = &view->world->index;
-    going = going && (!grid_has_unchanged(view) || grid_find(&index->grid, finder)) &&
+    going = going && (!grid_has_unchanged(view) || broadphase_find_movers(index, finder)) &&
             (!tree_has_unchanged(view) || quadtree_find(&index->tree, finder)) &&
             finder_flush(finder);
     finder->take = relay.take_found;
@@ -142,8 +142,8 @@ bool view_cast_past(const carom_view *view, cast *cast)
     cast->take = relay_crossed;
     cast->user = &relay;
     const broadphase *index = &view->world->index;
-    bool going = (!tree_has_unchanged(view) || quadtree_cast(&index->tree, cast)) &&
-                 (!grid_has_unchanged(view) || grid_cast(&index->grid, cast));
+    bool going = (!tree_has_unchanged(view) || broadphase_cast_tree(index, cast)) &&
+                 (!grid_has_unchanged(view) || broadphase_cast_movers(index, cast));
     cast->take = relay.take_crossed;
     cast->user = relay.user;
     return going && grid_cast(&view->past->grid, cast);

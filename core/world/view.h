@@ -72,6 +72,12 @@ void view_state(const carom_view *view, uint32_t slot, work *work, carom_body_st
 bool view_search_past(const carom_view *view, finder *finder);
 bool view_cast_past(const carom_view *view, cast *cast);
 
+/* Whether this many probes are best sent to the sorted grids together. */
+static inline bool view_suits_batches(const carom_view *view, size_t count)
+{
+    return !view->past && view->world->index.sorted_movers.count && count >= LANES;
+}
+
 static inline bool view_search(const carom_view *view, finder *finder)
 {
     return view->past ? view_search_past(view, finder)

@@ -47,6 +47,8 @@ static void init_index(broadphase *index, const carom_settings *settings)
                               settings->capacity < MAX_BODIES ? settings->capacity : MAX_BODIES};
     grid_init(&index->grid, settings->dims, settings->cell, settings->simd);
     quadtree_init(&index->tree, settings->dims, &tree, settings->simd);
+    sorted_grid_init(&index->sorted_movers, settings->simd);
+    sorted_grid_init(&index->sorted_statics, settings->simd);
     index->tree_is_static = settings->index == CAROM_INDEX_AUTO;
 }
 
@@ -104,6 +106,9 @@ static void free_contents(carom_world *world)
     id_table_free(heap, &world->ids);
     grid_free(heap, &world->index.grid);
     quadtree_free(heap, &world->index.tree);
+    sorted_grid_free(heap, &world->index.sorted_movers);
+    sorted_grid_free(heap, &world->index.sorted_statics);
+    buffer_free(heap, &world->bulk.members);
     history_clear(heap, &world->history);
     rewind_indexes_free(world);
     shape_set_free(&world->shapes);

@@ -62,6 +62,16 @@ typedef struct filter_summary {
     bool has_scenery;                         /* planes or meshes */
 } filter_summary;
 
+/* See bulk_moves.h. */
+typedef struct bulk_state {
+    buffer members; /* the slots in `sorted_movers` at its last sort */
+    uint32_t member_count;
+    bool has_boxes;
+    uint32_t pause, pause_left; /* in bulk moves, after a sort that did not serve */
+    uint64_t tree_version;      /* at the last bulk move */
+    uint64_t sorted_since;      /* bodies sorted while it has been that */
+} bulk_state;
+
 struct carom_world {
     int dims;
     const narrow_phase *narrow;
@@ -92,6 +102,7 @@ struct carom_world {
     uint32_t touched_count;
     buffer moved; /* the slots of the last long move: a guess at those of the next */
     uint32_t moved_count;
+    bool moved_are_found; /* none of them is NO_SLOT */
 
     uint64_t tick;
     buffer contacts; /* by key */
@@ -108,6 +119,7 @@ struct carom_world {
     carom_settings settings;
     heap heap;
     shape_set shapes;
+    bulk_state bulk;
     broadphase index;
 };
 
@@ -175,7 +187,12 @@ SPECIALISED void world_prefetch(const carom_world *world, const uint32_t *slots,
 /* Of a body that is in the index. */
 static inline bounds world_bounds(const carom_world *world, uint32_t slot)
 {
-    bool in_grid = world_cores(world)[slot].flags & BODY_IN_GRID;
+    const body_core *core = &world_cores(world)[slot];
+    if (core->flags & BODY_IN_SORTED) {
+        return core->flags & BODY_ROUND ? ball_bounds(core->pos, core->radius, 2)
+                                        : bounds_around(core->pos, world_form(world, slot).size, 2);
+    }
+    bool in_grid = core->flags & BODY_IN_GRID;
     return pool_get(in_grid ? &world->index.grid.pool : &world->index.tree.pool, slot);
 }
 

@@ -1,0 +1,75 @@
+/* Filling a sorted grid. It is inline so that it can be compiled for the caller's `shape_of`. */
+#ifndef CAROM_INDEX_SORTED_BUILD_H
+#define CAROM_INDEX_SORTED_BUILD_H
+
+#include "index/sorted_layout.h"
+
+/* Lays out the columns that the source needs, and pads them. False when out of memory. */
+bool sorted_grid_reserve(heap *heap, sorted_grid *grid, const sorted_source *source);
+
+/* With the cell of each of the source's shapes in `ids`, sorts their handles. Returns how many
+ * others an average one shares its cell with. */
+float sorted_grid_place(sorted_grid *grid, const sorted_source *source);
+
+SPECIALISED void sorted_find_cells(sorted_grid *grid, sorted_source source)
+{
+    const sorted_layout layout = grid->layout;
+    uint32_t *cells = grid->columns.ids;
+    for (size_t i = 0; i < source.count; i++) {
+        sorted_shape shape = source.shape_of(source.user, source.handles[i]);
+        cells[i] = sorted_cell_of(&layout, &shape, source.form);
+    }
+}
+
+SPECIALISED void sorted_fill_columns(sorted_grid *grid, sorted_source source, bool has_filters)
+{
+    const sorted_columns columns = grid->columns;
+    for (size_t at = 0; at < source.count; at++) {
+        uint32_t handle = columns.handles[at];
+        sorted_shape shape = source.shape_of(source.user, handle);
+        columns.x[at] = shape.x;
+        columns.y[at] = shape.y;
+        columns.radius[at] = shape.radius;
+        columns.ids[at] = shape.id;
+        columns.handles[at] = handle | shape.tags;
+        if (has_filters) {
+            columns.layers[at] = shape.layer;
+            columns.masks[at] = shape.mask;
+        }
+        if (source.form == SORTED_BALLS) continue;
+        columns.half_x[at] = shape.half_x;
+        columns.half_y[at] = shape.half_y;
+        if (source.form == SORTED_UPRIGHT) continue;
+        columns.cosine[at] = shape.cosine;
+        columns.sine[at] = shape.sine;
+    }
+}
+
+/* Replaces the grid's shapes with the source's, of which there are some. If that is out of memory,
+ * or they are spread in a way that the grid does not serve, it returns false: free the grid then. */
+SPECIALISED bool sorted_grid_sort(heap *heap, sorted_grid *grid, sorted_source source)
+{
+    const sorted_source shared = source;
+    sorted_layout *layout = &grid->layout;
+    if (!sorted_grid_reserve(heap, grid, &shared)) return false;
+    for (bool is_new = sorted_layout_is_due(layout, source.count);; is_new = true) {
+        if (is_new && !sorted_layout_choose(heap, grid, &shared)) return false;
+        sorted_find_cells(grid, source);
+        float mates = sorted_grid_place(grid, &shared);
+        if (source.has_filters) {
+            sorted_fill_columns(grid, source, true);
+        } else {
+            sorted_fill_columns(grid, source, false);
+        }
+        for (uint32_t i = 0; i < layout->level_count; i++) {
+            grid->kernels->measure(grid, &layout->levels[i]);
+        }
+        layout->sorts_since++;
+        if (is_new) layout->mates = mates;
+        if (is_new || !sorted_layout_is_outgrown(layout, mates)) {
+            return sorted_layout_serves(layout, mates);
+        }
+    }
+}
+
+#endif

@@ -1,0 +1,2 @@
+#define SORTED_KERNELS portable_sorted_kernels
+#include "index/sorted_kernels_table.h"

@@ -1,0 +1,161 @@
+/* Pairing the shapes of sorted grids: each shape of one level probes another level, or its own. */
+#ifndef CAROM_INDEX_SORTED_PAIR_KERNELS_H
+#define CAROM_INDEX_SORTED_PAIR_KERNELS_H
+
+#include "index/sorted_touch_lanes.h"
+
+typedef struct pairing {
+    const sorted_grid *grid;
+    const sorted_level *level;
+    bool is_own_level;
+    uint32_t doubted;
+    collector *collector;
+
+    uint32_t first;        /* where the batch begins in its columns */
+    sorted_columns probes; /* from there on */
+    probe_cells cells;
+    span_list spans;
+} pairing;
+
+static inline sorted_columns columns_from(const sorted_grid *grid, size_t at)
+{
+    const sorted_columns *all = &grid->columns;
+    bool has_halves = grid->form != SORTED_BALLS;
+    return (sorted_columns){.x = all->x + at,
+                            .y = all->y + at,
+                            .radius = all->radius + at,
+                            .ids = all->ids + at,
+                            .handles = all->handles + at,
+                            .layers = grid->has_filters ? all->layers + at : NULL,
+                            .masks = grid->has_filters ? all->masks + at : NULL,
+                            .half_x = has_halves ? all->half_x + at : NULL,
+                            .half_y = has_halves ? all->half_y + at : NULL};
+}
+
+OUT_OF_LINE static void add_doubtful(collector *collector, uint32_t probe, const uint32_t *handles,
+                                     uint32_t lanes)
+{
+    for (; lanes; lanes &= lanes - 1) {
+        collector->doubtful[collector->doubtful_count++] =
+            (handle_pair){probe % MAX_HANDLES, handles[__builtin_ctz(lanes)] % MAX_HANDLES};
+    }
+}
+
+/* `sure` has the lanes of each span of `found` that need no closer look. */
+static inline bool collect_pairs(const pairing *pairing, const uint32_t *found,
+                                 const uint32_t *sure, size_t count)
+{
+    const span_list *spans = &pairing->spans;
+    const sorted_columns *shapes = &pairing->grid->columns;
+    collector *collector = pairing->collector;
+    size_t held = collector->sure_count;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t probe = spans->probes[found[i]];
+        size_t at = spans->begins[found[i]];
+        uint32_t doubtful = spans->lanes[found[i]] ^ sure[i];
+        block_fill(collector->probe_ids + held, pairing->probes.ids[probe]);
+        held += block_gather(sure[i], shapes->ids + at, collector->ids + held);
+        if (LIKELY(!doubtful && held < SORTED_BATCH)) continue;
+        add_doubtful(collector, pairing->probes.handles[probe], shapes->handles + at, doubtful);
+        if (held < SORTED_BATCH && collector->doubtful_count < SEARCH_BATCH) continue;
+        collector->sure_count = held;
+        held = 0;
+        if (!collector_flush(collector)) return false;
+    }
+    collector->sure_count = held;
+    return true;
+}
+
+SPECIALISED bool pair_round(pairing *pairing, touch_forms forms)
+{
+    span_list *spans = &pairing->spans;
+    const sorted_columns shapes = pairing->grid->columns;
+    const sorted_columns probes = pairing->probes;
+    const float *slack = pairing->cells.slack;
+    for (size_t i = 0; i < spans->count; i++) {
+        size_t probe = spans->probes[i];
+        spans->lanes[i] = span_lanes(spans, i) &
+                          block_touches(&shapes, spans->begins[i], &probes, probe, slack[probe], forms);
+    }
+    uint32_t found[SPAN_ROOM + LANES];
+    uint32_t sure[SPAN_ROOM];
+    const size_t count = spans_with_finds(spans, found);
+    const uint32_t doubted = pairing->doubted;
+    for (size_t i = 0; probes.layers && i < count; i++) {
+        size_t probe = spans->probes[found[i]];
+        size_t at = spans->begins[found[i]];
+        sure[i] = ~(block_lacks(shapes.layers + at, probes.masks[probe]) |
+                    block_lacks(shapes.masks + at, probes.layers[probe]));
+    }
+    for (size_t i = 0; probes.layers && i < count; i++) spans->lanes[found[i]] &= sure[i];
+    for (size_t i = 0; i < count; i++) {
+        size_t probe = spans->probes[found[i]];
+        size_t at = spans->begins[found[i]];
+        sure[i] = spans->lanes[found[i]] &
+                  block_lacks(shapes.handles + at, doubted | (probes.handles[probe] & SORTED_GROUPED)) &
+                  block_touches(&shapes, at, &probes, probe, -slack[probe], forms);
+    }
+    return collect_pairs(pairing, found, sure, count);
+}
+
+/* On its own level a shape leaves those before it, which will have found it. */
+SPECIALISED bool pair_spans(pairing *pairing, touch_forms forms)
+{
+    span_list *spans = &pairing->spans;
+    spans_look_up(spans, sorted_starts(pairing->grid, pairing->level));
+    for (size_t i = 0; pairing->is_own_level && i < spans->count; i += WIDTH) {
+        truths next = truths_from(spans->probes + i) + (int32_t)pairing->first + 1;
+        truths begins = truths_from(spans->begins + i);
+        truths_to(spans->begins + i, begins + ((next - begins) & (next > begins)));
+    }
+    for (spans_advance(spans, 0); spans->count; spans_advance(spans, LANES)) {
+        if (!work_spend(pairing->collector->work, spans->count)) return false;
+        if (!pair_round(pairing, forms)) return false;
+    }
+    return true;
+}
+
+SPECIALISED bool pair_batch(pairing *pairing, size_t count, sorted_form probe_form, sorted_form form)
+{
+    const touch_forms forms = {probe_form, form};
+    const probe_cells *cells = &pairing->cells;
+    span_list *spans = &pairing->spans;
+    find_probe_cells(pairing->level, &pairing->probes, count, pairing->is_own_level, &pairing->cells,
+                     probe_form);
+    for (int32_t row = 0;; row++) {
+        const int32_t offset = row * (int32_t)pairing->level->width;
+        truths has_more = {0};
+        size_t listed = spans->count;
+        for (size_t i = 0; i < count; i += WIDTH) {
+            truths rows = truths_from(cells->rows + i);
+            truths first = truths_from(cells->first + i) + offset;
+            listed = spans_add(spans, listed, rows > row, lane_numbers() + (int32_t)i, first,
+                               first + truths_from(cells->columns + i));
+            has_more |= rows > row + 1;
+        }
+        spans->count = listed;
+        bool is_last = !truths_bits(has_more);
+        if (!work_spend(pairing->collector->work, count / LANES + 1)) return false;
+        if ((is_last || listed + count > SPAN_ROOM) && !pair_spans(pairing, forms)) return false;
+        if (is_last) return true;
+    }
+}
+
+static bool pair_sorted(const sorted_grid *asking, const sorted_level *askers,
+                        const sorted_grid *grid, const sorted_level *level, uint32_t doubted,
+                        collector *collector)
+{
+    pairing pairing = {grid, level, askers == level, doubted | SORTED_LOOSE, collector, .first = 0};
+    for (uint32_t first = askers->begin; first < askers->end; first += PROBE_BATCH) {
+        size_t count = askers->end - first < PROBE_BATCH ? askers->end - first : PROBE_BATCH;
+        pairing.first = first;
+        pairing.probes = columns_from(asking, first);
+        bool going = asking->form == SORTED_BALLS
+                         ? FOR_FORM(grid->form, pair_batch, &pairing, count, SORTED_BALLS)
+                         : FOR_FORM(grid->form, pair_batch, &pairing, count, SORTED_UPRIGHT);
+        if (!going) return false;
+    }
+    return true;
+}
+
+#endif

@@ -1,0 +1,221 @@
+#include "world/bulk_moves.h"
+
+#include "index/sorted_build.h"
+
+enum {
+    MOVERS_A_MOVED_BODY = 3, /* a sort takes them all, so it pays only up to this many */
+    FIRST_PAUSE = 16,
+    LONGEST_PAUSE = 4096
+};
+
+/* ---- Bodies as a sorted grid sees them ---- */
+
+/* Copies of the world's pointers, which a loop need not load anew after each store. */
+typedef struct body_arrays {
+    const body_core *cores;
+    const body_form *forms;
+    const pool *tree;
+} body_arrays;
+
+static body_arrays arrays_of(const carom_world *world)
+{
+    return (body_arrays){world_cores(world), world->forms.data, &world->index.tree.pool};
+}
+
+static inline sorted_shape shape_of_ball(const void *user, uint32_t slot)
+{
+    const body_core *core = &((const body_arrays *)user)->cores[slot];
+    return (sorted_shape){.x = core->pos.x,
+                          .y = core->pos.y,
+                          .radius = core->radius,
+                          .cosine = 1,
+                          .id = core->id,
+                          .layer = core->layer,
+                          .mask = core->mask,
+                          .tags = SORTED_ANY | (core->flags & BODY_SENSOR ? SORTED_SENSOR : 0) |
+                                  (core->flags & BODY_GROUPED ? SORTED_GROUPED : 0)};
+}
+
+static inline sorted_shape shape_of_mover(const void *user, uint32_t slot)
+{
+    const body_arrays *bodies = user;
+    sorted_shape shape = shape_of_ball(user, slot);
+    float is_box = (float)!(bodies->cores[slot].flags & BODY_ROUND);
+    shape.half_x = bodies->forms[slot].size.x * is_box;
+    shape.half_y = bodies->forms[slot].size.y * is_box;
+    return shape;
+}
+
+/* A child counts as loose, since it may not pair with an ancestor. */
+static inline sorted_shape shape_of_static(const void *user, uint32_t slot)
+{
+    const body_arrays *bodies = user;
+    uint32_t flags = bodies->cores[slot].flags;
+    if ((flags & (BODY_ROUND | BODY_CHILD)) == BODY_ROUND) return shape_of_ball(user, slot);
+    sorted_shape shape = shape_of_mover(user, slot);
+    if (flags & BODY_ORIENTED) {
+        shape.cosine = bodies->forms[slot].rotation.parts[1];
+        shape.sine = bodies->forms[slot].rotation.parts[2];
+    } else if (!(flags & BODY_ALIGNED)) {
+        bounds box = pool_get_in(bodies->tree, slot, 2);
+        shape.x = bounds_centre(&box, 0);
+        shape.y = bounds_centre(&box, 1);
+        shape.radius = 0;
+        shape.half_x = box.max[0] * 0.5f - box.min[0] * 0.5f;
+        shape.half_y = box.max[1] * 0.5f - box.min[1] * 0.5f;
+        shape.tags |= SORTED_LOOSE;
+    }
+    return shape;
+}
+
+static bool needs_filters(const carom_world *world)
+{
+    const filter_summary *filters = &world->filters;
+    return !~(filters->unshared_layers | filters->unshared_masks) || filters->flags & BODY_SENSOR;
+}
+
+/* ---- Static bodies ---- */
+
+static void sort_statics(carom_world *world)
+{
+    broadphase *index = &world->index;
+    const pool *pool = &index->tree.pool;
+    const body_arrays bodies = arrays_of(world);
+    uint32_t *slots = heap_alloc(&world->heap, pool->count * sizeof *slots);
+    uint32_t count = 0;
+    uint32_t flags = 0;
+    for (uint32_t number = 0; slots && number < pool->used; number++) {
+        const block *block = pool_block(pool, number, 2);
+        for (uint32_t lane = 0; lane < block->count; lane++) {
+            flags |= bodies.cores[slots[count++] = block->handles[lane]].flags;
+        }
+    }
+    const sorted_source source = {.handles = slots,
+                                  .count = count,
+                                  .handle_count = world->slot_count,
+                                  .form = flags & BODY_ORIENTED ? SORTED_ROTATED : SORTED_UPRIGHT,
+                                  .has_filters = needs_filters(world),
+                                  .shape_of = shape_of_static,
+                                  .user = &bodies};
+    sorted_grid_free(&world->heap, &index->sorted_statics);
+    if (!slots || !sorted_grid_sort(&world->heap, &index->sorted_statics, source)) {
+        sorted_grid_free(&world->heap, &index->sorted_statics);
+    }
+    index->sorted_version = index->tree.version;
+    heap_free(&world->heap, slots, pool->count * sizeof *slots);
+}
+
+/* The copy costs about what sorting as many movers does, so it waits until that many have been. */
+static void consider_statics(carom_world *world)
+{
+    const broadphase *index = &world->index;
+    bulk_state *bulk = &world->bulk;
+    if (bulk->tree_version != index->tree.version) {
+        bulk->tree_version = index->tree.version;
+        bulk->sorted_since = 0;
+        return;
+    }
+    bulk->sorted_since += bulk->member_count;
+    bool is_due = index->sorted_version != index->tree.version ||
+                  (index->sorted_statics.count &&
+                   index->sorted_statics.has_filters != index->sorted_movers.has_filters);
+    if (is_due && index->tree.pool.count && bulk->sorted_since >= index->tree.pool.count) {
+        sort_statics(world);
+    }
+}
+
+/* ---- Moving bodies ---- */
+
+bool bulk_move_begin(carom_world *world, size_t count)
+{
+    const carom_settings *settings = &world->settings;
+    bulk_state *bulk = &world->bulk;
+    size_t movers = broadphase_mover_count(&world->index);
+    if (count * MOVERS_A_MOVED_BODY < movers) return false;
+    if (world->dims != 2 || settings->index == CAROM_INDEX_QUADTREE || settings->cell > 0)
+        return false;
+    if (bulk->pause_left) {
+        bulk->pause_left--;
+        return false;
+    }
+    return buffer_reserve(&world->heap, &bulk->members, movers, sizeof(uint32_t));
+}
+
+static void forget_leavers(carom_world *world)
+{
+    bulk_state *bulk = &world->bulk;
+    if (bulk->member_count == world->index.sorted_movers.count) return;
+    uint32_t *members = bulk->members.data;
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < bulk->member_count; i++) {
+        members[kept] = members[i];
+        kept += (world_cores(world)[members[i]].flags & BODY_IN_SORTED) != 0;
+    }
+    bulk->member_count = kept;
+}
+
+static void admit_newcomers(carom_world *world, const uint32_t *slots, size_t count)
+{
+    bulk_state *bulk = &world->bulk;
+    for (size_t i = 0; i < count; i++) {
+        if (slots[i] == NO_SLOT) continue;
+        body_core *core = &world_cores(world)[slots[i]];
+        if (!(core->flags & BODY_IN_GRID) || !body_is_sortable(core->flags)) continue;
+        grid_remove(&world->index.grid, slots[i]);
+        core->flags ^= BODY_IN_GRID | BODY_IN_SORTED;
+        ((uint32_t *)bulk->members.data)[bulk->member_count++] = slots[i];
+        bulk->has_boxes |= !(core->flags & BODY_ROUND);
+    }
+}
+
+SPECIALISED bool sort_movers(carom_world *world, sorted_form form)
+{
+    const body_arrays bodies = arrays_of(world);
+    const sorted_source source = {.handles = world->bulk.members.data,
+                                  .count = world->bulk.member_count,
+                                  .handle_count = world->slot_count,
+                                  .form = form,
+                                  .has_filters = needs_filters(world),
+                                  .shape_of = form == SORTED_BALLS ? shape_of_ball : shape_of_mover,
+                                  .user = &bodies};
+    return sorted_grid_sort(&world->heap, &world->index.sorted_movers, source);
+}
+
+/* Leaves all to the grid hash, for longer each time. */
+static void give_up_sorting(carom_world *world)
+{
+    bulk_state *bulk = &world->bulk;
+    for (uint32_t i = 0; i < bulk->member_count; i++) {
+        uint32_t slot = ((const uint32_t *)bulk->members.data)[i];
+        bounds box = world_bounds(world, slot);
+        world_cores(world)[slot].flags ^= BODY_IN_GRID | BODY_IN_SORTED;
+        grid_insert(&world->index.grid, slot, &box);
+    }
+    sorted_grid_free(&world->heap, &world->index.sorted_movers);
+    bulk->member_count = 0;
+    bulk->has_boxes = false;
+    if (bulk->pause < LONGEST_PAUSE) bulk->pause = bulk->pause ? 2 * bulk->pause : FIRST_PAUSE;
+    bulk->pause_left = bulk->pause;
+}
+
+void bulk_move_end(carom_world *world, const uint32_t *slots, size_t count)
+{
+    forget_leavers(world);
+    admit_newcomers(world, slots, count);
+    if (world->bulk.member_count == 0) return;
+    if (world->bulk.has_boxes ? sort_movers(world, SORTED_UPRIGHT)
+                              : sort_movers(world, SORTED_BALLS)) {
+        consider_statics(world);
+    } else {
+        give_up_sorting(world);
+    }
+}
+
+/* One call may send many here, and search after each, so the grid hash must keep up meanwhile. */
+void world_unsort(carom_world *world, uint32_t slot, const bounds *box)
+{
+    sorted_grid_remove(&world->index.sorted_movers, slot);
+    world_cores(world)[slot].flags ^= BODY_IN_GRID | BODY_IN_SORTED;
+    grid_insert(&world->index.grid, slot, box);
+    grid_settle(&world->heap, &world->index.grid);
+}
