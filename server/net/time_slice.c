@@ -8,8 +8,10 @@
 
 enum {
     SLICE_OUTPUT = 256 << 10,
-    SMALL_SLICE_OUTPUT =
-        1 << 10, /* with a small reply more, it fits a buffer that is never refused */
+    /* With a small reply more, it fits a buffer that is never refused. */
+    SMALL_SLICE_OUTPUT = 1 << 10,
+    /* More input than this may take milliseconds to parse, for which no world is kept locked. */
+    QUICK_PARSE = 512 << 10,
 };
 
 /* Only /metrics needs the exact clock, which would be a fifth of the cost of a small request. */
@@ -202,6 +204,7 @@ static connection_state run_requests(connection *connection, workspace *workspac
         const uint64_t ended = read_clock(worker);
         next = time_slice_finish_request(connection, workspace, &request, outcome, started, ended);
         if (next != CONNECTION_RUNNING) return next;
+        if (inbox->bytes.size - inbox->start > QUICK_PARSE) unlock_world(connection);
         started = ended;
     }
 }
