@@ -141,6 +141,14 @@ static void keep_head_only(loading *loading)
     if (file_read(loading->file, bytes->data, bytes->size, 0)) bytes->size = 0;
 }
 
+/* These say nothing of the file, which may be sound, and they tend to strike every file at once. To
+ * start without it would let a client make an empty world under its name. */
+static bool is_fault_of_setup(int failure)
+{
+    return failure == EACCES || failure == EPERM || failure == EROFS || failure == ENOENT ||
+           failure == EMFILE || failure == ENFILE || failure == ENOMEM;
+}
+
 static proto_code load(loading *loading)
 {
     store *store = loading->store;
@@ -151,7 +159,7 @@ static proto_code load(loading *loading)
                 : format_read(store->context, bytes->data, bytes->size, store->options->simd,
                               &store->memory->worlds, &loading->stored, &loading->error);
     if (code == PROTO_OK) return host(loading, loading->stored.name);
-    if (code != PROTO_STORAGE || (failure && (failure != EIO || loading->file < 0))) return code;
+    if (code != PROTO_STORAGE || is_fault_of_setup(failure)) return code;
 
     log_line(LOG_ERROR, "cannot load %s/%s: %s", store->options->data_dir, loading->name,
              loading->error.message);

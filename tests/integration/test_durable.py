@@ -228,6 +228,22 @@ def test_a_file_that_names_no_world_is_logged_and_counted(start_server, data):
     assert server.connect().call("worlds") == [] and unwritable(server) == 1
 
 
+def test_a_file_that_cannot_be_opened_costs_no_other_world(start_server, data):
+    server = start_server("--data-dir", data, "--http-port", 0)
+    server.connect().create("w", durable=True)
+    (data / "folder.world").mkdir()
+    (data / "loop.world").symlink_to("loop.world")
+    assert crash(server).call("worlds") == ["w"] and unwritable(server) == 2
+    assert "folder.world" in server.log and "loop.world" in server.log
+
+
+def test_a_file_that_is_out_of_reach_stops_the_start(data):
+    data.mkdir(parents=True)
+    (data / "away.world").symlink_to(data / "not-mounted" / "w.world")
+    done = run_program("carom-server", "--port", 0, "--data-dir", data)
+    assert done.returncode != 0 and "away.world" in done.stderr
+
+
 @pytest.mark.parametrize("durable", [False, True])
 def test_of_several_files_of_one_world_none_is_served_or_lost(stored, data, durable):
     stored.connect().create("w", durable=durable)
