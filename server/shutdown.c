@@ -6,7 +6,8 @@
 #include "server/cluster/cluster.h"
 #include "server/store/store.h"
 
-/* Half of what Docker allows before it kills, which leaves the other half for storing. */
+/* Half of what Docker allows before it kills, which leaves the other half for the last replies and
+ * for storing. */
 enum { DRAIN_MS = 5000 };
 
 static void drain(void *user)

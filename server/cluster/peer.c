@@ -11,6 +11,7 @@
 #include "proto/wire/message.h"
 #include "proto/wire/parse.h"
 #include "server/base/clock.h"
+#include "server/cluster/resolver.h"
 
 enum { READ_SIZE = 64 << 10, MAX_REPLY = 16 << 20, CONNECT_PATIENCE_MS = 2000, STOP_CHECK_MS = 50 };
 
@@ -29,6 +30,12 @@ bool peer_split_address(const char *address, char host[PROTO_MAX_ADDRESS], const
         if (*at <= ' ' || *at > '~' || strchr("/[]\"\\", *at)) return false;
     }
     return *host && (bracketed || !strchr(host, ':'));
+}
+
+static void hang_up(peer *peer)
+{
+    if (peer->socket >= 0) close(peer->socket);
+    peer->socket = -1;
 }
 
 /* These return 0, or an errno. */
@@ -59,6 +66,23 @@ static int dial(peer *peer, const struct addrinfo *target)
     int cause = wait_for(peer, POLLOUT, clock_now() + CONNECT_PATIENCE_MS * MILLISECOND);
     socklen_t size = sizeof cause;
     if (!cause && getsockopt(peer->socket, SOL_SOCKET, SO_ERROR, &cause, &size)) return errno;
+    return cause;
+}
+
+/* Cuts `addresses`, a resolution's, into pieces. */
+static int dial_any(peer *peer, char *addresses, const char *port)
+{
+    const struct addrinfo hints = {.ai_flags = AI_NUMERICHOST, .ai_socktype = SOCK_STREAM};
+    int cause = EHOSTUNREACH;
+    char *rest;
+    for (const char *each = strtok_r(addresses, ",[]", &rest); each && cause;
+         each = strtok_r(NULL, ",[]", &rest)) {
+        struct addrinfo *target;
+        if (getaddrinfo(each, port, &hints, &target)) continue;
+        hang_up(peer);
+        cause = dial(peer, target);
+        freeaddrinfo(target);
+    }
     return cause;
 }
 
@@ -96,12 +120,6 @@ static int read_reply(peer *peer, uint64_t deadline)
         if (result == PROTO_SCAN_NO_MEMORY) return ENOMEM;
         if (result != PROTO_SCAN_MORE) return result == PROTO_SCAN_DONE ? 0 : EPROTO;
     }
-}
-
-static void hang_up(peer *peer)
-{
-    if (peer->socket >= 0) close(peer->socket);
-    peer->socket = -1;
 }
 
 static proto_code lose(peer *peer, const char *cause, proto_error *error)
@@ -184,17 +202,10 @@ proto_code peer_open(peer *peer, const local_node *local, const char *address, p
     char host[PROTO_MAX_ADDRESS];
     const char *port;
     if (!peer_split_address(address, host, &port)) return lose(peer, "that is no address", error);
-    const struct addrinfo hints = {.ai_socktype = SOCK_STREAM};
-    struct addrinfo *targets;
-    const int status = getaddrinfo(host, port, &hints, &targets);
-    if (status) return lose(peer, gai_strerror(status), error);
+    resolution found = resolve_once(host, peer->stopping);
+    if (!*found.addresses) return lose(peer, found.failure, error);
 
-    int cause = EHOSTUNREACH;
-    for (const struct addrinfo *target = targets; target && cause; target = target->ai_next) {
-        hang_up(peer);
-        cause = dial(peer, target);
-    }
-    freeaddrinfo(targets);
+    const int cause = dial_any(peer, found.addresses, port);
     if (cause) return lose(peer, uv_strerror(uv_translate_sys_error(cause)), error);
     const secret token = shared_secret_get(local->token);
     return greet(peer, &token, error);

@@ -16,6 +16,8 @@
 /* Well below the shortest timeout of a request, so that other endpoints get their turn. */
 #define QUICK_LOOKUP (100 * MILLISECOND)
 
+#define STOP_CHECK (50 * MILLISECOND)
+
 struct resolver {
     uv_mutex_t mutex;
     uv_cond_t finished;
@@ -135,5 +137,19 @@ resolution resolver_refresh(resolver *resolver)
     await_lookup(resolver, QUICK_LOOKUP);
     const resolution result = resolver->last;
     uv_mutex_unlock(&resolver->mutex);
+    return result;
+}
+
+resolution resolve_once(const char *host, const atomic_bool *stopping)
+{
+    resolver *resolver = resolver_open(host);
+    if (!resolver) return (resolution){.failure = "out of memory"};
+    uv_mutex_lock(&resolver->mutex);
+    while (resolver->running && !*stopping) {
+        (void)uv_cond_timedwait(&resolver->finished, &resolver->mutex, STOP_CHECK);
+    }
+    const resolution result = resolver->last;
+    uv_mutex_unlock(&resolver->mutex);
+    resolver_close(resolver);
     return result;
 }

@@ -3,6 +3,7 @@
 #ifndef CAROM_SERVER_CLUSTER_RESOLVER_H
 #define CAROM_SERVER_CLUSTER_RESOLVER_H
 
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -27,5 +28,8 @@ resolution resolver_get(resolver *resolver, uint64_t patience);
 
 /* For when the addresses did not answer: looks again, and waits for that if it is quick. */
 resolution resolver_refresh(resolver *resolver);
+
+/* One look-up, for a host that is not asked for again. It waits until `stopping` is set. */
+resolution resolve_once(const char *host, const atomic_bool *stopping);
 
 #endif

@@ -1,4 +1,4 @@
-"""etcd behind a host name that moves, or that is slow to look up."""
+"""etcd or another node behind a host name that moves, or that is slow to look up."""
 
 import os
 import subprocess
@@ -23,10 +23,14 @@ def library(tmp_path_factory):
 
 
 @pytest.fixture
-def start(cluster, library, tmp_path):
-    """Starts a node that finds each name in the file of that name."""
+def env(library, tmp_path):
+    """For a node that finds each name in the file of that name."""
     sanitizer = os.environ.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0"
-    env = {"LD_PRELOAD": str(library), "FAKE_NAMES": str(tmp_path), "ASAN_OPTIONS": sanitizer}
+    return {"LD_PRELOAD": str(library), "FAKE_NAMES": str(tmp_path), "ASAN_OPTIONS": sanitizer}
+
+
+@pytest.fixture
+def start(cluster, env):
     return lambda url: cluster.enter_context(Node("a", *cluster.flags(url, lease=20), env=env))
 
 
@@ -73,3 +77,15 @@ def test_a_look_up_that_never_ends_leaves_time_for_the_next_member(etcd, start, 
     (tmp_path / "quick.test").write_text("127.0.0.1")
     node = start(f"slow.test:{etcd.port},missing.test:{etcd.port},quick.test:{etcd.port}")
     assert node.insist("create", "match")
+
+
+@pytest.mark.parametrize("address", ["127.0.0.1", HANGS])
+def test_a_stop_does_not_wait_for_another_nodes_name(cluster, env, tmp_path, free_port, address):
+    (tmp_path / "b.test").write_text(address)
+    a = cluster.enter_context(Node("a", *cluster.flags(), "--data-dir", tmp_path / "a", env=env))
+    a.insist("create", "match")
+    named = ["--port", free_port, "--advertise", f"b.test:{free_port}"]
+    b = cluster.enter_context(Node("b", *cluster.flags(), *named))
+    a.stop()
+    assert b.ask("worlds") == (["match"] if address else [])
+    assert f"stored {0 if address else 1} world" in a.log
