@@ -107,7 +107,7 @@ cluster *cluster_start(local_node local)
     }
     cluster->local = local;
     if (read_names(cluster) && folder_read_id(local.options->data_dir, &cluster->id) &&
-        (cluster->etcd = etcd_open(local.options)) && join(cluster) &&
+        (cluster->etcd = etcd_open(local.options, local.stopping)) && join(cluster) &&
         start_routine(cluster, &cluster->renewing, keep_renewing)) {
         settle_held(cluster);
         if (start_routine(cluster, &cluster->settling, keep_settling)) return cluster;

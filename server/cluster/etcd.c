@@ -3,7 +3,6 @@
 #include <curl/curl.h>
 #include <errno.h>
 #include <inttypes.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <unistd.h>
 #include <uv.h>
@@ -29,6 +28,7 @@ enum {
 
 struct etcd {
     const options *options;
+    const atomic_bool *stopping;
     secret password;
     endpoint_list endpoints;
     atomic_size_t preferred;
@@ -398,12 +398,13 @@ json_t *etcd_call(etcd *etcd, etcd_request request, etcd_failure *failure)
 {
     json_t *reply = NULL;
     const size_t first = etcd->preferred;
+    const uint64_t slow_from = clock_now() + (uint64_t)request.timeout_ms * MILLISECOND / 2;
     for (size_t step = 0; !reply && step < etcd->endpoints.count; step++) {
         const size_t index = (first + step) % etcd->endpoints.count;
         bool sent;
         reply = ask(etcd, &etcd->endpoints.items[index], &request, &sent, failure);
         etcd->preferred = reply ? index : index + 1;
-        if (sent && request.once) break;
+        if ((sent && request.once) || (*etcd->stopping && clock_now() >= slow_from)) break;
     }
     json_decref(request.body);
     etcd->reachable = reply || !failure->away;
@@ -453,7 +454,7 @@ static bool read_credentials(etcd *etcd)
             secret_load(&etcd->password, "--etcd-password-file", options->etcd_password_file));
 }
 
-etcd *etcd_open(const options *options)
+etcd *etcd_open(const options *options, const atomic_bool *stopping)
 {
     etcd *etcd = calloc(1, sizeof *etcd);
     if (!etcd || curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK || uv_mutex_init(&etcd->mutex)) {
@@ -463,6 +464,7 @@ etcd *etcd_open(const options *options)
     }
     json_object_seed(0); /* before there are threads to race for it */
     etcd->options = options;
+    etcd->stopping = stopping;
     if (endpoints_open(&etcd->endpoints, options) && read_credentials(etcd)) return etcd;
     etcd_close(etcd);
     return NULL;

@@ -3,6 +3,7 @@
 #define CAROM_SERVER_CLUSTER_ETCD_H
 
 #include <jansson.h>
+#include <stdatomic.h>
 
 #include "server/base/options.h"
 
@@ -21,8 +22,9 @@ typedef struct etcd_request {
     long timeout_ms;  /* for each endpoint */
 } etcd_request;
 
-/* Checks the --etcd flags, and connects to nothing yet. Logs why not, and returns NULL. */
-etcd *etcd_open(const options *options);
+/* Checks the --etcd flags, and connects to nothing yet. Logs why not, and returns NULL. Once
+ * `stopping` is set, no call waits out a second endpoint: the worlds have yet to be stored. */
+etcd *etcd_open(const options *options, const atomic_bool *stopping);
 void etcd_close(etcd *etcd);
 
 /* Tries the endpoints in turn, from the last that worked, and logs in where need be. Returns the

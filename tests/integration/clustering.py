@@ -5,6 +5,7 @@ import contextlib
 import http.client
 import http.server
 import json
+import os
 import shutil
 import signal
 import subprocess
@@ -80,7 +81,9 @@ class Etcd:
         self.process.wait()
 
     def pause(self):
+        """Returns once every thread has stopped."""
         self.process.send_signal(signal.SIGSTOP)
+        os.waitid(os.P_PID, self.process.pid, os.WSTOPPED | os.WEXITED | os.WNOWAIT)
 
     def resume(self):
         self.process.send_signal(signal.SIGCONT)

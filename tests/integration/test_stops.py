@@ -3,7 +3,7 @@
 import resource
 
 import pytest
-from clustering import TOKEN
+from clustering import TOKEN, Cluster, Etcd
 from harness import Server, fails, run_program, wait_for
 
 BALL = {"type": "circle", "radius": 1}
@@ -183,6 +183,20 @@ def test_a_drain_that_hangs_is_given_up_for_the_disk(cluster):
     b.resume()
     a.start()
     assert past(cluster.owner("w").connect(TOKEN).world("w")) == before
+
+
+def test_a_stop_stores_its_worlds_without_waiting_out_every_silent_etcd(tmp_path):
+    """Sixteen timeouts would take 48 s."""
+    with Etcd(tmp_path / "etcd") as etcd, Cluster(etcd, tmp_path) as cluster:
+        a = cluster.add(url=",".join([etcd.url] * 16))
+        a.insist("create", "w")
+        etcd.pause()
+        a.process.terminate()
+        try:
+            wait_for(lambda: "stored 1 world" in a.log, "the world to be stored", timeout=40)
+        finally:
+            etcd.resume()
+        assert a.wait() == 0 and "the drain has had its 5 s" in a.log
 
 
 def test_a_stored_world_yields_to_one_that_took_its_name(cluster):
