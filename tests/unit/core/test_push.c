@@ -206,6 +206,42 @@ VARIED(a_one_way_lift_picks_up_only_who_is_above)
     EXPECT(!got.moved && !got.crushed);
 }
 
+VARIED(a_plane_or_a_ball_shoves_even_a_point)
+{
+    const bool is_plane = stage->dims == 3 && rng_below(rng, 2);
+    carom_shape plane = {CAROM_SHAPE_PLANE, .normal = {1, 0, 0}};
+    carom_shape ball = {CAROM_SHAPE_BALL, .radius = 2};
+    carom_body body = stage_body(stage, is_plane ? plane : ball, (dvec){-4, 0, 0}, 0);
+    carom_id platform = stage_add(stage, body, false);
+    add_character(stage, 0, (dvec){0, 0.8, 0});
+    carom_body point = {.id = 0, .shape = {CAROM_SHAPE_BALL, .radius = 0}};
+    if (rng_below(rng, 2)) {
+        assert_int_equal(
+            carom_world_update(stage->context, stage->world, &point, CAROM_KEY_SHAPE, 0), CAROM_OK);
+    }
+    pushed got = push_by(stage, platform, (dvec){30, 0, 0});
+    dvec middle = dvec_add(feet_of(stage, 0), (dvec){0, stage_half_height(stage), 0});
+    EXPECT(got.moved == 1 && !got.crushed);
+    EXPECT(is_plane ? middle.x > 25.99 && middle.x < 26.41 : middle.x < 3 && middle.y > 1.99);
+    EXPECT(middle.y < 2.95);
+}
+
+VARIED(a_packed_crowd_in_the_open_is_never_crushed)
+{
+    if (trying % 8 > 1 && trying % 10 != 3) return;
+    carom_id ram = stage_box(stage, (dvec){-1, -30, -30}, (dvec){-0.5, 30, 30}, false);
+    stage->figure = FIGURE_BALL;
+    for (carom_id id = 0; id < 48; id++) {
+        double across = 0.81 * (id % 6) + 0.405 * (id / 6 % 2);
+        add_character(stage, id, (dvec){0.71 * (id / 6), across, 0});
+    }
+    for (int tick = 0; tick < 4; tick++) {
+        EXPECT(!push_by(stage, ram, (dvec){rng_real(rng, 0, tick == 3 ? 5 : 0.3), 0, 0}).crushed);
+        for (carom_id id = 0; id < 48; id++)
+            EXPECT(stage_depth(stage, id, 0, ram) <= 3 * stage->eps);
+    }
+}
+
 /* ---- Crushing ---- */
 
 VARIED(an_exact_fit_is_no_crush_but_any_more_is)
@@ -282,8 +318,8 @@ VARIED(nothing_but_the_platform_enters_anyone_and_then_it_says_so)
         at = dvec_add(at, way);
         pushed got = stage_push(stage, platform, way, tilt, 0, stage_push_options(stage));
         for (carom_id id = 0; id < COUNT; id++) {
-            dvec feet = feet_of(stage, id);
-            EXPECT(!is_walled || (fabs(feet.x) < 5 && fabs(feet.y) < 6.1) || fabs(feet.z) > 29);
+            dvec middle = dvec_add(feet_of(stage, id), (dvec){0, stage_half_height(stage), 0});
+            EXPECT(!is_walled || (fabs(middle.x) < 5 && fabs(middle.y) < 6));
             EXPECT(stage_depth(stage, id, 0, platform - 1) <= 2 * stage->eps);
             EXPECT(got.crushed >> id & 1 ||
                    stage_depth(stage, id, platform, CAROM_NONE) <= 3 * stage->eps);
@@ -375,6 +411,8 @@ int main(void)
         cmocka_unit_test(a_plough_lifts_a_character_no_further_than_it_must),
         cmocka_unit_test(a_character_is_shoved_up_a_ramp_and_over_its_crest),
         cmocka_unit_test(a_one_way_lift_picks_up_only_who_is_above),
+        cmocka_unit_test(a_plane_or_a_ball_shoves_even_a_point),
+        cmocka_unit_test(a_packed_crowd_in_the_open_is_never_crushed),
         cmocka_unit_test(an_exact_fit_is_no_crush_but_any_more_is),
         cmocka_unit_test(a_lift_crushes_the_foot_of_a_stack_against_a_ceiling),
         cmocka_unit_test(nothing_but_the_platform_enters_anyone_and_then_it_says_so),
