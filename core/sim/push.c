@@ -4,6 +4,8 @@
 #include "world/move.h"
 #include "world/record.h"
 
+enum { MAX_PARTS = 64 }; /* of a whole way, for the sake of its length */
+
 static const dvec nowhere = {0, 0, 0};
 
 carom_push_options carom_push_options_default(void)
@@ -58,18 +60,67 @@ static void settle(crowd *crowd, uint32_t index)
     crowd_put(crowd, index, settled);
 }
 
+/* ---- Steps ---- */
+
+/* Within a step the characters go one at a time, so on a long one they could meet where they would
+ * never have been at once. Returns how many parts the step just made needs to rule that out, within
+ * reason. Riders alone need none, as they keep their distances. */
+static int parts_needed(const crowd *crowd)
+{
+    const platform *platform = &crowd->platform;
+    bool has_bystander = false;
+    double most = 1;
+    for (size_t i = 0; crowd->list_count > 1 && i < crowd->list_count; i++) {
+        const character *next = &crowd->characters[(uint32_t)crowd->list[i]];
+        const dvec pos = crowd_pos(crowd, (uint32_t)crowd->list[i]);
+        const bounds box = world_bounds(crowd->world, next->slot);
+        double width = INFINITY;
+        for (int axis = 0; axis < crowd->world->dims; axis++) {
+            width = lesser(width, (double)box.max[axis] - box.min[axis]);
+        }
+        double way = dvec_length(dvec_sub(platform_follow(platform, &platform->before, pos), pos));
+        if (way > most * width) most = width > 0 ? way / width : INFINITY;
+        has_bystander |= !next->is_rider;
+    }
+    return has_bystander ? (int)ceil(lesser(most, (double)MAX_PARTS / platform->step_count)) : 1;
+}
+
+static void follow_step(crowd *crowd)
+{
+    crowd->step++;
+    crowd_carry(crowd);
+    crowd_shove(crowd);
+    crowd_catch_up(crowd);
+}
+
+static void take_step(crowd *crowd, int step)
+{
+    platform *platform = &crowd->platform;
+    const double count = platform->step_count;
+    platform_step(platform, (step + 1) / count);
+    crowd_list_near(crowd);
+    const int parts = parts_needed(crowd);
+    if (parts == 1) {
+        follow_step(crowd);
+        return;
+    }
+    platform_step(platform, step / count);
+    for (int part = 1; part <= parts && !crowd_has_failed(crowd); part++) {
+        platform_step(platform, (step + (double)part / parts) / count);
+        crowd_list_near(crowd);
+        follow_step(crowd);
+    }
+}
+
 static carom_status take_steps(crowd *crowd)
 {
     if (crowd->platform.step_count == 0) {
-        platform_step(&crowd->platform, 0);
+        platform_step(&crowd->platform, 1);
         return context_check_work(crowd->context);
     }
     crowd_find_riders(crowd);
-    while (crowd->step < crowd->platform.step_count && !crowd_has_failed(crowd)) {
-        platform_step(&crowd->platform, ++crowd->step);
-        crowd_carry(crowd);
-        crowd_shove(crowd);
-        crowd_catch_up(crowd);
+    for (int step = 0; step < crowd->platform.step_count && !crowd_has_failed(crowd); step++) {
+        take_step(crowd, step);
     }
     for (uint32_t i = crowd->first_taken; !crowd_has_failed(crowd) && i != NOBODY;) {
         settle(crowd, i);

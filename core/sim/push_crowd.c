@@ -146,6 +146,16 @@ void crowd_sort_list(crowd *crowd)
         succeeds(crowd, sort_keys(crowd->context, crowd->list, crowd->list_count));
 }
 
+void crowd_list_near(crowd *crowd)
+{
+    crowd_clear_list(crowd);
+    platform_search(&crowd->platform, crowd_list_found, crowd);
+    for (uint32_t i = crowd->first_taken; i != NOBODY; i = crowd->characters[i].next) {
+        if (crowd->characters[i].is_rider) crowd_list(crowd, i);
+    }
+    crowd_sort_list(crowd);
+}
+
 /* ---- Moving them ---- */
 
 void crowd_take(crowd *crowd, uint32_t index)

@@ -73,6 +73,7 @@ typedef struct crowd {
     uint32_t moving;  /* the character that a mover last began with */
     uint32_t pusher;  /* for `against`: a character, or NOBODY for the platform */
     uint64_t round;   /* changes whenever a character that the platform shoves has got further */
+    bool has_given;   /* some character has made room since the last retry */
     uint32_t depth;   /* of characters that wait for another to yield */
 
     struct {
@@ -92,6 +93,7 @@ void crowd_catch_up(crowd *crowd);
 
 /* ---- push_shove.c ---- */
 
+/* Takes the list that crowd_list_near made for this step. */
 void crowd_shove(crowd *crowd);
 
 /* ---- push_crowd.c ---- */
@@ -122,6 +124,9 @@ void crowd_list(crowd *crowd, uint32_t index);
 bool crowd_list_found(void *user, uint32_t *slots, size_t count);
 
 void crowd_sort_list(crowd *crowd);
+
+/* Lists the riders, and all whom the platform has come near in this step, by id. */
+void crowd_list_near(crowd *crowd);
 
 /* Gives it its place in the order of those taken along, if it has none. */
 void crowd_take(crowd *crowd, uint32_t index);

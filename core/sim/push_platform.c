@@ -56,7 +56,8 @@ static void plan_steps(platform *platform, carom_moves move)
     double turn = turn_between(platform->start.rotation, platform->goal.rotation, dims);
     bool shifts = !dvec_is_zero(dvec_sub(dvec_of(platform->goal.pos), dvec_of(root.pos)));
     platform->step_count = turn > 0 ? (int)ceil(turn / MOST_STEP_TURN) : shifts;
-    platform->step_turn = turn > 0 ? turn / platform->step_count : 0;
+    platform->turn = turn;
+    platform->share = platform->step_turn = 0;
     platform->first = platform->before = platform->now = place_now(platform);
 }
 
@@ -105,16 +106,19 @@ void platform_put(platform *platform, platform_pose pose)
     }
 }
 
-void platform_step(platform *platform, int step)
+void platform_step(platform *platform, double share)
 {
-    platform_pose pose = platform->goal;
-    if (step < platform->step_count) {
-        double share = (double)step / platform->step_count;
+    platform_pose pose = share > 0 ? platform->goal : platform->start;
+    if (share > 0 && share < 1) {
         dvec start = dvec_of(platform->start.pos);
         pose.pos = dvec_round(dvec_along(start, dvec_sub(dvec_of(pose.pos), start), share));
-        pose.rotation =
-            rotation_blend(platform->start.rotation, pose.rotation, share, platform->world->dims);
+        if (platform->turn > 0) {
+            int dims = platform->world->dims;
+            pose.rotation = rotation_blend(platform->start.rotation, pose.rotation, share, dims);
+        }
     }
+    platform->step_turn = platform->turn * fabs(share - platform->share);
+    platform->share = share;
     list_members(platform);
     platform_put(platform, pose);
     work_spend(&platform->context->work, REFRESH_WORK * platform->body_count);
@@ -127,7 +131,7 @@ dvec platform_follow(const platform *platform, const affine *then, dvec point)
     dvec offset = dvec_sub(point, then->origin);
     dvec across = dvec_cross(then->y, then->z);
     double volume = dvec_dot(then->x, across);
-    if (platform->step_turn == 0 || !isnormal(volume)) {
+    if (platform->turn == 0 || !isnormal(volume)) {
         return dvec_add(platform->now.origin, offset);
     }
     dvec local = {dvec_dot(offset, across) / volume,

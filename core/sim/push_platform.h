@@ -27,8 +27,10 @@ typedef struct platform {
 
     platform_pose start, goal;
     bool is_given_a_turn;
-    int step_count;   /* 0 if it stays as it is */
-    double step_turn; /* at least the radians of each step; 0 if it does not turn */
+    int step_count;   /* that its turn calls for; 0 if it stays as it is */
+    double turn;      /* at least the radians of its whole way; 0 if it does not turn */
+    double share;     /* of that way, so far */
+    double step_turn; /* the part of `turn` in the last step */
 
     affine first, before, now; /* in the world: at the start, a step ago, and now */
 } platform;
@@ -37,8 +39,8 @@ typedef struct platform {
 carom_status platform_open(platform *platform, scratch *memory, carom_world *world,
                            carom_moves move);
 
-/* Puts it in the world where it is after this many steps. */
-void platform_step(platform *platform, int step);
+/* Puts it in the world where it is after this share of its way. */
+void platform_step(platform *platform, double share);
 
 void platform_put(platform *platform, platform_pose pose);
 

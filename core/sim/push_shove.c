@@ -12,6 +12,7 @@ enum {
     MAX_LEGS = 1 << 15,
     MAX_YIELDS = 16, /* by one character in a round, which keeps a crowd's cost polynomial */
     MAX_PARDONS = 3,
+    MAX_RETRIES = 8,
 
     /* A wedge so narrow that it would spit a character out this many times faster than it closes
      * holds it. That is about a degree. */
@@ -33,9 +34,10 @@ typedef struct shove {
     dvec rest;     /* of the pusher's way */
     dvec beyond;   /* from where that way ends, to where the pusher stands in the world */
     double stride; /* the longest leg to try next */
-    double eps;
+    double eps, size;
     limit limits[MAX_LIMITS];
     int limit_count;
+    int retries; /* since it last got further */
 } shove;
 
 typedef struct leg {
@@ -169,6 +171,7 @@ OUT_OF_LINE static void plan_leg(crowd *crowd, shove *shove, leg *leg)
                     dvec_scale(leg->way, tried));
     }
     shove->eps = contact_eps(&crowd->against);
+    shove->size = crowd->against.size;
     for (;;) {
         surface met;
         leg->share = tried;
@@ -291,6 +294,18 @@ static bool pardon(shove *shove)
     return true;
 }
 
+/* A crowd may only have run out of yields. While it still gives, the platform asks again, for less.
+ */
+static bool retry(crowd *crowd, shove *shove)
+{
+    if (!crowd->has_given || shove->retries++ == MAX_RETRIES) return false;
+    crowd->has_given = false;
+    crowd->round++;
+    shove->stride = greater(lesser(shove->stride, shove->size / 8) / 2, 8 * shove->eps);
+    shove->limit_count = 0;
+    return true;
+}
+
 static bool follow_legs(crowd *crowd, shove *shove)
 {
     const bool by_platform = shove->pusher == NOBODY;
@@ -300,18 +315,24 @@ static bool follow_legs(crowd *crowd, shove *shove)
         if (dvec_is_zero(shove->rest)) return true;
         leg leg;
         if (stalls == MAX_STALLS || !find_way(shove, &leg.way)) {
-            if (!by_platform || !pardon(shove)) return false;
-            if (++pardons == MAX_PARDONS || dvec_length(shove->rest) <= shove->eps / 16) return true;
             stalls = 0;
+            if (!by_platform) return false;
+            if (retry(crowd, shove)) continue;
+            if (!pardon(shove)) return false;
+            if (++pardons == MAX_PARDONS || dvec_length(shove->rest) <= shove->eps / 16) return true;
             continue;
         }
         plan_leg(crowd, shove, &leg);
-        if (!dvec_is_zero(leg.way) && leg.share > 0) {
+        bool moves = !dvec_is_zero(leg.way) && leg.share > 0;
+        if (moves) {
             note_pressure(crowd, shove);
             clear_leg(crowd, shove, &leg);
         }
         stalls = take_leg(shove, &leg) ? 0 : stalls + 1;
-        crowd->round += by_platform && stalls == 0;
+        if (stalls > 0 || !moves) continue;
+        crowd->has_given |= !by_platform;
+        crowd->round += by_platform;
+        shove->retries = 0;
     }
     return false;
 }
@@ -381,15 +402,9 @@ static bool is_run_into(crowd *crowd, uint32_t index, double *share)
     return !self->is_crushed && mover_advance(mover, dvec_sub(pos, mover->pos), share, NULL);
 }
 
-/* Leaves on the list those that it has run into, the first first, and else by id. */
+/* Keeps on the list those that it has run into, the first first, and else by id. */
 static void list_run_into(crowd *crowd)
 {
-    crowd_clear_list(crowd);
-    platform_search(&crowd->platform, crowd_list_found, crowd);
-    for (uint32_t i = crowd->first_taken; i != NOBODY; i = crowd->characters[i].next) {
-        if (crowd->characters[i].is_rider) crowd_list(crowd, i);
-    }
-    crowd_sort_list(crowd);
     size_t count = 0;
     for (size_t i = 0; i < crowd->list_count && !crowd_has_failed(crowd); i++) {
         uint32_t index = (uint32_t)crowd->list[i];
@@ -409,6 +424,7 @@ void crowd_shove(crowd *crowd)
         uint32_t index = crowd_find(crowd, world_find(crowd->world, (carom_id)crowd->list[i]));
         dvec way = dvec_sub(crowd->characters[index].swept_from, crowd_pos(crowd, index));
         crowd->round++;
+        crowd->has_given = false;
         bool is_clear = shove_character(crowd, index, NOBODY, way);
         crowd->characters[index].is_crushed = !is_clear;
         crowd->characters[index].awaits_shove = false;
