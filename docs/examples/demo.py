@@ -29,6 +29,7 @@ RATE = 60
 # Layers. An imported level is on the first.
 WALL, WALKER, BULLET, SIGHT = 1, 2, 4, 8
 HERO, HERO_SIGHT, FIRST_WALKER, FIRST_BULLET = 1, 2, 100, 1000
+WALK_SPEED = 90  # pixels a second
 WALKERS, BULLETS, BULLET_TICKS = 60, 120, 30
 
 
@@ -139,7 +140,7 @@ class Match:
         self.random = random.Random(1)
         self.ticks = 0
         self.walkers = [HERO, *range(FIRST_WALKER, FIRST_WALKER + WALKERS - 1)]
-        self.steps = {walker: self.heading(1.5) for walker in self.walkers}
+        self.velocities = {walker: self.heading(WALK_SPEED) for walker in self.walkers}
         self.places: list[complex] = []
         self.bullets: dict[int, tuple[complex, complex]] = {}
         self.spent: list[int] = []
@@ -175,20 +176,20 @@ class Match:
         fired = self.fire()
         self.bullets = {id: (place + step, step) for id, (place, step) in self.bullets.items()}
         flight = {"ids": list(self.bullets), "pos": xy([at for at, _ in self.bullets.values()])}
-        deltas = xy(list(self.steps.values()))
+        walk = {"ids": self.walkers, "velocities": xy(list(self.velocities.values())), "dt": 1 / RATE}
         started = time.perf_counter()
         *_, slid, events = self.server.batch(
             ("remove_many", {"ids": self.spent}),
             ("insert_many", {"bodies": fired}),
             ("move_many", flight),
-            ("slide_many", {"ids": self.walkers, "deltas": deltas, "mask": WALL | WALKER}),
+            ("slide_many", {**walk, "mask": WALL | WALKER}),
             ("tick", {}),
         )
         taken = time.perf_counter() - started
 
         self.places = [complex(*place) for place in struct.iter_unpack("<2f", slid["pos"])]
         for walker in unpack(slid["hits"], "I")[::2]:
-            self.steps[walker] = self.heading(1.5)
+            self.velocities[walker] = self.heading(WALK_SPEED)
         for bullet in unpack(events["expired"], "I"):
             del self.bullets[bullet]
         self.stop_bullets(unpack(events["begin"] + events["crossed"], "I"))
@@ -196,7 +197,7 @@ class Match:
 
     def stop_bullets(self, pairs: list[int]) -> None:
         """Those that met a wall are removed in the next frame."""
-        met = (pair for pair in zip(pairs[::2], pairs[1::2]) if self.steps.keys().isdisjoint(pair))
+        met = (pair for pair in zip(pairs[::2], pairs[1::2]) if self.velocities.keys().isdisjoint(pair))
         self.spent = sorted({id for pair in met for id in pair if id in self.bullets})
         for bullet in self.spent:
             del self.bullets[bullet]

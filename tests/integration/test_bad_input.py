@@ -85,6 +85,7 @@ FLAT = [
     ("contacts", {"at": 1}, "at"),
     ("slide", {"id": 2, "delta": [1, 0]}, "parent"),
     ("slide", {"id": 1, "delta": [1, 0], "up": [0, 0]}, "up"),
+    ("push", {"id": 1, "pos": [1, 0], "up": [0, 1], "max_slope": 45}, "radians"),
     ("slide_many", {"ids": [1], "deltas": [1]}, "deltas"),
     ("slide_many", {"ids": [1, 3], "deltas": [1, 0, 1, 0]}, "shape"),
     ("tick", {"dt": 1}, "dt"),

@@ -26,7 +26,7 @@ const CLI = `${process.env.CAROM_BIN ?? inCheckout("build/bin")}/carom-cli`;
 
 const [WALL, PLAYER, PICKUP, SIGHT] = [1, 2, 4, 8]; // layers
 const [FIRST_SIGHT, FIRST_PICKUP] = [100, 200]; // ids; those of the players start at 0
-const [SPEED, RANGE, HEALTH, AMMO] = [2, 150, 3, 8];
+const [SPEED, RANGE, HEALTH, AMMO] = [120, 150, 3, 8]; // the speed is in pixels a second
 const [HISTORY, RELOAD, RESTOCK] = [16, 20, 300]; // in ticks
 const TICK_MS = 1000 / 60;
 
@@ -108,7 +108,7 @@ await world.insertMany([
 ]);
 
 const ids = Uint32Array.from(players, (player) => player.id);
-const deltas = new Float32Array(2 * players.length);
+const velocities = new Float32Array(2 * players.length);
 
 async function play(tick: number): Promise<void> {
   const batch = world.batch();
@@ -123,7 +123,7 @@ async function play(tick: number): Promise<void> {
   }
   const shots = players.flatMap((player) => {
     const shot = think(player, tick);
-    deltas.set(along(player.heading, SPEED), 2 * player.id);
+    velocities.set(along(player.heading, SPEED), 2 * player.id);
     if (!shot) return [];
     player.ammo--;
     player.readyAt = tick + RELOAD;
@@ -138,7 +138,7 @@ async function play(tick: number): Promise<void> {
     });
     return [{ player, ray }];
   });
-  const moves = batch.slideMany(ids, { deltas });
+  const moves = batch.slideMany(ids, { velocities, dt: TICK_MS / 1000 });
   const events = batch.tick();
   await batch.run();
 

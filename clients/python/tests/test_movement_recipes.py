@@ -99,3 +99,36 @@ def test_guards_pace_between_walls_and_each_other(recipes, level):
     assert [abs(x) for x, _ in velocities] == [2, 3, 4] and all(3 < n < 60 for n in turns)
     places = [x for x, _ in carom.rows(level.get_many(ids).pos)]
     assert 0 < places[0] < places[1] < places[2] < 12
+
+
+@pytest.mark.parametrize("figure", FIGURES)
+@pytest.mark.parametrize("keys", [{}, {"one_way": (0, 1)}])
+def test_a_rider_never_loses_its_lift(recipes, level, figure, keys):
+    ends = (0, 0), (3, 8)
+    level.insert(1, box((2, 0.1)), **keys)
+    level.insert(HERO, figure, pos=(0.5, 1))
+    share, rate, last, events, heights = 0, 0.7, None, [], []
+    for _ in range(500):
+        share, rate = recipes.run_lift(level, 1, ends, share, rate)
+        (last,) = play(recipes, level, 1, last, stick=0)
+        assert last.ground.id == 1 and not last.pushed_by
+        assert last.pos == pytest.approx([0.5 + 3 * share, 1 + 8 * share], abs=1e-3)
+        tick = level.tick()
+        events += [*tick.begin, *tick.end]
+        heights.append(share)
+    assert events == [HERO, 1] and heights.count(1) == 3 and heights.count(0) == 2
+
+
+@pytest.mark.parametrize("figure", FIGURES)
+def test_a_lift_turns_back_above_one_who_stands_under_it(recipes, level, figure):
+    ends = (0, 5), (0, 0)
+    level.insert(1, box((2, 0.1)), pos=ends[0])
+    level.insert(2, box((9, 1)), pos=(0, -1))
+    level.insert(HERO, figure, pos=(0, 0.9))
+    share, rate, last, lowest = 0, 0.7, None, 5
+    for _ in range(400):
+        share, rate = recipes.run_lift(level, 1, ends, share, rate)
+        (last,) = play(recipes, level, 1, last, stick=0)
+        assert last.pos == pytest.approx([0, 0.9], abs=1e-4) and not last.pushed_by
+        lowest = min(lowest, level.get(1)["pos"][1])
+    assert 1.9 <= lowest < 2

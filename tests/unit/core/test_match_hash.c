@@ -14,6 +14,7 @@ enum {
     FIRST_PROP = 1000,
     FIRST_WALL = 2000,
     MAP = 2900,
+    LIFT = 2901,
     FIRST_TILE = 3000
 };
 
@@ -28,6 +29,7 @@ typedef struct match {
     /* Shows that the script still reaches what it is meant to. */
     struct {
         size_t grounded, bumps, begun, ended, crossed, expired, ray_hits, sweep_hits, overlaps;
+        size_t pushed;
     } seen;
 } match;
 
@@ -264,6 +266,27 @@ static void walk(match *match)
     }
 }
 
+/* A lift goes for each walker in turn, rocking as it does. Half of the time it shoves props too. */
+static void run_lift(match *match)
+{
+    const carom_vec3 below = {0, match->tick % 8 < 4 ? -1.5f : -0.25f, 0};
+    const carom_vec3 to = add(match->walkers[match->tick / 8 % WALKERS], below);
+    const float tilt = rng_real(&match->game.rng, -0.1, 0.1);
+    carom_push_options options = carom_push_options_default();
+    options.up.y = 1;
+    options.mask = match->tick % 2 ? WALKER | PROP : WALKER;
+    options.block = match->tick % 3 == 0;
+    carom_push push;
+    assert_ok(carom_world_push(match->game.context, match->game.world, LIFT,
+                               (float[]){to.x, to.y, to.z},
+                               match->tick % 4 ? NULL : (float[]){tilt, tilt, 0, 1}, &options, &push));
+    note_list(match, push.moved.ids, push.moved.count, sizeof(carom_id));
+    note(match, push.pos, push.moved.count * (size_t)match->game.dims * sizeof(float));
+    note_list(match, push.crushed.ids, push.crushed.count, sizeof(carom_id));
+    note(match, &(uint32_t){push.blocked}, sizeof(uint32_t));
+    match->seen.pushed += push.moved.count;
+}
+
 static void move(match *match, carom_moves moves, unsigned options)
 {
     assert_ok(carom_world_move(match->game.context, match->game.world, moves, options, NULL));
@@ -475,11 +498,13 @@ static uint64_t play(int dims, carom_index_kind index, bool simd)
     settings.simd = simd;
     match match = {.game = game_start(settings, 2026, NULL), .hash = 0xCBF29CE484222325u};
     build_level(&match);
+    insert(&match, body_at(LIFT, WALL, (carom_vec3){0, 30, 0}, box(2, 0.25f, 2)));
     spawn_players(&match);
     for (carom_id i = 0; i < PROPS; i++) spawn_prop(&match, i);
 
     while (match.tick < TICKS) {
         walk(&match);
+        run_lift(&match);
         shoot(&match);
         stir_props(&match);
         throw_props(&match);
@@ -491,7 +516,7 @@ static uint64_t play(int dims, carom_index_kind index, bool simd)
 
     const size_t counts[] = {match.seen.grounded, match.seen.bumps,      match.seen.begun,
                              match.seen.ended,    match.seen.crossed,    match.seen.expired,
-                             match.seen.ray_hits, match.seen.sweep_hits, match.seen.overlaps};
+                             match.seen.ray_hits, match.seen.sweep_hits, match.seen.overlaps, match.seen.pushed};
     for (size_t i = 0; i < sizeof counts / sizeof *counts; i++)
         assert_in_range(counts[i], 20, SIZE_MAX);
     game_end(&match.game);

@@ -152,6 +152,18 @@ VARIED(a_rider_is_not_held_back_by_one_who_is_shoved_away)
     expect_at(stage, 1, (dvec){way + 2.4, -1, 0}, 0);
 }
 
+VARIED(a_fast_lift_keeps_its_rider_apart_from_one_below)
+{
+    make_flat(stage);
+    carom_id lift = stage_deck(stage, DECK_BOX, nowhere, false);
+    add_character(stage, 0, (dvec){1.5, 0, 0});
+    add_character(stage, 1, (dvec){0, -2.5, 0});
+    double fall = rng_real(rng, 6, 12);
+    EXPECT(!push_by(stage, lift, (dvec){-1.5, -fall, 0}).crushed);
+    expect_at(stage, 0, (dvec){0, -fall, 0}, 0);
+    expect_at(stage, 1, (dvec){0, -fall - 2.05, 0}, 0);
+}
+
 /* ---- Shoving ---- */
 
 VARIED(a_row_is_shoved_at_any_speed_and_ends_in_touch)
@@ -407,6 +419,7 @@ int main(void)
         cmocka_unit_test(a_rider_goes_round_with_a_ship_and_stays_on_a_seesaw),
         cmocka_unit_test(a_wall_holds_a_rider_back_and_a_floor_takes_it_off),
         cmocka_unit_test(a_rider_is_not_held_back_by_one_who_is_shoved_away),
+        cmocka_unit_test(a_fast_lift_keeps_its_rider_apart_from_one_below),
         cmocka_unit_test(a_row_is_shoved_at_any_speed_and_ends_in_touch),
         cmocka_unit_test(a_plough_lifts_a_character_no_further_than_it_must),
         cmocka_unit_test(a_character_is_shoved_up_a_ramp_and_over_its_crest),

@@ -1,4 +1,4 @@
-/* Bots run and jump on generated levels, in every figure, at many scales, places and tilts. Each
+/* Bots run, jump and ride lifts on generated levels, in every figure, at many scales, places and tilts. Each
  * slide is judged by queries that share no code with the mover.
  *
  * CAROM_SOAK_TICKS sets how many ticks are played, each of them by all of a level's bots, and
@@ -6,12 +6,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "support/stage.h"
+#include "support/platforms.h"
 
 enum {
     DEFAULT_TICKS = 18000,
     LEVEL_TICKS = 500,
     BOTS = 4,
+    LIFTS = 2,
     SIDE = 25, /* corners of the terrain, a metre apart */
     HANG_TICKS = 30,
 };
@@ -21,13 +22,26 @@ enum {
 
 /* ---- Levels ---- */
 
+/* It shuttles between two places, and in 3D may turn as it goes. Its bodies have the ids from `id` to
+ * `last_id`. */
+typedef struct lift {
+    carom_id id, last_id;
+    dvec top, step;
+    double spin;
+    int period; /* ticks each way */
+} lift;
+
 typedef struct level {
     stage stage;
     rng rng;
     uint32_t number;
     bool gentle; /* all of it can be walked on */
     int tick;
+    lift lifts[LIFTS];
+    int lift_count;
 } level;
+
+static size_t rides, shoves, crushes;
 
 static dvec random_place(level *level, double low, double high)
 {
@@ -160,6 +174,20 @@ static void add_boulder(level *level)
     dvec at = random_place(level, 0, 3);
     double tilt = rng_real(&level->rng, -3, 3);
     stage_add(&level->stage, stage_body(&level->stage, shape, at, tilt), false);
+}
+
+static void add_lift(level *level)
+{
+    stage *stage = &level->stage;
+    lift *lift = &level->lifts[level->lift_count++];
+    deck kind = (deck)rng_below(&level->rng, DECK_COUNT);
+    lift->top = random_place(level, 3, 5);
+    lift->id = stage_deck(stage, kind, lift->top, rng_below(&level->rng, 2));
+    lift->last_id = stage->next_id - 1;
+    lift->period = 40 + (int)rng_below(&level->rng, 200);
+    lift->step = dvec_scale(dvec_sub(random_place(level, 0, 4), lift->top), 1.0 / lift->period);
+    bool turns = stage->dims == 3 && kind != DECK_TILES && rng_below(&level->rng, 2);
+    lift->spin = turns ? rng_real(&level->rng, -0.05, 0.05) : 0;
 }
 
 static void build_level(level *level)
@@ -344,6 +372,9 @@ static void check_its_height(const move *move, bot *bot)
 static void spawn(level *level, bot *bot, carom_id id)
 {
     dvec feet = random_place(level, 6, 7);
+    if ((int)id < level->lift_count) {
+        feet = (dvec){level->lifts[id].top.x, feet.y, level->lifts[id].top.z};
+    }
     stage_character(&level->stage, id, feet);
     *bot = (struct bot){id,
                         level->stage.last.pos,
@@ -404,6 +435,74 @@ static void play_bot(level *level, bot *bot)
             "does not pair with its ground");
 }
 
+/* ---- Lifts ---- */
+
+/* A rider that meets nothing keeps its place on the lift, and pairs with it. */
+static void check_its_ride(const move *move, const lift *lift, dvec way)
+{
+    const stage *stage = &move->level->stage;
+    const bot *bot = move->bot;
+    dvec offset = turned_about_y(dvec_sub(move->from, lift->top), lift->spin);
+    dvec wanted = dvec_add(dvec_add(lift->top, way), offset);
+    if (stage->dims == 2) wanted.z = 0;
+    if (hypot(offset.x, stage->dims == 2 ? 0 : offset.z) > 1.9) return;
+    double error = dvec_magnitude(dvec_sub(move->to, wanted));
+    double drift = 0.01 + move->level->tick * stage->eps * fabs(lift->spin);
+    carom_nearest around = {.point = stage_get(stage, bot->id).pos, 8, 1.5f * stage->scale};
+    carom_neighbours near;
+    assert_int_equal(carom_view_nearest(stage->context, carom_world_now(stage->world), &around,
+                                        &(carom_filter){.mask = LAYER_SOLID | LAYER_ONE_WAY}, &near),
+                     CAROM_OK);
+    for (size_t i = 0; i < near.count; i++) {
+        if (near.neighbours[i].id < lift->id || near.neighbours[i].id > lift->last_id) return;
+    }
+    require(move, error <= 8 * stage->eps + (lift->spin ? drift : 0), "was left behind by its lift");
+    bool pairs = false;
+    for (carom_id id = lift->id; id <= lift->last_id; id++) pairs |= stage_pairs(stage, bot->id, id);
+    require(move, pairs || lift->spin, "does not pair with its lift");
+    rides++;
+}
+
+static void play_lift(level *level, lift *lift, bot *bots)
+{
+    stage *stage = &level->stage;
+    const dvec way = dvec_scale(lift->step, level->tick / lift->period % 2 ? -1 : 1);
+    pushed got = stage_push(stage, lift->id, way, 0, lift->spin, stage_push_options(stage));
+    for (bot *bot = bots; bot < bots + BOTS; bot++) {
+        const carom_vec3 pos = stage_get(stage, bot->id).pos;
+        const bool has_moved = got.moved >> bot->id & 1;
+        move move = {level, bot, way, stage_feet(stage, bot->pos), .to = stage_feet(stage, pos)};
+        require(&move, has_moved != dvec_is_zero(dvec_sub(dvec_of(pos), dvec_of(bot->pos))),
+                "is misreported by a push");
+        if (got.crushed >> bot->id & 1) {
+            require(&move, stage_depth(stage, bot->id, 0, lift->id - 1) <= 2 * stage->eps,
+                    "was crushed into the level");
+            crushes++;
+            spawn(level, bot, bot->id);
+            continue;
+        }
+        if (bot->ground >= lift->id && bot->ground <= lift->last_id) {
+            check_its_ride(&move, lift, way);
+            if (bot->id % 2 == 0) bot->stick = (dvec){0, 0, 0};
+        } else {
+            shoves += has_moved;
+        }
+        if (!has_moved) continue;
+        bot->pos = pos;
+        bot->reach += greater(move.to.y - move.from.y, 0);
+        bot->aloft = 0;
+        bot->hang_from = move.to.y;
+
+        /* What it stands on now is for a slide to say. */
+        stage->options.drop = false;
+        stage_slide(stage, bot->id, (dvec){0, 0, 0}, 0);
+        require(&move, !stage->last.pushed_by_count, "was left inside something by a push");
+        bot->pos = stage->last.pos;
+        bot->ground = stage->last.ground.id;
+    }
+    lift->top = dvec_add(lift->top, way);
+}
+
 static void play_level(uint32_t number)
 {
     level level = {.rng = {number}, .number = number};
@@ -412,9 +511,11 @@ static void play_level(uint32_t number)
     if (rng_below(&level.rng, 4) == 0) level.stage.options.step_height = 0;
     if (rng_below(&level.rng, 4) == 0) level.stage.options.snap = 0;
     build_level(&level);
+    while (!level.gentle && number / 20 % 3 != 2 && level.lift_count < LIFTS) add_lift(&level);
     bot bots[BOTS];
     for (carom_id id = 0; id < BOTS; id++) spawn(&level, &bots[id], id);
     for (; level.tick < LEVEL_TICKS; level.tick++) {
+        for (int i = 0; i < level.lift_count; i++) play_lift(&level, &level.lifts[i], bots);
         for (int i = 0; i < BOTS; i++) play_bot(&level, &bots[i]);
     }
     stage_close(&level.stage);
@@ -432,6 +533,8 @@ TEST(no_bot_hangs_falls_through_sticks_or_gains_height)
     uint32_t levels = setting("CAROM_SOAK_TICKS", DEFAULT_TICKS) / LEVEL_TICKS;
     assert_true(levels > 0);
     for (uint32_t i = 0; i < levels; i++) play_level(first + i);
+    print_message("%zu rides, %zu shoves, %zu crushes\n", rides, shoves, crushes);
+    assert_true(levels < 20 || (rides > 200 && shoves > 10));
 }
 
 int main(void)
