@@ -146,7 +146,8 @@ static void undo(crowd *crowd)
     platform_put(&crowd->platform, crowd->platform.start);
 }
 
-/* The platform and then the characters that moved, as one record, so that a crash keeps all or none.
+/* The platform and then the characters that moved, as one record, so that a crash keeps all or
+ * none.
  */
 typedef struct effects {
     carom_id *ids;
@@ -161,7 +162,8 @@ static void add_effect(effects *effects, const carom_world *world, uint32_t slot
     const size_t width = rotation_width(world->dims);
     effects->ids[at] = moved.core.id;
     vec_to_column(moved.pos, effects->pos + at * (size_t)world->dims, world->dims);
-    for (size_t i = 0; i < width; i++) effects->turns[at * width + i] = moved.form.rotation.parts[i];
+    for (size_t i = 0; i < width; i++)
+        effects->turns[at * width + i] = moved.form.rotation.parts[i];
 }
 
 static carom_status report(crowd *crowd, scratch *returned, bool block, effects *effects,
@@ -187,7 +189,8 @@ static carom_status report(crowd *crowd, scratch *returned, bool block, effects 
     add_effect(effects, crowd->world, crowd->platform.root);
     for (size_t i = 0; i < crowd->list_count; i++) {
         const character *next = &crowd->characters[(uint32_t)crowd->list[i]];
-        if (has_moved(crowd, (uint32_t)crowd->list[i])) add_effect(effects, crowd->world, next->slot);
+        if (has_moved(crowd, (uint32_t)crowd->list[i]))
+            add_effect(effects, crowd->world, next->slot);
         if (next->is_crushed) crushed[crushed_count++] = next->id;
     }
     const bool blocked = block && crushed_count > 0;

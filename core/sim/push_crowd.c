@@ -182,7 +182,8 @@ void crowd_put(crowd *crowd, uint32_t index, dvec pos)
     }
     carom_vec3 rounded = dvec_round(pos);
     if (dvec_is_zero(dvec_sub(dvec_of(rounded), crowd_pos(crowd, index)))) return;
-    if (!succeeds(crowd, world_prepare_moves(crowd->context, crowd->world, &moved->slot, 1))) return;
+    if (!succeeds(crowd, world_prepare_moves(crowd->context, crowd->world, &moved->slot, 1)))
+        return;
     work_spend(&crowd->context->work, REFRESH_WORK);
     world_shift(crowd->world, moved->slot, rounded);
 }

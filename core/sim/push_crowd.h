@@ -70,11 +70,11 @@ typedef struct crowd {
 
     /* One meets only what shoves the character, and the other everything else. */
     mover against, among;
-    uint32_t moving;  /* the character that a mover last began with */
-    uint32_t pusher;  /* for `against`: a character, or NOBODY for the platform */
-    uint64_t round;   /* changes whenever a character that the platform shoves has got further */
-    bool has_given;   /* some character has made room since the last retry */
-    uint32_t depth;   /* of characters that wait for another to yield */
+    uint32_t moving; /* the character that a mover last began with */
+    uint32_t pusher; /* for `against`: a character, or NOBODY for the platform */
+    uint64_t round;  /* changes whenever a character that the platform shoves has got further */
+    bool has_given;  /* some character has made room since the last retry */
+    uint32_t depth;  /* of characters that wait for another to yield */
 
     struct {
         scratch_array characters, table, list;

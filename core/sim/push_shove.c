@@ -319,7 +319,8 @@ static bool follow_legs(crowd *crowd, shove *shove)
             if (!by_platform) return false;
             if (retry(crowd, shove)) continue;
             if (!pardon(shove)) return false;
-            if (++pardons == MAX_PARDONS || dvec_length(shove->rest) <= shove->eps / 16) return true;
+            if (++pardons == MAX_PARDONS || dvec_length(shove->rest) <= shove->eps / 16)
+                return true;
             continue;
         }
         plan_leg(crowd, shove, &leg);

@@ -176,7 +176,11 @@ class Match:
         fired = self.fire()
         self.bullets = {id: (place + step, step) for id, (place, step) in self.bullets.items()}
         flight = {"ids": list(self.bullets), "pos": xy([at for at, _ in self.bullets.values()])}
-        walk = {"ids": self.walkers, "velocities": xy(list(self.velocities.values())), "dt": 1 / RATE}
+        walk = {
+            "ids": self.walkers,
+            "velocities": xy(list(self.velocities.values())),
+            "dt": 1 / RATE,
+        }
         started = time.perf_counter()
         *_, slid, events = self.server.batch(
             ("remove_many", {"ids": self.spent}),
@@ -197,7 +201,9 @@ class Match:
 
     def stop_bullets(self, pairs: list[int]) -> None:
         """Those that met a wall are removed in the next frame."""
-        met = (pair for pair in zip(pairs[::2], pairs[1::2]) if self.velocities.keys().isdisjoint(pair))
+        met = (
+            pair for pair in zip(pairs[::2], pairs[1::2]) if self.velocities.keys().isdisjoint(pair)
+        )
         self.spent = sorted({id for pair in met for id in pair if id in self.bullets})
         for bullet in self.spent:
             del self.bullets[bullet]

@@ -12,8 +12,8 @@ typedef enum deck {
     DECK_COUNT
 } deck;
 
-/* A level deck, 4 by 4, with the middle of its top at `top`. It turns about that, unless it is a box
- * or tiles. Returns the id of its root. */
+/* A level deck, 4 by 4, with the middle of its top at `top`. It turns about that, unless it is a
+ * box or tiles. Returns the id of its root. */
 static inline carom_id stage_deck(stage *stage, deck kind, dvec top, bool one_way)
 {
     static const uint32_t cells[16] = {1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1};
@@ -89,7 +89,8 @@ static inline double stage_depth(const stage *stage, carom_id id, carom_id first
     carom_overlaps found;
     carom_filter solid = {.mask = stage_get(stage, id).mask & ~(uint32_t)LAYER_ONE_WAY};
     assert_int_equal(carom_view_overlaps(stage->context, carom_world_now(stage->world),
-                                         &(carom_probe){CAROM_PROBE_BODY, .id = id}, &solid, &found),
+                                         &(carom_probe){CAROM_PROBE_BODY, .id = id}, &solid,
+                                         &found),
                      CAROM_OK);
     double deepest = 0;
     for (size_t i = 0; i < found.count; i++) {

@@ -1,5 +1,5 @@
-// A lift with its riders, in worlds with ever more characters elsewhere. It runs in process, since a
-// round trip would hide the difference.
+// A lift with its riders, in worlds with ever more characters elsewhere. It runs in process, since
+// a round trip would hide the difference.
 #include "harness/bench.hpp"
 
 #include <carom/carom.h>
@@ -25,7 +25,8 @@ class Shaft
         bodies[0].shape.type = CAROM_SHAPE_BOX;
         bodies[0].shape.half = {float(row), 0.5f, float(row)};
         for (size_t i = 0; i < riders; i++) {
-            bodies.push_back(character(bodies.size(), float(i % row), float(i / row)));
+            const size_t line = i / row;
+            bodies.push_back(character(bodies.size(), float(i % row), float(line)));
         }
         const double side = 4 * std::sqrt(double(others));
         for (size_t i = 0; i < others; i++) {
@@ -50,7 +51,8 @@ class Shaft
             const float way = 0.05f * float(std::min(i, PUSHES_A_STEP - i));
             const float pos[] = {way, way, 0};
             carom_push push;
-            require(carom_world_push(context, world, LIFT, pos, nullptr, &options, &push) == CAROM_OK &&
+            require(carom_world_push(context, world, LIFT, pos, nullptr, &options, &push) ==
+                            CAROM_OK &&
                         push.moved.count == riders && push.crushed.count == 0,
                     "the lift did not carry just its riders");
         }

@@ -277,9 +277,9 @@ static void run_lift(match *match)
     options.mask = match->tick % 2 ? WALKER | PROP : WALKER;
     options.block = match->tick % 3 == 0;
     carom_push push;
-    assert_ok(carom_world_push(match->game.context, match->game.world, LIFT,
-                               (float[]){to.x, to.y, to.z},
-                               match->tick % 4 ? NULL : (float[]){tilt, tilt, 0, 1}, &options, &push));
+    assert_ok(
+        carom_world_push(match->game.context, match->game.world, LIFT, (float[]){to.x, to.y, to.z},
+                         match->tick % 4 ? NULL : (float[]){tilt, tilt, 0, 1}, &options, &push));
     note_list(match, push.moved.ids, push.moved.count, sizeof(carom_id));
     note(match, push.pos, push.moved.count * (size_t)match->game.dims * sizeof(float));
     note_list(match, push.crushed.ids, push.crushed.count, sizeof(carom_id));
@@ -516,7 +516,8 @@ static uint64_t play(int dims, carom_index_kind index, bool simd)
 
     const size_t counts[] = {match.seen.grounded, match.seen.bumps,      match.seen.begun,
                              match.seen.ended,    match.seen.crossed,    match.seen.expired,
-                             match.seen.ray_hits, match.seen.sweep_hits, match.seen.overlaps, match.seen.pushed};
+                             match.seen.ray_hits, match.seen.sweep_hits, match.seen.overlaps,
+                             match.seen.pushed};
     for (size_t i = 0; i < sizeof counts / sizeof *counts; i++)
         assert_in_range(counts[i], 20, SIZE_MAX);
     game_end(&match.game);

@@ -1,6 +1,5 @@
 /* Platforms that carry, shove and crush, in every figure, at many scales, places and tilts. */
 #include <stdlib.h>
-#include <string.h>
 
 #include "support/platforms.h"
 
@@ -30,8 +29,8 @@ static void vary(void (*play)(stage *, rng *))
 
 #define EXPECT(holds)                                                                              \
     do {                                                                                           \
-        if (!(holds)) fail_msg("try %u (%dD, figure %d): %s", trying, stage->dims, stage->figure,  \
-                               #holds);                                                            \
+        if (!(holds))                                                                              \
+            fail_msg("try %u (%dD, figure %d): %s", trying, stage->dims, stage->figure, #holds);   \
     } while (0)
 
 /* One that blocks other characters. */
@@ -113,8 +112,8 @@ VARIED(a_stack_and_a_row_ride_as_one)
 
 VARIED(a_rider_goes_round_with_a_ship_and_stays_on_a_seesaw)
 {
-    carom_id ship = stage_deck(stage, rng_below(rng, 2) ? DECK_PLANKS : DECK_SHEET, nowhere,
-                               rng_below(rng, 2));
+    carom_id ship =
+        stage_deck(stage, rng_below(rng, 2) ? DECK_PLANKS : DECK_SHEET, nowhere, rng_below(rng, 2));
     add_character(stage, 0, (dvec){1, 0, 0});
     double spin = stage->dims == 3 ? rng_real(rng, -3, 3) : 0;
     stage_push(stage, ship, (dvec){3, 1, 0}, 0, spin, stage_push_options(stage));
@@ -244,8 +243,9 @@ VARIED(a_packed_crowd_in_the_open_is_never_crushed)
     carom_id ram = stage_box(stage, (dvec){-1, -30, -30}, (dvec){-0.5, 30, 30}, false);
     stage->figure = FIGURE_BALL;
     for (carom_id id = 0; id < 48; id++) {
-        double across = 0.81 * (id % 6) + 0.405 * (id / 6 % 2);
-        add_character(stage, id, (dvec){0.71 * (id / 6), across, 0});
+        carom_id rank = id / 6;
+        double across = 0.81 * (id % 6) + 0.405 * (rank % 2);
+        add_character(stage, id, (dvec){0.71 * rank, across, 0});
     }
     for (int tick = 0; tick < 4; tick++) {
         EXPECT(!push_by(stage, ram, (dvec){rng_real(rng, 0, tick == 3 ? 5 : 0.3), 0, 0}).crushed);
@@ -268,7 +268,8 @@ VARIED(an_exact_fit_is_no_crush_but_any_more_is)
     const carom_vec3 before[] = {stage_get(stage, ram).pos, stage_get(stage, 0).pos};
     pushed got = stage_push(stage, ram, too_far, 0, 0, options);
     const carom_vec3 after[] = {stage_get(stage, ram).pos, stage_get(stage, 0).pos};
-    EXPECT(got.blocked && got.crushed == 1 && !got.moved && !memcmp(before, after, sizeof after));
+    EXPECT(got.blocked && got.crushed == 1 && !got.moved);
+    assert_memory_equal(before, after, sizeof after);
 
     got = stage_push(stage, ram, (dvec){3, 0, 0}, 0, 0, options);
     EXPECT(!got.blocked && !got.crushed && got.moved == 1);
@@ -356,7 +357,8 @@ static stage open_row(carom_id count, carom_id *ram)
 
 static carom_status push_to(stage *stage, carom_id ram, float x, carom_push *push)
 {
-    return carom_world_push(stage->context, stage->world, ram, (float[]){x, 1.5f}, NULL, NULL, push);
+    return carom_world_push(stage->context, stage->world, ram, (float[]){x, 1.5f}, NULL, NULL,
+                            push);
 }
 
 TEST(a_push_that_runs_out_of_work_moves_nothing)

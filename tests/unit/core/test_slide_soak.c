@@ -1,5 +1,5 @@
-/* Bots run, jump and ride lifts on generated levels, in every figure, at many scales, places and tilts. Each
- * slide is judged by queries that share no code with the mover.
+/* Bots run, jump and ride lifts on generated levels, in every figure, at many scales, places and
+ * tilts. Each slide is judged by queries that share no code with the mover.
  *
  * CAROM_SOAK_TICKS sets how many ticks are played, each of them by all of a level's bots, and
  * CAROM_SOAK_LEVEL the number of the first level. */
@@ -22,8 +22,8 @@ enum {
 
 /* ---- Levels ---- */
 
-/* It shuttles between two places, and in 3D may turn as it goes. Its bodies have the ids from `id` to
- * `last_id`. */
+/* It shuttles between two places, and in 3D may turn as it goes. Its bodies have the ids from `id`
+ * to `last_id`. */
 typedef struct lift {
     carom_id id, last_id;
     dvec top, step;
@@ -451,14 +451,17 @@ static void check_its_ride(const move *move, const lift *lift, dvec way)
     carom_nearest around = {.point = stage_get(stage, bot->id).pos, 8, 1.5f * stage->scale};
     carom_neighbours near;
     assert_int_equal(carom_view_nearest(stage->context, carom_world_now(stage->world), &around,
-                                        &(carom_filter){.mask = LAYER_SOLID | LAYER_ONE_WAY}, &near),
+                                        &(carom_filter){.mask = LAYER_SOLID | LAYER_ONE_WAY},
+                                        &near),
                      CAROM_OK);
     for (size_t i = 0; i < near.count; i++) {
         if (near.neighbours[i].id < lift->id || near.neighbours[i].id > lift->last_id) return;
     }
-    require(move, error <= 8 * stage->eps + (lift->spin ? drift : 0), "was left behind by its lift");
+    require(move, error <= 8 * stage->eps + (lift->spin ? drift : 0),
+            "was left behind by its lift");
     bool pairs = false;
-    for (carom_id id = lift->id; id <= lift->last_id; id++) pairs |= stage_pairs(stage, bot->id, id);
+    for (carom_id id = lift->id; id <= lift->last_id; id++)
+        pairs |= stage_pairs(stage, bot->id, id);
     require(move, pairs || lift->spin, "does not pair with its lift");
     rides++;
 }
