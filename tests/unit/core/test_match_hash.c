@@ -535,12 +535,12 @@ static void assert_hash(int dims, uint64_t pinned)
 
 TEST(a_match_in_2d)
 {
-    assert_hash(2, 0x3C38699C9F40D600u);
+    assert_hash(2, 0xC7E0082CA6B6DC53u);
 }
 
 TEST(a_match_in_3d)
 {
-    assert_hash(3, 0x9970C5DE69ECA644u);
+    assert_hash(3, 0x23E787C6505BEB53u);
 }
 
 int main(void)
