@@ -123,7 +123,7 @@ def test_a_rider_never_loses_its_lift(recipes, level, figure, keys):
 def test_a_lift_turns_back_above_one_who_stands_under_it(recipes, level, figure):
     ends = (0, 5), (0, 0)
     level.insert(1, box((2, 0.1)), pos=ends[0])
-    level.insert(2, box((9, 1)), pos=(0, -1))
+    level.insert(2, box((9, 1)), pos=(0, -1), static=True)
     level.insert(HERO, figure, pos=(0, 0.9))
     share, rate, last, lowest = 0, 0.7, None, 5
     for _ in range(400):
