@@ -47,13 +47,15 @@ BASE_TYPES = "BoxLike F32Column Points Quaternion U32Column Vec Vec2 Vec3 VecCol
 # The functions of writers.ts and results.ts, for the types that need one.
 WRITERS = {"u32_column": "u32", "f32_column": "f32", "any": "raw", "bytes": "raw"}
 WRITERS |= {"points": "f32", "rings": "rings"}
-READERS = {"u32_column": "u32", "f32_column": "f32", "any": "detached", "bytes": "bytes"}
+READERS = {"u32_column": "u32", "f32_column": "f32", "bytes": "bytes", "vec": "vec"}
+NUMBERS = {"id", "u32", "bits", "real"}
 
 
 def files(schema: Schema) -> dict[Path, str]:
     parts = {
         "types.ts": _types_file(schema),
         "methods.ts": _methods_file(schema),
+        "readers.ts": _readers_file(schema),
         "operations.ts": _operations_file(schema),
         "shapes.ts": _shapes_file(schema),
         "errors.ts": _errors_file(schema),
@@ -275,6 +277,76 @@ def _errors_file(schema: Schema) -> str:
     return f"\n{head}export type ServerErrorCode =\n" + "\n".join(codes) + ";\n"
 
 
+# ---- Reading results ----
+
+
+def _reader(value: Value, records: str = "") -> str:
+    """The function that reads it, or nothing for a plain value."""
+    if value.type == "shape" or value.record:
+        return f"{records}read{value.record or 'Shape'}"
+    return f"read.{READERS[value.type]}" if value.type in READERS and not value.array else ""
+
+
+def _reading(forms: Sequence[Value]) -> str:
+    """The expression that reads a key, which several records may have in different forms."""
+    plain = "from.number()" if all(form.type in NUMBERS for form in forms) else "from.value()"
+    readers = {_reader(form) for form in forms}
+    if len(readers) == 1:
+        return f"{reader}(from)" if (reader := readers.pop()) else plain
+    special = readers - {"", "read.vec"}
+    if not special:
+        return plain
+    (column,) = special
+    assert column in ("read.u32", "read.f32"), f"{forms[0].name} cannot be read by its bytes alone"
+    return f"from.atBinary() ? {column}(from) : {plain}"
+
+
+def _record_reader(name: str, keys: Sequence[Value]) -> str:
+    cases = "".join(
+        f'      case "{camel(key)}": result.{camel(key)} = '
+        f"{_reading([form for form in keys if form.name == key])}; break;\n"
+        for key in dict.fromkeys(key.name for key in keys)
+    )
+    return f"""\
+export function read{name}(from: Unpacker): unknown {{
+  if (!from.atMap()) return read.notRecord(from, read{name});
+  const result: Fields = {{}};
+  for (let left = from.map(); left > 0; left--) {{
+    const key = from.name();
+    switch (key) {{
+{cases}      default: setField(result, key, from.value());
+    }}
+  }}
+  return result;
+}}
+"""
+
+
+def _result_records(method: Method) -> list[str]:
+    return list(dict.fromkeys(result.record for result in method.results if result.record))
+
+
+def _method_reader(method: Method) -> str:
+    if records := _result_records(method):
+        return f"records.read{'Or'.join(records)}"
+    (reader,) = {_reader(result, "records.") for result in method.results}
+    return reader
+
+
+def _readers_file(schema: Schema) -> str:
+    keys = {record.name: record.keys_going(False) for record in schema.records_going(False)}
+    for method in schema.public_methods:
+        if len(records := _result_records(method)) > 1:
+            keys["Or".join(records)] = [key for name in records for key in keys[name]]
+    keys["Shape"] = [key for shape in schema.shapes for key in shape.keys_going(False)]
+    return (
+        "// A reader for each record. Each key has a line of its own, since JavaScript engines set a\n"
+        "// named property several times as fast as a computed one.\n"
+        'import * as read from "../results.js";\n'
+        'import { setField, type Fields, type Unpacker } from "../unpacker.js";\n\n'
+    ) + "\n".join(_record_reader(name, keys[name]) for name in keys)
+
+
 # ---- The table of methods ----
 
 
@@ -286,28 +358,11 @@ def _writer(value: Value) -> str:
     return name and f"write.{name}"
 
 
-def _writers(keys: Sequence[Value]) -> str:
+def _writers(keys: Sequence[Value], maker: str = "map") -> str:
     """Only the keys that are spelled otherwise on the wire, or need a writer, are listed."""
     listed = [key for key in keys if "_" in key.name or _writer(key)]
-    return _call("write.map", [f"{key.name}: {_writer(key) or 'write.plain'}" for key in listed])
-
-
-def _needs_reading(schema: Schema, record: Record) -> bool:
-    return any("_" in key.name or _reader(schema, key) for key in record.keys)
-
-
-def _reader(schema: Schema, value: Value) -> str:
-    if value.type == "shape":
-        return "readShape"
-    if value.record:
-        record = schema.records[value.record]
-        return f"read{record.name}" * (record.report or _needs_reading(schema, record))
-    return f"read.{READERS[value.type]}" if value.type in READERS else ""
-
-
-def _readers(schema: Schema, keys: Sequence[Value]) -> str:
-    readers = {key.name: _reader(schema, key) for key in keys}
-    return _call("read.record", [f"{name}: {read}" for name, read in readers.items() if read])
+    entries = [f"{key.name}: {_writer(key) or 'write.plain'}" for key in listed]
+    return _call(f"write.{maker}", entries)
 
 
 def _example(schema: Schema, method: Method) -> str:
@@ -322,13 +377,10 @@ def _example(schema: Schema, method: Method) -> str:
 
 
 def _method_row(schema: Schema, method: Method) -> str:
-    # A reader of records also reads nil or an array of them, and passes over the keys it lacks.
-    keys = [key for r in method.results if r.record for key in schema.records[r.record].keys]
-    readers = {_reader(schema, result) for result in method.results} - {""}
-    reader = _readers(schema, keys) if len(readers) > 1 else "".join(readers)
+    reader = _method_reader(method)
     entries = [f'name: "{method.name}"', *["writes: true"] * method.writes]
     if method.keys:
-        entries.append(f"write: {_writers(method.keys)}")
+        entries.append(f"write: {_writers(method.keys, 'entries')}")
     if reader:
         entries.append(f"read: {reader}")
     if example := _example(schema, method):
@@ -341,24 +393,16 @@ def _methods_file(schema: Schema) -> str:
         "// How to write each method's arguments and read its result.",
         'import { define } from "../method.js";',
         'import * as read from "../results.js";',
-        'import * as write from "../writers.js";\n',
-        "// The tables are asked for late, since a shape may hold shapes.",
-        "const writeShape: write.Writer = write.byType(() => SHAPE_WRITERS);",
-        "const readShape: read.Reader = read.byType(() => SHAPE_READERS);\n",
+        'import * as write from "../writers.js";',
+        'import * as records from "./readers.js";\n',
+        "// The table is asked for late, since a shape may hold shapes.",
+        "const writeShape: write.Writer = write.byType(() => SHAPE_WRITERS);\n",
     ]
     for record in schema.records_going(True):
         lines.append(f"const write{record.name} = {_writers(record.keys)};")
-    for record in schema.records_going(False):
-        if _reader(schema, Value("record", record=record.name)):
-            lines.append(f"const read{record.name} = {_readers(schema, record.keys)};")
-    writers = [(s, _writers(s.keys)) for s in schema.shapes]
-    readers = [(s, _readers(schema, s.keys)) for s in schema.shapes]
-    for name, kind, table in (
-        ("WRITERS", "write.Writer", writers),
-        ("READERS", "read.Reader", readers),
-    ):
-        rows = [f'  ["{s.name}", {_indented(text)}],\n' for s, text in table if "{" in text]
-        lines.append(f"\nconst SHAPE_{name} = new Map<unknown, {kind}>([\n{''.join(rows)}]);")
+    writers = [(shape, _writers(shape.keys)) for shape in schema.shapes]
+    rows = [f'  ["{s.name}", {_indented(text)}],\n' for s, text in writers if "{" in text]
+    lines.append(f"\nconst SHAPE_WRITERS = new Map<unknown, write.Writer>([\n{''.join(rows)}]);")
     rows = [_method_row(schema, method) for method in schema.public_methods]
     lines.append(f"\nexport const METHODS = {{\n{''.join(rows)}}};\n")
     return "\n".join(lines)
@@ -462,8 +506,11 @@ export abstract class Operations<V extends T.Vec, In extends keyof Outcome<unkno
 {calls(True, True, "Outcome<{}>[In]")}}}
 
 /** With those that no batch takes. */
-export abstract class WorldOperations<V extends T.Vec> extends Operations<V, "world"> {{
-{calls(True, False, "Promise<{}>")}}}
+export abstract class WorldOperations<
+  V extends T.Vec,
+  In extends "remote" | "local",
+> extends Operations<V, In> {{
+{calls(True, False, "Outcome<{}>[In]")}}}
 
 /** The methods about one node. `node` is its address; without one, any node answers. */
 export abstract class NodeOperations {{

@@ -1,12 +1,12 @@
 // One socket, from its greeting to its end. It pairs answers with requests, and repeats nothing.
-import { Decoder } from "@msgpack/msgpack";
 import { connect, type Socket } from "node:net";
 import { performance } from "node:perf_hooks";
 import { endpointOf } from "./address.js";
-import { encodeRequest, setRequestId, type Message } from "./encode.js";
+import { copyMessage, encodeRequest, setRequestId, sizeOf, type Message } from "./encode.js";
 import { CaromError, errorFromWire, messageOf } from "./errors.js";
 import { METHODS } from "./generated/methods.js";
 import { Inbox } from "./inbox.js";
+import type { Unpacker } from "./unpacker.js";
 
 /** A request as a connection sees it. Exactly one of `answered` and `lost` is called. */
 export interface Exchange {
@@ -15,8 +15,8 @@ export interface Exchange {
   readonly settled: boolean;
   /** Set by the connection: the server may have seen it. */
   written: boolean;
-  /** The bytes in `result` last only until this returns. */
-  answered(error: CaromError | undefined, result: unknown): void;
+  /** The result can be read only until this returns. */
+  answered(answer: CaromError | Unpacker): void;
   lost(cause: CaromError): void;
 }
 
@@ -30,22 +30,27 @@ export interface ConnectionOptions {
 
 const RESPONSE = 1;
 const NOTIFICATION = 2;
-const RESPONSE_TAG = 0x94;
 /** Pieces below this size are cheaper to join than to hand to the system one by one. */
 const SMALL_PIECE = 2048;
 const KEEP_ALIVE_MS = 15_000;
 /** An HTTP server hangs up on a request, or waits in silence for the end of a line. */
 const PORT_HINT = "; check that this is the server's --port, not its --http-port";
 
-// Another client may have put any key in a body's data.
-const decoder = new Decoder({ mapKeyConverter: String });
-
-function joinSmall(pieces: Uint8Array[]): Uint8Array[] {
+/** Runs of small pieces are joined, and large ones are left where they lie. */
+function joinSmall(pieces: Message): Uint8Array[] {
+  const isSmall = (at: number) => pieces[at].end - pieces[at].start < SMALL_PIECE;
   const joined: Uint8Array[] = [];
-  for (let start = 0, end = 1; start < pieces.length; start = end++) {
-    const small = pieces[start].length < SMALL_PIECE;
-    while (small && end < pieces.length && pieces[end].length < SMALL_PIECE) end++;
-    joined.push(end - start > 1 ? Buffer.concat(pieces.slice(start, end)) : pieces[start]);
+  for (let first = 0, next = 1; first < pieces.length; first = next++) {
+    while (isSmall(first) && next < pieces.length && isSmall(next)) next++;
+    if (next - first === 1) {
+      const { block, start, end } = pieces[first];
+      joined.push(block.subarray(start, end));
+    } else {
+      const run = pieces.slice(first, next);
+      const bytes = Buffer.allocUnsafe(sizeOf(run));
+      copyMessage(run, bytes, 0);
+      joined.push(bytes);
+    }
   }
   return joined;
 }
@@ -97,7 +102,8 @@ export class Connection {
       this.#fail(`the server closed it${this.#state === "opening" ? hint : ""}`);
     });
     // Nothing is sent behind the greeting, so that a failure to open leaves no write in doubt.
-    this.#socket.write(encodeRequest(METHODS.hello, undefined, { token: options.token })[0]);
+    const hello = encodeRequest(METHODS.hello, undefined, { token: options.token });
+    this.#socket.write(joinSmall(hello)[0]);
   }
 
   /** Queues a request. All that are queued in one turn of the event loop leave together. */
@@ -120,7 +126,7 @@ export class Connection {
 
   #write(unsent: Exchange[]): void {
     if (this.#sent.size === 0) this.#silentSince = performance.now();
-    const pieces: Uint8Array[] = [];
+    const pieces: Message = [];
     for (const exchange of unsent) {
       if (exchange.settled) continue;
       setRequestId(exchange.message, this.#nextId);
@@ -171,25 +177,21 @@ export class Connection {
   #read(size: number): boolean {
     this.#silentSince = performance.now();
     this.#inbox.received(size);
-    for (let bytes; this.#state !== "ended" && (bytes = this.#inbox.take());) this.#accept(bytes);
+    for (let from; this.#state !== "ended" && (from = this.#inbox.take());) this.#accept(from);
     return true;
   }
 
-  #accept(bytes: Uint8Array): void {
-    let message: unknown;
+  #accept(from: Unpacker): void {
+    let kind, id, error;
     try {
-      message = decoder.decode(bytes);
+      const size = from.atArray() ? from.array() : 0;
+      if (size >= 3) [kind, id, error] = [from.number(), from.number(), from.value()];
+      if (kind === RESPONSE && size !== 4) kind = undefined;
     } catch (thrown) {
-      // The message's bounds are sound, so a value that JavaScript cannot hold fails only its call.
-      const error = this.#badReply(`what cannot be decoded: ${messageOf(thrown)}`);
-      const exchange = bytes[0] === RESPONSE_TAG ? this.#takeOldest() : undefined;
-      if (exchange) exchange.answered(error, undefined);
-      else this.end(error);
+      this.end(this.#badReply(`what cannot be decoded: ${messageOf(thrown)}`));
       return;
     }
-    const [kind, id, error, result] = Array.isArray(message) ? (message as unknown[]) : [];
-    if (kind === RESPONSE)
-      this.#answer(id, error === null ? undefined : errorFromWire(error), result);
+    if (kind === RESPONSE) this.#answer(id, error === null ? from : errorFromWire(error));
     else if (kind !== NOTIFICATION) this.end(this.#badReply("what is not MessagePack-RPC"));
     else if (id === "error") this.#turnedAway(errorFromWire((error as unknown[] | null)?.[0]));
   }
@@ -200,7 +202,8 @@ export class Connection {
     return exchange;
   }
 
-  #answer(id: unknown, error: CaromError | undefined, result: unknown): void {
+  #answer(id: unknown, answer: CaromError | Unpacker): void {
+    const error = answer instanceof Error ? answer : undefined;
     if (this.#state === "opening" && id === 0) {
       if (error) {
         this.end(error);
@@ -213,7 +216,7 @@ export class Connection {
     }
     const exchange = id === this.#oldestId ? this.#takeOldest() : undefined;
     if (exchange && error?.code === "too_large") this.#probe();
-    if (exchange) exchange.answered(error, result);
+    if (exchange) exchange.answered(answer);
     else this.end(this.#badReply("an answer to what was not asked"));
   }
 
@@ -236,7 +239,7 @@ export class Connection {
       return;
     }
     for (const exchange of this.#sent.values()) exchange.written = false;
-    culprit.answered(error, undefined);
+    culprit.answered(error);
     this.#fail("the server closed it after an earlier request's error");
   }
 }

@@ -1,97 +1,132 @@
-// From arguments to bytes. All is encoded when the call is made, so the caller may reuse its arrays
-// at once. A column is copied once, straight into the message.
-import { Encoder, ExtensionCodec } from "@msgpack/msgpack";
+// From a call to its message. All is encoded when the call is made, so the caller may reuse its
+// arrays at once.
+import { encode } from "@msgpack/msgpack";
+import { unsendable } from "./errors.js";
 import { METHODS } from "./generated/methods.js";
 import type { Method } from "./method.js";
+import { Packer } from "./packer.js";
+
+/** Some bytes of a block. It is cheaper to make than a view of them. */
+export interface Span {
+  readonly block: Uint8Array;
+  readonly start: number;
+  end: number;
+}
 
 /** The pieces of one message, in order. The first has room for the request's id. */
-export type Message = [Buffer, ...Uint8Array[]];
+export type Message = Span[];
 
-const FIXMAP = 0x80;
-const FIXMAP_LIMIT = 15;
-const FIXARRAY = 0x90;
-const BIN32 = 0xc6;
-const UINT32 = 0xce;
-const ARRAY32 = 0xdd;
+/** `[0, id, ...`, with an id of 4 bytes. */
+const REQUEST_START = Uint8Array.of(0x94, 0, 0xce, 0, 0, 0, 0);
 const ID_OFFSET = 3;
-const REQUEST_START = Uint8Array.of(FIXARRAY + 4, 0, UINT32, 0, 0, 0, 0);
-const ONE_FOLLOWS = Uint8Array.of(FIXARRAY + 1);
-const TWO_FOLLOW = Uint8Array.of(FIXARRAY + 2);
-const LARGEST_KEPT_BUFFER = 1 << 20;
 
-// Left to itself, the encoder writes a Map or a Set as an empty map.
-const extensionCodec = new ExtensionCodec();
-extensionCodec.register({
-  type: 0,
-  encode(value) {
-    if (!(value instanceof Map || value instanceof Set)) return null;
-    throw new TypeError("a Map or a Set cannot be sent; give a plain object or an array");
-  },
-  decode: () => undefined,
-});
+/** Undefined while in use, since a getter in the arguments may make a call of its own. */
+let idlePacker: Packer | undefined;
 
-const newEncoder = () => new Encoder({ ignoreUndefined: true, extensionCodec });
-let encoder = newEncoder();
-
-/** The bytes last only until the next call. */
-function encodeBriefly(value: unknown): Uint8Array {
-  const encoded = encoder.encodeSharedRef(value);
-  if (encoded.length > LARGEST_KEPT_BUFFER) encoder = newEncoder();
-  return encoded;
+function beginPacking(): Packer {
+  const out = idlePacker ?? new Packer();
+  idlePacker = undefined;
+  out.begin();
+  return out;
 }
 
-function keyAndSize(key: string, type: number, size: number): Buffer {
-  const name = encodeBriefly(key);
-  const head = Buffer.allocUnsafe(name.length + 5);
-  head.set(name);
-  head[name.length] = type;
-  head.writeUInt32BE(size, name.length + 1);
-  return head;
+/** Adds what was packed to `spans`. */
+function endPacking(out: Packer, spans: Span[]): Span[] {
+  const last = spans.at(-1);
+  if (last?.block === out.bytes && last.end === out.start) last.end = out.end;
+  else spans.push({ block: out.bytes, start: out.start, end: out.end });
+  out.trim();
+  idlePacker = out;
+  return spans;
 }
 
-/** Joins `start` and a map of `args`, whose header also counts `more` entries yet to come. */
-function encodeAfter(start: Uint8Array[], method: Method, args: object, more = 0): Buffer {
-  const wire = method.write(args);
-  const keys = Object.keys(wire);
-  const columns: Uint8Array[] = [];
-  // Columns go around the encoder and its buffer. That takes a header that can be added to in place.
-  for (const key of keys.length + more <= FIXMAP_LIMIT ? keys : []) {
-    const value = wire[key];
-    if (!ArrayBuffer.isView(value)) continue;
-    const bytes = new Uint8Array(value.buffer, value.byteOffset, value.byteLength);
-    columns.push(keyAndSize(key, BIN32, bytes.length), bytes);
-    wire[key] = undefined;
+/** For callers whom no compiler has checked. An array would give keys such as "0". */
+function checkObject(given: unknown, example: string): void {
+  if (given === undefined) return;
+  const isList = Array.isArray(given) || ArrayBuffer.isView(given);
+  if (typeof given === "object" && !isList) return;
+  const wanted = example ? `an object such as ${example}` : "an object of options";
+  throw new TypeError(`expected ${wanted}, got ${isList ? "an array" : `a ${typeof given}`}`);
+}
+
+/** One map of `args` and `more`, of which the second prevails. */
+function packArguments(out: Packer, method: Method, args?: object, more?: object): void {
+  try {
+    checkObject(args, method.example);
+    checkObject(more, "");
+    const mark = out.openMap();
+    const size = args ? method.write(out, args, more) : 0;
+    out.closeMap(mark, size + (more ? method.write(out, more) : 0));
+  } catch (cause) {
+    throw unsendable(method.name, cause);
   }
-  const map = encodeBriefly(wire);
-  if (columns.length + more > 0) map[0] = FIXMAP + keys.length + more;
-  return Buffer.concat([...start, map, ...columns]);
 }
 
-function requestStart(method: Method, world: Uint8Array | undefined): Uint8Array[] {
-  const { encodedName } = method;
-  return world
-    ? [REQUEST_START, encodedName, TWO_FOLLOW, world]
-    : [REQUEST_START, encodedName, ONE_FOLLOWS];
+function packRequestStart(out: Packer, method: Method, world: Uint8Array | undefined): void {
+  out.raw(REQUEST_START);
+  out.raw(method.encodedName);
+  out.array(world ? 2 : 1);
+  if (world) out.raw(world);
 }
 
 export function encodeName(world: string): Uint8Array {
-  return encodeBriefly(world).slice();
+  return encode(world, { initialBufferSize: 64 });
 }
 
 /** `world` is from `encodeName`, or undefined for a server method. */
-export function encodeRequest(method: Method, world: Uint8Array | undefined, args = {}): Message {
-  return [encodeAfter(requestStart(method, world), method, args)];
+export function encodeRequest(
+  method: Method,
+  world: Uint8Array | undefined,
+  args?: object,
+  more?: object,
+): Message {
+  const out = beginPacking();
+  packRequestStart(out, method, world);
+  packArguments(out, method, args, more);
+  return endPacking(out, []);
 }
 
-export function encodeOp(method: Method, args = {}): Uint8Array {
-  return encodeAfter([TWO_FOLLOW, method.encodedName], method, args);
+/** Adds an op to those of a batch. */
+export function encodeOp(ops: Span[], method: Method, args?: object, more?: object): void {
+  const out = beginPacking();
+  out.array(2);
+  out.raw(method.encodedName);
+  packArguments(out, method, args, more);
+  endPacking(out, ops);
 }
 
-export function encodeBatch(world: Uint8Array, ops: Uint8Array[], options: object): Message {
-  const start = encodeAfter(requestStart(METHODS.batch, world), METHODS.batch, options, 1);
-  return [start, keyAndSize("ops", ARRAY32, ops.length), ...ops];
+export function encodeBatch(
+  world: Uint8Array,
+  ops: Span[],
+  count: number,
+  options: object | undefined,
+): Message {
+  const out = beginPacking();
+  packRequestStart(out, METHODS.batch, world);
+  const mark = out.openMap();
+  out.closeMap(mark, 1 + (options ? METHODS.batch.write(out, options) : 0));
+  out.string("ops");
+  out.array(count);
+  const message = endPacking(out, []);
+  for (const span of ops) message.push(span);
+  return message;
 }
 
-export function setRequestId(message: Message, id: number): void {
-  message[0].writeUInt32BE(id, ID_OFFSET);
+export function setRequestId([{ block, start }]: Message, id: number): void {
+  for (let i = 0; i < 4; i++) block[start + ID_OFFSET + i] = id >>> (24 - 8 * i);
+}
+
+export function sizeOf(message: Message): number {
+  let size = 0;
+  for (const { start, end } of message) size += end - start;
+  return size;
+}
+
+/** Joins the pieces in `target`, from `at` on. */
+export function copyMessage(message: Message, target: Uint8Array, at: number): void {
+  for (const { block, start, end } of message) {
+    if (end - start > 64) target.set(block.subarray(start, end), at);
+    else for (let i = start; i < end; i++) target[at + i - start] = block[i];
+    at += end - start;
+  }
 }

@@ -17,6 +17,8 @@ export type ClientErrorCode =
 
 export type ErrorCode = ServerErrorCode | ClientErrorCode;
 
+const BRAND = Symbol.for("carom.CaromError");
+
 /** Why a call failed. Unless `outcomeUnknown` is set, it changed nothing. */
 export class CaromError extends Error {
   override readonly name = "CaromError";
@@ -35,6 +37,17 @@ export class CaromError extends Error {
     this.code = code;
     this.outcomeUnknown = details.outcomeUnknown ?? code === "storage";
     this.address = details.address;
+  }
+
+  /** @internal */
+  get [BRAND](): true {
+    return true;
+  }
+
+  /** @internal carom-client and carom-wasm each hold this class, and either's takes both's errors. */
+  static override [Symbol.hasInstance](value: unknown): boolean {
+    if (this !== CaromError) return super[Symbol.hasInstance](value);
+    return value instanceof Error && BRAND in value;
   }
 }
 

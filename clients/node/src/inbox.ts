@@ -1,10 +1,12 @@
 // A connection's incoming bytes, cut into messages. The MessagePack package can read a stream, but
 // only through a promise for each piece, and it copies all that is pending whenever one arrives.
+import { Unpacker } from "./unpacker.js";
 
 const USUAL_SIZE = 128 << 10;
 const LEAST_ROOM = 16 << 10;
 const LARGEST_KEPT_SIZE = 8 << 20;
 const FIRST_TAG = 0xc0;
+const FLOAT32 = 0xca;
 
 // By tag from 0xc0 on: the bytes that state a length, and those that follow apart from that length.
 // prettier-ignore
@@ -18,6 +20,7 @@ const FIXED_BYTES = [
 
 export class Inbox {
   #buffer = Buffer.allocUnsafeSlow(USUAL_SIZE);
+  #unpacker = new Unpacker(this.#buffer.buffer);
   /** Where the next message starts. */
   #start = 0;
   /** Where its next value starts, which is past `#end` while a long one is arriving. */
@@ -34,6 +37,7 @@ export class Inbox {
       else if (held === 0 && old.length > LARGEST_KEPT_SIZE) {
         this.#buffer = Buffer.allocUnsafeSlow(USUAL_SIZE);
       }
+      if (this.#buffer !== old) this.#unpacker = new Unpacker(this.#buffer.buffer);
       old.copy(this.#buffer, 0, this.#start, this.#end);
       this.#scanned -= this.#start;
       this.#start = 0;
@@ -46,14 +50,14 @@ export class Inbox {
     this.#end += size;
   }
 
-  /** The next message, if all of it is here. */
-  take(): Uint8Array | undefined {
+  /** Stands at the next message, if all of it is here. */
+  take(): Unpacker | undefined {
     this.#scan();
     if (this.#valuesLeft > 0 || this.#scanned > this.#end) return undefined;
-    const message = new Uint8Array(this.#buffer.buffer, this.#start, this.#scanned - this.#start);
+    this.#unpacker.at = this.#start;
     this.#start = this.#scanned;
     this.#valuesLeft = 1;
-    return message;
+    return this.#unpacker;
   }
 
   #scan(): void {
@@ -67,6 +71,7 @@ export class Inbox {
       if (tag < 0x90) left += 2 * (tag - 0x80);
       else if (tag < 0xa0) left += tag - 0x90;
       else if (tag < FIRST_TAG) at += tag - 0xa0;
+      else if (tag === FLOAT32) at += 4;
       else {
         const width = LENGTH_BYTES[tag - FIRST_TAG];
         if (at + width >= end) break;

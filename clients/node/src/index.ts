@@ -1,7 +1,4 @@
-export type { Batch, Op } from "./batch.js";
+export type { Batch } from "./batch.js";
 export { connect, type Client, type ConnectOptions } from "./client.js";
-export { CaromError } from "./errors.js";
-export type { ClientErrorCode, ErrorCode, ServerErrorCode } from "./errors.js";
-export * as shapes from "./generated/shapes.js";
-export * from "./types.js";
+export * from "./common.js";
 export type { World } from "./world.js";

@@ -1,7 +1,8 @@
-import type { Op } from "./batch.js";
+import type { Op } from "./batch-builder.js";
 
-/** What a method returns: a promise from a world, and an op from a batch. */
+/** What a method returns: a promise from a server, an op from a batch, or in process the result. */
 export interface Outcome<Result> {
-  world: Promise<Result>;
+  remote: Promise<Result>;
   batch: Op<Result>;
+  local: Result;
 }

@@ -8,16 +8,11 @@ import type { Cluster } from "./cluster.js";
 import type { Connection, Exchange } from "./connection.js";
 import type { Message } from "./encode.js";
 import { CaromError, inDoubt, messageOf } from "./errors.js";
-import type { Reader } from "./results.js";
+import type { Request } from "./method.js";
+import type { Unpacker } from "./unpacker.js";
 
 const FIRST_PAUSE_MS = 2;
 const LONGEST_PAUSE_MS = 250;
-
-export interface Request {
-  readonly name: string;
-  readonly writes: boolean;
-  readonly read: Reader;
-}
 
 export interface QueueOptions {
   /** The world whose owner to follow. */
@@ -43,8 +38,8 @@ class Call implements Exchange {
     readonly reject: (error: CaromError) => void,
   ) {}
 
-  answered(error: CaromError | undefined, result: unknown): void {
-    this.queue.answered(this, error, result);
+  answered(answer: CaromError | Unpacker): void {
+    this.queue.answered(this, answer);
   }
 
   lost(cause: CaromError): void {
@@ -105,7 +100,8 @@ export class RequestQueue {
     return new Promise((resolve) => (this.#onSettled = resolve));
   }
 
-  answered(call: Call, error: CaromError | undefined, result: unknown): void {
+  answered(call: Call, answer: CaromError | Unpacker): void {
+    const error = answer instanceof Error ? answer : undefined;
     const owner = error?.code === "moved" ? advertisedAddress(error.address) : undefined;
     if (error && (owner !== undefined || error.code === "unavailable")) {
       this.#retry(call, error, owner);
@@ -116,7 +112,7 @@ export class RequestQueue {
       this.#failOvertaken();
       this.#attempts = 0;
       this.#lastSetback = undefined;
-      this.#deliver(call, error, result);
+      this.#deliver(call, answer);
     }
     this.#inFlight--;
     this.#advance();
@@ -209,13 +205,14 @@ export class RequestQueue {
     else this.#advance();
   }
 
-  #deliver(call: Call, error: CaromError | undefined, result: unknown): void {
+  #deliver(call: Call, answer: CaromError | Unpacker): void {
     if (call.settled) return;
-    if (error?.code === "bad_reply") this.#fail(call, error);
-    else if (error) this.#settle(call, error);
-    else {
+    if (answer instanceof Error) {
+      if (answer.code === "bad_reply") this.#fail(call, answer);
+      else this.#settle(call, answer);
+    } else {
       try {
-        this.#settle(call, undefined, call.request.read(result));
+        this.#settle(call, undefined, call.request.read(answer));
       } catch (thrown) {
         const message = `${call.request.name}: the result cannot be read: ${messageOf(thrown)}`;
         this.#fail(call, new CaromError("bad_reply", message));

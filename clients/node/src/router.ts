@@ -3,8 +3,8 @@ import type { Cluster } from "./cluster.js";
 import { encodeName, encodeRequest, type Message } from "./encode.js";
 import { CaromError } from "./errors.js";
 import { METHODS } from "./generated/methods.js";
-import type { Method } from "./method.js";
-import { RequestQueue, type Request } from "./request-queue.js";
+import type { Method, Request } from "./method.js";
+import { RequestQueue } from "./request-queue.js";
 import type { NodeInfo } from "./types.js";
 
 const ANY_NODE = "";

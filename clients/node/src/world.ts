@@ -1,11 +1,8 @@
-import { joinArguments } from "./arguments.js";
 import { Batch } from "./batch.js";
 import { encodeName, encodeRequest, type Message } from "./encode.js";
-import { unsendable } from "./errors.js";
 import { METHODS } from "./generated/methods.js";
 import { WorldOperations } from "./generated/operations.js";
-import type { Method } from "./method.js";
-import type { Request } from "./request-queue.js";
+import type { Method, Request } from "./method.js";
 import type { Router } from "./router.js";
 import { dumpInChunks, restoreInChunks } from "./transfer.js";
 import type {
@@ -19,7 +16,7 @@ import type {
 } from "./types.js";
 
 /** A handle on a world by its name. Its calls run in the order made, awaited or not. */
-export class World<V extends Vec = Vec2> extends WorldOperations<V> {
+export class World<V extends Vec = Vec2> extends WorldOperations<V, "remote"> {
   readonly name: string;
   readonly #router: Router;
   readonly #encodedName: Uint8Array;
@@ -46,12 +43,8 @@ export class World<V extends Vec = Vec2> extends WorldOperations<V> {
   }
 
   /** Starts a batch. Nothing is sent until its `run`. */
-  batch(options: BatchOptions = {}): Batch<V> {
-    return new Batch(
-      this.#encodedName,
-      (request, message) => this.#router.toWorld(this.name, request, message),
-      options,
-    );
+  batch(options?: BatchOptions): Batch<V> {
+    return new Batch(this.#router, this.name, this.#encodedName, options);
   }
 
   /** Saves a world of any size as bytes. */
@@ -86,12 +79,12 @@ export class World<V extends Vec = Vec2> extends WorldOperations<V> {
     try {
       const message = this.#encode(method, args, more);
       return this.#router.toWorld(this.name, method, message) as Promise<Result>;
-    } catch (cause) {
-      return Promise.reject(unsendable(method.name, cause));
+    } catch (error) {
+      return Promise.reject(error);
     }
   }
 
   #encode(method: Method, args?: object, more?: object): Message {
-    return encodeRequest(method, this.#encodedName, joinArguments(method, args, more));
+    return encodeRequest(method, this.#encodedName, args, more);
   }
 }

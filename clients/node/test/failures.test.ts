@@ -1,5 +1,5 @@
 // Lost connections, timeouts and odd replies, from scripted servers.
-import { encode, ExtData } from "@msgpack/msgpack";
+import { decode, encode, ExtData } from "@msgpack/msgpack";
 import assert from "node:assert/strict";
 import { Socket } from "node:net";
 import { test } from "node:test";
@@ -21,24 +21,32 @@ test("messages are found wherever the bytes are cut", () => {
   const stream = Buffer.concat(messages);
   for (const step of [1, 7, 100_000]) {
     const inbox = new Inbox();
-    const taken: Uint8Array[] = [];
+    const taken: unknown[] = [];
     for (let at = 0; at < stream.length;) {
       const size = stream.copy(inbox.room(), 0, at, at + step);
       inbox.received(size);
       at += size;
-      for (let message; (message = inbox.take());) taken.push(message.slice());
+      for (let message; (message = inbox.take());) taken.push(message.value());
     }
-    assert.deepEqual(taken, messages);
+    assert.deepEqual(
+      taken,
+      messages.map((message) => decode(message)),
+    );
   }
 });
 
 test("the calls of one turn leave in one write", async (t) => {
-  const server = await mock(t, () => 1);
+  const server = await mock(t, ({ method }) => (method === "batch" ? [[null, 1]] : 1));
   const world = (await open(t, server.address)).world("w");
   const writes = t.mock.method(Socket.prototype, "write");
   const first = world.remove(0);
   await Promise.resolve();
-  await Promise.all([first, ...Array.from({ length: 50 }, (_, id) => world.remove(id))]);
+  const batches = Array.from({ length: 500 }, (_, id) => {
+    const batch = world.batch();
+    batch.remove(id);
+    return batch.run();
+  });
+  await Promise.all([first, world.remove(1), ...batches]);
   const ours = writes.mock.calls.filter((call) => !server.sockets.has(call.this as Socket));
   assert.equal(ours.filter((call) => (call.this as Socket).localPort).length, 1);
 });
@@ -124,14 +132,14 @@ test("the HTTP port is named as a cause of silence", async (t) => {
 test("replies that make no sense", async (t) => {
   const server = await mock(t, ({ method, id, socket }) => {
     if (method === "pairs") return new Uint8Array(3);
-    if (method === "get") return JSON.parse('{"data": {"__proto__": 1}}') as unknown;
+    if (method === "get") return { data: new ExtData(-1, new Uint8Array(3)) };
     if (method === "clear") return new Refusal("storage");
     socket.write(method === "tick" ? "HTTP/1.1 400" : encode([1, id + 1, null, 1]));
     return SILENCE;
   });
   const world = (await open(t, server.address)).world("w");
   await assert.rejects(world.pairs(), { code: "bad_reply", outcomeUnknown: false });
-  await assert.rejects(world.get(1), { code: "bad_reply", message: /__proto__/ });
+  await assert.rejects(world.get(1), { code: "bad_reply", message: /timestamp/ });
   await assert.rejects(world.clear(), { code: "storage", outcomeUnknown: true });
   assert.equal(server.sockets.size, 1);
   await assert.rejects(world.tick(), { code: "bad_reply", outcomeUnknown: true });

@@ -3,10 +3,10 @@
 import { define } from "../method.js";
 import * as read from "../results.js";
 import * as write from "../writers.js";
+import * as records from "./readers.js";
 
-// The tables are asked for late, since a shape may hold shapes.
+// The table is asked for late, since a shape may hold shapes.
 const writeShape: write.Writer = write.byType(() => SHAPE_WRITERS);
-const readShape: read.Reader = read.byType(() => SHAPE_READERS);
 
 const writeTile = write.map({ shape: writeShape, one_way: write.plain });
 const writeBody = write.map({
@@ -15,57 +15,6 @@ const writeBody = write.map({
   stroke_width: write.plain,
   data: write.raw,
 });
-const readTile = read.record({ shape: readShape });
-const readGreeting = read.record();
-const readInfo = read.record();
-const readStats = read.record();
-const readChunk = read.record({ chunk: read.bytes });
-const readStoredBody = read.record({ shape: readShape, data: read.detached });
-const readPlaces = read.record({ pos: read.f32, angles: read.f32, rotations: read.f32 });
-const readMatches = read.record({ counts: read.u32, ids: read.u32 });
-const readParts = read.record({ parts: read.u32, materials: read.u32 });
-const readRayHits = read.record({
-  ids: read.u32,
-  t: read.f32,
-  normals: read.f32,
-  parts: read.u32,
-  materials: read.u32,
-});
-const readSweepHits = read.record({
-  ids: read.u32,
-  t: read.f32,
-  pos: read.f32,
-  points: read.f32,
-  normals: read.f32,
-  parts: read.u32,
-  materials: read.u32,
-});
-const readSightings = read.record({ counts: read.u32, ids: read.u32, exposure: read.f32 });
-const readPick = read.record();
-const readSlide = read.record();
-const readSlides = read.record({
-  pos: read.f32,
-  ground: read.u32,
-  hits: read.u32,
-  normals: read.f32,
-  stuck: read.u32,
-  ground_normals: read.f32,
-  pushed_by: read.u32,
-  velocities: read.f32,
-  parts: read.u32,
-  materials: read.u32,
-});
-const readPush = read.record({ ids: read.u32, pos: read.f32, crushed: read.u32 });
-const readContacts = read.record({ pairs: read.u32, normals: read.f32, depths: read.f32 });
-const readTick = read.record({
-  begin: read.u32,
-  end: read.u32,
-  crossed: read.u32,
-  crossed_t: read.f32,
-  expired: read.u32,
-});
-const readTouching = read.record({ pairs: read.u32 });
-const readNodeInfo = read.record();
 
 const SHAPE_WRITERS = new Map<unknown, write.Writer>([
   ["chain", write.map({ points: write.f32 })],
@@ -88,34 +37,20 @@ const SHAPE_WRITERS = new Map<unknown, write.Writer>([
   })],
 ]);
 
-const SHAPE_READERS = new Map<unknown, read.Reader>([
-  ["mesh", read.record({
-    vertices: read.f32,
-    indices: read.u32,
-    materials: read.u32,
-  })],
-  ["heightfield", read.record({
-    heights: read.f32,
-    holes: read.u32,
-    materials: read.u32,
-  })],
-  ["tiles", read.record({ cells: read.u32, palette: readTile })],
-]);
-
 export const METHODS = {
   ping: define({ name: "ping" }),
   hello: define({
     name: "hello",
-    write: write.map(),
-    read: readGreeting,
+    write: write.entries(),
+    read: records.readGreeting,
     example: "{ token }",
   }),
   worlds: define({ name: "worlds" }),
-  info: define({ name: "info", read: readInfo }),
+  info: define({ name: "info", read: records.readInfo }),
   create: define({
     name: "create",
     writes: true,
-    write: write.map({
+    write: write.entries({
       idle_ttl: write.plain,
       if_missing: write.plain,
       max_depth: write.plain,
@@ -124,35 +59,35 @@ export const METHODS = {
   }),
   drop: define({ name: "drop", writes: true }),
   clear: define({ name: "clear", writes: true }),
-  stats: define({ name: "stats", read: readStats }),
+  stats: define({ name: "stats", read: records.readStats }),
   dump: define({
     name: "dump",
-    write: write.map(),
+    write: write.entries(),
     read: read.bytes,
     example: "{ history: true }",
   }),
   restore: define({
     name: "restore",
     writes: true,
-    write: write.map({ dump: write.raw }),
+    write: write.entries({ dump: write.raw }),
     example: "{ durable: true }",
   }),
   dumpChunk: define({
     name: "dump_chunk",
-    write: write.map(),
-    read: readChunk,
+    write: write.entries(),
+    read: records.readChunk,
     example: "{ offset }",
   }),
   restoreChunk: define({
     name: "restore_chunk",
     writes: true,
-    write: write.map({ chunk: write.raw }),
+    write: write.entries({ chunk: write.raw }),
     example: "{ chunk, size }",
   }),
   insert: define({
     name: "insert",
     writes: true,
-    write: write.map({
+    write: write.entries({
       shape: writeShape,
       one_way: write.plain,
       stroke_width: write.plain,
@@ -163,19 +98,19 @@ export const METHODS = {
   insertMany: define({
     name: "insert_many",
     writes: true,
-    write: write.map({ bodies: write.each(writeBody) }),
+    write: write.entries({ bodies: write.each(writeBody) }),
     example: "{ replace: true }",
   }),
   move: define({
     name: "move",
     writes: true,
-    write: write.map(),
+    write: write.entries(),
     example: "{ pos: [x, y] }",
   }),
   moveMany: define({
     name: "move_many",
     writes: true,
-    write: write.map({
+    write: write.entries({
       ids: write.u32,
       pos: write.f32,
       angles: write.f32,
@@ -187,7 +122,7 @@ export const METHODS = {
   update: define({
     name: "update",
     writes: true,
-    write: write.map({
+    write: write.entries({
       shape: writeShape,
       one_way: write.plain,
       stroke_width: write.plain,
@@ -195,81 +130,83 @@ export const METHODS = {
     }),
     example: "{ pos: [x, y] }",
   }),
-  remove: define({ name: "remove", writes: true, write: write.map() }),
+  remove: define({ name: "remove", writes: true, write: write.entries() }),
   removeMany: define({
     name: "remove_many",
     writes: true,
-    write: write.map({ ids: write.u32, skip_missing: write.plain }),
+    write: write.entries({ ids: write.u32, skip_missing: write.plain }),
     example: "{ skipMissing: true }",
   }),
   get: define({
     name: "get",
-    write: write.map(),
-    read: readStoredBody,
+    write: write.entries(),
+    read: records.readStoredBody,
     example: "{ at: tick }",
   }),
   getMany: define({
     name: "get_many",
-    write: write.map({ ids: write.u32 }),
-    read: readPlaces,
+    write: write.entries({ ids: write.u32 }),
+    read: records.readPlaces,
     example: "{ at: tick }",
   }),
   list: define({
     name: "list",
-    write: write.map(),
-    read: readStoredBody,
+    write: write.entries(),
+    read: records.readStoredBody,
     example: "{ from }",
   }),
   setTiles: define({
     name: "set_tiles",
     writes: true,
-    write: write.map({ parts: write.u32, values: write.u32 }),
+    write: write.entries({ parts: write.u32, values: write.u32 }),
     example: "{ parts }",
   }),
   getTiles: define({
     name: "get_tiles",
-    write: write.map(),
+    write: write.entries(),
     read: read.u32,
     example: "{ min }",
   }),
   query: define({
     name: "query",
-    write: write.map({ shape: writeShape, exclude: write.u32 }),
+    write: write.entries({ shape: writeShape, exclude: write.u32 }),
     example: "{ box }",
   }),
   queryMany: define({
     name: "query_many",
-    write: write.map({
+    write: write.entries({
       boxes: write.f32,
       circles: write.f32,
       exclude: write.u32,
     }),
-    read: readMatches,
+    read: records.readMatches,
     example: "{ boxes }",
   }),
   queryParts: define({
     name: "query_parts",
-    write: write.map({ shape: writeShape }),
-    read: readParts,
+    write: write.entries({ shape: writeShape }),
+    read: records.readParts,
     example: "{ box }",
   }),
   nearest: define({
     name: "nearest",
-    write: write.map({ max_distance: write.endless, exclude: write.u32 }),
+    write: write.entries({ max_distance: write.endless, exclude: write.u32 }),
+    read: records.readNeighbour,
     example: "{ point: [x, y] }",
   }),
   raycast: define({
     name: "raycast",
-    write: write.map({
+    write: write.entries({
       max_t: write.endless,
       min_t: write.plain,
       exclude: write.u32,
     }),
+    read: records.readRayHitOrRayCrossing,
     example: "{ dir: [x, y] }",
   }),
   raycastMany: define({
     name: "raycast_many",
-    write: write.map({
+    write: write.entries({
       origins: write.f32,
       dirs: write.f32,
       from: write.u32,
@@ -278,69 +215,71 @@ export const METHODS = {
       skip: write.u32,
       exclude: write.u32,
     }),
-    read: readRayHits,
+    read: records.readRayHits,
     example: "{ origins }",
   }),
   sweep: define({
     name: "sweep",
-    write: write.map({ shape: writeShape, exclude: write.u32 }),
+    write: write.entries({ shape: writeShape, exclude: write.u32 }),
+    read: records.readSweepHit,
     example: "{ delta: [x, y], box }",
   }),
   sweepMany: define({
     name: "sweep_many",
     writes: true,
-    write: write.map({
+    write: write.entries({
       ids: write.u32,
       deltas: write.f32,
       skip: write.u32,
       skip_missing: write.plain,
       exclude: write.u32,
     }),
-    read: readSweepHits,
+    read: records.readSweepHits,
     example: "{ deltas }",
   }),
   overlaps: define({
     name: "overlaps",
-    write: write.map({ shape: writeShape, exclude: write.u32 }),
+    write: write.entries({ shape: writeShape, exclude: write.u32 }),
+    read: records.readOverlap,
     example: "{ box }",
   }),
   visible: define({
     name: "visible",
-    write: write.map({
+    write: write.entries({
       eyes: write.u32,
       range: write.endless,
       dirs: write.f32,
       exclude: write.u32,
     }),
-    read: readSightings,
+    read: records.readSightings,
     example: "{ sight }",
   }),
   hittest: define({
     name: "hittest",
-    write: write.map({ pixel_size: write.plain, exclude: write.u32 }),
-    read: readPick,
+    write: write.entries({ pixel_size: write.plain, exclude: write.u32 }),
+    read: records.readPick,
     example: "{ point: [x, y] }",
   }),
   select: define({
     name: "select",
-    write: write.map({ lasso: write.f32, exclude: write.u32 }),
+    write: write.entries({ lasso: write.f32, exclude: write.u32 }),
     example: "{ box }",
   }),
   slide: define({
     name: "slide",
     writes: true,
-    write: write.map({
+    write: write.entries({
       max_slope: write.plain,
       step_height: write.plain,
       exclude: write.u32,
     }),
-    read: readSlide,
+    read: records.readSlide,
     example: "{ delta: [x, y] }",
   }),
   slideMany: define({
     name: "slide_many",
     writes: true,
-    write: write.map({
+    write: write.entries({
       ids: write.u32,
       deltas: write.f32,
       velocities: write.f32,
@@ -351,31 +290,35 @@ export const METHODS = {
       exclude: write.u32,
       skip_missing: write.plain,
     }),
-    read: readSlides,
+    read: records.readSlides,
     example: "{ deltas }",
   }),
   push: define({
     name: "push",
     writes: true,
-    write: write.map({ max_slope: write.plain, exclude: write.u32 }),
-    read: readPush,
+    write: write.entries({ max_slope: write.plain, exclude: write.u32 }),
+    read: records.readPush,
     example: "{ pos: [x, y] }",
   }),
   pairs: define({ name: "pairs", read: read.u32 }),
-  contacts: define({ name: "contacts", read: readContacts }),
-  tick: define({ name: "tick", writes: true, read: readTick }),
+  contacts: define({ name: "contacts", read: records.readContacts }),
+  tick: define({ name: "tick", writes: true, read: records.readTick }),
   touching: define({
     name: "touching",
-    write: write.map(),
-    read: readTouching,
+    write: write.entries(),
+    read: records.readTouching,
   }),
-  events: define({ name: "events", write: write.map(), read: readTick }),
+  events: define({
+    name: "events",
+    write: write.entries(),
+    read: records.readTick,
+  }),
   batch: define({
     name: "batch",
-    write: write.map({ stop_on_error: write.plain, if_tick: write.plain }),
+    write: write.entries({ stop_on_error: write.plain, if_tick: write.plain }),
     example: "{ stopOnError: true }",
   }),
-  nodes: define({ name: "nodes", read: readNodeInfo }),
-  migrate: define({ name: "migrate", writes: true, write: write.map() }),
+  nodes: define({ name: "nodes", read: records.readNodeInfo }),
+  migrate: define({ name: "migrate", writes: true, write: write.entries() }),
   drain: define({ name: "drain", writes: true }),
 };

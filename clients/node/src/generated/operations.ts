@@ -202,12 +202,15 @@ export abstract class Operations<V extends T.Vec, In extends keyof Outcome<unkno
 }
 
 /** With those that no batch takes. */
-export abstract class WorldOperations<V extends T.Vec> extends Operations<V, "world"> {
+export abstract class WorldOperations<
+  V extends T.Vec,
+  In extends "remote" | "local",
+> extends Operations<V, In> {
   /**
    * Removes every body, contact and past tick, and goes back to tick 0. Gives how many bodies it
    * removed.
    */
-  clear(): Promise<number> {
+  clear(): Outcome<number>[In] {
     return this.ask(METHODS.clear);
   }
 
@@ -215,7 +218,7 @@ export abstract class WorldOperations<V extends T.Vec> extends Operations<V, "wo
    * Saves a world of any size, a piece at a time. Gives the length of the whole dump, and up to
    * `limit` of its bytes from `offset`.
    */
-  dumpChunk(options?: T.DumpChunkArgs): Promise<T.Chunk> {
+  dumpChunk(options?: T.DumpChunkArgs): Outcome<T.Chunk>[In] {
     return this.ask(METHODS.dumpChunk, options);
   }
 }

@@ -1,0 +1,111 @@
+// A batch's ops and their outcomes, whichever way it is run.
+import { encodeBatch, encodeOp, type Message, type Span } from "./encode.js";
+import { CaromError, errorFromWire } from "./errors.js";
+import { Operations } from "./generated/operations.js";
+import type { Method } from "./method.js";
+import type { BatchOptions, Vec, Vec2 } from "./types.js";
+import type { Unpacker } from "./unpacker.js";
+
+/** One method in a batch. It has its outcome once the batch has run. */
+export interface Op<Result> {
+  /** The result. Reading it throws the op's error, if there is one. */
+  readonly value: Result;
+  readonly error: CaromError | undefined;
+}
+
+class QueuedOp<Result> implements Op<Result> {
+  /** No result is undefined. */
+  result: unknown;
+  failure: CaromError | undefined;
+
+  constructor(readonly method: Method) {}
+
+  get value(): Result {
+    const { error } = this;
+    if (error) throw error;
+    return this.result as Result;
+  }
+
+  get error(): CaromError | undefined {
+    if (this.result !== undefined || this.failure) return this.failure;
+    throw new Error(`${this.method.name} has no outcome yet: await the batch's run() first`);
+  }
+}
+
+/** What a batch of carom-client and one of carom-wasm share: code that fills one can fill both. */
+export type BatchOperations<V extends Vec = Vec2> = Operations<V, "batch">;
+
+export abstract class BatchBuilder<V extends Vec> extends Operations<V, "batch"> {
+  /** @internal Whether any op does. */
+  protected writes = false;
+  readonly #world: Uint8Array;
+  readonly #options: BatchOptions | undefined;
+  readonly #ops: QueuedOp<unknown>[] = [];
+  readonly #encoded: Span[] = [];
+  #running = false;
+
+  /** @internal */
+  constructor(world: Uint8Array, options: BatchOptions | undefined) {
+    super();
+    this.#world = world;
+    this.#options = options && { stopOnError: options.stopOnError, ifTick: options.ifTick };
+  }
+
+  /** The number of ops. */
+  get size(): number {
+    return this.#ops.length;
+  }
+
+  /** @internal */
+  protected ask<Result>(method: Method, args?: object, more?: object): Op<Result> {
+    this.#checkNotRunning();
+    encodeOp(this.#encoded, method, args, more);
+    const op = new QueuedOp<Result>(method);
+    this.#ops.push(op);
+    this.writes ||= method.writes;
+    return op;
+  }
+
+  /** @internal Starts a run, which `readOutcomes` or `failAll` ends. */
+  protected begin(): Message {
+    this.#checkNotRunning();
+    const message = encodeBatch(this.#world, this.#encoded, this.#ops.length, this.#options);
+    this.#running = true;
+    return message;
+  }
+
+  /** @internal Returns the errors of the ops that failed. */
+  protected readOutcomes(from: Unpacker): CaromError[] {
+    const errors: CaromError[] = [];
+    let left = from.array();
+    let skipped: CaromError | undefined;
+    for (const op of this.#ops) {
+      if (left-- <= 0) {
+        if (errors.length === 0) throw new TypeError("it has fewer results than the batch has ops");
+        op.failure = skipped ??= new CaromError(
+          "not_run",
+          "an earlier op failed, ending the batch",
+        );
+      } else if (from.array() !== 2) throw new TypeError("an op's outcome is no pair");
+      else if (from.nil()) {
+        op.result = op.method.read(from);
+        op.failure = undefined;
+      } else {
+        errors.push((op.failure = errorFromWire(from.value())));
+        from.value();
+      }
+    }
+    this.#running = false;
+    return errors;
+  }
+
+  /** @internal */
+  protected failAll(error: CaromError): void {
+    for (const op of this.#ops) op.failure = error;
+    this.#running = false;
+  }
+
+  #checkNotRunning(): void {
+    if (this.#running) throw new Error("the batch is running: await it, or start another");
+  }
+}
