@@ -51,6 +51,11 @@ if(PROJECT_IS_TOP_LEVEL)
     add_custom_target(generated)
 endif()
 
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL wasm32 AND PROJECT_IS_TOP_LEVEL)
+    add_subdirectory(clients/wasm)
+    return()
+endif()
+
 include(.dev/cmake/libraries.cmake)
 add_subdirectory(core)
 

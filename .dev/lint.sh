@@ -56,6 +56,13 @@ lint_node() {
     npm --prefix clients/node run --silent lint
 }
 
+lint_wasm() {
+    need_node_modules clients/node
+    need_node_modules clients/wasm
+    [[ -z $fix ]] || npm --prefix clients/wasm run --silent format || return
+    npm --prefix clients/wasm run --silent lint
+}
+
 lint_viewer() {
     need_node_modules tests/viewer
     [[ -z $fix ]] || npm --prefix tests/viewer run --silent format || return
@@ -102,6 +109,7 @@ command_lint() {
     run_linter python '\.py$'
     run_linter mypy '\.py$' '(^|/)tests/'
     run_linter node '^clients/node/'
+    run_linter wasm '^clients/(wasm|node/src)/'
     run_linter viewer '^(server/http|tests)/viewer/'
     run_linter tidy '\.(c|cpp)$'
     ((${#failed[@]} == 0)) || die "lint failed: ${failed[*]}"

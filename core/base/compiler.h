@@ -3,8 +3,12 @@
 #define CAROM_BASE_COMPILER_H
 
 /* For a body that must be compiled anew for each constant, such as `dims`, that it is called with.
- */
+ * WebAssembly is downloaded, so there the compiler weighs each copy's size. */
+#ifdef __wasm__
+#define SPECIALISED static inline
+#else
 #define SPECIALISED static inline __attribute__((always_inline))
+#endif
 
 /* For a slow path that would crowd the loop that calls it. */
 #define OUT_OF_LINE __attribute__((noinline))

@@ -16,6 +16,9 @@ enum { WIDTH = 4 };
 #elif defined(__aarch64__)
 #include <arm_neon.h>
 enum { WIDTH = 4 };
+#elif defined(__wasm_simd128__)
+#include <wasm_simd128.h>
+enum { WIDTH = 4 };
 #else
 enum { WIDTH = 4 };
 #endif
@@ -75,6 +78,8 @@ SPECIALISED floats floats_min(floats a, floats b)
     return _mm_min_ps(a, b);
 #elif defined(__aarch64__)
     return vminq_f32(a, b);
+#elif defined(__wasm_simd128__)
+    return (floats)wasm_f32x4_pmin((v128_t)b, (v128_t)a);
 #else
     return (floats)(((truths)a & (a < b)) | ((truths)b & ~(a < b)));
 #endif
@@ -88,6 +93,8 @@ SPECIALISED floats floats_max(floats a, floats b)
     return _mm_max_ps(a, b);
 #elif defined(__aarch64__)
     return vmaxq_f32(a, b);
+#elif defined(__wasm_simd128__)
+    return (floats)wasm_f32x4_pmax((v128_t)b, (v128_t)a);
 #else
     return (floats)(((truths)a & (a > b)) | ((truths)b & ~(a > b)));
 #endif
@@ -102,6 +109,8 @@ SPECIALISED uint32_t truths_bits(truths lanes)
     return (uint32_t)_mm_movemask_ps((__m128)lanes);
 #elif defined(__aarch64__)
     return (uint32_t)vaddvq_s32(lanes & (truths){1, 2, 4, 8});
+#elif defined(__wasm_simd128__)
+    return wasm_i32x4_bitmask((v128_t)lanes);
 #else
     return (uint32_t)((lanes[0] & 1) | (lanes[1] & 2) | (lanes[2] & 4) | (lanes[3] & 8));
 #endif

@@ -139,4 +139,10 @@ proto_code call_run(call *call, const proto_method *method, proto_cursor args);
 
 enum { CALL_SMALL_RESULT = 64 };
 
+/* For a limit from the wire, which may be past a size_t of 32 bits, as WebAssembly's is. */
+static inline size_t clamp_size(uint64_t size)
+{
+    return size < SIZE_MAX ? (size_t)size : SIZE_MAX;
+}
+
 #endif

@@ -117,7 +117,8 @@ static proto_code run(call *call, const request *request)
 {
     const host *host = call->host;
     const uint64_t work = call_allowance(call, request->method->flags);
-    carom_context_set_limits(call->context, (carom_limits){work, host->max_pairs, SIZE_MAX});
+    carom_context_set_limits(call->context,
+                             (carom_limits){work, clamp_size(host->max_pairs), SIZE_MAX});
     call->name = request->name;
     if (call->entry && host->cluster) PROTO_TRY(host->cluster->confirm(call, call->entry));
     if (call->entry && host->before_use && request->method->id != METHOD_DROP) {
@@ -136,7 +137,7 @@ outcome dispatch_answer(call *call, const request *request)
 {
     proto_buffer *out = call->out;
     const size_t start = out->size;
-    out->limit = start + call->host->max_message;
+    out->limit = start + clamp_size(call->host->max_message);
     const proto_code code = run(call, request);
     out->limit = SIZE_MAX;
     if (code != PROTO_OK || !request->message.has_msgid) proto_buffer_rewind(out, start);

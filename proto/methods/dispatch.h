@@ -33,7 +33,7 @@ outcome dispatch_message(call *call, proto_cursor message);
 static inline size_t dispatch_message_limit(const call *call)
 {
     enum { LOGIN_MESSAGE = 4 << 10 };
-    const size_t limit = call->host->max_message;
+    const size_t limit = clamp_size(call->host->max_message);
     return call->session->access == ACCESS_NONE && limit > LOGIN_MESSAGE ? LOGIN_MESSAGE : limit;
 }
 

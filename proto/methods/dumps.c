@@ -100,8 +100,8 @@ proto_code handle_dump_chunk(call *call)
     }
     proto_buffer *out = call->out;
     const size_t room = proto_buffer_room(out) - CALL_SMALL_RESULT;
-    size_t size = transfer->size - args.offset;
-    if (size > args.limit) size = args.limit;
+    size_t size = (size_t)(transfer->size - args.offset);
+    if (size > args.limit) size = (size_t)args.limit;
     if (size > room) size = room;
 
     proto_put_map(out, 2);
@@ -152,7 +152,7 @@ static proto_code place_chunk(call *call, const restore_args *args)
     if (args->offset == 0) {
         PROTO_TRY(begin_transfer(call, true));
         call->session->transfer->size = args->size;
-        call->session->transfer->bytes.limit = args->size;
+        call->session->transfer->bytes.limit = clamp_size(args->size);
     }
     PROTO_TRY(check_transfer(call, true));
     const transfer *transfer = call->session->transfer;

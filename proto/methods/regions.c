@@ -7,7 +7,7 @@ proto_code handle_query(call *call)
     PROTO_TRY(decode_probing(call, &request));
     const probe_args *args = &request.args;
     const carom_query_options options = {args->sort, args->within, request.given & GIVEN_LIMIT,
-                                         args->limit};
+                                         clamp_size(args->limit)};
     carom_ids found;
     PROTO_TRY(call_status(call, carom_view_query(call->context, request.view, &args->probe,
                                                  &request.args.filter.bodies, options, &found)));
@@ -68,7 +68,7 @@ proto_code handle_nearest(call *call)
     }
     args.nearest.has_from = given & GIVEN_FROM;
     PROTO_TRY(call_view(call, args.filter.moment, given, &view));
-    args.nearest.k = args.k;
+    args.nearest.k = clamp_size(args.k);
     carom_neighbours found;
     PROTO_TRY(call_status(
         call, carom_view_nearest(call->context, view, &args.nearest, &args.filter.bodies, &found)));

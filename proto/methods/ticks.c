@@ -76,7 +76,7 @@ proto_code handle_events(call *call)
     PROTO_TRY(call_decode(call, &args, &given));
     const uint64_t last = carom_world_stats(call->world).tick;
     const uint64_t count = args.since < last ? last - args.since : 0;
-    proto_put_array(call->out, count);
+    proto_put_array(call->out, (size_t)count);
     for (uint64_t i = 1; i <= count && !call->out->failure; i++) {
         carom_tick tick;
         if (call_status(call,

@@ -1,0 +1,3 @@
+import shared from "../node/eslint.config.js";
+
+export default [{ ignores: ["embed.js"] }, ...shared];

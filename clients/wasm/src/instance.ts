@@ -1,0 +1,99 @@
+// One instance of the WebAssembly module: requests go into its memory, and replies are read there.
+import { copyMessage, sizeOf, type Message } from "../../node/src/encode.js";
+import { CaromError, errorFromWire } from "../../node/src/errors.js";
+import type { Reader } from "../../node/src/results.js";
+import { Unpacker } from "../../node/src/unpacker.js";
+import { BINARY } from "./binary.js";
+
+/** See engine.c. Addresses and sizes come as signed numbers. */
+interface Exports {
+  memory: WebAssembly.Memory;
+  _initialize(): void;
+  engine_start(): number;
+  engine_reserve(size: number): number;
+  engine_answer(size: number): number;
+  engine_reply(): number;
+  engine_trim(): void;
+}
+
+const LARGEST_KEPT_MESSAGE = 1 << 20;
+const NOTIFICATION = 2;
+
+/** The C library's snprintf brings these in, for a stderr that nothing writes to. */
+const refuse = () => WASI_BAD_DESCRIPTOR;
+const WASI_BAD_DESCRIPTOR = 8;
+const IMPORTS = { wasi_snapshot_preview1: { fd_close: refuse, fd_seek: refuse, fd_write: refuse } };
+
+let compiled: Promise<WebAssembly.Module> | undefined;
+
+async function compile(): Promise<WebAssembly.Module> {
+  const text = atob(BINARY);
+  const gzipped = new Uint8Array(text.length);
+  for (let i = 0; i < text.length; i++) gzipped[i] = text.charCodeAt(i);
+  const bytes = new Blob([gzipped]).stream().pipeThrough(new DecompressionStream("gzip"));
+  return WebAssembly.compile(await new Response(bytes).arrayBuffer());
+}
+
+const outOfMemory = () => new CaromError("out_of_memory", "the engine is out of memory");
+
+function readResponse(from: Unpacker, read: Reader): unknown {
+  from.array();
+  const kind = from.number();
+  from.number();
+  // An error that has no request's id comes as a notification.
+  if (kind === NOTIFICATION) throw errorFromWire((from.value() as unknown[])[0]);
+  if (!from.nil()) throw errorFromWire(from.value());
+  return read(from);
+}
+
+export class Instance {
+  readonly #exports: Exports;
+  #memory: Unpacker;
+
+  static async start(): Promise<Instance> {
+    const { exports } = await WebAssembly.instantiate(await (compiled ??= compile()), IMPORTS);
+    return new Instance(exports as unknown as Exports);
+  }
+
+  private constructor(exports: Exports) {
+    exports._initialize();
+    if (!exports.engine_start()) throw outOfMemory();
+    this.#exports = exports;
+    this.#memory = new Unpacker(exports.memory.buffer);
+  }
+
+  /** Runs a request, and returns its result or throws its error. */
+  call(message: Message, read: Reader): unknown {
+    return this.#exchange(message, (from, size) => {
+      if (size === 0) throw outOfMemory();
+      return readResponse(from, read);
+    });
+  }
+
+  /** Runs a request, and returns the bytes of its reply. */
+  answer(request: Uint8Array): Uint8Array {
+    const message = [{ block: request, start: 0, end: request.length }];
+    return this.#exchange(message, (from, size) => from.take(size));
+  }
+
+  #exchange<Result>(message: Message, read: (from: Unpacker, size: number) => Result): Result {
+    const size = sizeOf(message);
+    const input = size < 2 ** 31 && this.#exports.engine_reserve(size) >>> 0;
+    if (!input) throw outOfMemory();
+    copyMessage(message, this.#currentMemory().bytes, input);
+    const replySize = this.#exports.engine_answer(size) >>> 0;
+    const from = this.#currentMemory();
+    from.at = this.#exports.engine_reply() >>> 0;
+    try {
+      return read(from, replySize);
+    } finally {
+      if (size + replySize > LARGEST_KEPT_MESSAGE) this.#exports.engine_trim();
+    }
+  }
+
+  /** When the memory grows, the views of it become empty. */
+  #currentMemory(): Unpacker {
+    if (this.#memory.bytes.length === 0) this.#memory = new Unpacker(this.#exports.memory.buffer);
+    return this.#memory;
+  }
+}
