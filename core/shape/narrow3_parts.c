@@ -261,6 +261,19 @@ static bool crosses_seam(const placed_shape *whole, const convex3 *other, const 
     return !search_near(whole, &contact, &state.search);
 }
 
+/* Where triangles meet, a shape that has barely gone in is in each by a little, and along another
+ * way. Several times the push then takes it clear of them all, which it cannot do at a seam in less
+ * than the way out by the face. */
+static bool only_grazes(const placed_shape *whole, const convex3 *other, convex3_push push,
+                        double by_face, work *work)
+{
+    const double further = 8 * push.depth;
+    if (further >= by_face / 2) return false;
+    convex3 pushed = *other;
+    convex3_shift(&pushed, dvec_scale(push.normal, further));
+    return !parts3_touch(whole, &pushed, 0, work);
+}
+
 typedef struct push_search {
     part_search search;
     double hair, best_rank;
@@ -320,7 +333,9 @@ narrow_push parts3_push(const placed_shape *whole, const convex3 *other, work *w
     if (state.from.face_count && push.depth >= other->radius &&
         !convex3_match_face(&state.from, &push.normal) &&
         crosses_seam(whole, other, &state.from, push, work)) {
-        push = slab_way_out(convex3_slab(other, &state.from, state.from.faces[0]), state.hair);
+        const convex3_push by_face =
+            slab_way_out(convex3_slab(other, &state.from, state.from.faces[0]), state.hair);
+        if (!only_grazes(whole, other, push, by_face.depth, work)) push = by_face;
     }
     return (narrow_push){push.normal, push.depth, state.part};
 }

@@ -94,3 +94,32 @@ def test_a_bad_shape_is_named_and_changes_nothing(make_world, shape, code, words
     with fails(code, words):
         world.insert(id=1, shape=shape)
     assert world.stats()["bodies"] == 0
+
+
+def test_a_box_that_grazes_a_mesh_where_triangles_meet_is_barely_pushed(make_world):
+    world = make_world(dims=3)
+    world.insert(
+        id=1, shape=FIELD | {"size": [2, 2], "cell": [1, 1], "heights": f32([0, 0.4, -0.4, -0.3])}
+    )
+    box = {"type": "box", "half": [0.5] * 3}
+    (push,) = world.overlaps(shape=box, pos=[-0.4744, 0.5461, -0.368], rotation=[-0.4, -0.5, 0, 1])
+    assert 0 < push["depth"] < 0.011
+
+
+@pytest.mark.parametrize("dims", [2, 3])
+def test_a_mover_that_starts_in_one_way_tiles_passes_through_all_of_them(make_world, dims):
+    world = make_world(dims=dims)
+    shelves = {"type": "tiles", "size": [1, 5, 1][:dims], "cell": [4, 1, 4][:dims]}
+    shelves["cells"] = u32([1, 0, 0, 0, 1])
+    up, fall = [0, 1, 0][:dims], [0, -9, 0][:dims]
+    world.insert(id=1, shape=shelves, one_way=up)
+    for height, part in [(7, 4), (4.5, None), (4, None), (3, 0)]:
+        world.insert(
+            id=2, shape={"type": "circle", "radius": 0.25}, pos=[2, height, 2][:dims], replace=True
+        )
+        assert (world.sweep(id=2, delta=fall) or {}).get("part") == part
+        assert len(world.slide(id=2, delta=fall)["hits"]) == (part is not None)
+
+    world.insert(id=1, shape=shelves | {"palette": [{"one_way": up}]}, replace=True)
+    world.move(id=2, pos=[2, 4.5, 2][:dims])
+    assert world.sweep(id=2, delta=fall)["part"] == 0

@@ -191,8 +191,8 @@ static bool sweep_at_cell(cell_walk *walk, cell_index cell, uint32_t value)
            (tile_shape(map, value) || sweep_at_seams(state, cell, value));
 }
 
-bool tiles_sweep(const placed_shape *mover, const placed_shape *whole, const narrow_sweep *sweep,
-                 work *work, narrow_impact *impact)
+static bool sweep_cells(const placed_shape *mover, const placed_shape *whole,
+                        const narrow_sweep *sweep, work *work, narrow_impact *impact)
 {
     sweep_walk state;
     cell_walk_open(&state.walk, whole, work, sweep_at_cell);
@@ -222,4 +222,20 @@ bool tiles_sweep(const placed_shape *mover, const placed_shape *whole, const nar
     *impact = state.first;
     impact->t = state.earliest;
     return true;
+}
+
+static bool starts_inside(const placed_shape *mover, const placed_shape *whole, dvec delta,
+                          work *work)
+{
+    const narrow_sweep start = {.delta = delta, .one_way_parts = ONE_WAY_PARTS_IGNORED};
+    narrow_impact impact;
+    return sweep_cells(mover, whole, &start, work, &impact) && dvec_is_zero(impact.normal);
+}
+
+/* A mover that is in any cell of a one-way body passes through all of it. */
+bool tiles_sweep(const placed_shape *mover, const placed_shape *whole, const narrow_sweep *sweep,
+                 work *work, narrow_impact *impact)
+{
+    return sweep_cells(mover, whole, sweep, work, impact) &&
+           (dvec_is_zero(sweep->one_way) || !starts_inside(mover, whole, sweep->delta, work));
 }
