@@ -53,6 +53,9 @@ static proto_code decode_bodies(call *call, proto_list list, carom_body *bodies)
  * show that it holds bodies. */
 enum { TRUSTED_BODY_COUNT = 1 << 16 };
 
+/* A level's list takes more room than its bodies do in the world, and is not sent again soon. */
+enum { KEPT_LIST_BYTES = 256 << 10 };
+
 proto_code handle_insert_many(call *call)
 {
     insert_many_args args;
@@ -66,8 +69,11 @@ proto_code handle_insert_many(call *call)
     carom_body *bodies = proto_arena_take(&call->arena, count * sizeof *bodies);
     if (!bodies) return proto_fail(&call->error, PROTO_OUT_OF_MEMORY, "no memory for the bodies");
     PROTO_TRY(decode_bodies(call, args.bodies, bodies));
-    PROTO_TRY(call_status(call, carom_world_insert(call->context, call->world, bodies, count,
-                                                   option_if(args.replace, CAROM_REPLACE))));
+    const carom_status status = carom_world_insert(call->context, call->world, bodies, count,
+                                                   option_if(args.replace, CAROM_REPLACE));
+    proto_arena_reset(&call->arena);
+    proto_arena_trim(&call->arena, KEPT_LIST_BYTES);
+    PROTO_TRY(call_status(call, status));
     return reply_count(call, count);
 }
 

@@ -131,3 +131,18 @@ def test_a_server_holds_a_level_once(start_server, tmp_path):
         for name in client.call("worlds"):
             client.call("drop", name)
     assert memory(server) - empty < one / 4
+
+
+def test_an_instance_costs_under_350_bytes_with_the_buffers_that_sent_it(start_server):
+    server, count = start_server("--threads", 1), 20000
+    empty = memory(server)
+    with server.connect() as client:
+        world = client.create("props", dims=3)
+        world.insert(id=count, shape=strip(9), static=True)
+        prop = {"shape": like(count), "static": True, "scale": [1, 2, -1]}
+        props = [
+            prop | {"id": id, "pos": [id % 150 * 20, 0, id // 150 * 20]} for id in range(count)
+        ]
+        for first in range(0, count, 2000):
+            world.insert_many(bodies=props[first : first + 2000])
+    assert memory(server) - empty < 350 * count
