@@ -1,5 +1,7 @@
 #include "world/shape_table.h"
 
+#include <string.h>
+
 #include "shape/shape_serializer.h"
 #include "shape/tiles/edit.h"
 #include "shape/tiles/serializer.h"
@@ -33,6 +35,54 @@ static void list_shape(listing *listing, const shape *shape)
 static const tile_map *map_of(const shape *shape)
 {
     return shape && shape->given.type == CAROM_SHAPE_TILES ? shape->built : NULL;
+}
+
+/* The tile maps listed so far, by the hash of their content. Open addressing, as large as the set.
+ */
+typedef struct listed_map {
+    const shape *shape;
+    uint64_t hash;
+} listed_map;
+
+/* An edited map may equal another map. A restored world has the two as one, so they are listed as
+ * one, and equal worlds give equal dumps. */
+static void list_map_once(listing *listing, listed_map *listed, const shape *map)
+{
+    const shape_set *set = listing->numbers.set;
+    uint32_t *number = &listing->numbers.by_index[shape_set_index_of(set, map)];
+    if (*number != CAROM_NONE) return;
+    const uint64_t hash =
+        map->by_content ? map->hash : shape_key_of(set->secret, &map->given, map, set->dims).hash;
+    size_t at = hash & (set->capacity - 1);
+    for (; listed[at].shape; at = (at + 1) & (set->capacity - 1)) {
+        if (listed[at].hash != hash || !tiles_are_equal(listed[at].shape, map)) continue;
+        *number = shape_number(&listing->numbers, listed[at].shape);
+        return;
+    }
+    listed[at] = (listed_map){map, hash};
+    list_shape(listing, map);
+}
+
+static carom_status list_present_shapes(carom_context *context, listing *listing,
+                                        const carom_world *world, const uint32_t *slots)
+{
+    const shape_set *set = &world->shapes;
+    SCRATCH_SCOPE(scratch, context);
+    listed_map *listed = NULL;
+    if (set->edited_count) {
+        listed = scratch_alloc(scratch, set->capacity, sizeof *listed);
+        if (!listed) return context_out_of_memory(context);
+        memset(listed, 0, set->capacity * sizeof *listed);
+    }
+    for (uint32_t i = 0; set->count && i < world->body_count; i++) {
+        const shape *shape = world_extra(world, slots[i])->shape;
+        if (listed && map_of(shape)) {
+            list_map_once(listing, listed, shape);
+        } else {
+            list_shape(listing, shape);
+        }
+    }
+    return CAROM_OK;
 }
 
 static uint32_t find_base(const listing *listing, const shape *past, uint32_t slot)
@@ -88,9 +138,7 @@ carom_status shape_table_write(scratch *scratch, serializer *writer, const carom
         *numbers, .shapes = (const shape **)scratch_alloc(working, set->count, sizeof(shape *))};
     if (!numbers->by_index || !listing.shapes) return context_out_of_memory(scratch->context);
     for (size_t i = 0; i < set->capacity; i++) numbers->by_index[i] = CAROM_NONE;
-    for (uint32_t i = 0; set->count && i < world->body_count; i++) {
-        list_shape(&listing, world_extra(world, slots[i])->shape);
-    }
+    TRY(list_present_shapes(scratch->context, &listing, world, slots));
     const uint32_t present_count = listing.count;
     if (history && set->count) {
         listing.bases = scratch_alloc(working, set->count, sizeof(uint32_t));

@@ -329,6 +329,22 @@ TEST(history_and_its_dump_cost_by_the_cells_edited)
     room_destroy(room);
 }
 
+TEST(maps_that_edits_made_equal_are_dumped_as_one)
+{
+    room *room = room_create(2, 1, HISTORY);
+    for (int step = 0; step < 3; step++) {
+        room_tick(room);
+        for (carom_id id = 0; id < MAPS; id++) {
+            assert_ok(edit_at_random(room, &(rng){(uint64_t)step}, id));
+        }
+    }
+    carom_world *copy = restored(room, 0);
+    assert_same_bytes(dump_of(room->context, copy), dump_of(room->context, room->world));
+    assert_restores(room);
+    carom_world_destroy(copy);
+    room_destroy(room);
+}
+
 TEST(the_largest_grids_cost_little_while_they_are_nearly_empty)
 {
     static const uint32_t sizes[][3] = {{1 << 14, 1 << 14, 1}, {512, 512, 1024}, {1, 1 << 28, 1}};
@@ -447,6 +463,7 @@ int main(void)
         cmocka_unit_test(an_edit_or_a_rewind_that_runs_out_of_memory_changes_nothing),
         cmocka_unit_test(a_cell_takes_under_a_byte_and_a_half_in_a_grid_of_any_form),
         cmocka_unit_test(history_and_its_dump_cost_by_the_cells_edited),
+        cmocka_unit_test(maps_that_edits_made_equal_are_dumped_as_one),
         cmocka_unit_test(the_largest_grids_cost_little_while_they_are_nearly_empty),
         cmocka_unit_test(an_edit_begins_and_ends_contacts),
         cmocka_unit_test(a_refused_edit_names_its_fault_and_changes_nothing),
