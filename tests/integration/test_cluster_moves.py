@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from clustering import TOKEN, fill, puts, reads
-from harness import ROOT, fails, wait_for
+from harness import ROOT, f32, fails, wait_for
 
 sys.path.insert(0, str(ROOT / "clients" / "python" / "src"))
 
@@ -77,6 +77,21 @@ def test_a_world_larger_than_a_message_moves(cluster):
     assert world.migrate(to="b") is True
     assert b.ask("stats", "w")["bodies"] == 2000
     assert b.ask("get", "w", {"id": 1999})["data"] == f"{1999:1000}"
+
+
+def test_worlds_that_move_share_their_shapes_again(cluster):
+    a, b = cluster.start(2)
+    side = 1000
+    heights = f32([0]) * side**2
+    terrain = {"type": "heightfield", "size": [side] * 2, "cell": [1, 1], "heights": heights}
+    client = a.connect(TOKEN)
+    client.create("0", dims=3).insert(id=1, shape=terrain, static=True)
+    for name in "123456":
+        client.create(name, **{"from": "0"})
+    for name in "0123456":
+        assert client.world(name).migrate(to="b") is True
+    assert b.ask("raycast", "6", {"origin": [5.5, 3, 5.25], "dir": [0, -1, 0]})["t"] == 3
+    wait_for(lambda: b.ask("info")["memory"] < 2 * len(heights), "one copy of the terrain")
 
 
 def test_a_refused_migration_changes_nothing(cluster):

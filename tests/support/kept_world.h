@@ -155,6 +155,21 @@ static inline void keep_convex_shapes(carom_context *context, carom_world *world
     assert_int_equal(carom_world_insert(context, world, added, dims == 2 ? 1 : 2, 0), CAROM_OK);
 }
 
+static inline void keep_terrain(carom_context *context, carom_world *world)
+{
+    static const float heights[] = {0, 1, 0.5f, 2, 0, -1};
+    static const uint32_t holes[] = {1};
+    static const uint16_t materials[] = {7, 300};
+    carom_body added[] = {carom_body_default(22), kept_body(7, 3)};
+    added[0].pos.y = -190;
+    added[0].shape = (carom_shape){
+        CAROM_SHAPE_HEIGHTFIELD, .size = {3, 2}, .cell = {1, 2},  .heights = heights,
+        .height_count = 6,       .holes = holes, .hole_count = 1, .materials = {materials, 2, 2}};
+    added[1].id = 23, added[1].parent = CAROM_NONE;
+    added[1].shape.materials = (carom_materials){materials, added[1].shape.index_count / 3, 1};
+    assert_int_equal(carom_world_insert(context, world, added, 2, 0), CAROM_OK);
+}
+
 enum { KEPT_MAP = 50 };
 
 static inline carom_status keep_tiles(carom_context *context, carom_world *world)
@@ -186,6 +201,7 @@ static inline carom_world *newest_kept_world(carom_context *context, int dims)
 {
     carom_world *world = kept_world(context, dims);
     keep_convex_shapes(context, world, dims);
+    if (dims == 3) keep_terrain(context, world);
     assert_int_equal(keep_tiles(context, world), CAROM_OK);
     carom_body added[] = {kept_body(9, dims), kept_body(8, dims), kept_body(6, dims)};
     added[0].ttl = 2, added[0].fast = true;

@@ -71,7 +71,43 @@ typedef struct body_arrays {
     carom_vec2 points[5];
     carom_vec3 vertices[4];
     uint32_t data[3];
+    float heights[6];
+    uint32_t values[6]; /* cells or materials */
+    carom_tile palette[2];
 } body_arrays;
+
+/* Few, so that maps often come out equal. */
+static inline uint32_t random_value(rng *rng)
+{
+    static const uint32_t values[] = {0, 1, 2, 300};
+    return values[rng_below(rng, 4)];
+}
+
+/* A hull, a cylinder, a height field, tiles, or an older type with its later arrays. */
+static inline void vary_shape(rng *rng, int dims, body_arrays *arrays, carom_shape *shape)
+{
+    static const uint32_t ring_sizes[] = {3}, holes[] = {1};
+    static const carom_shape_type types[2][6] = {
+        {CAROM_SHAPE_TILES, CAROM_SHAPE_TILES, CAROM_SHAPE_TILES, CAROM_SHAPE_TILES,
+         CAROM_SHAPE_TILES, CAROM_SHAPE_POLYGON},
+        {CAROM_SHAPE_TILES, CAROM_SHAPE_TILES, CAROM_SHAPE_HULL, CAROM_SHAPE_CYLINDER,
+         CAROM_SHAPE_HEIGHTFIELD, CAROM_SHAPE_MESH}};
+    shape->type = types[dims - 2][rng_below(rng, 6)];
+    for (int i = 0; i < 6; i++) {
+        arrays->heights[i] = rng_real(rng, -2, 2);
+        arrays->values[i] = i < 2 ? random_value(rng) : 1;
+    }
+    arrays->palette[0] = (carom_tile){.one_way = {0, 1, 0}};
+    arrays->palette[1] = (carom_tile){.shape = {CAROM_SHAPE_SEGMENT, .a = {-1, 0, 0}}};
+    memcpy(shape->size, (uint32_t[]){3, 2, 1}, sizeof shape->size);
+    shape->cell = (carom_vec3){2, 3, 2};
+    shape->heights = arrays->heights, shape->height_count = 6;
+    shape->holes = holes, shape->hole_count = rng_below(rng, 2);
+    shape->cells = arrays->values, shape->cell_count = 6;
+    shape->palette = arrays->palette, shape->palette_count = rng_below(rng, 3);
+    shape->materials = (carom_materials){arrays->values, 2, sizeof(uint32_t)};
+    shape->hole_rings = (carom_rings){arrays->points + 1, 3, ring_sizes, 1};
+}
 
 static inline carom_shape random_shape(rng *rng, int dims, body_arrays *arrays)
 {
@@ -95,6 +131,7 @@ static inline carom_shape random_shape(rng *rng, int dims, body_arrays *arrays)
         carom_vec3 point = arrays->vertices[i % 4] = random_vec(rng, -4, 4);
         arrays->points[i] = (carom_vec2){point.x, point.y};
     }
+    if (one_in(rng, 4)) vary_shape(rng, dims, arrays, &shape);
     return shape;
 }
 
@@ -109,6 +146,10 @@ static inline carom_body random_body(rng *rng, int dims, body_arrays *arrays)
 {
     carom_body body = carom_body_default(rng_below(rng, WRITTEN_IDS));
     body.shape = random_shape(rng, dims, arrays);
+    if (one_in(rng, 12)) {
+        body.shape = (carom_shape){CAROM_SHAPE_LIKE, .id = rng_below(rng, WRITTEN_IDS)};
+    }
+    if (one_in(rng, 12)) body.axis_scale = (carom_vec3){1, -1, 1.5f};
     body.pos = random_vec(rng, -9, 9);
     if (one_in(rng, 4)) body.parent = rng_below(rng, WRITTEN_IDS);
     body.angle = body.rotation.y = rarely(rng, 0, -7, 7);
@@ -154,6 +195,20 @@ static inline void update_randomly(rng *rng, carom_context *context, carom_world
     carom_world_update(context, world, &body, keys, one_in(rng, 3) ? CAROM_TELEPORT : 0);
 }
 
+/* Edits the next tile map from a random id on, if there is one. */
+static inline void edit_randomly(rng *rng, carom_context *context, carom_world *world)
+{
+    const carom_id first = rng_below(rng, WRITTEN_IDS);
+    const uint32_t part = rng_below(rng, 2), value = random_value(rng);
+    const carom_tile_edit edits[] = {{&part, 1, .values = &value, .value_count = 1},
+                                     {.size = {2, 1, 1}, .value = value}};
+    const carom_tile_edit *edit = &edits[rng_below(rng, 2)];
+    for (carom_id i = 0; i < WRITTEN_IDS; i++) {
+        const carom_id id = (first + i) % WRITTEN_IDS;
+        if (carom_world_set_tiles(context, world, id, edit, NULL) == CAROM_OK) return;
+    }
+}
+
 /* A tick, which now and then overflows. Its report is added to `reports`, unless that is NULL. */
 static inline void tick_randomly(rng *rng, carom_context *context, carom_world *world,
                                  bytes *reports)
@@ -190,6 +245,8 @@ static inline void write_randomly(rng *rng, carom_context *context, carom_world 
         insert_randomly(rng, context, world);
     } else if (kind < 170) {
         update_randomly(rng, context, world);
+    } else if (kind < 200) {
+        edit_randomly(rng, context, world);
     } else if (kind < 270) {
         carom_moves moves = {count, ids, kind % 5 ? reals : NULL, kind % 3 ? NULL : reals};
         carom_world_move(context, world, moves, options | (kind % 4 ? 0 : CAROM_TELEPORT), NULL);

@@ -1,6 +1,7 @@
 /* Dumps with history: round trips against the world itself, forgeries, and want of memory. */
 #include "support/allocator.h"
 #include "support/kept_world.h"
+#include "world/world.h"
 
 static carom_context *context;
 
@@ -15,6 +16,7 @@ static carom_world *random_world(rng *rng, int dims, int writes)
     return world;
 }
 
+/* How past versions of an edited tile map are written depends on how the world came by them. */
 static carom_world *copy_of(const carom_world *world)
 {
     bytes dump = dump_with(context, world, CAROM_DUMP_HISTORY);
@@ -22,7 +24,11 @@ static carom_world *copy_of(const carom_world *world)
     if (carom_world_restore(context, dump.data, dump.size, true, NULL, &copy) != CAROM_OK) {
         fail_msg("%s", carom_context_error(context));
     }
-    assert_same_bytes(dump_with(context, copy, CAROM_DUMP_HISTORY), dump);
+    if (world->shapes.edited_count) {
+        free(dump.data);
+    } else {
+        assert_same_bytes(dump_with(context, copy, CAROM_DUMP_HISTORY), dump);
+    }
     return copy;
 }
 
@@ -47,6 +53,10 @@ static void say_body(bytes *said, const carom_view *view, carom_id id)
     bytes_add(said, &state.world_pos, sizeof state.world_pos);
     bytes_add(said, state.world_axes, sizeof state.world_axes);
     if (state.has_box) bytes_add(said, &state.box, sizeof state.box);
+    if (body->shape.type != CAROM_SHAPE_TILES) return;
+    carom_tile_values cells;
+    assert_int_equal(carom_view_get_tiles(context, view, id, NULL, NULL, &cells), CAROM_OK);
+    say(said, cells.values, cells.count, sizeof *cells.values);
 }
 
 static void say_moment(bytes *said, carom_world *world, double at)
