@@ -10,7 +10,8 @@ namespace
 {
 
 constexpr carom_id LIFT = 0;
-constexpr int PUSHES_A_STEP = 20;
+constexpr int PUSHES_A_TRIP = 2;
+constexpr size_t MOST_RIDERS = 256;
 
 class Shaft
 {
@@ -43,12 +44,19 @@ class Shaft
         carom_context_destroy(context);
     }
 
+    // Carries as many riders in all, however many it has, so that every contender's step is alike.
     void run()
+    {
+        for (size_t trips = MOST_RIDERS / riders; trips > 0; trips--) go_up_and_down();
+    }
+
+  private:
+    void go_up_and_down()
     {
         carom_push_options options = carom_push_options_default();
         options.up.y = 1;
-        for (int i = 1; i <= PUSHES_A_STEP; i++) {
-            const float way = 0.05f * float(std::min(i, PUSHES_A_STEP - i));
+        for (int i = 1; i <= PUSHES_A_TRIP; i++) {
+            const float way = 0.05f * float(std::min(i, PUSHES_A_TRIP - i));
             const float pos[] = {way, way, 0};
             carom_push push;
             require(carom_world_push(context, world, LIFT, pos, nullptr, &options, &push) ==
@@ -58,7 +66,6 @@ class Shaft
         }
     }
 
-  private:
     static carom_body character(size_t id, float x, float z)
     {
         carom_body body = carom_body_default(carom_id(id));
@@ -81,14 +88,14 @@ static void measure(Run &run)
 {
     Random random(run.options.seed);
     const size_t many = run.bodies(100000);
-    Shaft quiet(8, 100, random), busy(8, many, random), full(256, 100, random);
+    Shaft quiet(8, 100, random), busy(8, many, random), full(MOST_RIDERS, 100, random);
     Race race{{{"8 riders, 100 others", [&](size_t) { quiet.run(); }},
                {text("8 riders, %zu others", many), [&](size_t) { busy.run(); }},
                {"256 riders, 100 others", [&](size_t) { full.run(); }}}};
     race.run(run, run.seconds(1));
-    run.time("a rider", race.time(0) / PUSHES_A_STEP / 8);
+    run.time("a rider", race.time(0) / PUSHES_A_TRIP / MOST_RIDERS);
     run.at_most("among many / among 100", race.ratio(1, 0), 1.5);
-    run.at_most("a rider of 256 / of 8", race.ratio(2, 0) / 32, 2.5);
+    run.at_most("a rider of 256 / of 8", race.ratio(2, 0), 2.5);
 }
 
 static const Scenario scenario("push", "A lift and its riders, among few characters and many",
