@@ -74,7 +74,7 @@ double ray_meets_triangle(dvec dir, double max_t, const dvec corners[3], double 
         left |= hand > doubt;
         right |= hand < -doubt;
     }
-    if (left && right) return -1;
+    if (left & right) return -1;
 
     dvec normal = triangle_area_normal(corners[0], corners[1], corners[2]);
     double t = ray_meets_plane(dir, max_t, corners[0], normal, hair);

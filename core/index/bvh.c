@@ -1,209 +1,165 @@
 #include "index/bvh.h"
 
-#include <float.h>
+#define BVH_KERNELS bvh_portable_kernels
+#include "index/bvh_ray_kernels.h"
 
-#include "base/compiler.h"
+enum { REACH_WORK = 8 };
 
-enum { NODE_WORK = 2, REACH_WORK = 8 };
-
-/* Each float step of a test errs by 2^-24 of the coordinates; growing the probe by this share of
- * them covers all the steps. */
-#define ROUNDING 0x1p-21
-
-/* A slower component of a direction is taken to be this, so that no product is 0 * infinity. */
-#define SLOWEST 0x1p-60
+/* A walk also stacks single triangles, as children of a kind of their own. */
+#define TRIANGLE_KIND (15u << BVH_KIND_SHIFT)
 
 /* Gives each lane's key, and returns the lanes that are in range. */
-typedef unsigned (*node_test)(const bvh_walk *walk, const bvh_node *node, float limit,
-                              float4 *keys);
+typedef uint32_t (*node_test)(const bvh_probe *probe, const bvh_node *node, float limit,
+                              float *keys);
 
 static void start_at_root(bvh_walk *walk, const bvh *tree)
 {
-    walk->nodes = tree->nodes.data;
-    walk->pending[0] = (struct bvh_pending){0, 0};
+    walk->tree = tree;
+    walk->pending[0] = pending_of(0, 0);
     walk->pending_count = 1;
 }
 
-/* Stacks the children in `lanes` so that the least key is on top. Returns the new top. */
-SPECIALISED struct bvh_pending *stack_children(struct bvh_pending *top, const bvh_node *node,
-                                               unsigned lanes, float4 keys)
+/* Makes the node whose children are the leaf's triangles. */
+SPECIALISED void open_leaf(const bvh *tree, uint32_t child, bvh_node *node)
 {
-    struct bvh_pending *first = top;
-    for (; lanes; lanes &= lanes - 1) {
-        int lane = __builtin_ctz(lanes);
-        struct bvh_pending *at = top++;
-        for (; at > first && at[-1].key < keys[lane]; at--) *at = at[-1];
-        *at = (struct bvh_pending){node->children[lane], keys[lane]};
+    const bvh_leaf *leaf = leaf_of(tree, child);
+    node->count = child >> BVH_KIND_SHIFT;
+#pragma GCC unroll 2
+    for (int lane = 0; lane < BVH_WIDTH; lane += WIDTH) {
+#pragma GCC unroll 3
+        for (size_t axis = 0; axis < 3; axis++) {
+            const uint8_t(*bytes)[BVH_WIDTH] = leaf->corners[axis];
+            const floats steps[] = {floats_of_bytes(&bytes[0][lane]),
+                                    floats_of_bytes(&bytes[1][lane]),
+                                    floats_of_bytes(&bytes[2][lane])};
+            floats low = floats_max(least_of_three(steps) - BVH_STEP_ERROR, floats_of(0));
+            floats high = floats_min(greatest_of_three(steps) + BVH_STEP_ERROR, floats_of(255));
+            *(floats *)&node->sides[2 * axis][lane] = low * leaf->step[axis] + leaf->origin[axis];
+            *(floats *)&node->sides[2 * axis + 1][lane] =
+                high * leaf->step[axis] + leaf->origin[axis];
+        }
     }
-    return top;
+    for (int i = 0; i < BVH_WIDTH; i++) node->children[i] = TRIANGLE_KIND | leaf->triangles[i];
 }
 
-SPECIALISED bool next_item(bvh_walk *walk, node_test test, float limit, work *work,
-                           uint32_t *handle)
+SPECIALISED bool next_triangle(bvh_walk *walk, node_test test, float limit, work *work,
+                               uint32_t *triangle)
 {
-    struct bvh_pending *top = walk->pending + walk->pending_count;
-    uint64_t visited = 0;
+    const bvh_node *nodes = walk->tree->nodes.data;
+    bvh_pending *top = walk->pending + walk->pending_count;
+    uint64_t cost = 0;
     bool found = false;
     while (!found && top > walk->pending) {
-        top--;
-        if (top->key > limit) continue;
-        uint32_t child = top->child;
-        while (!(child & BVH_ITEM)) {
-            const bvh_node *node = &walk->nodes[child];
-            float4 keys;
-            unsigned lanes = test(walk, node, limit, &keys) & node->lanes;
-            visited++;
+        if (pending_key(*--top) > limit) continue;
+        uint32_t child = pending_child(*top);
+        while (child < TRIANGLE_KIND) {
+            bvh_node opened;
+            bool is_leaf = child > BVH_NUMBER_MASK;
+            if (is_leaf) open_leaf(walk->tree, child, &opened);
+            const bvh_node *node = is_leaf ? &opened : &nodes[child];
+            cost += is_leaf ? BVH_LEAF_WORK : BVH_NODE_WORK;
+            _Alignas(32) float keys[BVH_WIDTH];
+            uint32_t lanes = test(&walk->probe, node, limit, keys) & first_lanes(node->count);
             if (!lanes) break;
-            if (lanes & (lanes - 1)) {
-                top = stack_children(top, node, lanes, keys) - 1;
-                child = top->child;
-            } else {
-                child = node->children[__builtin_ctz(lanes)];
-            }
+            child = take_nearest(&top, node->children, lanes, keys);
         }
-        found = child & BVH_ITEM;
-        *handle = child & ~BVH_ITEM;
+        found = child >= TRIANGLE_KIND;
+        *triangle = child & BVH_NUMBER_MASK;
     }
     walk->pending_count = (uint32_t)(top - walk->pending);
-    return work_spend(work, visited * NODE_WORK) && found;
-}
-
-static double rounding_allowance(const bvh *tree, dvec centre, dvec half)
-{
-    return ROUNDING * (tree->magnitude + dvec_magnitude(centre) + dvec_magnitude(half)) + FLT_MIN;
-}
-
-SPECIALISED void aim_axis(bvh_walk *walk, unsigned axis, double centre, double half, double speed)
-{
-    double ahead = copysign(half, speed);
-    walk->front[axis] = float4_all((float)(centre + ahead));
-    walk->back[axis] = float4_all((float)(centre - ahead));
-    walk->slowness[axis] = float4_all(1 / (float)copysign(greater(fabs(speed), SLOWEST), speed));
-    walk->facing_side[axis] = signbit(speed) ? axis + 3 : axis;
+    return work_spend(work, cost) && found;
 }
 
 void bvh_walk_along(bvh_walk *walk, const bvh *tree, dvec centre, dvec half, dvec dir)
 {
     start_at_root(walk, tree);
-    walk->pace = greater(dvec_magnitude(dir), 0x1p-500);
-    walk->start_t = 0;
-    dvec heading = dvec_scale(dir, 1 / walk->pace);
-
-    /* From far away float could not tell the items apart, so skip most of the way there. */
-    double reach = tree->magnitude + dvec_magnitude(half);
-    double distance = dvec_magnitude(centre);
-    double allowance = distance * 0x1p-30;
-    if (distance > 4 * reach) {
-        double skipped = greater(distance - 2 * (reach + allowance), 0);
-        centre = dvec_along(centre, heading, skipped);
-        walk->start_t = skipped / walk->pace;
-    }
-    allowance += rounding_allowance(tree, centre, half);
-    walk->end = 8 * (reach + allowance);
-    aim_axis(walk, 0, centre.x, half.x + allowance, heading.x);
-    aim_axis(walk, 1, centre.y, half.y + allowance, heading.y);
-    aim_axis(walk, 2, centre.z, half.z + allowance, heading.z);
+    aim_along(&walk->probe, tree, centre, half, dir);
 }
 
-SPECIALISED unsigned test_along(const bvh_walk *walk, const bvh_node *node, float limit,
-                                float4 *keys)
+bool bvh_next_along(bvh_walk *walk, double max_t, work *work, uint32_t *triangle)
 {
-    float4 enter = float4_all(0);
-    float4 leave = float4_all(limit);
-#pragma GCC unroll 3
-    for (unsigned axis = 0; axis < 3; axis++) {
-        unsigned facing = walk->facing_side[axis];
-        float4 before = node->sides[facing] - walk->front[axis];
-        unsigned opposite = 2 * axis + 3 - facing; /* the two are `axis` and `axis + 3` */
-        float4 beyond = node->sides[opposite] - walk->back[axis];
-        enter = float4_greater(before * walk->slowness[axis], enter);
-        leave = float4_lesser(beyond * walk->slowness[axis], leave);
-    }
-    *keys = enter;
-    return truth4_bits(enter <= leave);
-}
-
-bool bvh_next_along(bvh_walk *walk, double max_t, work *work, uint32_t *handle)
-{
-    double limit = lesser((max_t - walk->start_t) * walk->pace, walk->end);
-    return next_item(walk, test_along, (float)limit, work, handle);
+    return next_triangle(walk, test_along, own_time(&walk->probe, max_t), work, triangle);
 }
 
 void bvh_walk_near(bvh_walk *walk, const bvh *tree, dvec centre, dvec half)
 {
     start_at_root(walk, tree);
     double allowance = rounding_allowance(tree, centre, half);
-    aim_axis(walk, 0, centre.x, half.x + allowance, 1);
-    aim_axis(walk, 1, centre.y, half.y + allowance, 1);
-    aim_axis(walk, 2, centre.z, half.z + allowance, 1);
+    aim_axis(&walk->probe, 0, centre.x, half.x + allowance, 1);
+    aim_axis(&walk->probe, 1, centre.y, half.y + allowance, 1);
+    aim_axis(&walk->probe, 2, centre.z, half.z + allowance, 1);
 }
 
 /* Keys are squared distances. */
-SPECIALISED unsigned test_near(const bvh_walk *walk, const bvh_node *node, float limit,
-                               float4 *keys)
+SPECIALISED uint32_t test_near(const bvh_probe *probe, const bvh_node *node, float limit,
+                               float *keys)
 {
-    float4 sum = float4_all(0);
+    uint32_t lanes = 0;
+#pragma GCC unroll 2
+    for (int lane = 0; lane < BVH_WIDTH; lane += WIDTH) {
+        floats sum = floats_of(0);
 #pragma GCC unroll 3
-    for (unsigned axis = 0; axis < 3; axis++) {
-        float4 gap = float4_greater(node->sides[axis] - walk->front[axis],
-                                    walk->back[axis] - node->sides[axis + 3]);
-        gap = float4_greater(gap, float4_all(0));
-        sum += gap * gap;
+        for (size_t axis = 0; axis < 3; axis++) {
+            floats gap = floats_max(floats_at(node->sides[2 * axis], lane) - probe->front[axis],
+                                    probe->back[axis] - floats_at(node->sides[2 * axis + 1], lane));
+            gap = floats_max(gap, floats_of(0));
+            sum += gap * gap;
+        }
+        *(floats *)(keys + lane) = sum;
+        lanes |= truths_bits(sum <= limit) << lane;
     }
-    *keys = sum;
-    return truth4_bits(sum <= float4_all(limit));
+    return lanes;
 }
 
-bool bvh_next_near(bvh_walk *walk, double distance, work *work, uint32_t *handle)
+bool bvh_next_near(bvh_walk *walk, double distance, work *work, uint32_t *triangle)
 {
-    return next_item(walk, test_near, (float)(distance * distance) + FLT_MIN, work, handle);
+    return next_triangle(walk, test_near, (float)(distance * distance) + FLT_MIN, work, triangle);
 }
 
-typedef struct reach_search {
-    const bvh_node *nodes;
-    dvec dir;
-    bvh_reach_of reach_of;
-    const void *user;
-    work *work;
-    double best;
-} reach_search;
+/* ---- Reach ---- */
 
-/* In double, and by the same sum as an item's reach, so that a tie can be passed over safely: a
+/* In double, and by the same sum as a corner's reach, so that a tie can be passed over safely: a
  * flat floor is one great tie. */
-static double lane_reach(const bvh_node *node, int lane, dvec dir)
+static double lane_reach(const bvh_node *node, uint32_t lane, dvec dir)
 {
-    if (!(node->lanes >> lane & 1)) return -INFINITY;
-    dvec corner = {node->sides[dir.x > 0 ? 3 : 0][lane], node->sides[dir.y > 0 ? 4 : 1][lane],
-                   node->sides[dir.z > 0 ? 5 : 2][lane]};
+    if (lane >= node->count) return -INFINITY;
+    dvec corner = {node->sides[dir.x > 0][lane], node->sides[2 + (dir.y > 0)][lane],
+                   node->sides[4 + (dir.z > 0)][lane]};
     return dvec_dot(dir, corner);
 }
 
-static void search_reach(reach_search *search, uint32_t child)
+static double reach_in_leaf(const bvh *tree, uint32_t child, dvec dir, double best, work *work)
 {
-    work_spend(search->work, REACH_WORK);
-    if (child & BVH_ITEM) {
-        double reach = search->reach_of(search->user, child & ~BVH_ITEM, search->dir);
-        search->best = greater(search->best, reach);
-        return;
+    const bvh_leaf *leaf = leaf_of(tree, child);
+    for (uint32_t lane = 0; lane < child >> BVH_KIND_SHIFT; lane++) {
+        work_spend(work, REACH_WORK / 4);
+        for (int k = 0; k < 3; k++) {
+            dvec corner = dvec_of(bvh_corner(tree, leaf->triangles[lane], k));
+            best = greater(best, dvec_dot(dir, corner));
+        }
     }
-    const bvh_node *node = &search->nodes[child];
+    return best;
+}
+
+static double reach_under(const bvh *tree, uint32_t child, dvec dir, double best, work *work)
+{
+    if (child > BVH_NUMBER_MASK) return reach_in_leaf(tree, child, dir, best, work);
+    work_spend(work, REACH_WORK);
+    const bvh_node *node = node_of(tree, child);
     double reaches[BVH_WIDTH];
-    for (int lane = 0; lane < BVH_WIDTH; lane++)
-        reaches[lane] = lane_reach(node, lane, search->dir);
+    for (uint32_t lane = 0; lane < BVH_WIDTH; lane++) reaches[lane] = lane_reach(node, lane, dir);
     for (;;) {
         int furthest = 0;
         for (int lane = 1; lane < BVH_WIDTH; lane++) {
             if (reaches[lane] > reaches[furthest]) furthest = lane;
         }
-        if (!(reaches[furthest] > search->best)) return;
+        if (!(reaches[furthest] > best)) return best;
         reaches[furthest] = -INFINITY;
-        search_reach(search, node->children[furthest]);
+        best = reach_under(tree, node->children[furthest], dir, best, work);
     }
 }
 
-double bvh_reach(const bvh *tree, dvec dir, bvh_reach_of reach_of, const void *user, work *work)
+double bvh_reach(const bvh *tree, dvec dir, work *work)
 {
-    reach_search search = {tree->nodes.data, dir, reach_of, user, work, -INFINITY};
-    search_reach(&search, 0);
-    return search.best;
+    return reach_under(tree, 0, dir, -INFINITY, work);
 }

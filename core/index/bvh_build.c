@@ -2,15 +2,19 @@
 #include <float.h>
 
 #include "index/bvh.h"
+#include "index/float4.h"
+#include "index/kernels.h"
 
 enum {
     MAX_BINS = 16,
-    /* From here down, ranges are just quartered, which BVH_MAX_ITEMS survives 12 times. So no
-     * input makes the tree deep or the build slow. */
-    MAX_HEURISTIC_DEPTH = BVH_MAX_DEPTH - 13,
+    /* From here down, ranges are just cut in eight, which BVH_MAX_TRIANGLES survives 8 times.
+     * So no input makes the tree deep or the build slow. */
+    MAX_HEURISTIC_DEPTH = BVH_MAX_DEPTH - 10,
+    /* A range this small is likely to fit the leaves of one node. */
+    TWIG_SIZE = 48,
 };
 
-/* An item keeps its handle in the spare lane of `min`, where a float holds it exactly. The caller's
+/* An item keeps its triangle's number in the spare lane of `min`, where a float holds it exactly. The caller's
  * allocator need not align for vectors, so items live in a buffer. */
 typedef struct extent {
     float4 min, max;
@@ -85,11 +89,11 @@ static bin bin_merge(bin a, bin b)
     return (bin){extent_merge(a.box, b.box), a.count + b.count};
 }
 
-/* Counts whole nodes, which favours splits that leave them full. */
+/* Counts whole leaves, which favours splits that leave them full. */
 static float bin_cost(bin side)
 {
-    uint32_t nodes = (side.count + BVH_WIDTH - 1) / BVH_WIDTH;
-    return half_area(side.box) * (float)nodes;
+    uint32_t leaves = (side.count + BVH_WIDTH - 1) / BVH_WIDTH;
+    return half_area(side.box) * (float)leaves;
 }
 
 /* Returns the first bin of the upper side. The end bins are never empty, so neither side is. */
@@ -152,14 +156,14 @@ static void split(range whole, bool by_area, range *lower, range *upper)
     *upper = range_of(whole.items + half, whole.count - half);
 }
 
-/* The part most worth splitting, or -1 if each fits a node. */
-static int largest_part(const range *parts, int count, bool by_area)
+/* The part most worth splitting, or -1 if none has more than `small` items. */
+static int largest_part(const range *parts, int count, bool by_area, uint32_t small)
 {
     int largest = -1;
     float most = -1;
     for (int i = 0; i < count; i++) {
         float size = by_area ? half_area(parts[i].box) : (float)parts[i].count;
-        if (parts[i].count <= BVH_WIDTH || size <= most) continue;
+        if (parts[i].count <= small || size <= most) continue;
         largest = i;
         most = size;
     }
@@ -169,18 +173,50 @@ static int largest_part(const range *parts, int count, bool by_area)
 /* Returns the number of parts. */
 static int divide(range whole, bool by_area, range parts[BVH_WIDTH])
 {
-    if (whole.count <= BVH_WIDTH) {
-        for (uint32_t i = 0; i < whole.count; i++) parts[i] = range_of(whole.items + i, 1);
-        return (int)whole.count;
-    }
-    int count = 1;
+    /* Splitting a twig from above would make two nodes that are half empty. */
+    uint32_t small = whole.count > BVH_WIDTH * BVH_WIDTH ? TWIG_SIZE : BVH_WIDTH;
+    int count = whole.count > 0;
     parts[0] = whole;
     for (; count < BVH_WIDTH; count++) {
-        int largest = largest_part(parts, count, by_area);
+        int largest = largest_part(parts, count, by_area, small);
         if (largest < 0) break;
         split(parts[largest], by_area, &parts[largest], &parts[count]);
     }
     return count;
+}
+
+static float4 vertex_of(const bvh *tree, uint32_t triangle, int corner)
+{
+    carom_vec3 vertex = bvh_corner(tree, triangle, corner);
+    return (float4){vertex.x, vertex.y, vertex.z, 0};
+}
+
+static void fill_leaf(const bvh *tree, range whole, bvh_leaf *leaf)
+{
+    /* 255 steps reach past the box however they round, and no product of two steps underflows. */
+    float4 step = (whole.box.max - whole.box.min) * (1 / 254.99f);
+    step = float4_greater(step, float4_all(0x1p-50f));
+    float4 density = 1 / step;
+    *leaf = (bvh_leaf){.origin = {whole.box.min[0], whole.box.min[1], whole.box.min[2]},
+                       .step = {step[0], step[1], step[2]}};
+    for (uint32_t lane = 0; lane < whole.count; lane++) {
+        leaf->triangles[lane] = (uint32_t)whole.items[lane].min[3];
+        for (int k = 0; k < 3; k++) {
+            float4 steps = (vertex_of(tree, leaf->triangles[lane], k) - whole.box.min) * density;
+            for (int axis = 0; axis < 3; axis++) {
+                leaf->corners[axis][k][lane] = (uint8_t)(steps[axis] + 0.5f);
+            }
+        }
+    }
+}
+
+static bool build_leaf(heap *heap, bvh *tree, range whole, uint32_t *child)
+{
+    uint32_t number = tree->leaf_count++;
+    if (!buffer_reserve(heap, &tree->leaves, tree->leaf_count, sizeof(bvh_leaf))) return false;
+    fill_leaf(tree, whole, (bvh_leaf *)tree->leaves.data + number);
+    *child = whole.count << BVH_KIND_SHIFT | number;
+    return true;
 }
 
 /* Appends the node for `whole`, and then all that are under it. */
@@ -191,15 +227,20 @@ static bool build_node(heap *heap, bvh *tree, range whole, int depth)
 
     range parts[BVH_WIDTH];
     int count = divide(whole, depth < MAX_HEURISTIC_DEPTH, parts);
-    bvh_node node = {.lanes = (1u << count) - 1};
-    for (int i = 0; i < count; i++) {
-        for (int axis = 0; axis < 3; axis++) {
-            node.sides[axis][i] = parts[i].box.min[axis];
-            node.sides[axis + 3][i] = parts[i].box.max[axis];
+    bvh_node node = {.count = (uint32_t)count};
+    for (int i = 0; i < BVH_WIDTH; i++) {
+        extent box = i < count ? parts[i].box : extent_empty();
+        for (size_t axis = 0; axis < 3; axis++) {
+            node.sides[2 * axis][i] = box.min[axis];
+            node.sides[2 * axis + 1][i] = box.max[axis];
         }
-        bool is_item = parts[i].count == 1;
-        node.children[i] = is_item ? BVH_ITEM | (uint32_t)parts[i].items->min[3] : tree->node_count;
-        if (!is_item && !build_node(heap, tree, parts[i], depth + 1)) return false;
+    }
+    for (int i = 0; i < count; i++) {
+        node.children[i] = tree->node_count;
+        bool built = parts[i].count <= BVH_WIDTH
+                         ? build_leaf(heap, tree, parts[i], &node.children[i])
+                         : build_node(heap, tree, parts[i], depth + 1);
+        if (!built) return false;
     }
     ((bvh_node *)tree->nodes.data)[number] = node;
     return true;
@@ -213,22 +254,33 @@ static bool build_over(heap *heap, bvh *tree, range all)
         tree->magnitude = greater(dvec_magnitude(dvec_of(tree->bounds.min)),
                                   dvec_magnitude(dvec_of(tree->bounds.max)));
     }
-    return buffer_resize(heap, &tree->nodes, (all.count / 2 + 1) * sizeof(bvh_node)) &&
+    /* Most meshes need less room than this at first, so the arrays seldom have to grow. */
+    return buffer_resize(heap, &tree->nodes, (all.count / 24 + 1) * sizeof(bvh_node)) &&
+           buffer_resize(heap, &tree->leaves, (all.count / 6 + 1) * sizeof(bvh_leaf)) &&
            build_node(heap, tree, all, 0) &&
-           buffer_resize(heap, &tree->nodes, tree->node_count * sizeof(bvh_node));
+           buffer_resize(heap, &tree->nodes, tree->node_count * sizeof(bvh_node)) &&
+           (!all.count || buffer_resize(heap, &tree->leaves, tree->leaf_count * sizeof(bvh_leaf)));
 }
 
-bool bvh_build(heap *heap, bvh *tree, uint32_t count, bvh_box_of box_of, const void *user)
+static extent item_of(const bvh *tree, uint32_t triangle)
 {
-    *tree = (bvh){0};
+    extent item = extent_empty();
+    for (int k = 0; k < 3; k++) {
+        float4 corner = vertex_of(tree, triangle, k) + 0.0f; /* so that no bound is -0 */
+        item = extent_merge(item, (extent){corner, corner});
+    }
+    item.min[3] = (float)triangle;
+    return item;
+}
+
+bool bvh_build(heap *heap, bvh *tree, const carom_vec3 *vertices, const uint32_t *indices,
+               uint32_t count)
+{
+    *tree = (bvh){.vertices = vertices, .indices = indices, .has_avx2 = has_avx2()};
     buffer scratch = {0};
     if (!buffer_reserve(heap, &scratch, count, sizeof(extent))) return false;
     extent *items = scratch.data;
-    for (uint32_t i = 0; i < count; i++) {
-        carom_aabb3 box = box_of(user, i);
-        items[i] = (extent){{box.min.x, box.min.y, box.min.z, (float)i},
-                            {box.max.x, box.max.y, box.max.z, 0}};
-    }
+    for (uint32_t i = 0; i < count; i++) items[i] = item_of(tree, i);
     bool built = build_over(heap, tree, range_of(items, count));
     buffer_free(heap, &scratch);
     if (!built) bvh_free(heap, tree);
@@ -238,5 +290,6 @@ bool bvh_build(heap *heap, bvh *tree, uint32_t count, bvh_box_of box_of, const v
 void bvh_free(heap *heap, bvh *tree)
 {
     buffer_free(heap, &tree->nodes);
+    buffer_free(heap, &tree->leaves);
     *tree = (bvh){0};
 }

@@ -3,8 +3,7 @@
 #include <string.h>
 
 #include "base/compiler.h"
-
-enum { FAN = 1 << HEIGHT_TREE_SHIFT, BLOCK_WORK = 2 };
+#include "index/height_path.h"
 
 static const height_range no_heights = {INFINITY, -INFINITY};
 
@@ -18,12 +17,6 @@ static inline height_range range_with(height_range range, height_range more)
 {
     return (height_range){more.low < range.low ? more.low : range.low,
                           more.high > range.high ? more.high : range.high};
-}
-
-static inline bool is_hole(const height_tree *tree, uint32_t column, uint32_t row)
-{
-    size_t cell = column + (size_t)tree->levels[0].columns * row;
-    return tree->holes && tree->holes[cell / 8] >> cell % 8 & 1;
 }
 
 static inline height_range range_of_cell(const height_tree *tree, uint32_t column, uint32_t row)
@@ -160,13 +153,6 @@ void height_tree_free(heap *heap, height_tree *tree)
     }
 }
 
-/* Samples are rounded to float, so they are not quite on the grid's lines. */
-static void allow_for_rounding(const height_tree *tree, height_walk *walk)
-{
-    double slack = tree->magnitude * 0x1p-22 + dvec_magnitude(walk->centre) * 0x1p-40;
-    walk->half = dvec_add(walk->half, (dvec){slack, slack, slack});
-}
-
 /* The block that holds `place`, which is in blocks, or the nearest of those allowed. */
 static inline uint32_t block_at(double place, uint32_t first, uint32_t last)
 {
@@ -174,46 +160,6 @@ static inline uint32_t block_at(double place, uint32_t first, uint32_t last)
 }
 
 /* ---- Along a path ---- */
-
-/* The moving box seen along one axis. Its middle is at `start + speed * t`. */
-typedef struct axis_path {
-    double start, speed, half;
-    double slowness; /* 1 / speed, and merely huge if it stands still */
-} axis_path;
-
-typedef struct period {
-    double from, to;
-} period;
-
-/* x and z are in cells. */
-typedef struct path {
-    const height_tree *tree;
-    height_walk *walk;
-    axis_path x, y, z;
-} path;
-
-static inline axis_path axis_path_of(double start, double speed, double half, double unit)
-{
-    double rate = 1 / unit;
-    return (axis_path){start * rate, speed * rate, half * rate,
-                       fabs(speed) > 1e-150 ? unit / speed : 1e200};
-}
-
-/* The part of `during` in which the box meets the stretch from `low` to `high`. */
-static inline period while_between(const axis_path *axis, double low, double high, period during)
-{
-    double at_low = (low - axis->half - axis->start) * axis->slowness;
-    double at_high = (high + axis->half - axis->start) * axis->slowness;
-    return (period){greater(during.from, lesser(at_low, at_high)),
-                    lesser(during.to, greater(at_low, at_high))};
-}
-
-static inline period extent_during(const axis_path *axis, period during)
-{
-    double first = axis->start + axis->speed * during.from;
-    double last = axis->start + axis->speed * during.to;
-    return (period){lesser(first, last) - axis->half, greater(first, last) + axis->half};
-}
 
 /* The blocks that the box passes over along one axis, in the order in which it does. */
 typedef struct block_run {
@@ -291,17 +237,9 @@ static int level_for(const height_tree *tree, double cells)
 
 bool height_tree_walk_along(const height_tree *tree, height_walk *walk)
 {
-    if (tree->empty) return true;
-    allow_for_rounding(tree, walk);
-    const path path = {tree, walk,
-                       axis_path_of(walk->centre.x, walk->dir.x, walk->half.x, tree->cell_x),
-                       axis_path_of(walk->centre.y, walk->dir.y, walk->half.y, 1),
-                       axis_path_of(walk->centre.z, walk->dir.z, walk->half.z, tree->cell_z)};
-    period during = {0, lesser(walk->limit, 1e100)};
-    during = while_between(&path.x, 0, tree->levels[0].columns, during);
-    during = while_between(&path.y, tree->bounds.min.y, tree->bounds.max.y, during);
-    during = while_between(&path.z, 0, tree->levels[0].rows, during);
-    if (during.from > during.to) return true;
+    path path;
+    period during;
+    if (!path_start(&path, tree, walk, &during)) return true;
     period x = extent_during(&path.x, during);
     period z = extent_during(&path.z, during);
     int level = level_for(tree, greater(x.to - x.from, z.to - z.from));

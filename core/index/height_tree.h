@@ -84,6 +84,9 @@ typedef struct height_walk {
 bool height_tree_walk_along(const height_tree *tree, height_walk *walk);
 bool height_tree_walk_near(const height_tree *tree, height_walk *walk);
 
+/* As height_tree_walk_along, and quicker for a box of next to no size. */
+bool height_tree_cast(const height_tree *tree, height_walk *walk);
+
 /* The greatest dvec_dot(dir, sample) over the cells' corners; minus infinity if there are none. It
  * charges `work`, but always finishes. */
 double height_tree_reach(const height_tree *tree, dvec dir, work *work);

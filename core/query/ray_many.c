@@ -50,9 +50,9 @@ static inline void store_hit(const ray_search *search, bool found, size_t i, int
     columns->materials[i] = found ? view_material(search->selector.view, search->slot, part) : part;
 }
 
-/* Clears `has_way` if nothing is left of the ray after `min_t`. */
-SPECIALISED carom_status aim_ray(carom_context *context, ray_search *search, const carom_rays *rays,
-                                 size_t i, int dims, bool *has_way)
+/* Also sets what the selector skips for that ray. */
+SPECIALISED carom_status read_ray(carom_context *context, ray_search *search,
+                                  const carom_rays *rays, size_t i, int dims, narrow_ray *ray)
 {
     size_t width = (size_t)dims;
     carom_vec3 origin = {0, 0, 0};
@@ -64,9 +64,20 @@ SPECIALISED carom_status aim_ray(carom_context *context, ray_search *search, con
             TRY(selector_start_from(context, &search->selector, rays->from[i], &origin));
         }
     }
-    narrow_ray ray = {dvec_of(origin), dvec_of(vec_of_column(rays->dirs + i * width, dims)),
-                      rays->max_t, rays->skip_inside, rays->mode == CAROM_RAY_ANY};
-    *has_way = ray_search_aim(search, ray, rays->min_t);
+    ray->origin = dvec_of(origin);
+    ray->dir = dvec_of(vec_of_column(rays->dirs + i * width, dims));
+    ray->max_t = rays->max_t;
+    ray->skip_inside = rays->skip_inside;
+    ray->stops_at_any = rays->mode == CAROM_RAY_ANY;
+    return CAROM_OK;
+}
+
+/* Clears `has_way` if nothing is left of the ray after `min_t`. */
+SPECIALISED carom_status aim_ray(carom_context *context, ray_search *search, const carom_rays *rays,
+                                 size_t i, int dims, bool *has_way)
+{
+    TRY(read_ray(context, search, rays, i, dims, &search->ray));
+    *has_way = ray_search_begin(search, rays->min_t);
     return CAROM_OK;
 }
 
@@ -114,6 +125,7 @@ static carom_status cast_in_batches(scratch *scratch, const ray_search *opened,
     for (size_t i = 0; i < size; i++) {
         searches[i].selector = opened->selector;
         searches[i].work = opened->work;
+        ray_search_forget(&searches[i]);
     }
     cast_batch batch = {.take = ray_search_take_each,
                         .user = searches,
@@ -123,6 +135,66 @@ static carom_status cast_in_batches(scratch *scratch, const ray_search *opened,
                         .refused = opened->selector.refused_flags & BODY_SENSOR ? SORTED_SENSOR : 0};
     for (size_t first = 0; first < rays->count; first += CAST_BATCH_SIZE) {
         TRY(cast_batch_of(scratch->context, &batch, rays, first, columns));
+    }
+    return CAROM_OK;
+}
+
+/* ---- In bundles, at a 3D level ---- */
+
+/* The rays go in groups. If most of one group came to the level, the whole of the next is cast at
+ * that beforehand, as a bundle. The first group is only this many. */
+enum { SCOUTS = 4 };
+
+static carom_status cast_at_level(carom_context *context, ray_search *search,
+                                  const carom_rays *rays, size_t first, ray_bundle *bundle)
+{
+    for (size_t i = 0; i < bundle->count; i++) {
+        TRY(read_ray(context, search, rays, first + i, 3, &bundle->rays[i]));
+        ray_start_at(&bundle->rays[i], rays->min_t);
+    }
+    const placed_shape *level = &search->level.placed;
+    level->descriptor->raycast_bundle(level, bundle, search->work);
+    return CAROM_OK;
+}
+
+static carom_status cast_in_bundles(scratch *scratch, ray_search *search, const carom_rays *rays,
+                                    const ray_columns *columns)
+{
+    carom_context *context = scratch->context;
+    const scratch_array room = scratch_array_in(scratch);
+    ray_level *level = &search->level;
+    ray_bundle bundle;
+    ray_search_expect(search, rays->count);
+    for (size_t first = 0; first < rays->count; first += bundle.count) {
+        size_t most = first ? RAY_BUNDLE_SIZE : SCOUTS;
+        bundle.count = (uint32_t)(rays->count - first < most ? rays->count - first : most);
+        const uint32_t bundled = level->slot;
+        if (bundled != NO_SLOT) {
+            bundle.room = scratch_reserve(room, level->placed.descriptor->bundle_room, 1);
+            if (!bundle.room) return context_out_of_memory(context);
+            TRY(cast_at_level(context, search, rays, first, &bundle));
+        }
+        level->uses = 0;
+        for (size_t i = 0; i < bundle.count && !work_is_spent(&context->work); i++) {
+            bool has_way;
+            TRY(aim_ray(context, search, rays, first + i, 3, &has_way));
+            level->hit = bundled != NO_SLOT && bundled == level->slot ? &bundle.hits[i] : NULL;
+            store_hit(search, has_way && ray_search_run(search), first + i, 3, columns);
+        }
+        level->hit = NULL;
+        if (2 * level->uses < bundle.count) level->slot = NO_SLOT;
+        TRY(context_check_work(context));
+    }
+    return CAROM_OK;
+}
+
+static carom_status cast_singly(carom_context *context, ray_search *search, const carom_rays *rays,
+                                const ray_columns *columns)
+{
+    for (size_t i = 0; i < rays->count && !work_is_spent(&context->work); i++) {
+        bool has_way;
+        TRY(aim_ray(context, search, rays, i, 2, &has_way));
+        store_hit(search, has_way && ray_search_run(search), i, 2, columns);
     }
     return CAROM_OK;
 }
@@ -143,12 +215,12 @@ carom_status carom_view_raycast_many(carom_context *context, const carom_view *v
     ray_search search;
     TRY(ray_search_open(scratch, &search, view, filter));
 
-    bool in_batches = view_suits_batches(view, rays->count);
-    if (in_batches) TRY(cast_in_batches(scratch, &search, rays, &columns));
-    for (size_t i = 0; !in_batches && i < rays->count && !work_is_spent(&context->work); i++) {
-        bool has_way;
-        TRY(aim_ray(context, &search, rays, i, dims, &has_way));
-        store_hit(&search, has_way && ray_search_run(&search), i, dims, &columns);
+    if (dims == 3) {
+        TRY(cast_in_bundles(scratch, &search, rays, &columns));
+    } else if (view_suits_batches(view, rays->count)) {
+        TRY(cast_in_batches(scratch, &search, rays, &columns));
+    } else {
+        TRY(cast_singly(context, &search, rays, &columns));
     }
     *result = (carom_ray_columns){columns.ids, columns.t, columns.normals, columns.parts,
                                   columns.materials};

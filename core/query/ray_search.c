@@ -16,8 +16,32 @@ carom_status ray_search_open(scratch *scratch, ray_search *search, const carom_v
                              const carom_filter *filter)
 {
     search->work = &scratch->context->work;
-    search->scenery_slot = NO_SLOT;
+    ray_search_forget(search);
     return selector_init(scratch, &search->selector, view, filter);
+}
+
+static bool take_if_sole(void *user, uint32_t *slots, size_t count)
+{
+    ray_search *search = user;
+    const selector *selector = &search->selector;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t slot = slots[i] & ~FOUND_SURELY;
+        if (!selector_takes(selector, slot, view_keyed_core(selector->view, slot))) continue;
+        if (search->sole_slot != NO_SLOT) return false;
+        search->sole_slot = slot;
+    }
+    return true;
+}
+
+void ray_search_expect(ray_search *search, size_t count)
+{
+    const carom_view *view = search->selector.view;
+    /* A look at every body must cost little beside the rays. */
+    if (count < 16 || count < view->world->slot_count) return;
+    finder finder;
+    finder_init(&finder, take_if_sole, search, search->work);
+    finder.region = (bounds){{-FLT_MAX, -FLT_MAX, -FLT_MAX}, {FLT_MAX, FLT_MAX, FLT_MAX}};
+    if (!view_search(view, &finder)) search->sole_slot = NO_SLOT;
 }
 
 /* ---- The rims of boxes ---- */
@@ -78,23 +102,53 @@ static inline bool is_at_rim_of_oriented_box(const ray_search *search)
 
 /* ---- One body ---- */
 
+static double breadth(const placed_shape *placed)
+{
+    dvec size = dvec_sub(dvec_of(placed->box.max), dvec_of(placed->box.min));
+    return size.x + size.y + size.z;
+}
+
+/* The body's shape, which is made in `storage` unless the search has kept it. */
+static inline const placed_shape *place_body(ray_search *search, uint32_t slot,
+                                             placed_shape *storage)
+{
+    ray_level *level = &search->level;
+    if (slot == level->slot) {
+        level->uses++;
+        return &level->placed;
+    }
+    if (slot == search->scenery_slot) return &search->scenery;
+    view_placed_shape(search->selector.view, slot, search->work, storage);
+    if (storage->descriptor->raycast_bundle &&
+        (level->slot == NO_SLOT || breadth(storage) > breadth(&level->placed))) {
+        *level = (ray_level){slot, 1, *storage, NULL};
+    } else if (placed_shape_is(storage, SHAPE_SCENERY)) {
+        search->scenery_slot = slot;
+        search->scenery = *storage;
+    }
+    return storage;
+}
+
+static inline bool cast_at_target(ray_search *search, const placed_shape *target,
+                                  narrow_ray_hit *hit)
+{
+    const narrow_ray_hit *known = target == &search->level.placed ? search->level.hit : NULL;
+    if (known && known->part == CAROM_NONE) return false;
+    if (known && known->t <= search->ray.max_t) {
+        *hit = *known;
+        return true;
+    }
+    return search->selector.view->world->narrow->raycast(target, &search->ray, search->work, hit);
+}
+
 OUT_OF_LINE static bool cast_at_placed_shape(ray_search *search, uint32_t slot, narrow_ray_hit *hit,
                                              ray_rim *rim)
 {
-    const carom_view *view = search->selector.view;
-    placed_shape placed;
-    const placed_shape *target = &search->scenery;
-    if (slot != search->scenery_slot) {
-        view_placed_shape(view, slot, search->work, &placed);
-        target = &placed;
-        if (placed_shape_is(target, SHAPE_SCENERY)) {
-            search->scenery_slot = slot;
-            search->scenery = placed;
-        }
-    }
+    placed_shape storage;
+    const placed_shape *target = place_body(search, slot, &storage);
     bool is_smooth = target->world_radius > 0;
     if (!is_smooth) seam_candidates_add(&search->tested, slot, &target->box);
-    if (!view->world->narrow->raycast(target, &search->ray, search->work, hit)) return false;
+    if (!cast_at_target(search, target, hit)) return false;
     if (is_smooth || dvec_is_zero(hit->normal)) return true;
     *rim = target->upright                   ? RIM_OF_UPRIGHT_BOX
            : target->type == CAROM_SHAPE_BOX ? rim_of_box(target, &search->ray, hit)
@@ -220,13 +274,18 @@ bool ray_search_take_each(cast_batch *batch, const uint32_t *casts, uint32_t *sl
 
 void ray_search_cast(ray_search *search, cast_visitor take, void *user)
 {
+    work_spend(search->work, 8);
+    if (search->sole_slot != NO_SLOT) {
+        uint32_t slot = search->sole_slot;
+        take(user, &slot, 1);
+        return;
+    }
     cast cast;
     cast.take = take;
     cast.user = user;
     cast.work = search->work;
     cast_aim(&cast, search->ray.origin, search->ray.dir, (dvec){0, 0, 0}, search->ray.max_t);
     view_cast(search->selector.view, &cast);
-    work_spend(search->work, 8);
 }
 
 static inline bool may_be_at_seam(const ray_search *search)

@@ -16,6 +16,14 @@ typedef enum ray_rim {
     RIM_OF_ORIENTED_BOX,
 } ray_rim;
 
+/* The largest body so far whose shape takes rays in bundles. */
+typedef struct ray_level {
+    uint32_t slot; /* NO_SLOT if there is none */
+    uint32_t uses; /* how many rays have come to it */
+    placed_shape placed;
+    const narrow_ray_hit *hit; /* unless NULL, what the whole of the present ray hits on it */
+} ray_level;
+
 typedef struct ray_search {
     selector selector;
     work *work;
@@ -35,28 +43,51 @@ typedef struct ray_search {
     bool tested_oriented_box;
     seam_candidates tested; /* any other that has flat faces */
 
-    /* The last scenery that was tested. Most rays test the level, which need be placed only once.
-     */
-    uint32_t scenery_slot;
+    /* One ray after another comes to the same scenery, which need be placed only once. */
+    ray_level level;
+    uint32_t scenery_slot; /* the last other that was tested */
     placed_shape scenery;
+
+    uint32_t sole_slot; /* unless NO_SLOT, the only body that the selector can take */
 } ray_search;
 
 carom_status ray_search_open(scratch *scratch, ray_search *search, const carom_view *view,
                              const carom_filter *filter);
 
-/* `ray` is as the request gave it. False if nothing is left of it after `min_t`. */
-static inline bool ray_search_aim(ray_search *search, narrow_ray ray, double min_t)
+/* Leaves it knowing no body, as a search just opened does. */
+static inline void ray_search_forget(ray_search *search)
 {
-    search->ray = ray;
+    search->level.slot = search->scenery_slot = search->sole_slot = NO_SLOT;
+}
+
+/* Before `count` rays, among which only `skip` and `from` differ in the selector. If it can take
+ * just one body, as when sight is blocked by the level alone, they will not ask the index. */
+void ray_search_expect(ray_search *search, size_t count);
+
+/* Drops the start of a ray. Its max_t is negative if nothing is left. */
+static inline void ray_start_at(narrow_ray *ray, double min_t)
+{
+    if (LIKELY(min_t == 0)) return;
+    ray->origin = dvec_along(ray->origin, ray->dir, min_t);
+    ray->max_t -= min_t;
+}
+
+/* `search->ray` is as the request gave it. False if nothing is left of it after `min_t`. */
+static inline bool ray_search_begin(ray_search *search, double min_t)
+{
     search->min_t = min_t;
     search->id = CAROM_NONE;
     search->t = INFINITY;
     search->tested_oriented_box = false;
     search->tested.count = 0;
-    if (LIKELY(min_t == 0)) return true;
-    search->ray.origin = dvec_along(ray.origin, ray.dir, min_t);
-    search->ray.max_t = ray.max_t - min_t;
+    ray_start_at(&search->ray, min_t);
     return search->ray.max_t >= 0;
+}
+
+static inline bool ray_search_aim(ray_search *search, narrow_ray ray, double min_t)
+{
+    search->ray = ray;
+    return ray_search_begin(search, min_t);
 }
 
 /* A time along `search->ray`, as it is reported. */

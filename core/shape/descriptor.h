@@ -15,6 +15,7 @@ struct narrow_ray;
 struct narrow_ray_hit;
 struct own_narrow_phase;
 struct placed_shape;
+struct ray_bundle;
 struct serializer;
 struct shape;
 struct shape_parts;
@@ -117,6 +118,10 @@ typedef struct shape_descriptor {
     /* Optional, for a type with parts: a ray cast of its own, in place of the general one. */
     bool (*raycast)(const struct placed_shape *target, const struct narrow_ray *ray, work *work,
                     struct narrow_ray_hit *hit);
+
+    /* Optional, with `raycast`: the same for many rays at once, in `bundle_room` bytes. */
+    void (*raycast_bundle)(const struct placed_shape *target, struct ray_bundle *bundle, work *work);
+    size_t bundle_room;
 
     /* Optional, with `raycast`: all the rest of the narrow phase. */
     const struct own_narrow_phase *narrow;

@@ -27,6 +27,16 @@ typedef struct narrow_ray_hit {
     uint32_t part;
 } narrow_ray_hit;
 
+enum { RAY_BUNDLE_SIZE = 64 };
+
+/* Rays that are cast at one shape together. */
+typedef struct ray_bundle {
+    uint32_t count;
+    narrow_ray rays[RAY_BUNDLE_SIZE];
+    narrow_ray_hit hits[RAY_BUNDLE_SIZE]; /* the part of a miss is CAROM_NONE */
+    void *room;                           /* as many bytes as the shape's type asks for */
+} ray_bundle;
+
 /* What a sweep makes of the obstacle's parts that have a `one_way` of their own. */
 typedef enum one_way_parts {
     ONE_WAY_PARTS_OBEYED,

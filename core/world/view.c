@@ -64,6 +64,7 @@ void view_placed_shape(const carom_view *view, uint32_t slot, work *work, placed
         affine place;
         body body = view_body(view, slot, &place);
         body_placed_shape(&body, &place, world->dims, placed);
+        placed->simd = world->settings.simd;
         work_spend(work, view_placing_work(view, slot));
     }
 }

@@ -262,8 +262,9 @@ static bool raycast(const placed_shape *whole, const narrow_ray *ray, work *work
 {
     ray_walk state;
     state.tree = whole->shape->built;
-    triangle_ray_start(&state.cast, whole, ray);
-    const local_frame *frame = &state.cast.frame;
+    const triangle_target target = triangle_target_of(whole);
+    triangle_ray_start(&state.cast, &target, ray);
+    const local_frame *frame = &target.frame;
     double reach = state.cast.hair * frame->shrink;
     state.walk = (height_walk){cast_at_cell,
                                work,
@@ -271,7 +272,7 @@ static bool raycast(const placed_shape *whole, const narrow_ray *ray, work *work
                                local_point(frame, ray->origin),
                                {reach, reach, reach},
                                local_direction(frame, ray->dir)};
-    height_tree_walk_along(state.tree, &state.walk);
+    height_tree_cast(state.tree, &state.walk);
     return triangle_ray_finish(&state.cast, hit);
 }
 

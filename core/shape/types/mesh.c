@@ -1,23 +1,17 @@
 /* A triangle mesh, under a tree of boxes in its local space. It has no interior. */
 #include <carom/geom3.h>
 
-#include "index/bvh.h"
+#include "index/bvh_ray.h"
 #include "shape/local_frame.h"
 #include "shape/materials.h"
 #include "shape/parts.h"
 #include "shape/triangle_ray.h"
 
-_Static_assert((int)CAROM_MAX_TRIANGLES <= (int)BVH_MAX_ITEMS, "a tree must hold any mesh");
+_Static_assert((int)CAROM_MAX_TRIANGLES <= (int)BVH_MAX_TRIANGLES, "a tree must hold any mesh");
 
-typedef struct mesh {
-    bvh tree; /* a handle is a triangle's number */
-    const carom_vec3 *vertices;
-    const uint32_t *indices;
-} mesh;
-
-static inline dvec mesh_corner(const mesh *mesh, uint32_t triangle, int corner)
+static inline void corners_of(const bvh *tree, uint32_t triangle, carom_vec3 corners[3])
 {
-    return dvec_of(mesh->vertices[mesh->indices[3 * (size_t)triangle + (size_t)corner]]);
+    for (int k = 0; k < 3; k++) corners[k] = bvh_corner(tree, triangle, k);
 }
 
 static carom_status check(carom_context *context, const carom_shape *given, int dims)
@@ -47,34 +41,24 @@ static carom_status check(carom_context *context, const carom_shape *given, int 
 
 /* ---- Building ---- */
 
-static carom_aabb3 box_of_triangle(const void *user, uint32_t triangle)
-{
-    dvec a = mesh_corner(user, triangle, 0);
-    dvec b = mesh_corner(user, triangle, 1);
-    dvec c = mesh_corner(user, triangle, 2);
-    return (carom_aabb3){dvec_round(dvec_lesser(a, dvec_lesser(b, c))),
-                         dvec_round(dvec_greater(a, dvec_greater(b, c)))};
-}
-
 static bool build(heap *heap, shape *shape)
 {
-    mesh *made = heap_alloc(heap, sizeof *made);
-    if (!made) return false;
-    *made = (mesh){.vertices = shape->given.vertices, .indices = shape->given.indices};
-    uint32_t count = (uint32_t)(shape->given.index_count / 3);
-    if (!bvh_build(heap, &made->tree, count, box_of_triangle, made)) {
-        heap_free(heap, made, sizeof *made);
+    const carom_shape *given = &shape->given;
+    bvh *tree = heap_alloc(heap, sizeof *tree);
+    if (!tree) return false;
+    if (!bvh_build(heap, tree, given->vertices, given->indices,
+                   (uint32_t)(given->index_count / 3))) {
+        heap_free(heap, tree, sizeof *tree);
         return false;
     }
-    shape->built = made;
+    shape->built = tree;
     return true;
 }
 
 static void destroy(heap *heap, void *built)
 {
-    mesh *mesh = built;
-    bvh_free(heap, &mesh->tree);
-    heap_free(heap, mesh, sizeof *mesh);
+    bvh_free(heap, built);
+    heap_free(heap, built, sizeof(bvh));
 }
 
 /* ---- Bounds ---- */
@@ -85,26 +69,18 @@ static void load(placed_shape *placed, const carom_shape *given, const shape *ma
     placed->shape = made;
     placed->concave = true;
     placed->by_parts = true;
+    placed->simd = false;
 }
 
 static void fit(placed_shape *placed)
 {
-    const mesh *mesh = placed->shape->built;
-    placed->box = world_box_around(&placed->place, mesh->tree.bounds);
-}
-
-static double reach_of_triangle(const void *user, uint32_t triangle, dvec dir)
-{
-    double reach = -INFINITY;
-    for (int i = 0; i < 3; i++)
-        reach = greater(reach, dvec_dot(dir, mesh_corner(user, triangle, i)));
-    return reach;
+    const bvh *tree = placed->shape->built;
+    placed->box = world_box_around(&placed->place, tree->bounds);
 }
 
 static double reach_along(const void *built, dvec dir, work *work)
 {
-    const mesh *mesh = built;
-    return bvh_reach(&mesh->tree, dir, reach_of_triangle, mesh, work);
+    return bvh_reach(built, dir, work);
 }
 
 static carom_aabb3 tight_box(const placed_shape *placed, work *work)
@@ -116,15 +92,15 @@ static carom_aabb3 tight_box(const placed_shape *placed, work *work)
 
 SPECIALISED bool search_triangles(const placed_shape *whole, part_search *search, bool along)
 {
-    const mesh *mesh = whole->shape->built;
+    const bvh *tree = whole->shape->built;
     local_frame frame = local_frame_of(&whole->place);
     local_box box = local_box_of(&frame, search->probe, search->reach);
     bvh_walk walk;
     if (along) {
-        bvh_walk_along(&walk, &mesh->tree, box.centre, box.half,
+        bvh_walk_along(&walk, tree, box.centre, box.half,
                        local_direction(&frame, search->dir));
     } else {
-        bvh_walk_near(&walk, &mesh->tree, box.centre, box.half);
+        bvh_walk_near(&walk, tree, box.centre, box.half);
     }
     shape_part part;
     part.one_way = (dvec){0, 0, 0};
@@ -133,9 +109,9 @@ SPECIALISED bool search_triangles(const placed_shape *whole, part_search *search
         part.number = part.index;
         if (!search->skips_convex) {
             convex3_of_triangle(&part.convex3,
-                                world_point(&frame, mesh_corner(mesh, part.index, 0)),
-                                world_point(&frame, mesh_corner(mesh, part.index, 1)),
-                                world_point(&frame, mesh_corner(mesh, part.index, 2)));
+                                world_point(&frame, dvec_of(bvh_corner(tree, part.index, 0))),
+                                world_point(&frame, dvec_of(bvh_corner(tree, part.index, 1))),
+                                world_point(&frame, dvec_of(bvh_corner(tree, part.index, 2))));
         }
         if (!search->visit(search, &part)) return false;
     }
@@ -177,25 +153,62 @@ static uint32_t material(const shape *shape, uint32_t part)
     return carom_materials_get(&shape->given.materials, part);
 }
 
+/* ---- Rays ---- */
+
+typedef struct mesh_cast {
+    bvh_cast local;
+    const bvh *tree;
+    triangle_ray *rays;
+} mesh_cast;
+
+static double cast_at_triangle(bvh_cast *local, uint32_t number, uint32_t triangle)
+{
+    const mesh_cast *cast = (mesh_cast *)local;
+    triangle_ray *ray = &cast->rays[number];
+    work_spend(local->work, RAY_TEST_WORK);
+    carom_vec3 corners[3];
+    corners_of(cast->tree, triangle, corners);
+    triangle_ray_try(ray, corners, triangle);
+    return triangle_ray_is_done(ray) ? -1 : ray->first.t;
+}
+
+static inline void make_local(bvh_ray *local, const triangle_ray *cast)
+{
+    local->origin = local_point(cast->frame, cast->ray->origin);
+    local->dir = local_direction(cast->frame, cast->ray->dir);
+    local->width = cast->hair * cast->frame->shrink;
+    local->max_t = cast->ray->max_t;
+}
+
 static bool raycast(const placed_shape *whole, const narrow_ray *ray, work *work,
                     narrow_ray_hit *hit)
 {
-    const mesh *mesh = whole->shape->built;
-    triangle_ray cast;
-    triangle_ray_start(&cast, whole, ray);
-    double reach = cast.hair * cast.frame.shrink;
-    bvh_walk walk;
-    bvh_walk_along(&walk, &mesh->tree, local_point(&cast.frame, ray->origin),
-                   (dvec){reach, reach, reach}, local_direction(&cast.frame, ray->dir));
-    uint32_t part = 0;
-    while (bvh_next_along(&walk, cast.first.t, work, &part) && work_spend(work, RAY_TEST_WORK)) {
-        const uint32_t *at = &mesh->indices[3 * (size_t)part];
-        const carom_vec3 corners[] = {mesh->vertices[at[0]], mesh->vertices[at[1]],
-                                      mesh->vertices[at[2]]};
-        triangle_ray_try(&cast, corners, part);
-        if (triangle_ray_is_done(&cast)) break;
+    const bvh *tree = whole->shape->built;
+    const triangle_target target = triangle_target_of(whole);
+    triangle_ray exact;
+    triangle_ray_start(&exact, &target, ray);
+    bvh_ray local;
+    make_local(&local, &exact);
+    mesh_cast cast = {{cast_at_triangle, work, &local, 1}, tree, &exact};
+    bvh_kernels_for(tree, whole->simd)->cast_one(tree, &cast.local);
+    return triangle_ray_finish(&exact, hit);
+}
+
+_Static_assert((int)RAY_BUNDLE_SIZE <= (int)BVH_BUNDLE_SIZE, "a tree must take a whole bundle");
+
+static void raycast_bundle(const placed_shape *whole, ray_bundle *bundle, work *work)
+{
+    const bvh *tree = whole->shape->built;
+    const triangle_target target = triangle_target_of(whole);
+    triangle_ray exact[RAY_BUNDLE_SIZE];
+    bvh_ray local[RAY_BUNDLE_SIZE];
+    for (uint32_t i = 0; i < bundle->count; i++) {
+        triangle_ray_start(&exact[i], &target, &bundle->rays[i]);
+        make_local(&local[i], &exact[i]);
     }
-    return triangle_ray_finish(&cast, hit);
+    mesh_cast cast = {{cast_at_triangle, work, local, bundle->count}, tree, exact};
+    bvh_kernels_for(tree, whole->simd)->cast_bundle(tree, &cast.local, bundle->room);
+    for (uint32_t i = 0; i < bundle->count; i++) triangle_ray_finish(&exact[i], &bundle->hits[i]);
 }
 
 const shape_descriptor mesh_descriptor = {
@@ -213,4 +226,6 @@ const shape_descriptor mesh_descriptor = {
     .parts = &triangles,
     .material = material,
     .raycast = raycast,
+    .raycast_bundle = raycast_bundle,
+    .bundle_room = sizeof(bvh_bundle),
 };
