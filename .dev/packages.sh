@@ -223,10 +223,18 @@ need_arm64() {
     rm -rf "$folder/lists" "$folder"/*.bin
 }
 
-# need_conda PACKAGE: unpacks a package of conda-forge's under build/tools/PACKAGE.
+# need_conda PACKAGE[=VERSION]: unpacks a package of conda-forge's under build/tools/PACKAGE.
 need_conda() {
-    [[ -d $tools/$1/bin ]] && return
+    local prefix=$tools/${1%%=*}
+    compgen -G "$prefix/conda-meta/${1%%=*}-*.json" >/dev/null && return
     command -v micromamba >/dev/null || die "this needs micromamba on PATH, to get $1 from conda-forge"
     say "unpacking $1 from conda-forge under build/tools"
-    quietly micromamba create --yes --prefix "$tools/$1" --channel conda-forge "$1"
+    quietly micromamba create --yes --prefix "$prefix" --channel conda-forge "$1"
+}
+
+# Whether Jolt is under build/tools, after trying to get it. That build needs AVX2.
+try_jolt() {
+    grep -qs avx2 /proc/cpuinfo && (need_conda jolt-physics=5.5.0) && return
+    say "going on without Jolt: the scenarios that need it will be skipped"
+    return 1
 }

@@ -49,7 +49,8 @@ probe() {
     pkg-config:*) pkg-config --exists "$name" ;;
     python:*) "$python" -c "import importlib.util as u; exit(not u.find_spec('$name'))" ;;
     header:*)
-        printf '#if !__has_include(<%s>)\n#error\n#endif\n' "$name" |
+        local or='>) || __has_include(<'
+        printf '#if !(__has_include(<%s>))\n#error\n#endif\n' "${name//|/$or}" |
             cc ${homebrew:+"-I$homebrew/include"} -E -
         ;;
     clang:*) [[ -e $(clang -print-file-name="$name") ]] ;;

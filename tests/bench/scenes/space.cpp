@@ -55,6 +55,42 @@ void Level::add_house(carom_vec3 centre, carom_vec3 half)
         add_quad(first + side[0], first + side[1], first + side[2], first + side[3]);
 }
 
+Terrain::Terrain(uint32_t side) : side(side)
+{
+    for (uint32_t row = 0; row < side; row++) {
+        for (uint32_t column = 0; column < side; column++)
+            heights.push_back(ground_at(float(column), float(row)));
+    }
+}
+
+std::vector<carom_vec3> Terrain::vertices() const
+{
+    std::vector<carom_vec3> all;
+    for (uint32_t row = 0; row < side; row++) {
+        for (uint32_t column = 0; column < side; column++)
+            all.push_back({float(column), heights[all.size()], float(row)});
+    }
+    return all;
+}
+
+std::vector<uint32_t> Terrain::indices() const
+{
+    std::vector<uint32_t> all;
+    for (uint32_t corner = 0; corner < side * (side - 1); corner++) {
+        if (corner % side == side - 1) continue;
+        uint32_t opposite = corner + side + 1;
+        all.insert(all.end(), {corner, opposite, corner + 1, corner, corner + side, opposite});
+    }
+    return all;
+}
+
+carom_vec3 Terrain::place(Random &random, float height) const
+{
+    float x = random.real(0, side - 1);
+    float z = random.real(0, side - 1);
+    return {x, ground_at(x, z) + height, z};
+}
+
 SpaceArena::SpaceArena(size_t bodies, uint64_t seed)
     : random(seed), side(std::cbrt(300 * float(bodies)))
 {

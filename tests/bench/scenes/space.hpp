@@ -44,6 +44,20 @@ struct Level {
     void add_house(carom_vec3 centre, carom_vec3 half);
 };
 
+// The same hills with no houses, as a square of samples a metre apart that starts at the origin.
+struct Terrain {
+    explicit Terrain(uint32_t side);
+
+    uint32_t side;
+    std::vector<float> heights;
+
+    // The equal mesh.
+    std::vector<carom_vec3> vertices() const;
+    std::vector<uint32_t> indices() const;
+
+    carom_vec3 place(Random &random, float height) const;
+};
+
 // The input of one tick. Rays end at t = 1, and pass out of a sphere that they start in.
 struct SpaceFrame {
     std::vector<carom_vec3> pos, origins, dirs;
