@@ -151,6 +151,9 @@ static json_t *method_of(json_t *records, const proto_method *method)
                                   "help", method->help);
     set_flag(described, "on_world", method->flags & PROTO_ON_WORLD);
     set_flag(described, "writes", method->flags & PROTO_WRITES);
+    if (method->flags & PROTO_WRITES_IF_ASKED) {
+        json_object_set_new(described, "writes_with", json_string("apply"));
+    }
     set_flag(described, "in_batch", method->flags & PROTO_IN_BATCH);
     set_flag(described, "makes_world", method->flags & PROTO_MAKES_WORLD);
     set_flag(described, "between_nodes", method->flags & PROTO_BETWEEN_NODES);

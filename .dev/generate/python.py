@@ -348,7 +348,9 @@ def _declaration(schema: Schema, method: Method, mode: Mode | None) -> str:
     decorator = ", ".join(f"{name}={text}" for name, text in options.items() if len(text) > 2)
 
     reader = _converter(schema, result, False) or "as_is"
-    plan = [f"optional({reader})" if result.sometimes else reader, *["writes=True"] * method.writes]
+    writes = f"bool({method.writes_with})" if method.writes_with else True
+    plan = [f"optional({reader})" if result.sometimes else reader]
+    plan += [f"writes={writes}"] * method.writes
     if mode:
         plan += [f"method={method.name!r}", f"keys={ {mode.key: mode.value}!r}"]
     returned = _type(result, False) + " | None" * result.sometimes

@@ -86,6 +86,7 @@ class Method:
     modes: Sequence[Mode]
     on_world: bool = False
     writes: bool = False
+    writes_with: str = ""
     in_batch: bool = False
     makes_world: bool = False
     between_nodes: bool = False

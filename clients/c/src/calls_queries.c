@@ -128,6 +128,7 @@ carom_code carom_remote_sweep_many(carom_remote *remote, const carom_sweeps *swe
     put_column(args, "deltas", sweeps->deltas, sweeps->count * args.dims);
     if (sweeps->skip) put_column(args, "skip", sweeps->skip, sweeps->count);
     put_flag(args, "apply", apply, false);
+    if (remote->state == BATCH_OPEN) remote->writes |= apply;
     put_flag(args, "skip_missing", sweeps->skip_missing, false);
     put_flag(args, "detail", sweeps->detail, false);
     return call_close(remote, (expected){decode_sweep_columns, result, sweeps->count});

@@ -92,6 +92,7 @@ carom_writer *carom_client_begin(carom_client *client, const char *method, const
         .offset = client->output_base + output->bytes.size,
         .world = world ? world_key_of(world, strlen(world)) : NO_WORLD,
         .writes = (flags & PROTO_WRITES) || schema == proto_methods[METHOD_BATCH],
+        .writes_if_asked = flags & PROTO_WRITES_IF_ASKED,
         .makes_world = flags & PROTO_MAKES_WORLD,
         .drains = schema == proto_methods[METHOD_DRAIN],
     };
@@ -104,16 +105,22 @@ carom_writer *carom_client_begin(carom_client *client, const char *method, const
     return output;
 }
 
-/* A copy of a world has to be made on the node that has the original. */
-static world_key source_world(carom_client *client, const char *args, size_t size)
+/* Notes the keys that bear on sending: `from`, since a copy of a world has to be made on the node
+ * that has the original, and the `apply` without which some methods only read. */
+static void inspect_args(carom_client *client, const char *args, size_t size)
 {
+    request *draft = &client->draft;
     msgpack_zone_clear(&client->cluster.zone);
     msgpack_object map;
     if (msgpack_unpack(args, size, NULL, &client->cluster.zone, &map) != MSGPACK_UNPACK_SUCCESS) {
-        return NO_WORLD;
+        return;
+    }
+    if (draft->writes_if_asked) {
+        draft->writes = carom_value_bool(carom_value_get(value_of(&map), "apply"));
+        return;
     }
     const char *name = carom_value_bytes(carom_value_get(value_of(&map), "from"), &size);
-    return name ? world_key_of(name, size) : NO_WORLD;
+    if (name) draft->source = world_key_of(name, size);
 }
 
 static carom_code queue_draft(carom_client *client)
@@ -139,8 +146,8 @@ static carom_code queue_draft(carom_client *client)
                              "the arguments are not one whole value: check the counts of their "
                              "maps and arrays, and how deep they nest");
         }
-        if (draft->makes_world) {
-            draft->source = source_world(client, message + client->args_at, args_size);
+        if (draft->makes_world || draft->writes_if_asked) {
+            inspect_args(client, message + client->args_at, args_size);
         }
         writer_recount_array(message + client->params_at, draft->world == NO_WORLD ? 1 : 2);
     }

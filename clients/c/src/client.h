@@ -25,9 +25,10 @@ typedef struct request {
     size_t stash_size;
     request_state state;
     bool writes;
+    bool writes_if_asked;
     bool makes_world;
     bool drains;
-    bool may_have_run; /* for REQUEST_FAILED */
+    bool may_have_run; /* a write that took effect or may have, once it is no longer in flight */
 } request;
 
 /* How far the oldest request has come. It starts as all zero. */

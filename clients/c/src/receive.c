@@ -123,8 +123,9 @@ static bool is_overtaken(const request *requests, size_t index, size_t end)
     return false;
 }
 
-/* Closes a node whose `failure` is set, and requeues or fails what was in flight on it. */
-static void abandon_node(carom_client *client, node *node)
+/* Closes a node whose `failure` is set, and requeues or fails what was in flight on it.
+ * `unread` says that the server is known to have read none of that. */
+static void abandon_node(carom_client *client, node *node, bool unread)
 {
     bool retry = client->retry && node->failure.code == CAROM_CODE_DISCONNECTED;
     request *requests = queue_items(client);
@@ -133,7 +134,7 @@ static void abandon_node(carom_client *client, node *node)
     for (size_t i = queue_end(client); i-- > client->oldest;) {
         request *request = &requests[i];
         if (request->state != REQUEST_SENT || request->node != node) continue;
-        request->may_have_run = request->writes && !is_half_sent(request);
+        request->may_have_run = request->writes && !unread && !is_half_sent(request);
         if (request->may_have_run && !doubt_end) doubt_end = i + 1;
         bool again = retry && !request->may_have_run && !is_overtaken(requests, i, doubt_end);
         request->state = again ? REQUEST_QUEUED : REQUEST_FAILED;
@@ -145,7 +146,7 @@ static void abandon_node(carom_client *client, node *node)
 static progress lose(carom_client *client, node *node)
 {
     bool was_sent = oldest(client)->state == REQUEST_SENT;
-    abandon_node(client, node);
+    abandon_node(client, node, false);
     request *request = oldest(client);
     if (was_sent && request->state == REQUEST_QUEUED && !schedule_retry(client, false)) {
         request->state = REQUEST_FAILED;
@@ -182,10 +183,13 @@ static progress take(carom_client *client, node *node, const reply *reply, outco
         error_out_of_memory(&node->failure);
         return lose(client, node);
     }
+    request->may_have_run = request->writes && (!code || code == CAROM_CODE_STORAGE);
     if (!ends) return GO_ON;
     error_set(&node->failure, CAROM_CODE_DISCONNECTED,
               "%s closed the connection after an earlier request's error", node->address);
-    return lose(client, node);
+    if (reply->has_id) return lose(client, node);
+    abandon_node(client, node, true);
+    return GO_ON;
 }
 
 static progress listen_to(carom_client *client, node *node, outcome *outcome)
@@ -210,7 +214,8 @@ static void requeue_world(carom_client *client, world_key world)
 {
     for (size_t i = client->oldest; i < queue_end(client); i++) {
         request *request = &queue_items(client)[i];
-        if (request->world != world || request->state != REQUEST_REFUSED) continue;
+        bool heard = request->state == REQUEST_REFUSED || request->state == REQUEST_ANSWERED;
+        if (request->world != world || !heard) continue;
         free(request->stash);
         request->stash = NULL;
         request->state = REQUEST_QUEUED;
@@ -235,18 +240,16 @@ static bool follow_refusal(carom_client *client, const request *refused)
 }
 
 /* A world's requests must run in the order asked, so those behind a refused one are heard first.
- * If one of them ran, and the order matters, the refusal stands. */
+ * If a write among them ran, the refusal stands. Otherwise they changed nothing, and go again. */
 static progress ask_again(carom_client *client, outcome *outcome)
 {
     const request *refused = oldest(client);
-    bool overtaken = false, would_write = refused->writes;
+    bool overtaken = false;
     for (size_t i = client->oldest + 1; i < queue_end(client); i++) {
         const request *later = &queue_items(client)[i];
         if (later->world != refused->world) continue;
         if (later->state == REQUEST_SENT) return listen_to(client, later->node, outcome);
-        if (later->state == REQUEST_REFUSED) would_write |= later->writes;
-        if (later->state == REQUEST_ANSWERED) overtaken |= later->writes || would_write;
-        if (later->state == REQUEST_FAILED) overtaken |= later->may_have_run;
+        overtaken |= later->may_have_run;
     }
     if (!follow_refusal(client, refused) || overtaken) return deliver_stash(client, outcome);
     requeue_world(client, refused->world);

@@ -83,7 +83,8 @@ carom_code call_wait(carom_remote *remote, const carom_value **result)
 carom_code call_close(carom_remote *remote, expected expected)
 {
     if (joins_batch(remote)) {
-        remote->writes |= (remote->method->flags & PROTO_WRITES) != 0;
+        unsigned writing = remote->method->flags & (PROTO_WRITES | PROTO_WRITES_IF_ASKED);
+        remote->writes |= writing == PROTO_WRITES;
         op added = {.expected = expected};
         if (!bytes_append(&remote->ops, &added, sizeof added)) remote->encoded_ops.failed = true;
         return remote->encoded_ops.failed ? error_out_of_memory(&remote->client->error)

@@ -160,7 +160,7 @@ class Router:
             queue = queues[call.world]
             queue.under_way -= 1
             if was_sent and call.message.writes:
-                self._overtake(queue, call)
+                self._overtake(queue)
                 self._finish(call, _copy_of(error, True))
             elif final or now >= call.deadline:
                 self._finish(call, _copy_of(error))
@@ -303,10 +303,14 @@ class Router:
                 self.lost(link, from_wire(error))
             case [2, "error", [error]]:
                 # A server reads in order, so this is about the first call that has no answer.
+                # It reads nothing after that one.
                 refused = link.sent.popleft() if link.sent else None
-                self.broke(link, f"it was closed after {from_wire(error)}")
+                link.unsent.extendleft(reversed(link.sent))
+                link.sent.clear()
                 if refused:
                     self._answer(link, refused, error, None)
+                if link.ready:
+                    self.broke(link, f"it was closed after {from_wire(error)}")
             case [2, _, _]:
                 pass
             case _:
@@ -323,10 +327,12 @@ class Router:
             self.stirred[link] = None
         if error and self._redirect(call, link, error):
             self._take_back(queue, call, error)
+        elif queue.returned and not (call.message.writes and (not error or error.outcome_unknown)):
+            # It changed nothing, but its answer lacks what the calls before it will do.
+            self._take_back(queue, call, queue.returned[0].setback)
         else:
             queue.retries = 0
-            if queue.returned:
-                self._overtake(queue, call)
+            self._overtake(queue)
             if len(self.cluster.links) > 1 and call.world is not None:
                 if error and error.code == "unknown_world" or call.message.method == "drop":
                     self.cluster.forget(call.world)
@@ -349,7 +355,7 @@ class Router:
                 return True
         return False
 
-    def _take_back(self, queue: RequestQueue, call: Call, error: Error) -> None:
+    def _take_back(self, queue: RequestQueue, call: Call, error: Error | None) -> None:
         if call.tries_left <= 0:
             return self._finish(call, error)
         call.tries_left -= 1
@@ -358,9 +364,9 @@ class Router:
         queue.returned.append(call)
         self._alarm(call.deadline)
 
-    def _overtake(self, queue: RequestQueue, later: Call) -> None:
-        """`later` may have run, so earlier calls go again only if their order cannot matter."""
-        if later.message.writes or any(call.message.writes for call in queue.returned):
+    def _overtake(self, queue: RequestQueue) -> None:
+        """A later write may have run, so asking the earlier calls again would break the order."""
+        if queue.returned:
             overtaken, queue.returned = queue.returned, []
             for call in overtaken:
                 self._finish(call, call.setback)

@@ -729,7 +729,7 @@ class BatchMethods:
         at: A past tick to ask about, perhaps with a fraction.
         clamp: Take the nearest tick held if `at` is not.
         """
-        return Plan(read_sweep_hits, writes=True)
+        return Plan(read_sweep_hits, writes=bool(apply))
 
     @method(writers={"shape": write_shape, "exclude": write_ids})
     def overlaps(
