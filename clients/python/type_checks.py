@@ -1,6 +1,6 @@
 """Never run: `./dev lint` has mypy check it. A line with an ignore must be an error."""
 
-from asyncio import Future
+import asyncio
 
 import numpy as np
 from typing_extensions import assert_type
@@ -31,6 +31,7 @@ def annotated(world: carom.World, pipeline: carom.Pipeline) -> None:
 
 async def awaiting() -> None:
     world = (await carom.connect_async()).world("w")
-    assert_type(world.tick(), Future[carom.Tick])
+    assert_type(world.tick(), carom.Reply[carom.Tick])
+    assert_type(await asyncio.create_task(world.tick()), carom.Tick)
     async with world.batch() as batch:
         assert_type(batch.raycast_all((0, 0), to=(1, 1)).result(), list[carom.RayHit])

@@ -30,6 +30,7 @@ from ._errors import (
     Unreachable,
 )
 from ._method import Pending
+from ._reply import Reply
 from ._values import Ids, Reals, Vec, Vecs
 
 # generated: imports
@@ -92,6 +93,7 @@ __all__ = [
     "Pending",
     "Pipeline",
     "PipelinedBatch",
+    "Reply",
     "PipelinedWorld",
     "Reals",
     "ServerError",

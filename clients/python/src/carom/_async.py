@@ -11,6 +11,7 @@ from ._admin import ServerMethods, WorldMethods
 from ._batch import AsyncBatch
 from ._errors import Error
 from ._method import Awaiting
+from ._reply import Reply
 from ._transports import Transports
 from ._wire import Request, check_name
 
@@ -88,7 +89,7 @@ class AsyncClient(ServerMethods, Awaiting):
     def __await__(self) -> Generator[Any, None, AsyncClient]:
         return self.__aenter__().__await__()
 
-    def _submit(self, request: Request[Any], world: str | None = None) -> asyncio.Future[Any]:
+    def _submit(self, request: Request[Any], world: str | None = None) -> Reply[Any]:
         self._router.check(request)
         future = self._transports.future()
         self._router.submit(request, world, partial(_settle, future))
@@ -107,5 +108,5 @@ class AsyncWorld(WorldMethods, Awaiting):
         """Gathers ops for one request. `check` raises the first failure once they have run."""
         return AsyncBatch(self._submit, if_tick, stop_on_error, check)
 
-    def _submit(self, request: Request[Any]) -> asyncio.Future[Any]:
+    def _submit(self, request: Request[Any]) -> Reply[Any]:
         return self._client._submit(request, self.name)

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from asyncio import Future
 from collections.abc import Callable
 from typing import Any, Generic, TypeVar
 
 from ._errors import Error, NotRun, from_wire
 from ._generated.methods import BatchMethods
 from ._method import Deferring, Pending
+from ._reply import Reply
 from ._wire import Message, Request, array_header, pack
 
 Ran = TypeVar("Ran")
@@ -90,7 +90,7 @@ class PipelinedBatch(_Block[Pending[None]]):
     """As `Batch`, but leaving the `with` block only adds it to its pipeline."""
 
 
-class AsyncBatch(_Ops[Future[None]]):
+class AsyncBatch(_Ops[Reply[None]]):
     """As `Batch`, for `async with`. Ops are added without `await`."""
 
     async def __aenter__(self: Self) -> Self:

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import inspect
 import math
-from asyncio import Future
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import wraps
@@ -17,6 +16,7 @@ from typing import Any, Concatenate, Generic, ParamSpec, TypeVar, overload
 
 from ._convert import Converter
 from ._errors import Error, NotRun
+from ._reply import Reply
 from ._wire import Message, Request, Script, pack
 
 P = ParamSpec("P")
@@ -136,7 +136,7 @@ class Method(Generic[P, T]):
         """Waits for the result."""
 
     @overload
-    def __get__(self, caller: Awaiting, owner: Any = None) -> Callable[P, Future[T]]:
+    def __get__(self, caller: Awaiting, owner: Any = None) -> Callable[P, Reply[T]]:
         """Sends at once, whether or not it is awaited."""
 
     @overload

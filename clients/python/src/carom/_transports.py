@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import asyncio
 import math
+import socket
 from collections.abc import Iterable
 from time import monotonic
 from typing import Any, cast
 
 from ._link import Link
+from ._reply import Reply
 from ._router import Router
 
 
@@ -47,6 +49,9 @@ class Connection(asyncio.Protocol):
         self._transport = cast(asyncio.Transport, transport)
         if self._given_up:
             self._transport.abort()
+        elif not self._link.path:
+            opened = transport.get_extra_info("socket")
+            opened.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
         self.write()
 
     def data_received(self, data: bytes) -> None:
@@ -94,8 +99,8 @@ class Transports:
             raise RuntimeError("this client belongs to another event loop")
         return running
 
-    def future(self) -> asyncio.Future[Any]:
-        return self.loop.create_future()
+    def future(self) -> Reply[Any]:
+        return Reply(loop=self.loop)
 
     def stir(self) -> None:
         """Waits for the loop's next turn, so that the calls of this one leave in one write."""
