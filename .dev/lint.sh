@@ -63,6 +63,12 @@ lint_wasm() {
     npm --prefix clients/wasm run --silent lint
 }
 
+lint_go() {
+    need_go_modules
+    [[ -z $fix ]] || gofmt -w "$@" || return
+    ! gofmt -d "$@" | grep '' && (cd clients/go && go vet ./...)
+}
+
 lint_viewer() {
     need_node_modules tests/viewer
     [[ -z $fix ]] || npm --prefix tests/viewer run --silent format || return
@@ -101,7 +107,7 @@ command_lint() {
     done < <(git ls-files -z --cached --others --exclude-standard -- "${paths[@]}")
     ((${#files[@]})) || die "found no files to lint"
 
-    run_linter generated '^(proto|docs|clients/(node|python)|\.dev/generate)/'
+    run_linter generated '^(proto|docs|clients/(node|python|go)|\.dev/generate)/'
     run_linter format '\.(c|h|cpp|hpp)$'
     run_linter includes '^(core|proto|server|clients)/.*\.[ch]$'
     run_linter shell '^(dev|\.ci/run|.*\.sh)$'
@@ -110,6 +116,7 @@ command_lint() {
     run_linter mypy '\.py$' '(^|/)tests/'
     run_linter node '^clients/node/'
     run_linter wasm '^clients/(wasm|node/src)/'
+    run_linter go '\.go$'
     run_linter viewer '^(server/http|tests)/viewer/'
     run_linter tidy '\.(c|cpp)$'
     ((${#failed[@]} == 0)) || die "lint failed: ${failed[*]}"

@@ -238,3 +238,17 @@ try_jolt() {
     say "going on without Jolt: the scenarios that need it will be skipped"
     return 1
 }
+
+# Points go, when run in clients/go, at Debian's copies of its dependencies in place of a proxy.
+need_go_modules() {
+    local module file=build/go/go.mod
+    need go
+    export GOFLAGS=-buildvcs=false
+    [[ -d /usr/share/gocode/src/github.com/vmihailenco ]] || return 0
+    mkdir -p build/go
+    cp clients/go/go.mod "$file"
+    for module in github.com/vmihailenco/{msgpack/v5,tagparser/v2}; do
+        echo "replace $module => /usr/share/gocode/src/$module" >>"$file"
+    done
+    export GOFLAGS="$GOFLAGS -modfile=../../$file" GOPROXY=off
+}

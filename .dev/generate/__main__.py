@@ -5,10 +5,10 @@ import json
 import sys
 from pathlib import Path
 
-from . import manual, node, python, schema_json
+from . import go, manual, node, python, schema_json
 from .schema import Schema
 
-TARGETS = [node, python, manual]
+TARGETS = [node, python, go, manual]
 
 
 def main() -> int:

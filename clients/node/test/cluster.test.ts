@@ -2,7 +2,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { connect, type NodeInfo } from "carom-client";
-import { stopClock } from "./clock.js";
 import { mock, open, Refusal, type Asked } from "./support.js";
 
 const idsOf = (asked: Asked[]) => asked.map(({ args }) => args.id);
@@ -24,13 +23,6 @@ test("moved is followed in order, and remembered", async (t) => {
   assert.equal(other.asked.length, misdirected);
 });
 
-test("moved to a local socket is not followed", async (t) => {
-  const server = await mock(t, () => new Refusal("moved", "unix:1"));
-  const world = (await open(t, server.address)).world("w");
-  await assert.rejects(world.tick(), { code: "moved", address: "unix:1" });
-  assert.equal(server.asked.length, 1);
-});
-
 test("unavailable is retried with one call, while other worlds go on", async (t) => {
   let refusals = 6;
   const server = await mock(t, ({ world }) =>
@@ -40,38 +32,6 @@ test("unavailable is retried with one call, while other worlds go on", async (t)
   const calls = [1, 2, 3].map((id) => client.world("w").remove(id));
   await Promise.all([...calls, client.world("other").remove(9)]);
   assert.deepEqual(idsOf(server.asked), [1, 2, 3, 9, 1, 1, 1, 1, 2, 3]);
-});
-
-test("retries back off, and end at the timeout", async (t) => {
-  const server = await mock(t, () => new Refusal("unavailable"));
-  const clock = stopClock(t);
-  const world = (await open(t, server.address, { timeout: 1000 })).world("w");
-  await assert.rejects(clock.skipPauses(world.stats(), 1000), {
-    code: "unavailable",
-    outcomeUnknown: false,
-  });
-  assert.ok(server.asked.length >= 2 && server.asked.length < 20);
-});
-
-test("a refusal stands once a later write has run", async (t) => {
-  const server = await mock(t, ({ args }) => (args.id === 1 ? new Refusal("unavailable") : 1));
-  const world = (await open(t, server.address)).world("w");
-  const [first, second] = [world.remove(1), world.remove(2)];
-  await assert.rejects(first, { code: "unavailable" });
-  assert.equal(await second, 1);
-  assert.deepEqual(idsOf(server.asked), [1, 2]);
-});
-
-test("later reads and failed writes are asked again behind a refused call", async (t) => {
-  let inserts = 0;
-  const server = await mock(t, ({ method }) => {
-    if (method === "insert") return inserts++ === 0 ? new Refusal("unavailable") : 1;
-    if (method === "query") return inserts > 1 ? [1] : [];
-    return inserts > 1 ? 1 : new Refusal("unknown_id");
-  });
-  const world = (await open(t, server.address)).world("w");
-  const calls = [world.insert({ id: 1 }), world.query({ point: [0, 0] }), world.remove(1)];
-  assert.deepEqual(await Promise.all(calls), [1, [1], 1]);
 });
 
 test("nodes that are down or cannot serve are passed over", async (t) => {

@@ -51,56 +51,6 @@ test("the calls of one turn leave in one write", async (t) => {
   assert.equal(ours.filter((call) => (call.this as Socket).localPort).length, 1);
 });
 
-test("connecting fails at once where nothing listens", async (t) => {
-  const server = await mock(t, () => 1);
-  server.stop();
-  await assert.rejects(connect(server.address), { code: "unreachable", message: /ECONNREFUSED/ });
-});
-
-test("a read is asked again after a lost connection", async (t) => {
-  let calls = 0;
-  const server = await mock(t, () => (calls++ < 2 ? HANG_UP : [[null, [7]]]));
-  const batch = (await open(t, server.address)).world("w").batch();
-  const found = batch.query({ point: [0, 0] });
-  await batch.run();
-  assert.deepEqual([found.value, calls], [[7], 3]);
-});
-
-test("a write is never sent twice", async (t) => {
-  const server = await mock(t, ({ method }) => (method === "ping" ? "pong" : HANG_UP));
-  const client = await open(t, server.address);
-  const batch = client.world("w").batch();
-  batch.pairs();
-  batch.tick();
-  await assert.rejects(client.world("w").remove(1), { code: "disconnected", outcomeUnknown: true });
-  await assert.rejects(batch.run(), { code: "disconnected", outcomeUnknown: true });
-  await client.ping();
-  const methods = server.asked.map(({ method }) => method);
-  assert.deepEqual(methods, ["remove", "batch", "ping"]);
-});
-
-test("a read is not asked again behind a later write", async (t) => {
-  const server = await mock(t, () => HANG_UP);
-  const world = (await open(t, server.address)).world("w");
-  await Promise.all([
-    assert.rejects(world.get(1), { code: "disconnected", outcomeUnknown: false }),
-    assert.rejects(world.remove(1), { outcomeUnknown: true }),
-  ]);
-});
-
-test("writes behind a request that was turned away unread are sent again", async (t) => {
-  const server = await mock(t, async ({ args, socket }) => {
-    if (args.id === 2) return 1;
-    const notice = encode([2, "error", [new Refusal("too_large")]]);
-    await new Promise((resolve) => socket.write(notice, resolve));
-    return HANG_UP;
-  });
-  const world = (await open(t, server.address)).world("w");
-  const [first, second] = [world.remove(1), world.remove(2)];
-  await assert.rejects(first, { code: "too_large", outcomeUnknown: false });
-  assert.equal(await second, 1);
-});
-
 test("a silent server times out, and the next call gets a new connection", async (t) => {
   const server = await mock(t, ({ method }) => (method === "ping" ? "pong" : SILENCE));
   const clock = stopClock(t);
@@ -112,16 +62,6 @@ test("a silent server times out, and the next call gets a new connection", async
   ]);
   assert.equal(await client.ping(), "pong");
   assert.equal(server.sockets.size, 2);
-});
-
-test("a write that never left is not in doubt", async (t) => {
-  const server = await mock(t, () => HANG_UP);
-  const clock = stopClock(t);
-  const client = await open(t, server.address, { timeout: 1000 });
-  await assert.rejects(client.world("w").tick(), { outcomeUnknown: true });
-  server.stop();
-  const unsent = clock.skipPauses(client.world("w").tick(), 1000);
-  await assert.rejects(unsent, { code: "unreachable", outcomeUnknown: false });
 });
 
 test("the HTTP port is named as a cause of silence", async (t) => {

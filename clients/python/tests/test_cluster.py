@@ -3,10 +3,6 @@
 import pytest
 from mock_node import Refusal, in_turn
 
-import carom
-
-UNAVAILABLE = Refusal("unavailable")
-
 
 def removals(count):
     return [lambda c, n=n: c.world("w").remove(n) for n in range(count)]
@@ -16,46 +12,11 @@ def ids_seen(node):
     return [args["id"] for _, _, args in node.seen]
 
 
-def test_moved_is_followed_and_remembered(connect, start_node):
-    owner = start_node()
-    other = start_node(in_turn(then=Refusal("moved", address=owner.address)))
-    world = connect(other.address, token="t").world("w")
-    assert [world.remove(n) for n in range(3)] == [1, 1, 1]
-    assert (ids_seen(other), ids_seen(owner), owner.tokens) == ([0], [0, 1, 2], ["t"])
-
-
 def test_a_pipeline_keeps_its_order_through_a_move(connect, start_node):
     owner = start_node(lambda method, world, args: args["id"])
     other = start_node(in_turn(*range(20), then=Refusal("moved", address=owner.address)))
     assert connect(other.address).together(*removals(500)) == list(range(500))
     assert ids_seen(owner) == list(range(20, 500))
-
-
-def test_unavailable_is_retried_in_order(connect, start_node):
-    node = start_node(in_turn(*[UNAVAILABLE] * 9))
-    assert connect(node.address).together(*removals(3)) == [1, 1, 1]
-    assert ids_seen(node) == [0, 1, 2] * 4
-
-
-def test_a_refusal_stands_once_a_later_write_has_run(connect, start_node):
-    node = start_node(in_turn(UNAVAILABLE))
-    first, second = connect(node.address).together(*removals(2))
-    assert isinstance(first, carom.Unavailable) and second == 1
-    assert ids_seen(node) == [0, 1]
-
-
-def test_unavailable_backs_off_until_the_timeout(connect, start_node):
-    node = start_node(in_turn(then=UNAVAILABLE))
-    client = connect(node.address)
-    getattr(client, "inner", client).timeout = 0.4
-    with pytest.raises((carom.Unavailable, carom.Timeout)):
-        client.world("w").stats()
-    assert len(node.seen) <= 12
-
-
-def test_unavailable_tries_another_node(connect, start_node):
-    fenced, healthy = start_node(in_turn(then=UNAVAILABLE)), start_node()
-    assert connect([fenced.address, healthy.address]).world("w").remove(1) == 1
 
 
 def test_a_dead_owner_is_passed_over(connect, start_node):
@@ -65,12 +26,6 @@ def test_a_dead_owner_is_passed_over(connect, start_node):
     first.die()
     assert world.stats() == 1
     assert second.methods == ["stats"]
-
-
-def test_a_server_cannot_send_the_client_to_a_unix_socket(connect, start_node, tmp_path):
-    node = start_node(in_turn(Refusal("moved", address=f"unix:{tmp_path}/socket")))
-    with pytest.raises(carom.Moved):
-        connect(node.address).world("w").stats()
 
 
 @pytest.fixture

@@ -1,51 +1,13 @@
 """Lost connections, silence and nonsense, from a mock."""
 
 import asyncio
+import socket
 
 import msgpack
 import pytest
 from mock_node import HANG_UP, SILENCE, Raw, Refusal, in_turn
 
 import carom
-
-
-def test_a_read_is_repeated_on_a_new_connection_with_the_token(connect, start_node):
-    node = start_node(in_turn(HANG_UP, HANG_UP, [7]))
-    assert connect(node.address, token="t").world("w").query(point=(0, 0)) == [7]
-    assert node.methods == ["query"] * 3
-    assert node.tokens == ["t"] * 3
-
-
-def test_a_write_is_never_repeated(connect, start_node):
-    node = start_node(in_turn(HANG_UP))
-    world = connect(node.address).world("w")
-    with pytest.raises(carom.Disconnected, match="may or may not") as caught:
-        world.remove(1)
-    assert caught.value.outcome_unknown
-    assert world.move(1, (0, 0)) == 1
-    assert node.methods == ["remove", "move"]
-
-
-def test_a_read_is_not_repeated_after_a_later_write(connect, start_node):
-    node = start_node(in_turn(SILENCE, HANG_UP))
-    read, write = connect(node.address).together(
-        lambda c: c.world("w").stats(), lambda c: c.world("w").remove(1)
-    )
-    assert isinstance(read, carom.Disconnected) and not read.outcome_unknown
-    assert isinstance(write, carom.Disconnected) and write.outcome_unknown
-    assert node.methods == ["stats", "remove"]
-
-
-def test_a_batch_is_repeated_only_if_no_op_writes(start_node):
-    node = start_node(in_turn(HANG_UP, [[None, [7]]], HANG_UP))
-    with carom.connect(node.address) as client:
-        with client.world("w").batch() as batch:
-            found = batch.query(point=(0, 0))
-        assert found.result() == [7]
-        with pytest.raises(carom.Disconnected), client.world("w").batch() as batch:
-            ticked = batch.tick()
-    assert ticked.exception().outcome_unknown
-    assert len(node.seen) == 3
 
 
 def test_without_retry_a_read_fails(connect, start_node):
@@ -71,14 +33,6 @@ def test_timeout(connect, start_node, method, in_doubt):
     inner.timeout = None
     assert client.world("w").remove(1) == 1
     assert node.methods.count(method) <= 1
-
-
-def test_connecting_tries_each_address_once(connect, start_node):
-    dead, live = start_node(), start_node()
-    dead.die()
-    with pytest.raises(carom.Unreachable, match=dead.address):
-        connect(dead.address)
-    assert connect(f"{dead.address}, {live.address}").ping() == "pong"
 
 
 def test_a_write_that_never_left_is_in_no_doubt(connect, start_node):
@@ -125,14 +79,6 @@ def test_a_dump_waits_for_an_earlier_call_that_is_repeated(connect, start_node):
     assert connect(node.address).together(*calls) == [1, b"ab"]
 
 
-def test_an_error_with_no_id_belongs_to_the_oldest_call(connect, start_node):
-    notice = Raw(msgpack.packb([2, "error", [Refusal("too_large")]]))
-    world = connect(start_node(in_turn(notice)).address).world("w")
-    with pytest.raises(carom.TooLarge):
-        world.remove(1)
-    assert world.remove(1) == 1
-
-
 def test_cancelling_and_closing(start_node):
     node = start_node(in_turn(1, 2, SILENCE))
 
@@ -148,6 +94,44 @@ def test_cancelling_and_closing(start_node):
                 await call
 
     asyncio.run(main())
+
+
+def test_calls_make_tasks_and_are_still_queued_as_they_are_made(start_node):
+    node = start_node(in_turn(1, 2, Refusal("unknown_id"), [[None, 4]], SILENCE, SILENCE))
+
+    async def main():
+        async with carom.connect_async(node.address) as client:
+            world = client.world("w")
+            first, second, third = (world.remove(id) for id in (1, 2, 3))
+            assert await asyncio.create_task(second) == 2
+            assert first.result() == await asyncio.create_task(first) == 1
+            with pytest.raises(carom.UnknownId):
+                await asyncio.create_task(third)
+            batch = world.batch()
+            op = batch.remove(4)
+            await asyncio.create_task(batch.run())
+            assert op.result() == 4
+            for started in (False, True):
+                task = asyncio.create_task(call := world.remove(5))
+                if started:
+                    await asyncio.sleep(0)
+                task.cancel()
+                await asyncio.wait([task])
+                assert task.cancelled() and call.cancelled()
+
+    asyncio.run(main(), debug=True)
+
+
+def test_sockets_have_keepalive(connect, start_node, monkeypatch):
+    options, set_option = [], socket.socket.setsockopt
+
+    def noting(self, *option):
+        options.append(option)
+        set_option(self, *option)
+
+    monkeypatch.setattr(socket.socket, "setsockopt", noting)
+    connect(start_node().address)
+    assert (socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1) in options
 
 
 @pytest.mark.parametrize("address", ["", "a:b", "a:0", "a:65536", "unix:", "tcp://a", "::1", []])

@@ -1,4 +1,4 @@
-/* The C client against scripted servers: pipelining, failures, reconnecting and clusters. */
+/* The C client against scripted servers, in what tests/conformance does not cover. */
 #include <carom/remote.h>
 #include <poll.h>
 #include <stdio.h>
@@ -163,19 +163,6 @@ TEST(an_event_loop_can_drive_it)
     finish("tick tick ", "", "");
 }
 
-TEST(errors_keep_their_names_and_the_connection)
-{
-    begin("eno", NULL, NULL);
-    ask("get", "w");
-    ask("get", "w");
-    expect_failure(CAROM_CODE_UNKNOWN_ID, false);
-    assert_string_equal(carom_client_error(client)->message, "as scripted");
-    expect_failure(CAROM_CODE_OTHER, false);
-    assert_string_equal(carom_client_error(client)->name, "novel");
-    call("get", "w");
-    finish("get get get ", "", "");
-}
-
 TEST(misuse_is_refused_before_anything_is_sent)
 {
     begin("o", NULL, NULL);
@@ -210,17 +197,6 @@ TEST(connecting_says_why_it_failed)
     finish("hello ", "", "");
 }
 
-TEST(a_peer_that_breaks_the_protocol_is_dropped)
-{
-    begin("gwo", NULL, NULL);
-    ask("get", "w");
-    expect_failure(CAROM_CODE_BAD_REPLY, false);
-    ask("tick", "w");
-    expect_failure(CAROM_CODE_BAD_REPLY, true);
-    call("get", "w");
-    finish("get tick get ", "", "");
-}
-
 TEST(a_timeout_fails_all_that_were_in_flight)
 {
     begin("sso", NULL, NULL);
@@ -233,29 +209,6 @@ TEST(a_timeout_fails_all_that_were_in_flight)
 }
 
 /* ---- Reconnecting ---- */
-
-TEST(a_read_is_asked_again_with_the_token_and_a_write_is_not)
-{
-    start("ccoco", NULL, NULL);
-    connect_with((carom_client_options){.token = "secret"});
-    call("query", "w");
-    ask("tick", "w");
-    expect_failure(CAROM_CODE_DISCONNECTED, true);
-    call("move", "w");
-    finish("hello query hello query hello query tick hello move ", "", "");
-}
-
-TEST(a_read_is_not_asked_again_behind_a_later_write_to_its_world)
-{
-    begin("ssco", NULL, NULL);
-    ask("get", "w");
-    ask("stats", "other");
-    ask("remove", "w");
-    expect_failure(CAROM_CODE_DISCONNECTED, false);
-    expect_answer("other");
-    expect_failure(CAROM_CODE_DISCONNECTED, true);
-    finish("get stats remove stats ", "", "");
-}
 
 TEST(unknown_methods_and_raw_batches_count_as_writes)
 {
@@ -297,18 +250,6 @@ TEST(a_connection_that_closed_while_idle_leaves_no_write_in_doubt)
     finish("tick tick ", "", "");
 }
 
-TEST(an_error_with_no_id_goes_to_the_first_unanswered_request)
-{
-    begin("oxo", NULL, NULL);
-    ask("get", "first");
-    ask("insert", "second");
-    ask("get", "third");
-    expect_answer("first");
-    expect_failure(CAROM_CODE_TOO_LARGE, false);
-    expect_answer("third");
-    finish("get insert get ", "", "");
-}
-
 TEST(no_retry_reports_instead)
 {
     start("mco", "o", NULL);
@@ -323,46 +264,6 @@ TEST(no_retry_reports_instead)
 
 /* ---- Clusters ---- */
 
-TEST(moved_is_followed_and_remembered_for_each_world)
-{
-    begin("mo", "mo", "o");
-    call("tick", "far");
-    call("move", "far");
-    call("stats", "near");
-    finish("tick stats ", "tick ", "tick move ");
-}
-
-TEST(a_pipeline_that_is_moved_keeps_its_order)
-{
-    begin("momo", "o", NULL);
-    const char *methods[] = {"insert", "stats", "tick", "get"}, *worlds[] = {"far", "near"};
-    for (int i = 0; i < 4; i++) ask(methods[i], worlds[i % 2]);
-    for (int i = 0; i < 4; i++) expect_answer(worlds[i % 2]);
-    finish("insert stats tick get ", "insert tick ", "");
-}
-
-TEST(a_write_is_not_run_after_one_that_overtook_it)
-{
-    begin("uo", NULL, NULL);
-    ask("move", "w");
-    ask("tick", "w");
-    expect_failure(CAROM_CODE_UNAVAILABLE, false);
-    expect_answer("w");
-    finish("move tick ", "", "");
-}
-
-TEST(a_write_behind_a_refused_read_is_not_run_after_a_read_that_overtook_it)
-{
-    begin("uuo", NULL, NULL);
-    ask("stats", "w");
-    ask("move", "w");
-    ask("get", "w");
-    expect_failure(CAROM_CODE_UNAVAILABLE, false);
-    expect_failure(CAROM_CODE_UNAVAILABLE, false);
-    expect_answer("w");
-    finish("stats move get ", "", "");
-}
-
 TEST(drain_is_refused_where_it_could_reach_any_of_several_nodes)
 {
     begin_with_list("o", "o", "o");
@@ -371,93 +272,20 @@ TEST(drain_is_refused_where_it_could_reach_any_of_several_nodes)
     finish("tick ", "", "");
 }
 
-TEST(unavailable_is_retried_with_growing_pauses_until_the_timeout)
-{
-    begin("uuuou", NULL, NULL);
-    call("tick", "w");
-    carom_client_set_timeout(client, BRIEF_MS);
-    ask("get", "w");
-    /* A loaded machine may be late with the very answer that the deadline falls on. */
-    carom_code code = carom_client_receive(client, NULL);
-    assert_true(code == CAROM_CODE_UNAVAILABLE || code == CAROM_CODE_TIMEOUT);
-    finish(NULL, "", "");
-    assert_memory_equal(a.log, "tick tick tick tick ", 20);
-    assert_in_range(strlen(a.log), 20, 20 + 9 * strlen("get "));
-}
-
-TEST(nodes_that_point_at_each_other_do_not_spin)
-{
-    begin("m", "m", "m");
-    carom_client_set_timeout(client, BRIEF_MS);
-    ask("get", "w");
-    assert_int_not_equal(carom_client_receive(client, NULL), CAROM_CODE_OK);
-    finish(NULL, NULL, NULL);
-    assert_in_range(strlen(a.log) + strlen(b.log) + strlen(c.log), 0, 10 * strlen("get "));
-}
-
-TEST(a_dead_node_in_the_list_is_passed_over)
-{
-    begin_with_list(NULL, "o", "o");
-    call("tick", "w");
-    finish("", "tick ", "");
-}
-
-TEST(a_dead_owner_sends_the_question_back_to_the_others)
-{
-    begin("mo", NULL, NULL);
-    call("tick", "w");
-    finish("tick tick ", "", "");
-}
-
-TEST(a_node_that_cannot_tell_is_left_for_one_that_can)
-{
-    begin_with_list("u", "o", "o");
-    call("tick", "w");
-    call("get", "w");
-    finish("tick ", "tick get ", "");
-}
-
-TEST(new_worlds_go_to_the_lightest_node_and_copies_to_their_source)
-{
-    begin_with_list("o", "o", "o");
-    const char *worlds[] = {"w0", "w1", "w2", "w3"};
-    for (int i = 0; i < 4; i++) call("create", worlds[i]);
-    call("tick", "w3");
-    carom_remote *copy = carom_remote_open(client, "copy", 2);
-    assert_int_equal(carom_remote_create(copy, &(carom_create_options){.from = "w3"}, NULL), 0);
-    carom_remote_close(copy);
-    finish("nodes ", "create create create ", "create tick create ");
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(values_come_back_as_written),
         cmocka_unit_test(a_pipeline_larger_than_the_sockets_hold_is_answered_in_order),
         cmocka_unit_test(an_event_loop_can_drive_it),
-        cmocka_unit_test(errors_keep_their_names_and_the_connection),
         cmocka_unit_test(misuse_is_refused_before_anything_is_sent),
         cmocka_unit_test(connecting_says_why_it_failed),
-        cmocka_unit_test(a_peer_that_breaks_the_protocol_is_dropped),
         cmocka_unit_test(a_timeout_fails_all_that_were_in_flight),
-        cmocka_unit_test(a_read_is_asked_again_with_the_token_and_a_write_is_not),
-        cmocka_unit_test(a_read_is_not_asked_again_behind_a_later_write_to_its_world),
         cmocka_unit_test(unknown_methods_and_raw_batches_count_as_writes),
         cmocka_unit_test(a_typed_batch_is_asked_again_only_if_it_just_reads),
         cmocka_unit_test(a_connection_that_closed_while_idle_leaves_no_write_in_doubt),
-        cmocka_unit_test(an_error_with_no_id_goes_to_the_first_unanswered_request),
         cmocka_unit_test(no_retry_reports_instead),
-        cmocka_unit_test(moved_is_followed_and_remembered_for_each_world),
-        cmocka_unit_test(a_pipeline_that_is_moved_keeps_its_order),
-        cmocka_unit_test(a_write_is_not_run_after_one_that_overtook_it),
-        cmocka_unit_test(a_write_behind_a_refused_read_is_not_run_after_a_read_that_overtook_it),
         cmocka_unit_test(drain_is_refused_where_it_could_reach_any_of_several_nodes),
-        cmocka_unit_test(unavailable_is_retried_with_growing_pauses_until_the_timeout),
-        cmocka_unit_test(nodes_that_point_at_each_other_do_not_spin),
-        cmocka_unit_test(a_dead_node_in_the_list_is_passed_over),
-        cmocka_unit_test(a_dead_owner_sends_the_question_back_to_the_others),
-        cmocka_unit_test(a_node_that_cannot_tell_is_left_for_one_that_can),
-        cmocka_unit_test(new_worlds_go_to_the_lightest_node_and_copies_to_their_source),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
