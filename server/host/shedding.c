@@ -15,7 +15,7 @@ enum {
 
 typedef struct progress {
     size_t wanted, freed;
-    bool more_to_come; /* from something that is in use just now */
+    size_t promised; /* by something that is in use just now */
 } progress;
 
 /* Frees about `wanted - freed` bytes if it can, and adds what it did free. */
@@ -35,7 +35,7 @@ static void forget_old_ticks(server *server, const shortage *shortage, progress 
         history_shed_oldest(&server->registry, shortage->held, progress->wanted - progress->freed,
                             shortage->attempt == 0);
     progress->freed += shed.freed;
-    progress->more_to_come |= shed.promised > 0;
+    progress->promised += shed.promised;
     if (shed.freed + shed.promised == 0) return;
     server->shedding.history_bytes += shed.freed + (shortage->attempt == 0 ? shed.promised : 0);
     if (log_limit_pass(&server->shedding.history_log)) {
@@ -68,13 +68,16 @@ static bool take_steps(server *server, const shortage *shortage)
     }
     if (progress.freed >= progress.wanted) shedding->rounds++;
     if (progress.freed > missing) return true;
-    if (progress.more_to_come) {
-        /* A move or a tick has its own reserve, and need not wait for another world. */
-        if (!shortage->is_urgent) uv_sleep(1);
-        return !shortage->is_urgent || progress.freed;
-    }
-    shedding->barren_until = clock_roughly() + BARREN_TIME;
-    return progress.freed;
+    if (!progress.promised) shedding->barren_until = clock_roughly() + BARREN_TIME;
+
+    /* A move or a tick has its own reserve, and need not wait for another world. */
+    if (shortage->is_urgent) return progress.freed;
+
+    /* Running matches always have another tick to give. Taking it would only repeat the request's
+     * work, and keep them without a history meanwhile. */
+    if (shortage->attempt > 0 && progress.freed + progress.promised <= missing) return false;
+    if (progress.promised) uv_sleep(1);
+    return progress.freed || progress.promised;
 }
 
 bool shedding_make_room(server *server, const shortage *shortage)
