@@ -212,6 +212,18 @@ static bool load_entries(store *store, DIR *entries)
     return loaded;
 }
 
+/* A damaged world has a name in the registry, but nothing of it was loaded. */
+static size_t count_sound_worlds(store *store)
+{
+    size_t count = registry_count(store->registry);
+    uv_mutex_lock(&store->mutex);
+    for (const journal *journal = store->journals; journal; journal = journal->next) {
+        count -= journal->damaged;
+    }
+    uv_mutex_unlock(&store->mutex);
+    return count;
+}
+
 bool load_worlds(store *store)
 {
     const char *path = store->options->data_dir;
@@ -229,7 +241,7 @@ bool load_worlds(store *store)
     if (failure) {
         log_line(LOG_ERROR, "cannot list --data-dir %s: %s", path, file_error(failure).text);
     } else if (loaded) {
-        const size_t count = registry_count(store->registry);
+        const size_t count = count_sound_worlds(store);
         log_line(LOG_INFO, "loaded %zu world%s from %s in %.2f s", count, count == 1 ? "" : "s",
                  path, (double)(clock_now() - started) / (double)SECOND);
     }

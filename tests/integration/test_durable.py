@@ -201,6 +201,7 @@ def test_damage_after_a_clean_stop_costs_its_world_and_no_byte(start_server, dat
     client = server.connect()
     world, other = client.world("w"), client.world("other")
     assert client.call("worlds") == ["other", "w"] and unwritable(server) == 1
+    assert server.log.rsplit("info: loaded ", 1)[1].startswith("1 world from")
     for request in [
         world.stats,
         world.tick,
