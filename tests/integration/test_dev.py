@@ -105,3 +105,12 @@ def test_the_demo_needs_no_node_etcd_or_browser():
     rows = [line.split() for line in (ROOT / ".dev/packages.txt").read_text().splitlines()]
     needed = [row[1] for row in rows if row and {"build", "demo"} & set(row[0].split(","))]
     assert "cmake" in needed and not {"nodejs", "npm", "etcd-server", "chromium"} & set(needed)
+
+
+def test_the_manual_names_each_formula_that_the_demo_needs():
+    rows = [line.split() for line in (ROOT / ".dev/packages.txt").read_text().splitlines()]
+    needed = {row[3] for row in rows if len(row) == 4 and {"build", "demo"} & {*row[0].split(",")}}
+    comes_with_macos = {"curl", "expat", "libedit", "zlib"}
+    manual = (ROOT / "docs/development.md").read_text()
+    named = manual.split("\nbrew install ")[1].split("\n")[0].split()
+    assert set(named) == {name for name in needed if ":" not in name} - comes_with_macos
