@@ -15,7 +15,7 @@ shape_set shape_set_make(heap *heap, carom_shape_store *store, int dims)
 void shape_set_free(shape_set *set)
 {
     heap_free(set->heap, set->entries, set->capacity * sizeof(shape_use));
-    buffer_free(set->heap, &set->edited);
+    charges_free(set->heap, &set->charges);
     set->entries = NULL;
     set->capacity = 0;
 }
@@ -41,8 +41,9 @@ shape_use *shape_set_use_of(const shape_set *set, const shape *shape)
 }
 
 /* Makes room for one more shape. */
-static bool reserve(shape_set *set)
+static bool reserve(shape_set *set, carom_shape_type type)
 {
+    if (type == CAROM_SHAPE_TILES && !charges_reserve(set->heap, &set->charges)) return false;
     if (2 * (set->count + 1) <= set->capacity) return true;
     shape_set old = *set;
     size_t capacity = old.capacity ? 2 * old.capacity : FIRST_CAPACITY;
@@ -60,10 +61,12 @@ static bool reserve(shape_set *set)
 /* Takes over a reference. There is room. */
 static shape *add(shape_set *set, shape *shape)
 {
-    *shape_set_use_of(set, shape) = (shape_use){shape, 1, CAROM_NONE, set->edited_count};
+    const uint32_t account =
+        shape->given.type == CAROM_SHAPE_TILES ? charges_open(&set->charges) : NO_ACCOUNT;
+    *shape_set_use_of(set, shape) = (shape_use){shape, 1, CAROM_NONE, account};
     set->count++;
     set->bytes += shape_memory(shape);
-    if (!shape->by_content) ((struct shape **)set->edited.data)[set->edited_count++] = shape;
+    set->edited_count += !shape->by_content;
     return shape;
 }
 
@@ -114,7 +117,7 @@ shape *shape_set_intern_made(shape_set *set, shape *made)
 {
     const shape_key key = shape_key_of(set->secret, &made->given, made, set->dims);
     shape *own = use_own(set, &key);
-    if (!own && reserve(set)) return add_made(set, &key, made);
+    if (!own && reserve(set, made->given.type)) return add_made(set, &key, made);
     shape_release(made);
     return own;
 }
@@ -127,7 +130,7 @@ shape *shape_set_intern(shape_set *set, const carom_shape *given)
     }
     const shape_key key = shape_key_of(set->secret, given, NULL, set->dims);
     shape *own = use_own(set, &key);
-    if (own || !reserve(set)) return own;
+    if (own || !reserve(set, given->type)) return own;
     shape *listed = find_in_store(set, &key, NULL);
     if (listed) return add(set, listed);
     shape *made = shape_create(shape_set_allocator(set), given, set->dims);
@@ -143,11 +146,7 @@ bool shape_set_hold(shape_set *set, shape *shape)
         use->count++;
         return true;
     }
-    if (!reserve(set)) return false;
-    if (!shape->by_content &&
-        !buffer_reserve(set->heap, &set->edited, set->edited_count + 1, sizeof(struct shape *))) {
-        return false;
-    }
+    if (!reserve(set, shape->given.type)) return false;
     add(set, shape_retain(shape));
     return true;
 }
@@ -162,22 +161,19 @@ void shape_set_release(shape_set *set, shape *shape)
     if (!shape) return;
     shape_use *use = shape_set_use_of(set, shape);
     if (--use->count) return;
-    if (!shape->by_content) {
-        struct shape **edited = (struct shape **)set->edited.data;
-        edited[use->edited_at] = edited[--set->edited_count];
-        shape_set_use_of(set, edited[use->edited_at])->edited_at = use->edited_at;
-    }
+    if (use->account != NO_ACCOUNT) charges_close(&set->charges, use->account);
+    set->edited_count -= !shape->by_content;
     erase(set, (size_t)(use - set->entries));
     set->bytes -= shape_memory(shape);
     shape_release(shape);
 }
 
-bool shape_set_has(const shape_set *set, uintptr_t address, uint64_t hash)
+uint32_t shape_set_account_of(const shape_set *set, uintptr_t address, uint64_t hash)
 {
     for (size_t at = wrap(set, hash); set->count && set->entries[at].shape;
          at = wrap(set, at + 1)) {
         const shape *shape = set->entries[at].shape;
-        if ((uintptr_t)shape == address) return shape->hash == hash;
+        if ((uintptr_t)shape == address && shape->hash == hash) return set->entries[at].account;
     }
-    return false;
+    return NO_ACCOUNT;
 }

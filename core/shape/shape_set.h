@@ -3,13 +3,14 @@
 #ifndef CAROM_SHAPE_SHAPE_SET_H
 #define CAROM_SHAPE_SHAPE_SET_H
 
+#include "shape/charges.h"
 #include "shape/shape.h"
 
 typedef struct shape_use {
     shape *shape; /* NULL in an empty entry */
     uint32_t count;
-    carom_id holder;    /* for the journal: a body that had it, and may still */
-    uint32_t edited_at; /* its place in `edited`, if it is there */
+    carom_id holder;  /* for the journal: a body that had it, and may still */
+    uint32_t account; /* in `charges`, for a tile map */
 } shape_use;
 
 /* Open addressing with linear probing, at most half full. */
@@ -22,9 +23,8 @@ typedef struct shape_set {
     size_t capacity, count;
     size_t bytes; /* of the shapes, each once */
 
-    /* Those that are not found by content: the edited tile maps. */
-    buffer edited;
-    uint32_t edited_count;
+    charges charges;       /* what `bytes` leaves out: the cells of edited tile maps */
+    uint32_t edited_count; /* of those, which are not found by content */
 } shape_set;
 
 shape_set shape_set_make(heap *heap, carom_shape_store *store, int dims);
@@ -61,7 +61,8 @@ static inline size_t shape_set_index_of(const shape_set *set, const shape *shape
 void shape_set_retain(shape_set *set, const shape *shape);
 void shape_set_release(shape_set *set, shape *shape);
 
-/* Whether it has the shape with this address and hash, which may have been freed. */
-bool shape_set_has(const shape_set *set, uintptr_t address, uint64_t hash);
+/* The account of the tile map with this address and hash, which may have been freed. NO_ACCOUNT if
+ * it is not in the set. */
+uint32_t shape_set_account_of(const shape_set *set, uintptr_t address, uint64_t hash);
 
 #endif

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "shape/tiles/edit.h"
 #include "world/body_keys.h"
 #include "world/like.h"
 #include "world/record.h"
@@ -37,7 +38,9 @@ static shape *take_shape(carom_world *world, const put_list *list, const owned_r
     }
     const shape_source *source = &list->sources[number];
     shape *taken = source->made ? source->made : all[source->entry].shape;
-    return shape_set_hold(&world->shapes, taken) ? taken : NULL;
+    if (!shape_set_hold(&world->shapes, taken)) return NULL;
+    if (!taken->by_content) tiles_charge(&world->shapes, taken);
+    return taken;
 }
 
 static bool make_owned_resources(carom_world *world, const put_list *list, uint32_t keys,

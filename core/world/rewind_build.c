@@ -156,7 +156,7 @@ static bool read_copies(const carom_world *world, rewind_index *past, const hist
             (rewind_entry *)past->entries.data + (numbers[copies[number].slot] - 1);
         if (entry->slot & RECORD_EMPTY || entry->keys.frame != NO_FRAME) continue;
         if (body_type(&copies[number].core) == CAROM_SHAPE_TILES &&
-            !tiles_recall(copies[number].extra.shape, work)) {
+            !tiles_recall(world->history.shapes, copies[number].extra.shape, work)) {
             return false;
         }
         entry->keys = (reference){(uint32_t)(frame - world->history.frames), number};

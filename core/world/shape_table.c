@@ -89,7 +89,7 @@ static uint32_t find_base(const listing *listing, const shape *past, uint32_t sl
 {
     if (!map_of(past)) return CAROM_NONE;
     const shape *newer = map_of(past)->newer;
-    if (newer && shape_set_has(listing->numbers.set, (uintptr_t)newer, newer->hash) &&
+    if (newer && shape_set_use_of(listing->numbers.set, newer)->shape &&
         shape_number(&listing->numbers, newer) != CAROM_NONE) {
         return shape_number(&listing->numbers, newer);
     }
@@ -177,7 +177,11 @@ static carom_status read_changed_tiles(carom_context *context, deserializer *rea
     *made = tiles_copy(&world->shapes, table->shapes[base]);
     bool fits = *made && tiles_read_changes(reader, *made);
     carom_status status = fits ? reader_check(context, reader) : context_out_of_memory(context);
-    if (status != CAROM_OK) shape_set_release(&world->shapes, *made);
+    if (status == CAROM_OK) {
+        tiles_charge(&world->shapes, *made);
+    } else {
+        shape_set_release(&world->shapes, *made);
+    }
     return status;
 }
 

@@ -2,7 +2,6 @@
 #include "world/world.h"
 
 #include "index/kernels.h"
-#include "shape/tiles/edit.h"
 #include "world/record.h"
 #include "world/rewind.h"
 
@@ -152,14 +151,14 @@ const carom_settings *carom_world_settings(const carom_world *world)
 carom_stats carom_world_stats(const carom_world *world)
 {
     size_t rewind_memory = rewind_indexes_memory(world);
-    tiles_memory tiles = tiles_memory_of(&world->shapes);
+    const charges *tiles = &world->shapes.charges;
     return (carom_stats){.bodies = world->body_count,
                          .contacts = world->contact_count,
                          .tick = world->tick,
                          .oldest_tick = history_oldest(&world->history, world->tick),
-                         .memory = world->heap.used + world->shapes.bytes + tiles.cells +
-                                   tiles.undo + rewind_memory,
-                         .history_memory = history_memory(&world->history) + tiles.undo,
+                         .memory =
+                             world->heap.used + world->shapes.bytes + tiles->bytes + rewind_memory,
+                         .history_memory = history_memory(&world->history) + tiles->undo_bytes,
                          .rewind_memory = rewind_memory};
 }
 

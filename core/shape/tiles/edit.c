@@ -34,6 +34,22 @@ static void set_source(tile_map *map, const shape *source)
     map->source_hash = source->hash;
 }
 
+/* Nodes do not know who shares them, so this is an estimate: a copy counts those that it made, and
+ * the rest too once its source has gone. */
+void tiles_charge(shape_set *set, const shape *copy)
+{
+    const shape_use *use = shape_set_use_of(set, copy);
+    if (!use->shape || copy->by_content) return;
+    const tile_map *map = copy->built;
+    charge charge = {.undo = map->undo.capacity, .lender = NO_ACCOUNT};
+    if (!map->newer) {
+        charge.own = map->own_bytes < map->cells.bytes ? map->own_bytes : map->cells.bytes;
+        charge.borrowed = map->cells.bytes - charge.own + map->palette->bytes;
+        charge.lender = shape_set_account_of(set, map->source, map->source_hash);
+    }
+    charges_set(&set->charges, use->account, charge);
+}
+
 shape *tiles_copy(shape_set *set, const shape *source)
 {
     shape *copy = shape_create(shape_set_allocator(set), &source->given, set->dims);
@@ -121,10 +137,9 @@ static bool is_private(const shape_set *set, const shape *shape)
            atomic_load_explicit(&shape->references, memory_order_acquire) == (map->older ? 2 : 1);
 }
 
-shape *tiles_edit(shape_set *set, shape *current, bool keeps_current, const tile_changes *changes,
-                  cell_change *log)
+static shape *edit_private(shape_set *set, shape *current, bool keeps_current,
+                           const tile_changes *changes, cell_change *log)
 {
-    if (!is_private(set, current)) return edit_copy(set, current, changes);
     tile_map *map = current->built;
     tile_map *undoer = keeps_current ? map : map->older;
     const bool logs = keeps_current || map->older;
@@ -156,6 +171,22 @@ shape *tiles_edit(shape_set *set, shape *current, bool keeps_current, const tile
     return next;
 }
 
+shape *tiles_edit(shape_set *set, shape *current, bool keeps_current, const tile_changes *changes,
+                  cell_change *log)
+{
+    shape *edited;
+    if (is_private(set, current)) {
+        edited = edit_private(set, current, keeps_current, changes, log);
+        const tile_map *older = ((const tile_map *)current->built)->older;
+        if (older) tiles_charge(set, older->shape);
+        tiles_charge(set, current);
+    } else {
+        edited = edit_copy(set, current, changes);
+    }
+    if (edited && edited != current) tiles_charge(set, edited);
+    return edited;
+}
+
 /* ---- The past ---- */
 
 /* For a version whose `newer` has its cells. */
@@ -185,7 +216,7 @@ static bool undo_edits(tile_map *map)
 }
 
 /* The versions in between get their cells too, so that each edit is undone only once. */
-bool tiles_recall(shape *past, work *work)
+bool tiles_recall(shape_set *set, shape *past, work *work)
 {
     tile_map *wanted = past->built;
     if (!wanted->newer) return true;
@@ -194,23 +225,7 @@ bool tiles_recall(shape *past, work *work)
     for (;; map = map->older) {
         work_spend(work, map->undo_count * RECALL_WORK);
         if (!undo_edits(map)) return false;
+        tiles_charge(set, map->shape);
         if (map == wanted) return true;
     }
-}
-
-/* Nodes do not know who shares them, so this is an estimate: a copy counts those that it made, and
- * the rest too once its source has gone. */
-tiles_memory tiles_memory_of(const shape_set *set)
-{
-    tiles_memory memory = {0, 0};
-    for (uint32_t i = 0; i < set->edited_count; i++) {
-        const tile_map *map = ((shape *const *)set->edited.data)[i]->built;
-        memory.undo += map->undo.capacity;
-        if (map->newer) continue;
-        bool has_source = shape_set_has(set, map->source, map->source_hash);
-        if (!has_source) memory.cells += map->palette->bytes;
-        memory.cells +=
-            has_source && map->own_bytes < map->cells.bytes ? map->own_bytes : map->cells.bytes;
-    }
-    return memory;
 }

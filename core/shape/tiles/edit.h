@@ -29,13 +29,10 @@ shape *tiles_edit(shape_set *set, shape *current, bool keeps_current, const tile
 shape *tiles_copy(shape_set *set, const shape *source);
 
 /* Call before a past version's cells are read. False when out of memory. */
-bool tiles_recall(shape *past, work *work);
+bool tiles_recall(shape_set *set, shape *past, work *work);
 
-/* What the set's own count leaves out: the cells of its copies, which change. */
-typedef struct tiles_memory {
-    size_t cells, undo;
-} tiles_memory;
-
-tiles_memory tiles_memory_of(const shape_set *set);
+/* Counts the memory of a copy anew, once it has come into the set or its maker has written to it.
+ */
+void tiles_charge(shape_set *set, const shape *copy);
 
 #endif

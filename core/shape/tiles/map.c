@@ -255,7 +255,7 @@ bool tiles_create(heap *heap, shape *made, const carom_shape *given, int dims)
 {
     tile_map *map = heap_alloc(heap, sizeof *map);
     if (!map) return false;
-    *map = (tile_map){.allocator = heap->allocator};
+    *map = (tile_map){.shape = made, .allocator = heap->allocator};
     struct heap shared = heap_make(&heap->allocator);
     const uint32_t size[3] = {given->size[0], given->size[1], dims == 3 ? given->size[2] : 1};
     cell_tree_init(&map->cells, size);

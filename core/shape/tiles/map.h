@@ -35,6 +35,7 @@ typedef struct cell_change {
 typedef struct tile_map {
     cell_tree cells; /* all zeros while `newer` is set */
     tile_palette *palette;
+    const shape *shape;        /* whose `built` it is */
     carom_allocator allocator; /* of its nodes and palette, which may outlive its shape's heap */
 
     /* The rest is for copies, and only the world whose set is `editor` may use the links. */

@@ -1,6 +1,7 @@
 /* Editing tile maps, held against plain arrays: with history, copies, dumps and want of memory. */
 #include "support/allocator.h"
 #include "support/random_writes.h"
+#include "world/world.h"
 
 #define assert_ok(call) assert_int_equal((call), CAROM_OK)
 
@@ -180,6 +181,19 @@ static void assert_restores(room *room)
     carom_world_destroy(copy);
 }
 
+/* The totals are kept by adding and taking away, so any slip on the way shows at the end. */
+static void assert_counts_nothing_once_emptied(room *room, carom_world *world)
+{
+    const charges *totals = &world->shapes.charges;
+    assert_in_range(totals->bytes, totals->undo_bytes, room->ledger.bytes * 8);
+    assert_ok(carom_world_remove(room->context, world, (carom_id[]){0, 1, 2}, MAPS, 0, NULL));
+    for (int i = 0; i <= HISTORY + 1; i++) {
+        assert_ok(carom_world_tick(room->context, world, &(carom_tick){0}));
+    }
+    assert_int_equal(totals->bytes, 0);
+    assert_int_equal(totals->undo_bytes, 0);
+}
+
 TEST(every_version_keeps_its_cells)
 {
     static cells cloned;
@@ -204,6 +218,8 @@ TEST(every_version_keeps_its_cells)
             room_tick(room);
         }
         for (uint64_t ago = HISTORY; ago-- > 0;) assert_past(room, world, ago);
+        assert_counts_nothing_once_emptied(room, world);
+        assert_counts_nothing_once_emptied(room, clone);
         carom_world_destroy(clone);
         room_destroy(room);
     }
