@@ -68,34 +68,64 @@ static int top_shift(uint32_t differing, int bits)
     return length > bits ? length - bits : 0;
 }
 
+enum { DIGITS = 1 << MAX_DIGIT_BITS };
+
+/* These loops read a group of keys before they write for any. A processor may not start a read
+ * until it knows where each earlier write goes, and would otherwise take the keys one at a time. */
+enum { GROUP = 4 };
+
+SPECIALISED void count_digits(const uint64_t *keys, size_t count, const int shifts[3],
+                              uint32_t counts[3][DIGITS])
+{
+    uint64_t group[GROUP];
+    for (size_t i = 0; i < count; i++) group[i] = keys[i];
+    for (size_t i = 0; i < count; i++) {
+        for (int pass = 0; pass < 3; pass++) counts[pass][(group[i] >> shifts[pass]) % DIGITS]++;
+    }
+}
+
+SPECIALISED void deal_group(const uint64_t *from, size_t count, int shift, uint32_t *starts,
+                            uint64_t *to)
+{
+    uint64_t group[GROUP];
+    size_t places[GROUP];
+    for (size_t i = 0; i < count; i++) group[i] = from[i];
+    for (size_t i = 0; i < count; i++) places[i] = starts[(group[i] >> shift) % DIGITS]++;
+    for (size_t i = 0; i < count; i++) to[places[i]] = group[i];
+}
+
+/* One stable pass, by the digit whose counts are given. */
+static void deal(const uint64_t *from, size_t count, int shift, uint32_t *counts, uint64_t *to)
+{
+    uint32_t total = 0;
+#pragma GCC unroll 4
+    for (size_t digit = 0; digit < DIGITS; digit++) {
+        uint32_t length = counts[digit];
+        counts[digit] = total;
+        total += length;
+    }
+    size_t i = 0;
+    for (; i + GROUP <= count; i += GROUP) deal_group(from + i, GROUP, shift, counts, to);
+    for (; i < count; i++) deal_group(from + i, 1, shift, counts, to);
+}
+
 /* Many pairs share their high half, and sorting each such run by itself is slow. Three stable
  * passes, over the top of the low half and then of the high, leave nearly all of them in order. */
 static void presort_pairs(uint64_t *keys, uint64_t *temporary, size_t count)
 {
-    enum { DIGITS = 1 << MAX_DIGIT_BITS };
     uint64_t differing = 0;
     for (size_t i = 0; i < count; i++) differing |= keys[i] ^ keys[0];
     int high = 32 + top_shift((uint32_t)(differing >> 32), 2 * MAX_DIGIT_BITS);
     const int shifts[] = {top_shift((uint32_t)differing, MAX_DIGIT_BITS), high,
                           high + MAX_DIGIT_BITS};
 
-    uint32_t starts[3][DIGITS] = {{0}};
-    for (size_t i = 0; i < count; i++) {
-        for (int pass = 0; pass < 3; pass++) starts[pass][(keys[i] >> shifts[pass]) % DIGITS]++;
-    }
-#pragma GCC unroll 3
-    for (int pass = 0; pass < 3; pass++) {
-        uint32_t total = 0;
-        for (size_t digit = 0; digit < DIGITS; digit++) {
-            uint32_t length = starts[pass][digit];
-            starts[pass][digit] = total;
-            total += length;
-        }
-        const uint64_t *from = pass == 1 ? temporary : keys;
-        uint64_t *to = pass == 1 ? keys : temporary;
-        for (size_t i = 0; i < count; i++)
-            to[starts[pass][(from[i] >> shifts[pass]) % DIGITS]++] = from[i];
-    }
+    uint32_t counts[3][DIGITS] = {{0}};
+    size_t i = 0;
+    for (; i + GROUP <= count; i += GROUP) count_digits(keys + i, GROUP, shifts, counts);
+    for (; i < count; i++) count_digits(keys + i, 1, shifts, counts);
+    deal(keys, count, shifts[0], counts[0], temporary);
+    deal(temporary, count, shifts[1], counts[1], keys);
+    deal(keys, count, shifts[2], counts[2], temporary);
     memcpy(keys, temporary, count * sizeof *keys);
 }
 

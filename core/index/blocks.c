@@ -98,6 +98,17 @@ void pool_remove(pool *pool, uint32_t head, uint32_t handle)
     }
 }
 
+uint32_t pool_list_handles(const pool *pool, uint32_t *handles)
+{
+    uint32_t count = 0;
+    for (uint32_t number = 0; number < pool->used; number++) {
+        const block *block = pool_block(pool, number, pool->dims);
+        for (uint32_t lane = 0; lane < block->count; lane++)
+            handles[count++] = block->handles[lane];
+    }
+    return count;
+}
+
 void pool_clear(pool *pool)
 {
     pool->count = 0;

@@ -138,6 +138,9 @@ SPECIALISED void pool_add_in(pool *pool, uint32_t head, uint32_t tag, uint32_t h
 void pool_add(pool *pool, uint32_t head, uint32_t tag, uint32_t handle, const bounds *box);
 void pool_remove(pool *pool, uint32_t head, uint32_t handle);
 
+/* Writes the handles of all its boxes, and returns how many. */
+uint32_t pool_list_handles(const pool *pool, uint32_t *handles);
+
 /* Forgets every block, heads too, and keeps the memory. */
 void pool_clear(pool *pool);
 

@@ -30,6 +30,16 @@ static inline carom_aabb3 bounds_to_aabb(bounds box)
                          {box.max[0], box.max[1], box.max[2]}};
 }
 
+SPECIALISED float float_max(float a, float b)
+{
+    return a > b ? a : b;
+}
+
+SPECIALISED float float_min(float a, float b)
+{
+    return a < b ? a : b;
+}
+
 /* A box's corner, in one vector register. */
 typedef float corner __attribute__((vector_size(16)));
 

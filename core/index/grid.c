@@ -171,14 +171,26 @@ SPECIALISED void unpack(grid *grid, const char *boxes, size_t count, int dims)
     }
 }
 
-SPECIALISED void refile_all(grid *grid, const grid_layout *planned, char *boxes, int dims)
+static void refile_all(grid *grid, const grid_layout *planned, const char *boxes)
 {
     size_t count = grid->pool.count;
-    pack(&grid->pool, boxes, dims);
     grid->layout = *planned;
     pool_clear(&grid->pool);
     take_heads(grid);
-    unpack(grid, boxes, count, dims);
+    if (grid->pool.dims == 2) {
+        unpack(grid, boxes, count, 2);
+    } else {
+        unpack(grid, boxes, count, 3);
+    }
+}
+
+/* A grid that has all but emptied must keep its room, but pages that it never touches are free. */
+static void renew_blocks(heap *heap, pool *pool, size_t bytes)
+{
+    buffer fresh = {0};
+    if (!buffer_resize(heap, &fresh, bytes)) return;
+    buffer_free(heap, &pool->blocks);
+    pool->blocks = fresh;
 }
 
 /* The blocks are used again, since fresh pages would cost as much as all the rest. */
@@ -196,10 +208,12 @@ static void rebuild(heap *heap, grid *grid)
     if (!boxes) return;
 
     if (pool->dims == 2) {
-        refile_all(grid, &planned, boxes, 2);
+        pack(pool, boxes, 2);
     } else {
-        refile_all(grid, &planned, boxes, 3);
+        pack(pool, boxes, 3);
     }
+    if (pool_is_large(pool) && pool->count < pool->used / 4) renew_blocks(heap, pool, needed);
+    refile_all(grid, &planned, boxes);
     heap_free(heap, boxes, bytes);
     if (needed < pool->blocks.capacity / 2) buffer_resize(heap, &pool->blocks, needed);
 }

@@ -58,7 +58,8 @@ static inline bool packet_end_cell(packet *packet)
     return packet->count < PACKET_MEMBERS / 3 || packet_flush(packet);
 }
 
-/* Pair each box of a grid's levels, a quadtree or a sorted grid with what it meets in the target index. */
+/* Pair each box of a grid's levels, a quadtree or a sorted grid with what it meets in the target
+ * index. */
 bool pair_levels_at(const grid *grid, uint32_t first, uint32_t end, target_index target,
                     pairer *pairer);
 bool pair_tree_at(const quadtree *tree, target_index target, pairer *pairer);

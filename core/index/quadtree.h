@@ -42,7 +42,7 @@ typedef struct quadtree {
     uint32_t node_count; /* free ones included */
     uint32_t free_nodes;
     uint64_t version; /* rises whenever a box comes, moves or goes */
-    uint32_t strays; /* boxes that came or went beyond the extent, since that was chosen */
+    uint32_t strays;  /* boxes that came or went beyond the extent, since that was chosen */
 } quadtree;
 
 void quadtree_init(quadtree *tree, int dims, const quadtree_settings *settings, bool simd);

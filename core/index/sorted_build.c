@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-/* Hands out the columns in turn. A vector may be read from any shape on, so each is padded. */
+/* Hands out the columns in turn. Each is padded, for those who read ahead. */
 typedef struct column_maker {
     char *next;
     size_t count, stride;
@@ -12,7 +12,7 @@ static void *next_column(column_maker *maker, bool is_needed)
 {
     if (!is_needed) return NULL;
     char *column = maker->next;
-    memset(column + maker->count * sizeof(float), 0, LANES * sizeof(float));
+    memset(column + maker->count * sizeof(float), 0, SORTED_LOOK_AHEAD * sizeof(float));
     maker->next += maker->stride;
     return column;
 }
@@ -20,7 +20,7 @@ static void *next_column(column_maker *maker, bool is_needed)
 bool sorted_grid_reserve(heap *heap, sorted_grid *grid, const sorted_source *source)
 {
     /* An odd number of cache lines keeps the columns from competing for the same ones. */
-    size_t stride = (((source->count + LANES) * sizeof(float) / 64 + 1) | 1) * 64;
+    size_t stride = (((source->count + SORTED_LOOK_AHEAD) * sizeof(float) / 64 + 1) | 1) * 64;
     size_t column_count = 5 + 2 * (size_t)source->has_filters + 2 * (size_t)source->form;
     if (!buffer_reserve(heap, &grid->storage, column_count, stride) ||
         !buffer_reserve(heap, &grid->places, source->handle_count, sizeof(uint32_t))) {
@@ -46,7 +46,8 @@ bool sorted_grid_reserve(heap *heap, sorted_grid *grid, const sorted_source *sou
 }
 
 /* The loops below read a few places before they write to any. A processor may not start a read
- * until it knows where each earlier write goes, and would otherwise take the shapes one at a time. */
+ * until it knows where each earlier write goes, and would otherwise take the shapes one at a time.
+ */
 enum { GROUP = 4 };
 
 static void count_cells(uint32_t *counts, const uint32_t *cells, size_t count)

@@ -65,10 +65,12 @@ SPECIALISED bool cast_at_span(const sorted_columns *columns, size_t begin, size_
         for (size_t at = block; at < block + LANES; at += WIDTH) {
             wide_shape shape = shapes_at(columns, at, form);
             floats entry;
-            truths near = lanes_neared(&shape, &wide, floats_of(cast->length * way->speed), &entry, form) &
-                          first_lanes((int32_t)(end - at));
+            truths near =
+                lanes_neared(&shape, &wide, floats_of(cast->length * way->speed), &entry, form) &
+                first_lanes((int32_t)(end - at));
             truths_gather(near, (truths)(entry * slowness), neared->entries + count);
-            count += truths_gather(near, truths_from(columns->handles + at), neared->handles + count);
+            count +=
+                truths_gather(near, truths_from(columns->handles + at), neared->handles + count);
         }
         if (LIKELY(count < NEARED_BATCH)) continue;
         neared->count = count;

@@ -2,9 +2,9 @@
  *
  * Shapes are counting-sorted by the cell of their centre, row after row, into one column for each
  * of their values. The cells that a probe covers in a row are then one span of the columns, and it
- * is tested against the shapes themselves, a vector at a time. Rows are tall and cells narrow, since
- * a search pays for each row but not for each cell. The outermost cells have no end, so space has no
- * edge. Shapes of very different sizes are on different levels.
+ * is tested against the shapes themselves, a vector at a time. Rows are tall and cells narrow,
+ * since a search pays for each row but not for each cell. The outermost cells have no end, so space
+ * has no edge. Shapes of very different sizes are on different levels.
  *
  * Between sorts a shape can only be taken out. */
 #ifndef CAROM_INDEX_SORTED_GRID_H
@@ -87,8 +87,8 @@ static inline const uint32_t *sorted_starts(const sorted_grid *grid, const sorte
     return (const uint32_t *)grid->starts.data + level->first_cell;
 }
 
-/* Of a place in the columns of a grid that is not SORTED_ROTATED. Once its shape has been taken out,
- * that lies at SORTED_NOWHERE. */
+/* Of a place in the columns of a grid that is not SORTED_ROTATED. Once its shape has been taken
+ * out, that lies at SORTED_NOWHERE. */
 SPECIALISED bounds sorted_bounds_at(const sorted_grid *grid, uint32_t at)
 {
     const sorted_columns *columns = &grid->columns;
@@ -149,8 +149,8 @@ static inline bool sorted_grid_cast_batch(const sorted_grid *grid, cast_batch *b
     return grid->count == 0 || grid->kernels->cast_batch(grid, batch);
 }
 
-/* These pair by layers and masks. A pair is doubtful too if the shape that was found is SORTED_LOOSE
- * or has a tag of `doubted`, or if both are SORTED_GROUPED. */
+/* These pair by layers and masks. A pair is doubtful too if the shape that was found is
+ * SORTED_LOOSE or has a tag of `doubted`, or if both are SORTED_KIN. */
 bool sorted_grid_pairs(const sorted_grid *grid, uint32_t doubted, collector *collector);
 bool sorted_grid_pairs_with(const sorted_grid *asking, const sorted_grid *grid, uint32_t doubted,
                             collector *collector);

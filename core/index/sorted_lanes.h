@@ -92,14 +92,4 @@ SPECIALISED cell_rows rows_between(const sorted_grid *grid, const sorted_level *
                        (uint32_t)(cells[2] - cells[0] + 1), (uint32_t)(cells[3] - cells[1] + 1)};
 }
 
-SPECIALISED float float_max(float a, float b)
-{
-    return a > b ? a : b;
-}
-
-SPECIALISED float float_min(float a, float b)
-{
-    return a < b ? a : b;
-}
-
 #endif

@@ -12,6 +12,7 @@ typedef struct sorted_source {
     sorted_form form;
     bool has_filters;
     sorted_shape (*shape_of)(const void *user, uint32_t handle);
+    void (*prefetch)(const void *user, uint32_t handle); /* may be NULL */
     const void *user;
 } sorted_source;
 
@@ -25,7 +26,7 @@ SPECIALISED float sorted_reach(const sorted_shape *shape, sorted_form form)
         x = fabsf(shape->cosine) * shape->half_x + fabsf(shape->sine) * shape->half_y;
         y = fabsf(shape->sine) * shape->half_x + fabsf(shape->cosine) * shape->half_y;
     }
-    return shape->radius + (x > y ? x : y);
+    return shape->radius + float_max(x, y);
 }
 
 /* Among the cells of all levels. */

@@ -74,8 +74,8 @@ SPECIALISED bool pair_round(pairing *pairing, touch_forms forms)
     const float *slack = pairing->cells.slack;
     for (size_t i = 0; i < spans->count; i++) {
         size_t probe = spans->probes[i];
-        spans->lanes[i] = span_lanes(spans, i) &
-                          block_touches(&shapes, spans->begins[i], &probes, probe, slack[probe], forms);
+        spans->lanes[i] = span_lanes(spans, i) & block_touches(&shapes, spans->begins[i], &probes,
+                                                               probe, slack[probe], forms);
     }
     uint32_t found[SPAN_ROOM + LANES];
     uint32_t sure[SPAN_ROOM];
@@ -92,7 +92,7 @@ SPECIALISED bool pair_round(pairing *pairing, touch_forms forms)
         size_t probe = spans->probes[found[i]];
         size_t at = spans->begins[found[i]];
         sure[i] = spans->lanes[found[i]] &
-                  block_lacks(shapes.handles + at, doubted | (probes.handles[probe] & SORTED_GROUPED)) &
+                  block_lacks(shapes.handles + at, doubted | (probes.handles[probe] & SORTED_KIN)) &
                   block_touches(&shapes, at, &probes, probe, -slack[probe], forms);
     }
     return collect_pairs(pairing, found, sure, count);
@@ -115,13 +115,14 @@ SPECIALISED bool pair_spans(pairing *pairing, touch_forms forms)
     return true;
 }
 
-SPECIALISED bool pair_batch(pairing *pairing, size_t count, sorted_form probe_form, sorted_form form)
+SPECIALISED bool pair_batch(pairing *pairing, size_t count, sorted_form probe_form,
+                            sorted_form form)
 {
     const touch_forms forms = {probe_form, form};
     const probe_cells *cells = &pairing->cells;
     span_list *spans = &pairing->spans;
-    find_probe_cells(pairing->level, &pairing->probes, count, pairing->is_own_level, &pairing->cells,
-                     probe_form);
+    find_probe_cells(pairing->level, &pairing->probes, count, pairing->is_own_level,
+                     &pairing->cells, probe_form);
     for (int32_t row = 0;; row++) {
         const int32_t offset = row * (int32_t)pairing->level->width;
         truths has_more = {0};

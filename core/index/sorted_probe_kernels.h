@@ -45,10 +45,12 @@ SPECIALISED bool probe_blocks(probing *probing, touch_forms forms)
         size_t probe = blocks->probes[i];
         size_t at = blocks->begins[i];
         float slack = probing->cells.slack[probe];
-        uint32_t maybe = span_lanes(blocks, i) & block_touches(&shapes, at, &probes, probe, slack, forms);
+        uint32_t maybe =
+            span_lanes(blocks, i) & block_touches(&shapes, at, &probes, probe, slack, forms);
         uint32_t surely = block_touches(&shapes, at, &probes, probe, -slack, forms);
         if (shapes.layers) maybe &= block_passes(&shapes, at, batch->mask, batch->refused);
-        if (forms.shapes != SORTED_BALLS || doubted) surely &= block_lacks(shapes.handles + at, doubted | SORTED_LOOSE);
+        if (forms.shapes != SORTED_BALLS || doubted)
+            surely &= block_lacks(shapes.handles + at, doubted | SORTED_LOOSE);
         blocks->lanes[i] = maybe;
         sure[i] = maybe & surely;
         doubtful |= maybe & ~surely;

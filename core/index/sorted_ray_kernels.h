@@ -1,4 +1,5 @@
-/* Casting a batch at a sorted grid, with every cast a step at a time. Distances are true lengths. */
+/* Casting a batch at a sorted grid, with every cast a step at a time. Distances are true lengths.
+ */
 #ifndef CAROM_INDEX_SORTED_RAY_KERNELS_H
 #define CAROM_INDEX_SORTED_RAY_KERNELS_H
 
@@ -36,7 +37,7 @@ static inline void drop_far_candidates(batch_casting *casting)
     for (size_t i = 0; i < casting->count; i++) {
         float entry;
         memcpy(&entry, &casting->entries[i], sizeof entry);
-        casting->casts[i] |= (uint32_t)!(entry <= casting->batch->length[casting->casts[i]]) << 31;
+        casting->casts[i] |= (uint32_t) !(entry <= casting->batch->length[casting->casts[i]]) << 31;
     }
     size_t kept = 0;
     for (size_t i = 0; i < casting->count; i += WIDTH) {
@@ -83,7 +84,8 @@ OUT_OF_LINE static bool hand_over_candidates(batch_casting *casting)
     cast_batch *batch = casting->batch;
     if (!work_spend(batch->work, casting->count)) return false;
     for (size_t i = 0; i < casting->count; i++) casting->handles[i] %= MAX_HANDLES;
-    for (int round = 0; batch->shortens && casting->count && round < NEAREST_FIRST_ROUNDS; round++) {
+    for (int round = 0; batch->shortens && casting->count && round < NEAREST_FIRST_ROUNDS;
+         round++) {
         if (!hand_over_nearest(casting)) return false;
         drop_far_candidates(casting);
     }
@@ -134,15 +136,16 @@ SPECIALISED bool cast_round(batch_casting *casting, sorted_form form)
             size_t span = found[first + i];
             lanes[i] = spans->lanes[span] & block_neared(casting, &shapes, span, entries[i], form);
             if (!shapes.layers) continue;
-            lanes[i] &= block_passes(&shapes, spans->begins[span], batch->masks[spans->probes[span]],
-                                     batch->refused);
+            lanes[i] &= block_passes(&shapes, spans->begins[span],
+                                     batch->masks[spans->probes[span]], batch->refused);
         }
         size_t held = casting->count;
         for (size_t i = 0; i < size; i++) {
             size_t span = found[first + i];
             block_fill(casting->casts + held, spans->probes[span]);
             block_gather(lanes[i], entries[i], casting->entries + held);
-            held += block_gather(lanes[i], shapes.handles + spans->begins[span], casting->handles + held);
+            held += block_gather(lanes[i], shapes.handles + spans->begins[span],
+                                 casting->handles + held);
             if (LIKELY(held < CANDIDATE_ROOM)) continue;
             casting->count = held;
             held = 0;
@@ -176,7 +179,9 @@ static inline void clip_to_level(batch_casting *casting)
         const floats ways[] = {floats_from(batch->way_x + i), floats_from(batch->way_y + i)};
         const floats halves[] = {floats_from(batch->half_x + i), floats_from(batch->half_y + i)};
         floats slack = (floats_abs(origins[0]) + floats_abs(origins[1]) + halves[0] + halves[1] +
-                        level->magnitude) * CAST_SLACK + SORTED_LEAST_SLACK;
+                        level->magnitude) *
+                           CAST_SLACK +
+                       SORTED_LEAST_SLACK;
         floats enter = floats_of(0);
         floats leave = floats_from(batch->length + i);
         for (int axis = 0; axis < 2; axis++) {
@@ -187,7 +192,8 @@ static inline void clip_to_level(batch_casting *casting)
         }
         floats_to(casting->to + i, enter);
         floats_to(casting->leave + i, leave);
-        floats_to(casting->rate_y + i, 1 / with_sign(floats_max(floats_abs(ways[1]), floats_of(1e-20f)), ways[1]));
+        floats_to(casting->rate_y + i,
+                  1 / with_sign(floats_max(floats_abs(ways[1]), floats_of(1e-20f)), ways[1]));
     }
 }
 
@@ -208,7 +214,8 @@ static inline bool begin_stretches(batch_casting *casting, float length, bool is
         floats half_x = floats_from(batch->half_x + i);
         floats half_y = floats_from(batch->half_y + i);
         floats slack = (floats_abs(floats_from(batch->x + i)) + floats_abs(y) + half_x + half_y +
-                        2 * to + (fabsf(level.origin[1]) + 2 * level.reach)) * CAST_SLACK +
+                        2 * to + (fabsf(level.origin[1]) + 2 * level.reach)) *
+                           CAST_SLACK +
                        SORTED_LEAST_SLACK;
         floats lead_y = with_sign(half_y + slack + level.reach, way_y);
         truths first = lanes_cell(&level, y + way_y * from - lead_y, 1);
@@ -237,13 +244,15 @@ static inline bool list_row_spans(batch_casting *casting, int32_t step)
         truths rows = truths_from(casting->rows + i);
         floats rate = floats_from(casting->rate_y + i);
         truths falls = (truths)rate < 0;
-        truths row = truths_from(casting->first_row + i) + (((step ^ falls) - falls) & (rows > step));
+        truths row =
+            truths_from(casting->first_row + i) + (((step ^ falls) - falls) & (rows > step));
 
         /* A row is in reach while the cast is within `band` of its middle. The first and the last
          * may be ones that have no end. */
         floats middle = (__builtin_convertvector(row, floats) + 0.5f) * level.row_height +
                         level.origin[1] - floats_from(batch->y + i);
-        floats band = with_sign(floats_from(casting->half_y + i) + (level.reach + level.row_height / 2), rate);
+        floats band = with_sign(
+            floats_from(casting->half_y + i) + (level.reach + level.row_height / 2), rate);
         floats from = floats_from(casting->from + i);
         floats to = floats_from(casting->to + i);
         floats enter = from;
@@ -288,7 +297,8 @@ static bool cast_batch_in_sorted(const sorted_grid *grid, cast_batch *batch)
         casting.level = &grid->layout.levels[i];
         if (casting.level->begin == casting.level->end) continue;
         clip_to_level(&casting);
-        float length = casting.level->cell_count > 1 ? FIRST_STRETCH * casting.level->row_height : BOUNDLESS;
+        float length =
+            casting.level->cell_count > 1 ? FIRST_STRETCH * casting.level->row_height : BOUNDLESS;
         for (bool is_first = true; begin_stretches(&casting, length, is_first); is_first = false) {
             if (!cast_stretches(&casting)) return false;
             length *= 2;

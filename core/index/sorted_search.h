@@ -8,11 +8,10 @@
 #include "base/scratch.h"
 #include "index/search.h"
 
-/* Bits above a handle, by which a search can refuse shapes or ask for a closer look at them. The
- * first two are the caller's to define. */
+/* Bits above a handle, by which a search can refuse shapes or ask for a closer look at them. */
 enum sorted_tag {
     SORTED_SENSOR = MAX_HANDLES,
-    SORTED_GROUPED = MAX_HANDLES << 4,
+    SORTED_KIN = MAX_HANDLES << 4,   /* more than layers may keep it from another that has this */
     SORTED_ANY = MAX_HANDLES << 1,   /* on every shape */
     SORTED_LOOSE = MAX_HANDLES << 2, /* it is only a box around the real one */
 };
@@ -31,7 +30,7 @@ typedef struct sorted_columns {
 enum { PROBE_BATCH = 128, PROBE_HITS_ENOUGH = 1 << 16 };
 
 typedef struct probe_batch {
-    size_t count; /* up to PROBE_BATCH */
+    size_t count;          /* up to PROBE_BATCH */
     sorted_columns probes; /* upright boxes, with a radius of zero, or circles */
     bool are_circles;
     uint32_t mask;    /* a shape's layer must meet it */

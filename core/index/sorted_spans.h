@@ -1,8 +1,8 @@
 /* The spans of a sorted grid's columns that a batch of probes has yet to scan.
  *
- * One search is a chain of steps that each wait for the last, and ends in branches that no processor
- * predicts. So a batch takes each step for all its probes before the next, in short flat loops. A
- * round tests the first block of every span, and the longer spans stay for another. */
+ * One search is a chain of steps that each wait for the last, and ends in branches that no
+ * processor predicts. So a batch takes each step for all its probes before the next, in short flat
+ * loops. A round tests the first block of every span, and the longer spans stay for another. */
 #ifndef CAROM_INDEX_SORTED_SPANS_H
 #define CAROM_INDEX_SORTED_SPANS_H
 
@@ -62,7 +62,8 @@ SPECIALISED size_t spans_with_finds(const span_list *spans, uint32_t *numbers)
 {
     size_t found = 0;
     for (size_t i = 0; i < spans->count; i += WIDTH) {
-        truths any = (truths_from(spans->lanes + i) != 0) & first_lanes((int32_t)(spans->count - i));
+        truths any =
+            (truths_from(spans->lanes + i) != 0) & first_lanes((int32_t)(spans->count - i));
         found += truths_gather(any, lane_numbers() + (int32_t)i, numbers + found);
     }
     return found;
@@ -81,7 +82,8 @@ SPECIALISED size_t block_gather(uint32_t lanes, const uint32_t *values, uint32_t
 
 SPECIALISED void block_fill(uint32_t *out, uint32_t value)
 {
-    for (int lane = 0; lane < LANES; lane += WIDTH) truths_to(out + lane, (truths){0} + (int32_t)value);
+    for (int lane = 0; lane < LANES; lane += WIDTH)
+        truths_to(out + lane, (truths){0} + (int32_t)value);
 }
 
 #endif

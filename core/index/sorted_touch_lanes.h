@@ -102,7 +102,8 @@ SPECIALISED void find_probe_cells(const sorted_level *given, const sorted_column
         floats_to(cells->slack + i, slack);
         truths_to(cells->first + i, bottom * (int32_t)level.width + left);
         truths_to(cells->columns + i, lanes_cell(&level, probe.x + reach_x, 0) - left + 1);
-        truths_to(cells->rows + i, (lanes_cell(&level, probe.y + reach_y, 1) - bottom + 1) & is_probe);
+        truths_to(cells->rows + i,
+                  (lanes_cell(&level, probe.y + reach_y, 1) - bottom + 1) & is_probe);
     }
 }
 

@@ -48,7 +48,8 @@ static inline carom_status gathering_status(gathering *gathering, bool finished)
 
 static inline carom_status gathering_search(gathering *gathering)
 {
-    return gathering_status(gathering, view_search(gathering->probe.selector.view, &gathering->finder));
+    return gathering_status(gathering,
+                            view_search(gathering->probe.selector.view, &gathering->finder));
 }
 
 #endif

@@ -172,8 +172,9 @@ static bool take_pairs(void *user, const handle_pair *pairs, size_t count)
         search->status = context_out_of_memory(context);
         return false;
     }
-    size_t allowed = all_may_meet(world) && !search->has_removals ? keep_pairs(search, pairs, count, true, keys)
-                                         : keep_pairs(search, pairs, count, false, keys);
+    size_t allowed = all_may_meet(world) && !search->has_removals
+                         ? keep_pairs(search, pairs, count, true, keys)
+                         : keep_pairs(search, pairs, count, false, keys);
     if (search->count > context->max_pairs) search->status = fail_too_many_pairs(context);
     pile_budget_earn(&search->budget, allowed);
     return search->status == CAROM_OK && !work_is_spent(&context->work);

@@ -132,7 +132,8 @@ static carom_status cast_in_batches(scratch *scratch, const ray_search *opened,
                         .work = opened->work,
                         .shortens = true,
                         .skips_inside = rays->skip_inside,
-                        .refused = opened->selector.refused_flags & BODY_SENSOR ? SORTED_SENSOR : 0};
+                        .refused =
+                            opened->selector.refused_flags & BODY_SENSOR ? SORTED_SENSOR : 0};
     for (size_t first = 0; first < rays->count; first += CAST_BATCH_SIZE) {
         TRY(cast_batch_of(scratch->context, &batch, rays, first, columns));
     }

@@ -266,7 +266,8 @@ bool ray_search_take_each(cast_batch *batch, const uint32_t *casts, uint32_t *sl
     for (size_t i = 0; i < count; i++) {
         ray_search *search = &searches[casts[i]];
         const body_core *core = &world_cores(world)[slots[i]];
-        if (batch->length[casts[i]] < 0 || !selector_takes(&search->selector, slots[i], core)) continue;
+        if (batch->length[casts[i]] < 0 || !selector_takes(&search->selector, slots[i], core))
+            continue;
         cast_batch_shorten(batch, casts[i], take_body(search, slots[i], core));
     }
     return !work_is_spent(batch->work);

@@ -85,7 +85,8 @@ static bool probe_grid(batch_search *search, const carom_world *world, const sor
 
 static inline bool take_sure(gathering *gathering, batch_search *search, size_t probe)
 {
-    for (level_hits *level = search->levels; level < search->levels + search->level_count; level++) {
+    for (level_hits *level = search->levels; level < search->levels + search->level_count;
+         level++) {
         const carom_id *found = (const carom_id *)scratch_data(search->hits.ids) + level->next;
         size_t count = level->ends[probe] - level->next;
         level->next = level->ends[probe];
@@ -104,7 +105,8 @@ static bool take_others(gathering *gathering, batch_search *search, size_t probe
     const carom_world *world = gathering->probe.selector.view->world;
     const handle_pair *doubtful = scratch_data(search->hits.doubtful);
     finder *finder = &gathering->finder;
-    for (level_hits *level = search->levels; level < search->levels + search->level_count; level++) {
+    for (level_hits *level = search->levels; level < search->levels + search->level_count;
+         level++) {
         while (level->next_doubtful < level->end_doubtful &&
                doubtful[level->next_doubtful].a == probe) {
             uint32_t slot = doubtful[level->next_doubtful++].b;
@@ -185,8 +187,8 @@ SPECIALISED carom_status query_rows(carom_context *context, const carom_view *vi
     gathering.probe.work = &context->work;
     TRY(selector_init(scratch, &gathering.probe.selector, view, filter));
 
-    bool in_batches = view_suits_batches(view, count) &&
-                      !selector_has_exclusions(&gathering.probe.selector);
+    bool in_batches =
+        view_suits_batches(view, count) && !selector_has_exclusions(&gathering.probe.selector);
     if (in_batches) TRY(query_in_batches(&gathering, rows, count, read, counts));
     for (size_t i = 0; !in_batches && i < count; i++) {
         size_t before = gathering.count;

@@ -67,7 +67,8 @@ carom_status take_contacts(carom_context *context, const carom_world *world, tic
     work_spend(&context->work, world->contact_count);
     TRY(context_check_work(context));
     pair_keys now;
-    TRY(find_pairs(commit->working, world, few_have_changed(world), commit->removal.count > 0, &now));
+    TRY(find_pairs(commit->working, world, few_have_changed(world), commit->removal.count > 0,
+                   &now));
     const size_t pair_size = 2 * sizeof(carom_id);
     merge merge = {
         .world = world,

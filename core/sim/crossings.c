@@ -35,10 +35,54 @@ static bool cast_body(void *user, uint32_t slot)
     cast.work = search->piles ? &search->context->work : &search->budget.work;
     cast_aim_box(&cast, bounds_to_aabb(crossing_bounds(search, slot)), dvec_scale(way, -1), way);
     if (search->piles) return filter_tree_cast(search->piles, pair_filter_of(world, slot), &cast);
-    return broadphase_cast(&world->index, &cast);
+    return broadphase_cast_unsorted(&world->index, &cast);
 }
 
-/* ---- In packets ---- */
+/* ---- In batches, at the sorted grids ---- */
+
+typedef struct batch_sweep {
+    crossing_search *search;
+    uint32_t slots[CAST_BATCH_SIZE];
+} batch_sweep;
+
+static bool take_neared(cast_batch *batch, const uint32_t *casts, uint32_t *slots, size_t count)
+{
+    const batch_sweep *sweep = batch->user;
+    for (size_t i = 0; i < count; i++) {
+        if (!try_crossing(sweep->search, sweep->slots[casts[i]], slots[i])) return false;
+    }
+    earn_budget(sweep->search);
+    return true;
+}
+
+/* Each goes backward, from where it is. If that is in a circle, such as a wide sensor, the two are
+ * in contact. This holds for a body whose centre is part of it, as that of any sorted one is. */
+static bool sweep_at_sorted(crossing_search *search, bool those_sorted)
+{
+    const carom_world *world = search->world;
+    batch_sweep sweep = {.search = search};
+    cast_batch batch = {
+        .take = take_neared, &sweep, &search->budget.work, .skips_inside = those_sorted};
+    const uint32_t *touched = world->touched.data;
+    for (uint32_t i = 0; i < world->touched_count; i++) {
+        const body_core *core = &world_cores(world)[touched[i]];
+        bool is_sorted = core->flags & BODY_IN_SORTED;
+        if (is_sorted != those_sorted || !needs_sweep(world, touched[i])) continue;
+        carom_aabb3 box = bounds_to_aabb(crossing_bounds(search, touched[i]));
+        dvec half = dvec_scale(dvec_sub(dvec_of(box.max), dvec_of(box.min)), 0.5);
+        dvec centre = dvec_add(dvec_of(box.min), half);
+        half = (dvec){lesser(half.x, BOUNDLESS), lesser(half.y, BOUNDLESS), 0};
+        sweep.slots[batch.count] = touched[i];
+        cast_batch_add(&batch, centre, dvec_scale(way_of(world, touched[i]), -1), half, 1,
+                       core->mask);
+        if (batch.count < CAST_BATCH_SIZE) continue;
+        if (!broadphase_cast_sorted(&world->index, &batch)) return false;
+        batch.count = 0;
+    }
+    return batch.count == 0 || broadphase_cast_sorted(&world->index, &batch);
+}
+
+/* ---- In packets, at the other indexes ---- */
 
 static bool take_met(void *user, const handle_pair *pairs, size_t count)
 {
@@ -69,63 +113,88 @@ static bounds swept_bounds(bounds box, dvec way, int dims)
     return box;
 }
 
-typedef struct level_sweep {
+typedef struct packet_sweep {
     crossing_search *search;
-    const grid_level *level;
+    float rate; /* cells to a unit, where the bodies are */
     packet packet;
-} level_sweep;
+} packet_sweep;
 
 /* The box around a way longer than a cell holds too much that the way passes by. */
 static inline bool add_or_cast(void *user, uint32_t slot)
 {
-    level_sweep *sweep = user;
+    packet_sweep *sweep = user;
     const carom_world *world = sweep->search->world;
     if (!needs_sweep(world, slot)) return true;
     dvec way = way_of(world, slot);
-    float rate = sweep->level->rate;
-    if (rate == 0 || dvec_magnitude(way) * rate > 1) return cast_body(sweep->search, slot);
+    if (sweep->rate == 0 || dvec_magnitude(way) * sweep->rate > 1)
+        return cast_body(sweep->search, slot);
     return packet_add(&sweep->packet, slot,
                       swept_bounds(crossing_bounds(sweep->search, slot), way, world->dims));
 }
 
 static inline bool end_bucket(void *user)
 {
-    return packet_end_cell(&((level_sweep *)user)->packet);
+    return packet_end_cell(&((packet_sweep *)user)->packet);
 }
 
-static bool sweep_level(crossing_search *search, const grid_level *level)
+static bool sweep_sorted_level(packet_sweep *sweep, const sorted_grid *grid,
+                               const sorted_level *level)
+{
+    sweep->rate = level->rate[1];
+    for (uint32_t at = level->begin; at < level->end; at++) {
+        if (sorted_is_vacant(grid, at)) continue;
+        if (!add_or_cast(sweep, grid->columns.handles[at] % MAX_HANDLES) || !end_bucket(sweep))
+            return false;
+    }
+    return packet_flush(&sweep->packet);
+}
+
+/* Takes the bodies of both grids, cell by cell. */
+static bool sweep_in_packets(crossing_search *search)
 {
     const broadphase *index = &search->world->index;
+    const grid *grid = &index->grid;
+    const sorted_grid *sorted = &index->sorted_movers;
     pairer pairer;
     pairer_init(&pairer, take_met, search, &search->budget.work);
     pairer.screen = screen_obstacles;
-    level_sweep sweep;
+    packet_sweep sweep;
     sweep.search = search;
-    sweep.level = level;
-    const target_index target = {&index->grid, 0, index->grid.layout.level_count, &index->tree};
+    const target_index target = {grid, 0, grid->layout.level_count,
+                                 broadphase_has_tree_copy(index) ? NULL : &index->tree};
     packet_init(&sweep.packet, target, &pairer);
     sweep.packet.search_alone = cast_body;
-    return grid_visit_level(&index->grid, level, add_or_cast, end_bucket, &sweep) &&
-           packet_flush(&sweep.packet) && pairer_flush(&pairer);
+    for (uint32_t number = 0; number < grid->layout.level_count; number++) {
+        const grid_level *level = &grid->layout.levels[number];
+        sweep.rate = level->rate;
+        if (level->count && !(grid_visit_level(grid, level, add_or_cast, end_bucket, &sweep) &&
+                              packet_flush(&sweep.packet))) {
+            return false;
+        }
+    }
+    for (uint32_t number = 0; sorted->count && number < sorted->layout.level_count; number++) {
+        if (!sweep_sorted_level(&sweep, sorted, &sorted->layout.levels[number])) return false;
+    }
+    return pairer_flush(&pairer);
 }
 
 /* ---- All of them ---- */
 
-/* Where much of the grid is fast and has moved, a pass over its cells brings neighbours together.
- */
+/* Where many movers are fast and have moved, a pass over their cells brings neighbours together. */
 static void sweep_all(crossing_search *search)
 {
     const carom_world *world = search->world;
-    const grid *grid = &world->index.grid;
-    bool by_cells = lesser(world->fast_count, world->touched_count) * 4 > grid->pool.count &&
-                    world->index.sorted_movers.count == 0;
-    for (uint32_t number = 0; by_cells && number < grid->layout.level_count; number++) {
-        if (grid->layout.levels[number].count && !sweep_level(search, &grid->layout.levels[number]))
-            return;
+    const broadphase *index = &world->index;
+    if (index->sorted_movers.count || broadphase_has_tree_copy(index)) {
+        if (!sweep_at_sorted(search, true) || !sweep_at_sorted(search, false)) return;
     }
+    if (!broadphase_has_unsorted(index)) return;
+    size_t movers = broadphase_mover_count(index);
+    bool by_cells = movers && lesser(world->fast_count, world->touched_count) * 4 > (double)movers;
+    if (by_cells && !sweep_in_packets(search)) return;
     const uint32_t *touched = world->touched.data;
     for (uint32_t i = 0; i < world->touched_count; i++) {
-        if (by_cells && world_cores(world)[touched[i]].flags & BODY_IN_GRID) continue;
+        if (by_cells && !(world_cores(world)[touched[i]].flags & BODY_IN_TREE)) continue;
         if (needs_sweep(world, touched[i]) && !cast_body(search, touched[i])) return;
     }
 }

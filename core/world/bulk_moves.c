@@ -4,6 +4,7 @@
 
 enum {
     MOVERS_A_MOVED_BODY = 3, /* a sort takes them all, so it pays only up to this many */
+    FEW_OTHERS = 192, /* the grid hash takes so many in and out without being laid out anew */
     FIRST_PAUSE = 16,
     LONGEST_PAUSE = 4096
 };
@@ -25,15 +26,16 @@ static body_arrays arrays_of(const carom_world *world)
 static inline sorted_shape shape_of_ball(const void *user, uint32_t slot)
 {
     const body_core *core = &((const body_arrays *)user)->cores[slot];
-    return (sorted_shape){.x = core->pos.x,
-                          .y = core->pos.y,
-                          .radius = core->radius,
-                          .cosine = 1,
-                          .id = core->id,
-                          .layer = core->layer,
-                          .mask = core->mask,
-                          .tags = SORTED_ANY | (core->flags & BODY_SENSOR ? SORTED_SENSOR : 0) |
-                                  (core->flags & BODY_GROUPED ? SORTED_GROUPED : 0)};
+    return (sorted_shape){
+        .x = core->pos.x,
+        .y = core->pos.y,
+        .radius = core->radius,
+        .cosine = 1,
+        .id = core->id,
+        .layer = core->layer,
+        .mask = core->mask,
+        .tags = SORTED_ANY | (core->flags & BODY_SENSOR ? SORTED_SENSOR : 0) |
+                (core->flags & (BODY_GROUPED | BODY_CHILD | BODY_PARENT) ? SORTED_KIN : 0)};
 }
 
 static inline sorted_shape shape_of_mover(const void *user, uint32_t slot)
@@ -46,12 +48,22 @@ static inline sorted_shape shape_of_mover(const void *user, uint32_t slot)
     return shape;
 }
 
-/* A child counts as loose, since it may not pair with an ancestor. */
+static inline void prefetch_ball(const void *user, uint32_t slot)
+{
+    __builtin_prefetch(&((const body_arrays *)user)->cores[slot]);
+}
+
+static inline void prefetch_mover(const void *user, uint32_t slot)
+{
+    prefetch_ball(user, slot);
+    __builtin_prefetch(&((const body_arrays *)user)->forms[slot]);
+}
+
 static inline sorted_shape shape_of_static(const void *user, uint32_t slot)
 {
     const body_arrays *bodies = user;
     uint32_t flags = bodies->cores[slot].flags;
-    if ((flags & (BODY_ROUND | BODY_CHILD)) == BODY_ROUND) return shape_of_ball(user, slot);
+    if (flags & BODY_ROUND) return shape_of_ball(user, slot);
     sorted_shape shape = shape_of_mover(user, slot);
     if (flags & BODY_ORIENTED) {
         shape.cosine = bodies->forms[slot].rotation.parts[1];
@@ -82,14 +94,9 @@ static void sort_statics(carom_world *world)
     const pool *pool = &index->tree.pool;
     const body_arrays bodies = arrays_of(world);
     uint32_t *slots = heap_alloc(&world->heap, pool->count * sizeof *slots);
-    uint32_t count = 0;
+    uint32_t count = slots ? pool_list_handles(pool, slots) : 0;
     uint32_t flags = 0;
-    for (uint32_t number = 0; slots && number < pool->used; number++) {
-        const block *block = pool_block(pool, number, 2);
-        for (uint32_t lane = 0; lane < block->count; lane++) {
-            flags |= bodies.cores[slots[count++] = block->handles[lane]].flags;
-        }
-    }
+    for (uint32_t i = 0; i < count; i++) flags |= bodies.cores[slots[i]].flags;
     const sorted_source source = {.handles = slots,
                                   .count = count,
                                   .handle_count = world->slot_count,
@@ -168,6 +175,16 @@ static void admit_newcomers(carom_world *world, const uint32_t *slots, size_t co
     }
 }
 
+/* A few that are moved one by one, such as the players, are worth taking along: every search is
+ * then spared the grid hash. */
+static void admit_others(carom_world *world)
+{
+    const pool *pool = &world->index.grid.pool;
+    if (pool->count == 0 || pool->count > FEW_OTHERS || pool->used > 4 * FEW_OTHERS) return;
+    uint32_t slots[FEW_OTHERS];
+    admit_newcomers(world, slots, pool_list_handles(pool, slots));
+}
+
 SPECIALISED bool sort_movers(carom_world *world, sorted_form form)
 {
     const body_arrays bodies = arrays_of(world);
@@ -177,6 +194,7 @@ SPECIALISED bool sort_movers(carom_world *world, sorted_form form)
                                   .form = form,
                                   .has_filters = needs_filters(world),
                                   .shape_of = form == SORTED_BALLS ? shape_of_ball : shape_of_mover,
+                                  .prefetch = form == SORTED_BALLS ? prefetch_ball : prefetch_mover,
                                   .user = &bodies};
     return sorted_grid_sort(&world->heap, &world->index.sorted_movers, source);
 }
@@ -202,6 +220,8 @@ void bulk_move_end(carom_world *world, const uint32_t *slots, size_t count)
 {
     forget_leavers(world);
     admit_newcomers(world, slots, count);
+    admit_others(world);
+    grid_settle(&world->heap, &world->index.grid);
     if (world->bulk.member_count == 0) return;
     if (world->bulk.has_boxes ? sort_movers(world, SORTED_UPRIGHT)
                               : sort_movers(world, SORTED_BALLS)) {

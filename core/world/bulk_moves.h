@@ -1,8 +1,8 @@
 /* Bulk moves in 2D: which bodies go to the sorted grids, and when those are sorted.
  *
- * A move of a good part of the moving bodies takes its plain circles and upright boxes out of the
+ * A move of a good part of the moving bodies takes its circles and upright boxes out of the
  * grid hash, and sorts them all anew, which is quicker than filing each. One that is then moved by
- * itself goes back to the grid hash, until the next bulk move that names it. Once the static bodies
+ * itself goes back to the grid hash, until the next bulk move. Once the static bodies
  * have stood still for long enough to pay for it, they get a sorted copy beside the quadtree. */
 #ifndef CAROM_WORLD_BULK_MOVES_H
 #define CAROM_WORLD_BULK_MOVES_H
@@ -12,11 +12,11 @@
 static inline bool body_is_sortable(uint32_t flags)
 {
     return flags & (BODY_ROUND | BODY_ALIGNED) && flags & (BODY_IN_GRID | BODY_IN_SORTED) &&
-           !(flags & (BODY_CHILD | BODY_PARENT | BODY_STATIC));
+           !(flags & BODY_STATIC);
 }
 
 /* Whether a move of this many bodies is to be a bulk move. If so, the caller sets only the `pos` of
- * the sortable ones, and then calls bulk_move_end. */
+ * the sortable ones that have no relatives, and then calls bulk_move_end. */
 bool bulk_move_begin(carom_world *world, size_t count);
 
 /* `slots` are the move's, or none if all of those were in the sorted grid already. */

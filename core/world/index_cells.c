@@ -93,14 +93,16 @@ static bool end_bucket(void *user)
 static void list_sorted_level(listing *listing, const sorted_grid *grid, uint32_t number)
 {
     const sorted_level *level = &grid->layout.levels[number];
-    const uint32_t run = (uint32_t)lesser(greater(level->row_height * level->rate[0], 1), level->width);
+    const uint32_t run =
+        (uint32_t)lesser(greater(level->row_height * level->rate[0], 1), level->width);
     for (uint32_t cell = 0; cell < level->cell_count && listing->count < listing->capacity;) {
         uint32_t row = cell / level->width;
         uint32_t column = cell % level->width;
         uint32_t cells = column + run < level->width ? run : level->width - column;
         const uint32_t *starts = sorted_starts(grid, level) + cell;
         uint32_t bodies = 0;
-        for (uint32_t at = starts[0]; at < starts[cells]; at++) bodies += !sorted_is_vacant(grid, at);
+        for (uint32_t at = starts[0]; at < starts[cells]; at++)
+            bodies += !sorted_is_vacant(grid, at);
         bounds box = {{level->origin[0] + (float)column / level->rate[0],
                        level->origin[1] + (float)row * level->row_height},
                       {level->origin[0] + (float)(column + cells) / level->rate[0],

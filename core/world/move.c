@@ -237,11 +237,11 @@ void world_turn_and_shift(carom_world *world, uint32_t slot, body_rotation rotat
     world_shift(world, slot, pos);
 }
 
-/* The sortable bodies of a bulk move, which have been touched, take only their new place. */
+/* The body has been touched. If the sort will see to all else, it takes only its new place. */
 SPECIALISED void shift_in_bulk(carom_world *world, uint32_t slot, const float *pos)
 {
     body_core *core = &world_cores(world)[slot];
-    if (body_is_sortable(core->flags)) {
+    if (body_is_sortable(core->flags) && !(core->flags & (BODY_CHILD | BODY_PARENT))) {
         memcpy(&core->pos, pos, 2 * sizeof *pos);
     } else {
         shift(world, slot, core->flags, pos, 2);
@@ -254,7 +254,8 @@ static void set_places(body_core *cores, const uint32_t *slots, const float *pos
     size_t i = 0;
     for (; i + 4 <= count; i += 4) {
         const size_t group[] = {slots[i], slots[i + 1], slots[i + 2], slots[i + 3]};
-        for (size_t j = 0; j < 4; j++) memcpy(&cores[group[j]].pos, pos + 2 * (i + j), 2 * sizeof *pos);
+        for (size_t j = 0; j < 4; j++)
+            memcpy(&cores[group[j]].pos, pos + 2 * (i + j), 2 * sizeof *pos);
     }
     for (; i < count; i++) memcpy(&cores[slots[i]].pos, pos + 2 * i, 2 * sizeof *pos);
 }
@@ -264,7 +265,7 @@ static void shift_all_in_bulk(carom_world *world, const movers *movers, carom_mo
     const uint32_t *slots = movers->slots;
     if (world->touched_count < world->slot_count) world_touch_all(world, slots, moves.count, 2);
     if (movers->found == moves.count && movers->shared_flags & BODY_IN_SORTED &&
-        !(movers->flags & BODY_PARENT)) {
+        !(movers->flags & (BODY_CHILD | BODY_PARENT))) {
         set_places(world_cores(world), slots, moves.pos, moves.count);
         bulk_move_end(world, NULL, 0);
         return;

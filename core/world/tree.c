@@ -50,6 +50,9 @@ static void link_child(carom_world *world, uint32_t slot, uint32_t parent_slot)
     }
     parent->first_child = slot;
     body_core *cores = world_cores(world);
+    /* The sorted copy of the static bodies tells which are parents. */
+    if ((cores[parent_slot].flags & (BODY_IN_TREE | BODY_PARENT)) == BODY_IN_TREE)
+        world->index.tree.version++;
     cores[parent_slot].flags |= BODY_PARENT;
     cores[slot].flags |= BODY_CHILD;
     child->pos = cores[slot].pos;

@@ -92,12 +92,12 @@ double median(std::vector<double> values)
 
 static double take_turn(const Contender &contender)
 {
-    std::vector<double> steps;
+    double total = 0;
     for (size_t step = 0; step < STEPS_A_TURN; step++) {
         if (contender.before) contender.before(step);
-        steps.push_back(time_of([&] { contender.step(step); }));
+        total += time_of([&] { contender.step(step); });
     }
-    return median(steps);
+    return total / STEPS_A_TURN;
 }
 
 void Race::run(const Run &run, double seconds)

@@ -64,8 +64,8 @@ double median(std::vector<double> values);
 
 // Contenders take turns, so that whatever else the machine does falls on all alike. A turn is
 // several steps, since a game finds its caches as its own last tick left them; a contender's time
-// for the round is that of its median step.
-constexpr size_t STEPS_A_TURN = 5;
+// for the round is that of its mean step, so that a tree's refits and any other stalls count.
+constexpr size_t STEPS_A_TURN = 14;
 
 struct Contender {
     std::string name;

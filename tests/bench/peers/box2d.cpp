@@ -117,11 +117,9 @@ class Box2D : public Peer
         }
     }
 
-    void query(const Tests &tests, const Box &box, std::vector<uint32_t> &hits) override
+    void query(const Tests &tests, const Box &box, Hits &hits) override
     {
-        each_in(to_aabb(box), [&](uint32_t body) {
-            if (tests.touches(box, body)) hits.push_back(body);
-        });
+        each_in(to_aabb(box), [&](uint32_t body) { hits.add_if(tests.touches(box, body), body); });
     }
 };
 

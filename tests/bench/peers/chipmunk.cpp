@@ -9,7 +9,7 @@ namespace
 // Chipmunk's objects are the peer's discs, and these.
 struct Fixture {
     Disc disc; // for its number
-    cpBB box;
+    Wall wall;
 };
 
 Disc &item(void *object)
@@ -30,7 +30,7 @@ cpBB box_of_disc(void *object)
 
 cpBB box_of_wall(void *object)
 {
-    return static_cast<Fixture *>(object)->box;
+    return to_bb(box_around(static_cast<Fixture *>(object)->wall));
 }
 
 // By body: ten times the way that a tree's fattened box reaches ahead. Chipmunk's callback takes no
@@ -58,8 +58,7 @@ class Chipmunk : public Peer
         : Peer(scene), fixed(fixed), moving(moving), lookahead(lookahead)
     {
         for (const Wall &wall : scene.walls)
-            fixtures.push_back(
-                {{wall.pos, 0, uint32_t(discs.size() + fixtures.size())}, to_bb(box_around(wall))});
+            fixtures.push_back({{wall.pos, 0, uint32_t(discs.size() + fixtures.size())}, wall});
         for (Disc &disc : discs) cpSpatialIndexInsert(moving, &disc, disc.body);
         for (Fixture &wall : fixtures) cpSpatialIndexInsert(fixed, &wall, wall.disc.body);
     }
@@ -113,14 +112,21 @@ class Chipmunk : public Peer
                                    &visit);
     }
 
-    void query(const Tests &tests, const Box &box, std::vector<uint32_t> &hits) override
+    void query(const Tests &tests, const Box &box, Hits &hits) override
     {
-        auto visit = [&](void *, void *object) {
-            if (tests.touches(box, item(object).body)) hits.push_back(item(object).body);
+        const Tests::Region region = tests.region_of(box);
+        auto visit_wall = [&hits, region](void *, void *object) {
+            const Fixture &fixture = *static_cast<Fixture *>(object);
+            hits.add_if(Tests::touches(region, fixture.wall), fixture.disc.body);
+        };
+        auto visit_disc = [&hits, region](void *, void *object) {
+            hits.add_if(Tests::touches(region, item(object)), item(object).body);
         };
         if (!scene.walls.empty())
-            cpSpatialIndexQuery(fixed, nullptr, to_bb(box), on_overlap<decltype(visit)>, &visit);
-        cpSpatialIndexQuery(moving, nullptr, to_bb(box), on_overlap<decltype(visit)>, &visit);
+            cpSpatialIndexQuery(fixed, nullptr, to_bb(box), on_overlap<decltype(visit_wall)>,
+                                &visit_wall);
+        cpSpatialIndexQuery(moving, nullptr, to_bb(box), on_overlap<decltype(visit_disc)>,
+                            &visit_disc);
     }
 };
 

@@ -49,15 +49,35 @@ template <class Real> struct Exact {
         return apart.x * apart.x + apart.y * apart.y <= reach * reach;
     }
 
+    // A box as the tests want it.
+    struct Region {
+        Vec centre, half;
+    };
+
+    Region region_of(const Box &box) const
+    {
+        Vec size = between(box.min, box.max);
+        return {{box.min.x + size.x / 2, box.min.y + size.y / 2},
+                {size.x / 2 + grow, size.y / 2 + grow}};
+    }
+
     bool touches(const Box &box, uint32_t body) const
     {
-        Vec size = between(box.min, box.max), half{size.x / 2 + grow, size.y / 2 + grow};
         const Wall *wall = as_wall(body);
-        Vec apart = between(box.min, wall ? wall->pos : discs[body].pos);
-        apart = {apart.x - size.x / 2, apart.y - size.y / 2};
-        if (!wall) return within(apart, half, discs[body].radius);
-        Real c = std::abs(wall->cos), s = std::abs(wall->sin);
-        Vec own = half_of(*wall), turned = local(*wall, apart);
+        return wall ? touches(region_of(box), *wall) : touches(region_of(box), discs[body]);
+    }
+
+    static bool touches(const Region &region, const Disc &disc)
+    {
+        return within({disc.pos.x - region.centre.x, disc.pos.y - region.centre.y}, region.half,
+                      disc.radius);
+    }
+
+    static bool touches(const Region &region, const Wall &wall)
+    {
+        Vec apart{wall.pos.x - region.centre.x, wall.pos.y - region.centre.y}, half = region.half;
+        Real c = std::abs(wall.cos), s = std::abs(wall.sin);
+        Vec own = half_of(wall), turned = local(wall, apart);
         return std::max({std::abs(apart.x) - (half.x + c * own.x + s * own.y),
                          std::abs(apart.y) - (half.y + s * own.x + c * own.y),
                          std::abs(turned.x) - (own.x + c * half.x + s * half.y),

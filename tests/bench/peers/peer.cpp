@@ -20,12 +20,14 @@ void Peer::play(const Frame &frame, Answers &answers)
         answers.ray_normals.push_back({best.normal.x, best.normal.y});
     }
 
+    found.resize(scene.circles.size() + scene.walls.size() + 1);
     answers.box_counts.clear();
     answers.box_hits.clear();
     for (const Box &box : frame.boxes) {
-        size_t before = answers.box_hits.size();
-        query(tests, box, answers.box_hits);
-        answers.box_counts.push_back(uint32_t(answers.box_hits.size() - before));
+        Hits hits{found.data()};
+        query(tests, box, hits);
+        answers.box_hits.insert(answers.box_hits.end(), found.data(), hits.next);
+        answers.box_counts.push_back(uint32_t(hits.next - found.data()));
     }
 }
 
@@ -56,13 +58,13 @@ double trial(const Library &library, float setting, Scene scene)
     std::unique_ptr<Peer> peer = library.make(scene, setting);
     Frame frame;
     Answers answers;
-    std::vector<double> ticks;
-    for (int tick = 0; tick < 20; tick++) {
+    double total = 0;
+    for (size_t tick = 0; tick < 2 + 2 * STEPS_A_TURN; tick++) {
         scene.advance(frame);
         double taken = time_of([&] { peer->play(frame, answers); });
-        if (tick >= 10) ticks.push_back(taken);
+        if (tick >= 2) total += taken;
     }
-    return median(ticks);
+    return total;
 }
 
 float best_setting(const Library &library, const Scene &scene)
@@ -79,9 +81,9 @@ float best_setting(const Library &library, const Scene &scene)
 static double race_peers(const Run &run, Scene &scene)
 {
     const Library libraries[] = {
-        {"Box2D tree, lookahead ", make_box2d, {2, 4, 8, 16}},
-        {"Chipmunk tree, lookahead ", make_chipmunk_tree, {2, 4, 8, 16}},
-        {"Chipmunk hash, cell ", make_chipmunk_hash, {5, 8, 12, 18, 27}},
+        {"Box2D tree, lookahead ", make_box2d, {6, 13}},
+        {"Chipmunk tree, lookahead ", make_chipmunk_tree, {3, 6, 13}},
+        {"Chipmunk hash, cell ", make_chipmunk_hash, {8, 12, 16, 22}},
     };
     OneCore one_core;
     Server server(run);
@@ -122,7 +124,8 @@ void judge_against_peers(Run &run, Scene &scene, double bound)
     size_t bodies = scene.circles.size() + scene.walls.size();
     std::string label = text("fastest peer / Carom, %zu bodies", bodies);
     double ratio = race_peers(run, scene);
-    if (bodies < 10000) return run.figure(label, ratio, "x");
-    if (!run.options.server_flags.empty()) bound = 1.5;
-    run.at_least(label, ratio, run.options.index.empty() ? bound : 1);
+    if (!run.options.server_flags.empty()) bound = bodies < 10000 ? 0 : 2.5;
+    if (run.options.index == "quadtree") bound = bodies < 10000 ? 0 : 1.5;
+    if (bound == 0) return run.figure(label, ratio, "x");
+    run.at_least(label, ratio, bound);
 }

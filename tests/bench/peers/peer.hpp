@@ -20,12 +20,27 @@ class Peer
 
   protected:
     using Tests = Exact<float>;
+
+    // Whether a candidate is a hit cannot be predicted, so it is kept without a branch.
+    struct Hits {
+        uint32_t *next;
+
+        void add_if(bool touches, uint32_t body)
+        {
+            *next = body;
+            next += touches;
+        }
+    };
+
     const Scene &scene;
     std::vector<Disc> discs;
 
     virtual void move_and_pair(const Tests &tests, std::vector<uint32_t> &pairs) = 0;
     virtual void cast(const Tests &tests, size_t ray, Tests::Hit &best) = 0;
-    virtual void query(const Tests &tests, const Box &box, std::vector<uint32_t> &hits) = 0;
+    virtual void query(const Tests &tests, const Box &box, Hits &hits) = 0;
+
+  private:
+    std::vector<uint32_t> found;
 };
 
 Box box_around(Point centre, float radius);
@@ -40,7 +55,7 @@ std::unique_ptr<Peer> make_chipmunk_hash(const Scene &scene, float cell);
 void referee(const Scene &scene, const Frame &frame, const Answers &carom, const Answers &peer);
 
 // Races Carom over TCP against each peer at its best setting. `bound` is on the fastest's time over
-// Carom's, with default settings and 10,000 bodies or more.
+// Carom's, with default settings; 0 is none.
 void judge_against_peers(Run &run, Scene &scene, double bound);
 
 #endif

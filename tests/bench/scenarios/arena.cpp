@@ -4,7 +4,11 @@ static void measure(Run &run)
 {
     size_t bodies = run.bodies(10000);
     Scene scene = make_arena(bodies, run.options.seed);
-    judge_against_peers(run, scene, bodies < 100000 ? 2.5 : 3.5);
+    judge_against_peers(run, scene,
+                        bodies < 200      ? 0
+                        : bodies < 10000  ? 2
+                        : bodies < 100000 ? 4.5
+                                          : 9);
 }
 
 static const Scenario scenario("arena", "Moving circles: a whole tick, beside Box2D and Chipmunk",

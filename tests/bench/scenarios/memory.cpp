@@ -12,7 +12,7 @@ static void measure(Run &run)
     double counted = server.connection.call("stats", "arena")["memory"].number();
     double grown = double(server.process.resident_bytes() - before);
     run.figure("the world's own count, for each body", counted / double(bodies), "bytes");
-    run.at_most("resident memory for each body", grown / double(bodies), 160, "bytes");
+    run.at_most("resident memory for each body", grown / double(bodies), 128, "bytes");
 }
 
 static const Scenario scenario("memory", "The memory of an arena of 1,000,000 bodies", measure);

@@ -4,7 +4,7 @@ static void measure(Run &run)
 {
     size_t bodies = run.bodies(10000);
     Scene scene = make_town(bodies, run.options.seed);
-    judge_against_peers(run, scene, bodies < 100000 ? 2 : 3);
+    judge_against_peers(run, scene, bodies < 10000 ? 0 : bodies < 100000 ? 3.8 : 6.5);
 }
 
 static const Scenario

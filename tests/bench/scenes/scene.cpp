@@ -80,30 +80,32 @@ void Scene::advance(Frames &frames)
     for (Frame &frame : frames) advance(frame);
 }
 
-static Scene empty_scene(size_t bodies, uint64_t seed)
+static Scene empty_scene(size_t bodies, float spacing, uint64_t seed)
 {
     Scene scene(seed);
-    float side = 10 * std::sqrt(float(bodies));
+    float side = spacing * std::sqrt(float(bodies));
     scene.extent = {{0, 0}, {side, side}};
     return scene;
 }
 
 Scene make_arena(size_t bodies, uint64_t seed)
 {
-    Scene scene = empty_scene(bodies, seed);
+    Scene scene = empty_scene(bodies, 10, seed);
     for (size_t i = 0; i < bodies; i++) scene.add_circle(scene.random.real(0.5, 1.5), scene.extent);
     return scene;
 }
 
 Scene make_town(size_t bodies, uint64_t seed)
 {
-    Scene scene = empty_scene(bodies, seed);
+    Scene scene = empty_scene(bodies, 15, seed);
     Random &random = scene.random;
     scene.probes_on_circles = 0.5;
     float side = scene.extent.max.x;
-    std::array<Box, 6> crowds;
-    for (Box &crowd : crowds)
-        crowd = square(scene.point_in(square({side / 2, side / 2}, side * 0.4f)), side / 16);
+    std::vector<Box> crowds; // each in its own sixth of the town, with 12 square units to a circle
+    for (float x : {1.0f, 3.0f, 5.0f})
+        for (float y : {1.0f, 3.0f})
+            crowds.push_back(square(scene.point_in(square({side * x / 6, side * y / 4}, side / 15)),
+                                    std::sqrt(0.7f * float(bodies)) / 2));
     for (size_t i = 0; i < bodies / 2; i++) {
         size_t kind = random.below(100);
         float radius = kind < 5 ? 0.1f : kind == 5 ? random.real(20, 40) : random.real(0.5, 1.5);
@@ -111,7 +113,7 @@ Scene make_town(size_t bodies, uint64_t seed)
     }
     for (size_t i = bodies / 2; i < bodies; i++) {
         Point pos = scene.point_in(scene.extent);
-        Point half{random.real(1, 20), random.real(0.25, 1)};
+        Point half{random.real(1, 20), random.real(0.25, 0.75)};
         scene.add_wall(pos, half, random.real(-M_PI, M_PI));
     }
     return scene;

@@ -8,8 +8,8 @@ typedef enum keeper { ONE_GROUP, ONE_MASK, FOUR_MASKS, GROUP_AND_MASK, STATIC, K
 static carom_body piled_body(rng *rng, int dims, carom_id id, keeper keeper)
 {
     carom_body body = carom_body_default(id);
-    body.shape = (carom_shape){id % 3 ? CAROM_SHAPE_BALL : CAROM_SHAPE_BOX, .radius = 1,
-                               .half = {1, 1, 1}};
+    body.shape =
+        (carom_shape){id % 3 ? CAROM_SHAPE_BALL : CAROM_SHAPE_BOX, .radius = 1, .half = {1, 1, 1}};
     body.pos = random_vec(rng, dims, 0.5f);
     body.fast = true;
     body.margin = 0.5f;
@@ -29,7 +29,8 @@ static game pile_up(carom_settings settings, keeper keeper)
 {
     game game = game_start(settings, keeper, NULL);
     static carom_body bodies[PILE + 2];
-    for (carom_id id = 0; id < PILE; id++) bodies[id] = piled_body(&game.rng, game.dims, id, keeper);
+    for (carom_id id = 0; id < PILE; id++)
+        bodies[id] = piled_body(&game.rng, game.dims, id, keeper);
     for (carom_id id = WALL; id <= WITNESS; id++) {
         bodies[id] = carom_body_default(id);
         bodies[id].layer = 2;

@@ -126,18 +126,21 @@ static void digest_lists(digests *digests, carom_id_lists lists)
     const carom_id *id = lists.ids;
     for (size_t i = 0; i < PROBES; i++) {
         uint64_t sum = lists.counts[i];
-        for (const carom_id *end = id + lists.counts[i]; id < end; id++) sum += rng_next(&(rng){*id});
+        for (const carom_id *end = id + lists.counts[i]; id < end; id++)
+            sum += rng_next(&(rng){*id});
         digest_bytes(&digests->answers, &sum, sizeof sum);
     }
 }
 
-static void digest_answers(digests *digests, game *game, const carom_view *view, const questions *asked)
+static void digest_answers(digests *digests, game *game, const carom_view *view,
+                           const questions *asked)
 {
     carom_context *context = game->context;
     carom_id_lists lists;
     assert_ok(carom_view_query_boxes(context, view, asked->boxes, PROBES, &asked->filter, &lists));
     digest_lists(digests, lists);
-    assert_ok(carom_view_query_balls(context, view, asked->circles, PROBES, &asked->filter, &lists));
+    assert_ok(
+        carom_view_query_balls(context, view, asked->circles, PROBES, &asked->filter, &lists));
     digest_lists(digests, lists);
 
     carom_rays rays = asked->rays;
@@ -149,13 +152,16 @@ static void digest_answers(digests *digests, game *game, const carom_view *view,
     rays.mode = CAROM_RAY_ANY;
     assert_ok(carom_view_raycast_many(context, view, &rays, &asked->filter, &hits));
     digest_bytes(&digests->order, hits.ids, sizeof(carom_id[PROBES]));
-    for (size_t i = 0; i < PROBES; i++) digests->answers = 3 * digests->answers + (hits.ids[i] == CAROM_NONE);
+    for (size_t i = 0; i < PROBES; i++)
+        digests->answers = 3 * digests->answers + (hits.ids[i] == CAROM_NONE);
 
     for (size_t i = 0; i < PROBES; i += 5) {
         const float *box = asked->boxes + 4 * i;
-        const carom_probe probe = {.type = CAROM_PROBE_BOX, .box = {{box[0], box[1], 0}, {box[2], box[3], 0}}};
+        const carom_probe probe = {.type = CAROM_PROBE_BOX,
+                                   .box = {{box[0], box[1], 0}, {box[2], box[3], 0}}};
         carom_ids ids;
-        assert_ok(carom_view_query(context, view, &probe, NULL, (carom_query_options){.sort = true}, &ids));
+        assert_ok(carom_view_query(context, view, &probe, NULL, (carom_query_options){.sort = true},
+                                   &ids));
         digest_bytes(&digests->answers, ids.ids, 4 * ids.count);
         const carom_raycast ray = {.origin = vec_of_column(asked->origins + 2 * i, 2),
                                    .dir = vec_of_column(asked->dirs + 2 * i, 2),
@@ -182,7 +188,9 @@ static void compare(triplets *all, bool looks_back)
         assert_ok(carom_world_tick(game->context, game->world, &tick));
         digest_tick(&got[i].answers, &tick);
         const carom_view *view = carom_world_now(game->world);
-        if (looks_back) assert_ok(carom_world_rewind(game->context, game->world, (double)tick.tick - 1, true, &view));
+        if (looks_back)
+            assert_ok(
+                carom_world_rewind(game->context, game->world, (double)tick.tick - 1, true, &view));
         digest_answers(&got[i], game, view, &asked);
     }
     assert_int_equal(got[VECTOR].answers, got[REFERENCE].answers);
@@ -279,7 +287,8 @@ TEST(a_batch_with_many_hits_is_cut_short_and_loses_none)
         assert_ok(carom_world_insert(game.context, game.world, &body, 1, 0));
     }
     for (size_t i = 0; i < (size_t)2 * COUNT; i++) pos[i] = rng_real(&game.rng, 0, 500);
-    assert_ok(carom_world_move(game.context, game.world, (carom_moves){COUNT, ids, pos, NULL}, 0, NULL));
+    assert_ok(
+        carom_world_move(game.context, game.world, (carom_moves){COUNT, ids, pos, NULL}, 0, NULL));
     float circles[3 * PROBES] = {0};
     for (size_t i = 0; i < PROBES; i++) circles[3 * i + 2] = 1000;
     const carom_view *now = carom_world_now(game.world);
@@ -288,7 +297,8 @@ TEST(a_batch_with_many_hits_is_cut_short_and_loses_none)
     for (size_t i = 0; i < PROBES; i++) assert_int_equal(lists.counts[i], COUNT);
 
     carom_context_set_limits(game.context, (carom_limits){COUNT, SIZE_MAX, SIZE_MAX});
-    assert_int_equal(carom_view_query_balls(game.context, now, circles, PROBES, NULL, &lists), CAROM_TOO_LARGE);
+    assert_int_equal(carom_view_query_balls(game.context, now, circles, PROBES, NULL, &lists),
+                     CAROM_TOO_LARGE);
     carom_context_set_limits(game.context, (carom_limits){COUNT / 2, SIZE_MAX, SIZE_MAX});
     carom_pairs pairs;
     assert_int_equal(carom_world_pairs(game.context, game.world, &pairs), CAROM_TOO_LARGE);
