@@ -42,6 +42,14 @@ SPECIALISED bool measure_level_of(const sorted_grid *grid, sorted_level *level, 
 static void measure_level(const sorted_grid *grid, sorted_level *level)
 {
     FOR_FORM(grid->form, measure_level_of, grid, level);
+    uint32_t layers = grid->has_filters ? 0 : UINT32_MAX;
+    uint32_t masks = layers;
+    for (size_t at = level->begin; grid->has_filters && at < level->end; at++) {
+        layers |= grid->columns.layers[at];
+        masks |= grid->columns.masks[at];
+    }
+    level->layers = layers;
+    level->masks = masks;
 }
 
 /* `region` is the finder's, within the level's bounds. */

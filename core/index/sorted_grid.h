@@ -38,8 +38,9 @@ typedef struct sorted_level {
     /* As of the last sort. */
     uint32_t begin, end; /* its span of the columns */
     float reach;
-    float low[2], high[2]; /* around its shapes */
-    float magnitude;       /* the largest of those coordinates */
+    float low[2], high[2];  /* around its shapes */
+    uint32_t layers, masks; /* the bits that any of them has */
+    float magnitude;        /* the largest of those coordinates */
 } sorted_level;
 
 typedef struct sorted_layout {
@@ -111,7 +112,7 @@ static inline bool sorted_is_vacant(const sorted_grid *grid, uint32_t at)
 /* Like the other kernels, these are compiled for each instruction set, and every version finds the
  * same in the same order. They return false if stopped, and leave the last flush to the caller. */
 typedef struct sorted_kernels {
-    /* Sets the level's reach and bounds. */
+    /* Sets the level's reach, bounds, layers and masks. */
     void (*measure)(const sorted_grid *grid, sorted_level *level);
 
     /* By their boxes, as the other indexes do. Not for SORTED_ROTATED. */

@@ -146,6 +146,7 @@ static bool pair_sorted(const sorted_grid *asking, const sorted_level *askers,
                         const sorted_grid *grid, const sorted_level *level, uint32_t doubted,
                         collector *collector)
 {
+    if (!(askers->layers & level->masks) || !(askers->masks & level->layers)) return true;
     pairing pairing = {grid, level, askers == level, doubted | SORTED_LOOSE, collector, .first = 0};
     for (uint32_t first = askers->begin; first < askers->end; first += PROBE_BATCH) {
         size_t count = askers->end - first < PROBE_BATCH ? askers->end - first : PROBE_BATCH;

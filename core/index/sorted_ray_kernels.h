@@ -293,9 +293,12 @@ static bool cast_batch_in_sorted(const sorted_grid *grid, cast_batch *batch)
     casting.grid = grid;
     casting.batch = batch;
     casting.count = casting.spans.count = 0;
+    uint32_t masks = 0;
+    for (size_t i = 0; i < batch->count; i++) masks |= batch->masks[i];
     for (uint32_t i = grid->layout.level_count; i--;) {
         casting.level = &grid->layout.levels[i];
-        if (casting.level->begin == casting.level->end) continue;
+        if (casting.level->begin == casting.level->end || !(casting.level->layers & masks))
+            continue;
         clip_to_level(&casting);
         float length =
             casting.level->cell_count > 1 ? FIRST_STRETCH * casting.level->row_height : BOUNDLESS;

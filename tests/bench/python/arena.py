@@ -4,7 +4,7 @@ Usage: arena.py ADDRESS BODIES SECONDS SEED INDEX
 """
 
 import sys
-from statistics import median
+from statistics import fmean, median
 from time import perf_counter
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ import shapely
 import carom
 
 BOUND = 3
-PROBES, STEPS_A_TURN = 1000, 5
+PROBES, STEPS_A_TURN = 1000, 14
 NODE_CAPACITIES = (4, 10, 16)
 SMALLER_SIZES = (3000, 1000, 300, 100, 30, 10, 3, 1)
 
@@ -163,7 +163,7 @@ def take_turn(play, setting, scene, frames):
         start = perf_counter()
         answers = play(setting, scene, frame)
         times.append(perf_counter() - start)
-    return median(times), answers
+    return fmean(times), answers
 
 
 def race(world, scene, seconds, index):
