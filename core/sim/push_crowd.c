@@ -16,13 +16,14 @@ carom_status crowd_open(crowd *crowd, scratch *memory, const carom_push_options 
     crowd->step = 0;
     crowd->characters = NULL;
     crowd->list = NULL;
-    crowd->count = crowd->table_size = crowd->list_number = crowd->depth = 0;
+    crowd->count = crowd->table_size = crowd->list_number = 0;
     crowd->list_count = 0;
     crowd->round = 0;
     crowd->first_taken = crowd->last_taken = NOBODY;
     crowd->memory.characters = scratch_array_in(memory);
     crowd->memory.table = scratch_array_in(memory);
     crowd->memory.list = scratch_array_in(memory);
+    crowd->memory.shoves = scratch_array_in(memory);
 
     const carom_slide_options moves = {
         .up = options->up, .max_slope = options->max_slope, .mask = UINT32_MAX};

@@ -74,10 +74,9 @@ typedef struct crowd {
     uint32_t pusher; /* for `against`: a character, or NOBODY for the platform */
     uint64_t round;  /* changes whenever a character that the platform shoves has got further */
     bool has_given;  /* some character has made room since the last retry */
-    uint32_t depth;  /* of characters that wait for another to yield */
 
     struct {
-        scratch_array characters, table, list;
+        scratch_array characters, table, list, shoves;
     } memory;
 } crowd;
 

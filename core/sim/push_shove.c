@@ -28,18 +28,6 @@ typedef struct limit {
     bool is_flat; /* it stays in touch to the end of a face; a curve parts from it at once */
 } limit;
 
-typedef struct shove {
-    uint32_t index, pusher;
-    dvec pos;
-    dvec rest;     /* of the pusher's way */
-    dvec beyond;   /* from where that way ends, to where the pusher stands in the world */
-    double stride; /* the longest leg to try next */
-    double eps, size;
-    limit limits[MAX_LIMITS];
-    int limit_count;
-    int retries; /* since it last got further */
-} shove;
-
 typedef struct leg {
     dvec way;     /* the character's, for all the rest of the pusher's */
     double share; /* of both */
@@ -50,7 +38,26 @@ typedef struct leg {
     double reach; /* how far it takes the character, over the world or the pusher */
 } leg;
 
-static bool shove_character(crowd *crowd, uint32_t index, uint32_t pusher, dvec way);
+/* One character's part. While it waits for another to make room, that one's is next on the crowd's
+ * stack, since a long row would be too deep for the thread's. */
+typedef struct shove {
+    uint32_t index, pusher;
+    dvec pos;
+    dvec rest;     /* of the pusher's way */
+    dvec beyond;   /* from where that way ends, to where the pusher stands in the world */
+    double stride; /* the longest leg to try next */
+    double eps, size;
+    limit limits[MAX_LIMITS];
+    int limit_count;
+    int retries; /* since it last got further */
+    int legs, stalls, pardons;
+
+    leg leg;          /* the one that is planned */
+    bool is_clearing; /* that leg, of other characters */
+    uint32_t cleared; /* who last made room for it, or NOBODY */
+} shove;
+
+typedef enum outcome { OUTCOME_CLEAR, OUTCOME_JAMMED, OUTCOME_WAITS } outcome;
 
 /* ---- Who is met ---- */
 
@@ -157,7 +164,7 @@ static bool overshoots(crowd *crowd, const shove *shove, const leg *leg)
 }
 
 /* Sets how far the leg goes, as if all who may yield had done so. */
-OUT_OF_LINE static void plan_leg(crowd *crowd, shove *shove, leg *leg)
+static void plan_leg(crowd *crowd, shove *shove, leg *leg)
 {
     const dvec slip = slip_of(shove, leg);
     const double whole = greater(dvec_length(leg->way), dvec_length(slip));
@@ -190,59 +197,37 @@ OUT_OF_LINE static void plan_leg(crowd *crowd, shove *shove, leg *leg)
 
 /* ---- Making room ---- */
 
-/* One that has failed to is not asked again in this round. */
-static bool ask_to_yield(crowd *crowd, uint32_t index, uint32_t pusher, dvec way)
-{
-    if (crowd->depth + 1 >= CAROM_MAX_PUSHED_ROW) {
-        crowd->status = context_fail(crowd->context, CAROM_TOO_LARGE,
-                                     "the platform would shove a row of more than %d characters",
-                                     CAROM_MAX_PUSHED_ROW);
-        return false;
-    }
-    character *asked = &crowd->characters[index];
-    asked->yields = asked->round == crowd->round ? asked->yields + 1 : 1;
-    asked->round = crowd->round;
-    crowd->depth++;
-    bool is_clear = shove_character(crowd, index, pusher, way);
-    crowd->depth--;
-    if (!is_clear) crowd->characters[index].yields = MAX_YIELDS;
-    return is_clear;
-}
-
-/* Has the characters on the planned leg make room, and shortens it to the first that does not. */
-static void clear_leg(crowd *crowd, const shove *shove, leg *planned)
+/* Returns the next character that should make room on the planned leg. When there is none, the leg
+ * has been shortened to the first that did not. */
+static uint32_t clear_leg(crowd *crowd, shove *shove)
 {
     mover *mover = &crowd->among;
-    const dvec whole = dvec_scale(planned->way, planned->share);
-    uint32_t last_cleared = NOBODY;
-    while (!crowd_has_failed(crowd)) {
-        leg tried = *planned;
-        surface met;
-        crowd_begin(crowd, mover, is_within, shove->index, shove->pos, whole);
-        if (!cast_leg(mover, tried.way, false, &tried, &met)) return;
-        double shortfall = (planned->share - tried.share) * dvec_length(tried.way);
-        uint32_t other = crowd_find(crowd, met.slot);
-        bool has_yielded = other != NOBODY && other == last_cleared;
+    leg *planned = &shove->leg;
+    leg tried = *planned;
+    surface met;
+    crowd_begin(crowd, mover, is_within, shove->index, shove->pos,
+                dvec_scale(planned->way, planned->share));
+    if (!cast_leg(mover, tried.way, false, &tried, &met)) return NOBODY;
+    double shortfall = (planned->share - tried.share) * dvec_length(tried.way);
+    uint32_t other = crowd_find(crowd, met.slot);
+    bool has_yielded = other != NOBODY && other == shove->cleared;
 
-        /* Rounding has moved one that made just enough room. */
-        if (has_yielded && shortfall <= mover->eps) return;
-        if (!has_yielded && tried.has_limit && may_yield(crowd, met.slot)) {
-            other = crowd_admit(crowd, met.slot);
-            crowd_put(crowd, shove->index, shove->pos);
-            if (crowd_has_failed(crowd)) return;
-            last_cleared = ask_to_yield(crowd, other, shove->index, whole) ? other : NOBODY;
-            continue;
-        }
-        if (shortfall <= mover->eps / 1024 && planned->is_stopped) return;
-        character *self = &crowd->characters[shove->index];
-        self->shortfall = greater(self->shortfall, shortfall);
-        tried.reach *= tried.share / planned->share;
-
-        /* After headway, the other is asked afresh before it counts as a wall. */
-        tried.has_limit &= other == NOBODY || tried.reach <= 2 * shove->eps;
-        *planned = tried;
-        return;
+    /* Rounding has moved one that made just enough room. */
+    if (has_yielded && shortfall <= mover->eps) return NOBODY;
+    if (!has_yielded && tried.has_limit && may_yield(crowd, met.slot)) {
+        other = crowd_admit(crowd, met.slot);
+        crowd_put(crowd, shove->index, shove->pos);
+        return other;
     }
+    if (shortfall <= mover->eps / 1024 && planned->is_stopped) return NOBODY;
+    character *self = &crowd->characters[shove->index];
+    self->shortfall = greater(self->shortfall, shortfall);
+    tried.reach *= tried.share / planned->share;
+
+    /* After headway, the other is asked afresh before it counts as a wall. */
+    tried.has_limit &= other == NOBODY || tried.reach <= 2 * shove->eps;
+    *planned = tried;
+    return NOBODY;
 }
 
 /* ---- One character ---- */
@@ -306,54 +291,100 @@ static bool retry(crowd *crowd, shove *shove)
     return true;
 }
 
-static bool follow_legs(crowd *crowd, shove *shove)
+/* Goes on until it is done, or waits for the character that is `asked` to make room. */
+static outcome follow_legs(crowd *crowd, shove *shove, uint32_t *asked)
 {
     const bool by_platform = shove->pusher == NOBODY;
-    int stalls = 0;
-    int pardons = 0;
-    for (int legs = 0; legs < MAX_LEGS && !crowd_has_failed(crowd); legs++) {
-        if (dvec_is_zero(shove->rest)) return true;
-        leg leg;
-        if (stalls == MAX_STALLS || !find_way(shove, &leg.way)) {
-            stalls = 0;
-            if (!by_platform) return false;
-            if (retry(crowd, shove)) continue;
-            if (!pardon(shove)) return false;
-            if (++pardons == MAX_PARDONS || dvec_length(shove->rest) <= shove->eps / 16)
-                return true;
-            continue;
+    leg *leg = &shove->leg;
+    for (; shove->legs < MAX_LEGS && !crowd_has_failed(crowd); shove->legs++) {
+        if (!shove->is_clearing) {
+            if (dvec_is_zero(shove->rest)) return OUTCOME_CLEAR;
+            if (shove->stalls == MAX_STALLS || !find_way(shove, &leg->way)) {
+                shove->stalls = 0;
+                if (!by_platform) return OUTCOME_JAMMED;
+                if (retry(crowd, shove)) continue;
+                if (!pardon(shove)) return OUTCOME_JAMMED;
+                if (++shove->pardons == MAX_PARDONS || dvec_length(shove->rest) <= shove->eps / 16)
+                    return OUTCOME_CLEAR;
+                continue;
+            }
+            plan_leg(crowd, shove, leg);
+            shove->is_clearing = !dvec_is_zero(leg->way) && leg->share > 0;
+            shove->cleared = NOBODY;
+            if (shove->is_clearing) note_pressure(crowd, shove);
         }
-        plan_leg(crowd, shove, &leg);
-        bool moves = !dvec_is_zero(leg.way) && leg.share > 0;
-        if (moves) {
-            note_pressure(crowd, shove);
-            clear_leg(crowd, shove, &leg);
-        }
-        stalls = take_leg(shove, &leg) ? 0 : stalls + 1;
-        if (stalls > 0 || !moves) continue;
+        const bool moves = shove->is_clearing;
+        *asked = moves ? clear_leg(crowd, shove) : NOBODY;
+        if (*asked != NOBODY) return OUTCOME_WAITS;
+        shove->is_clearing = false;
+        shove->stalls = take_leg(shove, leg) ? 0 : shove->stalls + 1;
+        if (shove->stalls > 0 || !moves) continue;
         crowd->has_given |= !by_platform;
         crowd->round += by_platform;
         shove->retries = 0;
     }
-    return false;
+    return OUTCOME_JAMMED;
 }
 
-/* The platform has already gone its `way`, but a character stands at the start of it. Returns
- * whether this one got clear. */
-static bool shove_character(crowd *crowd, uint32_t index, uint32_t pusher, dvec way)
+/* Puts a shove at this depth of the stack, which may move. The platform has already gone its `way`,
+ * but a character stands at the start of it. */
+static bool begin_shove(crowd *crowd, size_t depth, uint32_t index, uint32_t pusher, dvec way)
 {
-    shove shove = {.index = index,
-                   .pusher = pusher,
-                   .pos = crowd_pos(crowd, index),
-                   .rest = way,
-                   .beyond = pusher == NOBODY ? nowhere : dvec_scale(way, -1),
-                   .stride = INFINITY};
-    crowd->characters[index].is_busy = true;
-    bool is_clear = follow_legs(crowd, &shove);
+    if (crowd_has_failed(crowd)) return false;
+    if (depth >= CAROM_MAX_PUSHED_ROW) {
+        crowd->status = context_fail(crowd->context, CAROM_TOO_LARGE,
+                                     "the platform would shove a row of more than %d characters",
+                                     CAROM_MAX_PUSHED_ROW);
+        return false;
+    }
+    shove *stack = scratch_reserve(crowd->memory.shoves, depth + 1, sizeof *stack);
+    if (!stack) {
+        crowd->status = context_out_of_memory(crowd->context);
+        return false;
+    }
+    stack[depth] = (shove){.index = index,
+                           .pusher = pusher,
+                           .pos = crowd_pos(crowd, index),
+                           .rest = way,
+                           .beyond = pusher == NOBODY ? nowhere : dvec_scale(way, -1),
+                           .stride = INFINITY};
+    character *self = &crowd->characters[index];
+    self->is_busy = true;
+    if (pusher == NOBODY) return true;
+    self->yields = self->round == crowd->round ? self->yields + 1 : 1;
+    self->round = crowd->round;
+    return true;
+}
+
+static void end_shove(crowd *crowd, const shove *shove)
+{
+    const uint32_t index = shove->index;
     crowd->characters[index].is_busy = false;
-    if (!dvec_is_zero(dvec_sub(shove.pos, crowd_pos(crowd, index)))) crowd_take(crowd, index);
-    crowd_put(crowd, index, shove.pos);
-    return is_clear;
+    if (!dvec_is_zero(dvec_sub(shove->pos, crowd_pos(crowd, index)))) crowd_take(crowd, index);
+    crowd_put(crowd, index, shove->pos);
+}
+
+/* Returns whether this one got clear of the platform. */
+static bool shove_character(crowd *crowd, uint32_t index, dvec way)
+{
+    size_t depth = 0;
+    for (bool goes_on = begin_shove(crowd, 0, index, NOBODY, way); goes_on;) {
+        shove *top = (shove *)scratch_data(crowd->memory.shoves) + depth;
+        uint32_t asked;
+        const outcome outcome = follow_legs(crowd, top, &asked);
+        if (outcome == OUTCOME_WAITS) {
+            const dvec whole = dvec_scale(top->leg.way, top->leg.share);
+            goes_on = begin_shove(crowd, ++depth, asked, top->index, whole);
+            continue;
+        }
+        end_shove(crowd, top);
+        if (depth-- == 0) return outcome == OUTCOME_CLEAR;
+
+        /* One that has failed to make room is not asked again in this round. */
+        if (outcome == OUTCOME_JAMMED) crowd->characters[top->index].yields = MAX_YIELDS;
+        top[-1].cleared = outcome == OUTCOME_CLEAR ? top->index : NOBODY;
+    }
+    return false;
 }
 
 /* ---- All that the platform has run into ---- */
@@ -426,7 +457,7 @@ void crowd_shove(crowd *crowd)
         dvec way = dvec_sub(crowd->characters[index].swept_from, crowd_pos(crowd, index));
         crowd->round++;
         crowd->has_given = false;
-        bool is_clear = shove_character(crowd, index, NOBODY, way);
+        bool is_clear = shove_character(crowd, index, way);
         crowd->characters[index].is_crushed = !is_clear;
         crowd->characters[index].awaits_shove = false;
     }

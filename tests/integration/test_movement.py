@@ -79,3 +79,9 @@ def test_ground_and_hits_name_their_part_and_material(make_world):
     )
     got = world.slide_many(ids=[1, 2, 3], deltas=[[0, -2, 0]] * 3, up=[0, 1, 0], detail=True)
     assert words(got["parts"]) == [0, 1, NONE] and words(got["materials"]) == [5, 6, NONE]
+
+
+def test_the_longest_row_is_shoved_on_a_thread_of_the_server(world):
+    world.insert_many(bodies=[ball(i, [2 * i, 0], 1) for i in range(1025)])
+    pushed = world.call("push", {"id": 0, "pos": [0.25, 0]})
+    assert words(pushed["ids"]) == list(range(1, 1025)) and not pushed["crushed"]
