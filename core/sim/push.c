@@ -52,6 +52,7 @@ static void settle(crowd *crowd, uint32_t index)
     character *self = &crowd->characters[index];
     const dvec pos = crowd_pos(crowd, index);
     crowd_begin(crowd, mover, is_within_or_unsettled, index, closed_up(crowd, index), nowhere);
+    mover->began_standing = self->is_rider;
     mover_lift_out(mover);
     support ground = mover_find_support(mover, GROUND_REACH);
     dvec settled = dvec_of(mover_settle(mover, &ground, mover->pos, nowhere));

@@ -23,7 +23,7 @@ static void board_listed(crowd *crowd)
         uint32_t index = (uint32_t)crowd->list[i];
         if (crowd->characters[index].is_rider) continue;
         crowd_begin(crowd, mover, stays_behind, index, crowd_pos(crowd, index), nowhere);
-        if (mover_find_support(mover, GROUND_REACH).footing == FOOTING_NONE) continue;
+        if (mover_take_footing(mover, false).footing == FOOTING_NONE) continue;
         crowd->characters[index].is_rider = true;
         crowd_take(crowd, index);
     }

@@ -64,13 +64,16 @@ static bool are_flush(const obstacle *a, const obstacle *b, double slack)
 }
 
 /* Whether `other` carries on from `met` where the mover at `pos` touches that. A face is hidden
- * only by what lies on it. */
+ * only by what lies on it, and never from a mover that stands: a crate or a passing lift must not
+ * open the floor. */
 static bool continues(const mover *mover, dvec pos, const obstacle *met, dvec normal,
                       const obstacle *other)
 {
     double slack = SEAM_SLACK * greater(mover_allowance(mover, met), mover_allowance(mover, other));
+    bool is_face = convex_has_face(&met->convex, normal);
+    if (is_face && mover->began_standing) return false;
     dvec contact = convex_contact(&mover->convex, pos, &met->convex, normal);
-    if (convex_has_face(&met->convex, normal)) contact = dvec_along(contact, normal, 3 * slack);
+    if (is_face) contact = dvec_along(contact, normal, 3 * slack);
     ball point;
     ball_init(&point, mover, 0);
     return convex_gap(&point.convex, contact, &other->convex).distance <= slack &&
@@ -108,6 +111,11 @@ static bool passes(const mover *mover, const obstacle *obstacle, gap start)
     return obstacle_is_one_way(obstacle) &&
            (mover->options.drop ||
             start.distance < -PASSING_DEPTH * mover_allowance(mover, obstacle));
+}
+
+bool mover_is_passing(mover *mover, const obstacle *obstacle)
+{
+    return is_passing(mover, mover->pos, obstacle, obstacle->gap.normal);
 }
 
 bool mover_is_held_by(mover *mover, const obstacle *obstacle, dvec normal)

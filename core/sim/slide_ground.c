@@ -145,3 +145,11 @@ support mover_find_support(mover *mover, double reach)
     }
     return found;
 }
+
+support mover_take_footing(mover *mover, bool rising)
+{
+    mover->began_standing = !rising;
+    support found = mover_find_support(mover, ground_reach(rising));
+    mover->began_standing &= found.footing != FOOTING_NONE;
+    return found;
+}

@@ -44,7 +44,8 @@ move_result mover_slide(mover *mover, dvec delta)
     if (result.stuck) return result;
 
     const dvec start = mover->pos;
-    result.ground = mover_find_support(mover, ground_reach(is_rising(delta, options->up)));
+    const bool rising = is_rising(delta, options->up);
+    result.ground = mover_take_footing(mover, rising);
     foothold last = mover_travel(mover, delta, &result.ground);
     result.landed = last.support.footing != FOOTING_NONE;
     if (result.landed && result.ground.footing == FOOTING_NONE && options->snap > 0) {
@@ -59,7 +60,11 @@ move_result mover_slide(mover *mover, dvec delta)
     }
 
     dvec down = dvec_is_zero(options->up) ? dvec_unit(delta) : dvec_scale(options->up, -1);
-    if (options->drop && dvec_dot(delta, down) > 0) mover_drop_through(mover, down);
+    if (options->drop) {
+        if (dvec_dot(delta, down) > 0) mover_drop_through(mover, down);
+    } else if (result.ground.footing == FOOTING_NONE) {
+        mover_leave_inner_face(mover, rising);
+    }
     result.pos = mover_settle(mover, &result.ground, start, delta);
     return result;
 }

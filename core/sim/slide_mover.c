@@ -134,6 +134,7 @@ void mover_begin(mover *mover, uint32_t slot, dvec pos, dvec delta)
     if (UNLIKELY(mover->thickness <= mover->eps)) thicken_for(mover, delta);
     mover->least_level = least_level_of(mover);
     mover->hit_count = 0;
+    mover->began_standing = false;
     gather_for(mover, delta);
 }
 

@@ -77,6 +77,7 @@ typedef struct mover {
     uint64_t stamp; /* changes with `pos`, and when the scene is gathered anew */
     uint64_t touched_stamp;
     size_t touched_count;
+    bool began_standing; /* so a one-way face holds it even where another body lies on that */
 
     surface hits[MAX_SLIDE_HITS];
     size_t hit_count;
@@ -136,6 +137,9 @@ double mover_step(mover *mover, const support *from, const surface *met, dvec st
 /* What it stands on, within `reach` eps below it. */
 support mover_find_support(mover *mover, double reach);
 
+/* The same where a move begins. This sets `began_standing`. */
+support mover_take_footing(mover *mover, bool rising);
+
 /* The support that a surface gives, where it has just met one that is not too steep. */
 support mover_ground_at(mover *mover, const surface *ground);
 
@@ -159,6 +163,10 @@ bool mover_lift_out(mover *mover);
 /* Sinks it far enough into the one-way obstacles beneath it that they will not hold it again. */
 void mover_drop_through(mover *mover, dvec down);
 
+/* A mover that is passing through stacked one-way obstacles must not stop right on a face between
+ * them, or it would stand there next time. This takes it a few eps on. */
+void mover_leave_inner_face(mover *mover, bool rising);
+
 /* Its place as floats, chosen so that it truly touches its ground and what it rests against. It has
  * come from `start`, and wished to go by `delta`. */
 carom_vec3 mover_settle(mover *mover, const support *ground, dvec start, dvec delta);
@@ -172,6 +180,9 @@ bool mover_advance(mover *mover, dvec delta, double *share, surface *met);
 
 /* The same for a `delta` of a few eps, but the mover stays where it is. */
 bool mover_feel(mover *mover, dvec delta, surface *met);
+
+/* Whether a one-way obstacle that it touches is of a piece with another that it is in. */
+bool mover_is_passing(mover *mover, const obstacle *obstacle);
 
 /* Whether an obstacle that the mover touches, with this normal, would hold it off. */
 bool mover_is_held_by(mover *mover, const obstacle *obstacle, dvec normal);

@@ -221,6 +221,25 @@ void mover_drop_through(mover *mover, dvec down)
     mover_advance(mover, dvec_scale(down, depth), &share, NULL);
 }
 
+void mover_leave_inner_face(mover *mover, bool rising)
+{
+    obstacles touched = mover_touched(mover);
+    double length = 0;
+    for (size_t i = 0; i < touched.count; i++) {
+        const obstacle *next = touched.list[i];
+        const gap gap = next->gap;
+        const double sunk = gap.distance + 2 * mover_allowance(mover, next);
+        if (dvec_dot(gap.normal, next->one_way) <= 0 || sunk <= 0) continue;
+        if (!mover_is_ground(mover, gap.normal) || !convex_has_face(&next->convex, gap.normal))
+            continue;
+        if (!mover_is_passing(mover, next)) continue;
+        double needed = rising ? (GROUND_REACH + 1) * mover->eps - gap.distance : sunk;
+        length = greater(length, needed / greater(dvec_dot(gap.normal, mover->options.up), 0.125));
+    }
+    double share;
+    mover_advance(mover, dvec_scale(mover->options.up, rising ? length : -length), &share, NULL);
+}
+
 /* ---- Coming to rest ---- */
 
 typedef struct rests {

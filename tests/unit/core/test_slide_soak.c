@@ -273,18 +273,6 @@ static double depth_in(const move *move, dvec shift, uint32_t layers, carom_id o
     return deepest;
 }
 
-/* A one-way lift that is flush with its ground, if only in passing, acts as one with that. */
-static bool is_in_a_one_way_lift(const move *move)
-{
-    const level *level = move->level;
-    carom_id first = level->lift_count ? level->lifts[0].id : level->stage.next_id;
-    for (carom_id id = first; id < level->stage.next_id; id++) {
-        if (id == move->bot->ground) continue;
-        if (depth_in(move, (dvec){0, 0, 0}, LAYER_ONE_WAY, id) > level->stage.eps) return true;
-    }
-    return false;
-}
-
 static void check_it_went_through_nothing(const move *move)
 {
     const stage *stage = &move->level->stage;
@@ -307,7 +295,7 @@ static void check_it_went_through_nothing(const move *move)
     if (move->bot->ground == CAROM_NONE || move->drop || move->velocity.y > 0) return;
     if (move->began_in_ground || (move->hit_a_wall && move->to.y < move->from.y)) return;
     bool is_above = depth_in(move, here, LAYER_ONE_WAY, move->bot->ground) <= stage->eps;
-    require(move, is_above || is_in_a_one_way_lift(move), "sank into its one-way ground");
+    require(move, is_above, "sank into its one-way ground");
 }
 
 static void check_its_velocity(const move *move)

@@ -122,6 +122,29 @@ STAGE_TEST(a_one_way_ramp_leads_up_through_a_one_way_floor, 0, 200)
     assert_true(walk(s, 0.1, 0, 120).y > 1);
 }
 
+STAGE_TEST(it_stays_on_a_one_way_floor_under_a_one_way_crate, 0, 200)
+{
+    add_one_way_tiles(s);
+    stage_box(s, (dvec){2, 0, -3}, (dvec){4, rng_real(rng, 1, 3), 3}, true);
+    land(s, 0.5, 1, 0);
+    const double pace = rng_real(rng, 0.05, 0.3);
+    const dvec feet = walk(s, pace, 0, (int)(5 / pace));
+    assert_true(feet.x > 5);
+    assert_near(feet.y, 0, 8 * s->eps);
+}
+
+/* Its strides end right on the faces between them. */
+STAGE_TEST(it_falls_through_all_of_a_stack_of_one_way_bodies, 0, 200)
+{
+    for (int y = 0; y < 3; y++) stage_box(s, (dvec){-3, y - 1, -3}, (dvec){3, y, 3}, true);
+    stage_character(s, 0, (dvec){0, 0.5, 0});
+    go(s, 0, rng_below(rng, 2) ? 0.5 : 0, 0);
+    for (int i = 0; i < 10; i++) {
+        go(s, 0, -0.25, 0);
+        assert_false(stage_is_grounded(s));
+    }
+}
+
 STAGE_TEST(one_drop_is_enough_anywhere, 0, 5000)
 {
     bool sloped = rng_below(rng, 2);
@@ -373,6 +396,8 @@ int main(void)
         cmocka_unit_test(it_stays_on_a_one_way_slope_of_flush_pieces),
         cmocka_unit_test(it_passes_along_the_inside_of_a_row_of_one_way_tiles),
         cmocka_unit_test(a_one_way_ramp_leads_up_through_a_one_way_floor),
+        cmocka_unit_test(it_stays_on_a_one_way_floor_under_a_one_way_crate),
+        cmocka_unit_test(it_falls_through_all_of_a_stack_of_one_way_bodies),
         cmocka_unit_test(one_drop_is_enough_anywhere),
         cmocka_unit_test(on_a_rim_it_stands_or_falls),
         cmocka_unit_test(a_steep_pit_is_ground_to_jump_from),
