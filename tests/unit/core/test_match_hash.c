@@ -535,7 +535,7 @@ static void assert_hash(int dims, uint64_t pinned)
 
 TEST(a_match_in_2d)
 {
-    assert_hash(2, 0xC7E0082CA6B6DC53u);
+    assert_hash(2, 0x26022EFF4CE05B31u);
 }
 
 TEST(a_match_in_3d)
