@@ -33,3 +33,6 @@ if(CAROM_JOLT_PREFIX AND EXISTS ${CAROM_JOLT_PREFIX}/lib/libJolt.so)
     target_link_libraries(side-by-side PRIVATE ${CAROM_JOLT_PREFIX}/lib/libJolt.so)
     target_link_options(side-by-side PRIVATE LINKER:--allow-shlib-undefined)
 endif()
+
+# gcc 12 takes the unused members of a std::variant for uninitialised ones.
+target_compile_options(side-by-side PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)

@@ -50,7 +50,8 @@ static void measure(Run &run)
           [&](size_t step) { close_tick("between", step); }}},
         [&] { scene.advance(frames); }};
     race.run(run, run.seconds(3));
-    run.at_most("past / now", race.ratio(1, 0), 3);
+    // Rays now go to the sorted grid, and those of the past to a grid hash that is built for them.
+    run.at_most("past / now", race.ratio(1, 0), 5);
     run.figure("between two past ticks / now", race.ratio(2, 0), "x");
 }
 
