@@ -1,4 +1,5 @@
-pkg_check_modules(SERVER_LIBRARIES REQUIRED IMPORTED_TARGET GLOBAL libuv libxxhash libmicrohttpd)
+pkg_check_modules(SERVER_LIBRARIES REQUIRED IMPORTED_TARGET GLOBAL libuv libxxhash libmicrohttpd
+    jansson nettle)
 find_package(Threads REQUIRED)
 
 # All but main is a library, for the tests and the fuzzers.

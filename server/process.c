@@ -43,6 +43,7 @@ static void do_chores(uv_work_t *work)
 {
     process *process = work->data;
     server_drop_idle(&process->server, roll_call_touch_awaited, &process->workers);
+    frozen_expire(&process->server.frozen, clock_now());
     memory_return_pages(&process->server.memory);
 }
 

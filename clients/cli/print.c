@@ -1,11 +1,11 @@
 #include "print.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <nettle/base64.h>
 #include <stdlib.h>
 
 #include "clients/c/src/value.h"
+#include "proto/wire/json.h"
 
 /* Keys and values that fit on a line, roughly. */
 enum { LINE_WEIGHT = 20 };
@@ -24,42 +24,19 @@ static void put(FILE *out, const char *text)
     (void)fputs(text, out);
 }
 
-/* With the fewest digits that read back as the same number. JSON has no NaN. */
-static void print_real(FILE *out, double number, bool single)
+static bool write_to_stream(void *out, const void *bytes, size_t size)
 {
-    char digits[40] = "null";
-    for (int count = single ? 6 : 15; isfinite(number) && count <= 17; count++) {
-        (void)snprintf(digits, sizeof digits, "%.*g", count, number);
-        if ((single ? strtof(digits, NULL) : strtod(digits, NULL)) == number) break;
-    }
-    put(out, digits);
+    return fwrite(bytes, 1, size, out) == size;
 }
 
-static void print_valid_text(FILE *out, const uint8_t *text, size_t size)
+static void print_real(FILE *out, double number, bool single)
 {
-    for (size_t i = 0; i < size; i++) {
-        bool high_control = text[i] == 0xC2 && text[i + 1] < 0xA0;
-        uint8_t byte = high_control ? text[++i] : text[i];
-        if (byte == '"' || byte == '\\') {
-            (void)fprintf(out, "\\%c", byte);
-        } else if (byte == '\n' || byte == '\t') {
-            put(out, byte == '\n' ? "\\n" : "\\t");
-        } else {
-            (void)fprintf(out, high_control || byte < ' ' || byte == 0x7F ? "\\u%04x" : "%c", byte);
-        }
-    }
+    proto_json_real((proto_json_sink){write_to_stream, out}, number, single);
 }
 
 static void print_text(FILE *out, proto_text text)
 {
-    put(out, "\"");
-    for (size_t at = 0; at < text.size; at++) {
-        size_t valid = proto_utf8_prefix((proto_text){text.data + at, text.size - at});
-        print_valid_text(out, (const uint8_t *)text.data + at, valid);
-        at += valid;
-        if (at < text.size) put(out, "\\ufffd");
-    }
-    put(out, "\"");
+    proto_json_text((proto_json_sink){write_to_stream, out}, text);
 }
 
 static void print_base64(FILE *out, proto_text bytes)

@@ -219,7 +219,10 @@ bool server_init(server *server, const options *options)
     metrics_enlist(&server->metrics, &server->pool_metrics);
     if (uv_mutex_init(&server->shedding.mutex) != 0) return false;
     if (tokens_init(&server->tokens, options)) {
-        if (registry_init(&server->registry, &server->memory, options->max_worlds)) return true;
+        if (registry_init(&server->registry, &server->memory, options->max_worlds)) {
+            if (frozen_init(&server->frozen, &server->memory)) return true;
+            registry_free(&server->registry);
+        }
         tokens_free(&server->tokens);
     }
     uv_mutex_destroy(&server->shedding.mutex);
@@ -228,6 +231,7 @@ bool server_init(server *server, const options *options)
 
 void server_free(server *server)
 {
+    frozen_free(&server->frozen);
     registry_free(&server->registry);
     tokens_free(&server->tokens);
     uv_mutex_destroy(&server->shedding.mutex);

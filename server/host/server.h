@@ -7,6 +7,7 @@
 #include "server/base/options.h"
 #include "server/host/shedding.h"
 #include "server/host/tokens.h"
+#include "server/worlds/frozen.h"
 #include "server/worlds/registry.h"
 
 /* Nothing here changes once requests are served, but for what has a lock or is atomic. */
@@ -16,6 +17,7 @@ typedef struct server {
     tokens tokens;
     memory memory;
     registry registry;
+    frozen_copies frozen;
     char address[PROTO_MAX_ADDRESS]; /* --advertise, or else where it listens */
     uint64_t started;                /* by clock_now */
 

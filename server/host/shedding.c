@@ -16,6 +16,7 @@ enum {
 typedef struct progress {
     size_t wanted, freed;
     size_t promised; /* by something that is in use just now */
+    bool must_wait;  /* for such a thing, before any later step is taken */
 } progress;
 
 /* Frees about `wanted - freed` bytes if it can, and adds what it did free. */
@@ -27,6 +28,15 @@ static void close_clients(server *server, const shortage *shortage, progress *pr
     if (!shedding->close_clients) return;
     progress->freed += shedding->close_clients(shedding->user, shortage->session,
                                                progress->wanted - progress->freed);
+}
+
+/* A copy that is being read goes within moments, which is worth half of the attempts. */
+static void drop_paused_copies(server *server, const shortage *shortage, progress *progress)
+{
+    const frozen_shed shed =
+        frozen_shed_oldest(&server->frozen, progress->wanted - progress->freed);
+    progress->freed += shed.freed;
+    progress->must_wait = shed.more_to_come && shortage->attempt < MAX_ATTEMPTS / 2;
 }
 
 static void forget_old_ticks(server *server, const shortage *shortage, progress *progress)
@@ -47,7 +57,7 @@ static void forget_old_ticks(server *server, const shortage *shortage, progress 
 }
 
 /* What is missed least goes first. */
-static shed_step *const steps[] = {close_clients, forget_old_ticks};
+static shed_step *const steps[] = {close_clients, drop_paused_copies, forget_old_ticks};
 
 /* The slack spares the next requests the same trouble. It doubles for a request that keeps coming
  * back, so one that needs many blocks runs only a few times. */
@@ -65,9 +75,14 @@ static bool take_steps(server *server, const shortage *shortage)
     progress progress = {.wanted = missing + slack_for(&server->memory, shortage->attempt)};
     for (size_t i = 0; i < sizeof steps / sizeof *steps && progress.freed <= missing; i++) {
         steps[i](server, shortage, &progress);
+        if (progress.must_wait) break;
     }
     if (progress.freed >= progress.wanted) shedding->rounds++;
     if (progress.freed > missing) return true;
+    if (progress.must_wait) {
+        if (!shortage->is_urgent) uv_sleep(1 + 2 * shortage->attempt);
+        return !shortage->is_urgent || progress.freed;
+    }
     if (!progress.promised) shedding->barren_until = clock_roughly() + BARREN_TIME;
 
     /* A move or a tick has its own reserve, and need not wait for another world. */

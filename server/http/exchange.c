@@ -23,6 +23,11 @@ const char *exchange_header(const exchange *exchange, const char *name)
     return MHD_lookup_connection_value(exchange->connection, MHD_HEADER_KIND, name);
 }
 
+bool exchange_is_from_page(const exchange *exchange)
+{
+    return exchange_header(exchange, "Carom-Viewer") != NULL;
+}
+
 proto_text exchange_parameter(const exchange *exchange, const char *name)
 {
     proto_text value = {NULL, 0};
@@ -84,7 +89,8 @@ static bool add_headers(const exchange *exchange, struct MHD_Response *response)
     for (size_t i = 0; i < sizeof fixed_headers / sizeof *fixed_headers; i++) {
         added &= MHD_add_response_header(response, fixed_headers[i][0], fixed_headers[i][1]);
     }
-    if (exchange->status == MHD_HTTP_UNAUTHORIZED) {
+    /* A challenge to the page would raise the browser's login box at each try. */
+    if (exchange->status == MHD_HTTP_UNAUTHORIZED && !exchange_is_from_page(exchange)) {
         added &= MHD_add_response_header(response, "WWW-Authenticate",
                                          "Basic realm=\"Carom\", charset=\"UTF-8\"");
     }

@@ -23,6 +23,9 @@ typedef void route(exchange *exchange);
 /* NULL if it is absent. */
 const char *exchange_header(const exchange *exchange, const char *name);
 
+/* Whether it has the header that the viewer's page sends. A link or another site cannot. */
+bool exchange_is_from_page(const exchange *exchange);
+
 /* A parameter of the address. Its `data` is NULL if it is absent, and otherwise a C string too. */
 proto_text exchange_parameter(const exchange *exchange, const char *name);
 

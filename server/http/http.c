@@ -11,6 +11,7 @@
 #include "server/http/connection_lru.h"
 #include "server/http/guard.h"
 #include "server/http/routes.h"
+#include "server/http/viewer_json.h"
 
 enum {
     IDLE_SECONDS = 30,
@@ -73,8 +74,11 @@ static const route_entry routes[] = {
     {"/metrics", route_metrics, ROUTE_GUARDED},
     {"/viewer/worlds", route_worlds, ROUTE_VIEWING},
     {"/viewer/extent", route_extent, ROUTE_VIEWING},
-    {"/viewer/pick", route_pick, ROUTE_VIEWING},
     {"/viewer/frame", route_frame, ROUTE_VIEWING},
+    {"/viewer/shapes", route_shapes, ROUTE_VIEWING},
+    {"/viewer/calls", route_calls, ROUTE_VIEWING},
+    {"/viewer/pause", route_pause, ROUTE_VIEWING},
+    {"/viewer/resume", route_resume, ROUTE_VIEWING},
 };
 
 static const route_entry *find_route(const char *path)
@@ -85,15 +89,22 @@ static const route_entry *find_route(const char *path)
     return NULL;
 }
 
+static const asset *find_asset(const asset *files, const char *path)
+{
+    while (files->path && strcmp(files->path, path) != 0) files++;
+    return files->path ? files : NULL;
+}
+
 static void answer_with_asset(exchange *exchange, const char *path)
 {
-    for (const asset *file = viewer_assets; file->path; file++) {
-        if (strcmp(file->path, path) != 0) continue;
-        exchange->type = file->type;
-        proto_buffer_append(&exchange->body, file->bytes, file->size);
+    const asset *file = find_asset(viewer_assets, path);
+    if (!file) file = find_asset(three_assets, path);
+    if (!file) {
+        exchange_refuse(exchange, MHD_HTTP_NOT_FOUND, "Not found. Try /, /metrics or /healthz.");
         return;
     }
-    exchange_refuse(exchange, MHD_HTTP_NOT_FOUND, "Not found. Try /, /metrics or /healthz.");
+    exchange->type = file->type;
+    proto_buffer_append(&exchange->body, file->bytes, file->size);
 }
 
 /* As a client's request does, one for anything but a probe waits for the worlds. */
@@ -115,9 +126,10 @@ static void answer(http *http, exchange *exchange, const char *path)
         entry->answer(exchange);
     } else {
         if (atomic_fetch_add(&http->viewing, 1) < MOST_VIEWING) {
-            exchange->type = "application/vnd.msgpack";
+            exchange->type = "application/octet-stream";
             exchange->body.allocator = &http->server->memory.buffers;
             entry->answer(exchange);
+            if (exchange->status == MHD_HTTP_OK) viewer_make_reply(&exchange->body);
         } else {
             exchange_refuse(exchange, MHD_HTTP_SERVICE_UNAVAILABLE, "Too many are watching.");
         }

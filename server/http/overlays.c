@@ -1,4 +1,6 @@
 /* What a frame draws over and under the bodies: contacts, and the cells of the indexes. */
+#include <carom/geom3.h>
+#include <carom/inspect.h>
 #include <carom/tick.h>
 #include <math.h>
 #include <stdlib.h>
@@ -9,6 +11,8 @@ enum {
     MOST_CONTACTS = 4000,
     MOST_CHANGES = 50000, /* to contacts in view, that are undone to reach a past tick */
     MOST_PAIRS_READ = 500000,
+    MOST_PAIRS_SIFTED = 20000000, /* for those of one body, which is quicker */
+    MOST_TOUCHED = 200,
     PAIRING_WORK = 5000000, /* for a world that has never ticked */
     MOST_CELLS = 8000,
     MOST_CELLS_READ = 60000,
@@ -24,9 +28,10 @@ typedef struct change {
 } change;
 
 typedef struct tally {
-    viewer_frame *frame;
+    viewer_request *request;
+    carom_id of; /* the body whose contacts count; CAROM_NONE for all that were found */
     proto_buffer changes;
-    size_t pairs_read;
+    size_t pairs_left;
 } tally;
 
 static int compare_ids(const void *left, const void *right)
@@ -51,12 +56,15 @@ static bool is_among(carom_ids found, carom_id id)
 /* False if there are too many. */
 static bool add_pairs(tally *tally, carom_pairs pairs, int count)
 {
-    const carom_ids found = viewer_found(tally->frame->request);
-    tally->pairs_read += pairs.count;
-    if (tally->pairs_read > MOST_PAIRS_READ) return false;
+    const carom_ids found = viewer_found(tally->request);
+    if (pairs.count > tally->pairs_left) return false;
+    tally->pairs_left -= pairs.count;
     for (size_t i = 0; i < pairs.count; i++) {
         const change entry = {pairs.ids[2 * i], pairs.ids[2 * i + 1], count};
-        if (!is_among(found, entry.a) || !is_among(found, entry.b)) continue;
+        const bool counts = tally->of == CAROM_NONE
+                                ? is_among(found, entry.a) && is_among(found, entry.b)
+                                : entry.a == tally->of || entry.b == tally->of;
+        if (!counts) continue;
         if (!proto_buffer_append(&tally->changes, &entry, sizeof entry)) return false;
     }
     return true;
@@ -65,7 +73,7 @@ static bool add_pairs(tally *tally, carom_pairs pairs, int count)
 /* Contacts are taken at ticks, so until the first one the pairs stand in for them. */
 static bool add_first_pairs(tally *tally)
 {
-    const call *call = &tally->frame->request->call;
+    const call *call = &tally->request->call;
     const carom_limits limits = carom_context_limits(call->context);
     carom_context_set_limits(call->context,
                              (carom_limits){PAIRING_WORK, MOST_PAIRS_READ, SIZE_MAX});
@@ -78,12 +86,12 @@ static bool add_first_pairs(tally *tally)
 /* The last tick's contacts, with the events since the request's moment undone. */
 static bool add_contacts(tally *tally)
 {
-    const viewer_request *request = tally->frame->request;
+    const viewer_request *request = tally->request;
     const call *call = &request->call;
     const carom_stats stats = carom_world_stats(call->world);
     if (stats.tick == 0) return add_first_pairs(tally);
     carom_pairs pairs;
-    if (stats.contacts > MOST_PAIRS_READ ||
+    if (stats.contacts > tally->pairs_left ||
         carom_world_touching(call->context, call->world, CAROM_NONE, &pairs) != CAROM_OK ||
         !add_pairs(tally, pairs, 1)) {
         return false;
@@ -99,27 +107,14 @@ static bool add_contacts(tally *tally)
     return true;
 }
 
-/* Marks the middle of what the two boxes share. A plane has none, so the other's middle. */
-static proto_code draw_contact(viewer_frame *frame, change pair)
+/* Leaves the contacts in `changes`, ascending. False if there are too many to work out. */
+static bool tally_contacts(tally *tally)
 {
-    carom_body_state a;
-    carom_body_state b;
-    PROTO_TRY(viewer_get(frame->request, pair.a, &a));
-    PROTO_TRY(viewer_get(frame->request, pair.b, &b));
-    const patch one = frame_place_box(frame, a.has_box ? a.box : b.box);
-    const patch two = frame_place_box(frame, b.has_box ? b.box : a.box);
-    const float numbers[] = {(float)(fmax(one.min.u, two.min.u) + fmin(one.max.u, two.max.u)) / 2,
-                             (float)(fmax(one.min.v, two.min.v) + fmin(one.max.v, two.max.v)) / 2,
-                             a.body.sensor || b.body.sensor ? 1.0f : 0.0f};
-    proto_buffer_append(&frame->columns[COLUMN_CONTACTS], numbers, sizeof numbers);
-    return PROTO_OK;
-}
-
-/* So many marks would hide the bodies, so past MOST_CONTACTS there are none. */
-static proto_code draw_changes(viewer_frame *frame, change *changes, size_t count)
-{
-    if (count == 0) return PROTO_OK;
-    if (!isnan(frame->request->at)) qsort(changes, count, sizeof *changes, compare_changes);
+    if (!add_contacts(tally)) return false;
+    change *changes = (change *)tally->changes.data;
+    const size_t count = tally->changes.size / sizeof(change);
+    if (count == 0 || isnan(tally->request->at)) return true;
+    qsort(changes, count, sizeof *changes, compare_changes);
     size_t kept = 0;
     int sum = 0;
     for (size_t i = 0; i < count; i++) {
@@ -128,27 +123,102 @@ static proto_code draw_changes(viewer_frame *frame, change *changes, size_t coun
         if (sum > 0) changes[kept++] = changes[i];
         sum = 0;
     }
-    frame->omitted[OMITTED_CONTACTS] = kept > MOST_CONTACTS;
-    if (kept > MOST_CONTACTS) return PROTO_OK;
-    for (size_t i = 0; i < kept; i++) PROTO_TRY(draw_contact(frame, changes[i]));
-    return PROTO_OK;
+    tally->changes.size = kept * sizeof(change);
+    return true;
 }
 
-proto_code frame_draw_contacts(viewer_frame *frame)
+typedef struct described {
+    carom_contact contact;
+    bool has_sensor;
+} described;
+
+/* False if either body has gone, or lost its shape, since the tick. */
+static bool describe(viewer_request *request, carom_id a, carom_id b, described *result)
 {
-    if (viewer_found(frame->request).count < 2) return PROTO_OK;
-    tally tally = {frame, proto_buffer_make(frame->request->call.host->buffers), 0};
-    tally.changes.limit =
-        sizeof(change) * (isnan(frame->request->at) ? MOST_CONTACTS : MOST_CHANGES);
-    proto_code code = PROTO_OK;
-    if (add_contacts(&tally)) {
-        code =
-            draw_changes(frame, (change *)tally.changes.data, tally.changes.size / sizeof(change));
-    } else {
-        frame->omitted[OMITTED_CONTACTS] = true;
+    carom_body_state one, other;
+    if (viewer_get(request, a, &one) != PROTO_OK || viewer_get(request, b, &other) != PROTO_OK) {
+        return false;
+    }
+    result->has_sensor = one.body.sensor || other.body.sensor;
+    carom_context *context = request->call.context;
+    if (carom_view_contact(context, request->view, a, b, &result->contact) != CAROM_OK) return false;
+    /* A sensor pushes nothing out, so its mark goes on what is inside it. */
+    if (result->has_sensor && one.has_box && other.has_box) {
+        const carom_aabb3 p = one.box, q = other.box;
+        result->contact.point = carom_aabb3_center((carom_aabb3){
+            {fmaxf(p.min.x, q.min.x), fmaxf(p.min.y, q.min.y), fmaxf(p.min.z, q.min.z)},
+            {fminf(p.max.x, q.max.x), fminf(p.max.y, q.max.y), fminf(p.max.z, q.max.z)}});
+    }
+    return true;
+}
+
+static void draw_contact(viewer_frame *frame, change pair)
+{
+    described found;
+    if (!describe(frame->request, pair.a, pair.b, &found)) return;
+    const carom_vec3 point = found.contact.point;
+    const spot flat = frame_place(frame, point);
+    const bool is_flat = frame->request->call.dims == 2;
+    const float numbers[] = {is_flat ? (float)flat.u : point.x, is_flat ? (float)flat.v : point.y,
+                             point.z, found.has_sensor ? 1.0f : 0.0f};
+    proto_buffer_append(&frame->columns[COLUMN_CONTACTS], numbers, sizeof numbers);
+}
+
+/* So many marks would hide the bodies, so past MOST_CONTACTS there are none. */
+void frame_draw_contacts(viewer_frame *frame)
+{
+    viewer_request *request = frame->request;
+    if (viewer_found(request).count < 2) return;
+    tally tally = {request, CAROM_NONE, proto_buffer_make(request->call.host->buffers),
+                   MOST_PAIRS_READ};
+    tally.changes.limit = sizeof(change) * (isnan(request->at) ? MOST_CONTACTS : MOST_CHANGES);
+    const bool fits = tally_contacts(&tally) && tally.changes.size <= MOST_CONTACTS * sizeof(change);
+    frame->omitted[OMITTED_CONTACTS] = !fits;
+    for (size_t i = 0; fits && i < tally.changes.size / sizeof(change); i++) {
+        draw_contact(frame, ((const change *)tally.changes.data)[i]);
     }
     proto_buffer_free(&tally.changes);
-    return code;
+}
+
+static void put_touch(viewer_request *request, carom_id id, carom_id other)
+{
+    proto_buffer *out = request->call.out;
+    described found;
+    const bool is_known = describe(request, id, other, &found);
+    proto_put_map(out, is_known ? 7 : 1);
+    proto_put_uint_key(out, "id", other);
+    if (!is_known) return;
+    proto_put_string(out, "sensor");
+    proto_put_bool(out, found.has_sensor);
+    proto_put_string(out, "point");
+    proto_put_vec(out, found.contact.point, request->call.dims);
+    proto_put_string(out, "normal");
+    proto_put_vec(out, found.contact.normal, request->call.dims);
+    proto_put_string(out, "depth");
+    proto_put_real(out, found.contact.depth);
+    proto_put_uint_key(out, "part", found.contact.part);
+    proto_put_uint_key(out, "material", found.contact.material);
+}
+
+void frame_put_touches(viewer_request *request, carom_id id)
+{
+    proto_buffer *out = request->call.out;
+    tally tally = {request, id, proto_buffer_make(request->call.host->buffers), MOST_PAIRS_SIFTED};
+    if (tally_contacts(&tally)) {
+        const change *pairs = (const change *)tally.changes.data;
+        const size_t count = tally.changes.size / sizeof(change);
+        const size_t listed = count < MOST_TOUCHED ? count : MOST_TOUCHED;
+        proto_put_map(out, 2);
+        proto_put_uint_key(out, "count", count);
+        proto_put_string(out, "first");
+        proto_put_array(out, listed);
+        for (size_t i = 0; i < listed; i++) {
+            put_touch(request, id, pairs[i].a == id ? pairs[i].b : pairs[i].a);
+        }
+    } else {
+        proto_put_nil(out);
+    }
+    proto_buffer_free(&tally.changes);
 }
 
 /* ---- Cells ---- */
@@ -162,8 +232,7 @@ proto_code frame_draw_cells(viewer_frame *frame, bool quadtree, bool grid)
         return proto_fail(&call->error, PROTO_OUT_OF_MEMORY, "out of memory");
     }
     carom_index_cell *cells = (carom_index_cell *)room.data;
-    const size_t count = carom_world_index_cells(
-        call->world, viewer_column(frame->request, frame_patch(frame)), cells, MOST_CELLS_READ);
+    const size_t count = carom_world_index_cells(call->world, frame->region, cells, MOST_CELLS_READ);
 
     size_t drawn = 0;
     /* The quadtree's come first, so they are all there if one of the grid's is. */
@@ -174,7 +243,7 @@ proto_code frame_draw_cells(viewer_frame *frame, bool quadtree, bool grid)
         if (!(is_grid ? grid : quadtree)) continue;
         const patch box = frame_place_box(frame, cells[i].box);
         const spot size = {box.max.u - box.min.u, box.max.v - box.min.v};
-        if (fmax(size.u, size.v) < SMALLEST_CELL) {
+        if (call->dims == 2 && fmax(size.u, size.v) < SMALLEST_CELL) {
             frame->omitted[OMITTED_SMALL_CELLS] = true;
             continue;
         }
@@ -182,8 +251,10 @@ proto_code frame_draw_cells(viewer_frame *frame, bool quadtree, bool grid)
             frame->omitted[OMITTED_CELLS] = true;
             continue;
         }
-        const float numbers[] = {(float)box.min.u, (float)box.min.v,      (float)size.u,
-                                 (float)size.v,    is_grid ? 1.0f : 0.0f, (float)cells[i].bodies};
+        const carom_aabb3 drawn_box = call->dims == 3 ? cells[i].box : (carom_aabb3){
+            {(float)box.min.u, (float)box.min.v, 0}, {(float)box.max.u, (float)box.max.v, 0}};
+        const float numbers[] = {is_grid ? 1.0f : 0.0f, (float)cells[i].bodies};
+        proto_buffer_append(&frame->columns[COLUMN_CELLS], &drawn_box, sizeof drawn_box);
         proto_buffer_append(&frame->columns[COLUMN_CELLS], numbers, sizeof numbers);
     }
     proto_buffer_free(&room);

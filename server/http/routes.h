@@ -7,16 +7,16 @@
 /* Waits for no world. */
 route route_metrics;
 
-/* The viewer's own, which answer in MessagePack. viewer/api.js has their replies' types. */
-route route_worlds, route_extent, route_pick, route_frame;
+/* The viewer's own, which pack a value for viewer_make_reply. viewer/api.js has their types. */
+route route_worlds, route_extent, route_frame, route_shapes, route_calls, route_pause, route_resume;
 
-/* A file of the viewer. viewer.cmake writes the list, which a NULL path ends. */
+/* A file of the viewer. viewer.cmake writes the lists, which a NULL path ends. */
 typedef struct asset {
     const char *path, *type;
     const unsigned char *bytes;
     size_t size;
 } asset;
 
-extern const asset viewer_assets[];
+extern const asset viewer_assets[], three_assets[];
 
 #endif

@@ -1,40 +1,50 @@
-# Builds the files of viewer/ into the server. Included, this adds the step; the step runs it again
-# as a script, which writes the source.
-if(NOT CMAKE_SCRIPT_MODE_FILE)
-    file(GLOB viewer_files CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/viewer/*)
-    set(viewer_source ${CMAKE_CURRENT_BINARY_DIR}/viewer_assets.c)
-    add_custom_command(OUTPUT ${viewer_source}
-        COMMAND ${CMAKE_COMMAND} -DOUTPUT=${viewer_source} -P ${CMAKE_CURRENT_LIST_FILE}
-        DEPENDS ${viewer_files} ${CMAKE_CURRENT_LIST_FILE}
-        COMMENT "Embedding the viewer"
-        VERBATIM)
-    add_custom_target(viewer_assets DEPENDS ${viewer_source})
-    target_sources(carom_server PRIVATE ${viewer_source})
-    add_dependencies(carom_server viewer_assets)
-    if(TARGET generated)
-        add_dependencies(generated viewer_assets)
-    endif()
-    return()
+# Builds the files of viewer/, and those of three.js that it imports, into the server.
+set(three_version 0.111.0)
+set(CAROM_THREE_URL https://registry.npmjs.org/three/-/three-${three_version}.tgz CACHE STRING
+    "npm's archive of three.js, for a system that has not packaged that version")
+set(three_files build/three.module.js examples/jsm/math/ConvexHull.js)
+
+# three.js changes its interface between versions, so only this one will do.
+set(three_folder /usr/share/javascript/three)
+set(three_licence /usr/share/doc/libjs-three/copyright)
+if(EXISTS ${three_folder}/build/three.module.js)
+    file(STRINGS ${three_folder}/build/three.module.js is_packaged
+        REGEX "^var REVISION = '111';" LIMIT_COUNT 1)
 endif()
-
-set(type.html "text/html; charset=utf-8")
-set(type.css "text/css; charset=utf-8")
-set(type.js "text/javascript; charset=utf-8")
-set(type.svg "image/svg+xml")
-
-set(folder ${CMAKE_CURRENT_LIST_DIR}/viewer)
-file(GLOB names RELATIVE ${folder} ${folder}/*.html ${folder}/*.css ${folder}/*.js ${folder}/*.svg)
-foreach(name IN LISTS names)
-    file(READ ${folder}/${name} hex HEX)
-    string(REGEX REPLACE "(..)" "0x\\1," bytes "${hex}")
-    string(MAKE_C_IDENTIFIER ${name} array)
-    cmake_path(GET name EXTENSION LAST_ONLY extension)
-    set(path /viewer/${name})
-    if(name STREQUAL "index.html")
-        set(path /)
+if(NOT is_packaged)
+    set(three_archive ${CMAKE_CURRENT_BINARY_DIR}/three/three-${three_version}.tgz)
+    set(three_folder ${CMAKE_CURRENT_BINARY_DIR}/three/package)
+    set(three_licence ${three_folder}/LICENSE)
+    if(NOT EXISTS ${three_licence})
+        message(STATUS "Fetching ${CAROM_THREE_URL}")
+        file(DOWNLOAD ${CAROM_THREE_URL} ${three_archive}
+            EXPECTED_HASH SHA256=c0f06a76cad7d725a8a21d11d1de145e1f574d68cb130ab2f153e0c1c289bf41)
+        file(ARCHIVE_EXTRACT INPUT ${three_archive} DESTINATION ${CMAKE_CURRENT_BINARY_DIR}/three)
     endif()
-    string(APPEND arrays "static const unsigned char ${array}[] = {${bytes}};\n")
-    string(APPEND entries "    {\"${path}\", \"${type${extension}}\", ${array}, sizeof ${array}},\n")
-endforeach()
-file(WRITE ${OUTPUT} "#include \"server/http/routes.h\"\n\n${arrays}\n"
-    "const asset viewer_assets[] = {\n${entries}    {NULL, NULL, NULL, 0},\n};\n")
+endif()
+install(FILES ${three_licence} TYPE DOC RENAME LICENSE.three.js OPTIONAL)
+
+# embed(NAME FOLDER PREFIX FILE...): the list NAME serves those files of FOLDER under PREFIX.
+function(embed name folder prefix)
+    set(source ${CMAKE_CURRENT_BINARY_DIR}/${name}.c)
+    set(script ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/embed.cmake)
+    list(TRANSFORM ARGN PREPEND ${folder}/ OUTPUT_VARIABLE paths)
+    add_custom_command(OUTPUT ${source}
+        COMMAND ${CMAKE_COMMAND} -DOUTPUT=${source} -DNAME=${name} -DFOLDER=${folder}
+            -DPREFIX=${prefix} "-DFILES=${ARGN}" -P ${script}
+        DEPENDS ${paths} ${script}
+        COMMENT "Embedding ${prefix}"
+        VERBATIM)
+    add_custom_target(${name} DEPENDS ${source})
+    target_sources(carom_server PRIVATE ${source})
+    add_dependencies(carom_server ${name})
+    if(TARGET generated)
+        add_dependencies(generated ${name})
+    endif()
+endfunction()
+
+set(page ${CMAKE_CURRENT_LIST_DIR}/viewer)
+file(GLOB page_files CONFIGURE_DEPENDS RELATIVE ${page}
+    ${page}/*.html ${page}/*.css ${page}/*.js ${page}/*.svg)
+embed(viewer_assets ${page} /viewer/ ${page_files})
+embed(three_assets ${three_folder} /viewer/three/ ${three_files})

@@ -1,6 +1,7 @@
 enable_language(CXX)
 find_package(Threads REQUIRED)
 pkg_check_modules(BULLET REQUIRED IMPORTED_TARGET bullet)
+pkg_check_modules(CURL REQUIRED IMPORTED_TARGET libcurl>=7.84)
 find_library(BOX2D_LIBRARY box2d REQUIRED)
 find_library(CHIPMUNK_LIBRARY chipmunk REQUIRED)
 find_library(EMBREE_LIBRARY NAMES embree4 embree3 REQUIRED)
@@ -10,7 +11,7 @@ file(GLOB sources CONFIGURE_DEPENDS harness/*.cpp peers/*.cpp scenes/*.cpp scena
 add_executable(side-by-side ${sources})
 target_include_directories(side-by-side PRIVATE .)
 target_link_libraries(side-by-side PRIVATE
-    carom_core_objects carom_options Threads::Threads carom::msgpack PkgConfig::BULLET
+    carom_core_objects carom_options Threads::Threads carom::msgpack PkgConfig::BULLET PkgConfig::CURL
     ${BOX2D_LIBRARY} ${CHIPMUNK_LIBRARY} ${EMBREE_LIBRARY})
 set_target_properties(side-by-side PROPERTIES
     CXX_STANDARD 17 CXX_EXTENSIONS OFF

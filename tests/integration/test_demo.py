@@ -1,12 +1,12 @@
 """The program behind `./dev demo`."""
 
+import json
 import re
 import signal
 import subprocess
 import sys
 import urllib.request
 
-import msgpack
 from harness import BIN, DEADLINE, ROOT, environment
 
 DEMO = [sys.executable, ROOT / "docs/examples/demo.py"]
@@ -32,7 +32,7 @@ def test_watch_serves_the_viewer_until_it_is_stopped():
             assert direct.open(address, timeout=DEADLINE).status == 200
             extent = direct.open(f"{address}viewer/extent?world=courtyard", timeout=DEADLINE)
             # No bullet has left the level, so the view opens on just that.
-            assert msgpack.unpackb(extent.read())["box"] == [[0, 0], [640, 480]]
+            assert json.load(extent)["box"] == [[0, 0], [640, 480]]
         finally:
             demo.send_signal(signal.SIGTERM)
         assert demo.wait(DEADLINE) == 0

@@ -1,8 +1,9 @@
 """What the viewer's page is sent. tests/viewer tries the page itself in a browser."""
 
+import json
 import math
+import struct
 
-import msgpack
 import pytest
 from harness import Server, f32, from_f32, u32, wait_for
 from pytest import approx
@@ -10,6 +11,19 @@ from web import fetch
 
 AREA = {"left": -100, "top": -100, "width": 200, "height": 200, "pixel": 1}
 ROUND, FILLED, LINE = range(3)
+PAGE = {"Carom-Viewer": "1"}
+NONE = 2**32 - 1
+
+
+def decode(body):
+    text = body.partition(b"\0")[0]
+    appendix = body[len(text) + 4 - len(text) % 4 :]
+
+    def revive(value):
+        offset, size = value.get("$bytes", (None, None))
+        return value if size is None else appendix[offset : offset + size]
+
+    return json.loads(text, object_hook=revive)
 
 
 @pytest.fixture(scope="module")
@@ -26,9 +40,9 @@ def create(watched, request):
 @pytest.fixture
 def ask(watched):
     def ask(route, world, **query):
-        response = fetch(watched, f"/viewer/{route}", world=world.name, **(AREA | query))
+        response = fetch(watched, f"/viewer/{route}", PAGE, world=world.name, **(AREA | query))
         assert response.status == 200, response.body
-        return msgpack.unpackb(response.body)
+        return decode(response.body)
 
     return ask
 
@@ -41,9 +55,10 @@ def strokes(frame):
     """Each as its kind and its places, in pixels."""
     numbers, found = from_f32(frame["columns"]["shapes"]), []
     while numbers:
-        kind, _, count, *numbers = numbers
+        kind, _, count, _, *numbers = numbers
         spots, numbers = numbers[: int(count)], numbers[int(count) :]
-        found.append((kind, [(round(x), round(y)) for x, y in zip(spots[::2], spots[1::2])]))
+        places = zip(spots[::2], spots[1::2])
+        found.append((kind, [None if math.isnan(x) else (round(x), round(y)) for x, y in places]))
     return found
 
 
@@ -61,77 +76,114 @@ def test_a_frame_holds_what_is_in_view_where_it_is(create, ask):
     assert ellipse == (ROUND, [(50, 100), (50, 100), (20, 0), (0, 10)])
 
 
-def test_hulls_and_cylinders_are_drawn_as_their_shadows(create, ask):
-    world = create(dims=3)
-    points = [[0, 0, 0], [20, 5, 0], [0, 9, 10], [1, 1, 1]]
-    world.insert(id=1, shape={"type": "hull", "points": points}, scale=[-1, 1, 2])
-    ((kind, corners),) = strokes(ask("frame", world, up="y"))
-    assert (kind, set(corners)) == (FILLED, {(100, 100), (80, 100), (100, 120)})
-    post = {"type": "cylinder", "a": [0, 0, 0], "b": [0, 30, 0], "radius": 20}
-    world.insert(id=1, shape=post, replace=True)
-    ((_, rim),) = strokes(ask("frame", world, up="y"))
-    assert len(rim) > 20 and all(math.dist(at, (100, 100)) == approx(20, abs=1) for at in rim)
-    ((_, side),) = strokes(ask("frame", world, up="z"))
-    assert {(abs(x - 100), abs(y - 100)) for x, y in side} == {(20, 0), (20, 30)}
-
-
-def test_a_polygon_with_holes_is_drawn_as_its_rings(create, ask):
+def test_a_polygon_and_its_holes_are_one_area(create, ask):
     world = create()
     rings = [[[0, 0], [60, 0], [0, 60]], [[10, 10], [20, 10], [10, 20]]]
     world.insert(id=1, shape={"type": "polygon", "points": rings[0], "holes": rings[1:]})
-    closed = [[(x + 100, y + 100) for x, y in ring + ring[:1]] for ring in rings]
-    assert strokes(ask("frame", world)) == [(LINE, ring) for ring in closed]
+    outer, hole = [[(x + 100, y + 100) for x, y in ring] for ring in rings]
+    assert strokes(ask("frame", world)) == [(FILLED, [*outer, None, *hole])]
 
 
-def test_3d_is_seen_from_either_up(create, ask):
+def solids(column):
+    """By id: the form, the stamp, and the three axes and the origin."""
+    rows = struct.iter_unpack("<IHHQ12f", column)
+    return {id: (form, stamp, place) for id, _, form, stamp, *place in rows}
+
+
+def test_a_solid_has_its_world_place_and_uneven_scale(create, ask):
     world = create(dims=3)
-    world.insert(id=1, pos=[10, 20, 30], shape={"type": "box", "half": [5, 6, 7]})
-    world.insert(id=2, shape={"type": "plane", "normal": [0, 1, 0], "point": [0, -40, 0]})
-    world.insert(ball(3, [500, 0, 0]))
-    (box,) = strokes(ask("frame", world, up="y"))
-    assert sorted(box[1]) == [(105, 123), (105, 137), (115, 123), (115, 137)]
-    box, plane = strokes(ask("frame", world, up="z"))
-    assert sorted(box[1]) == [(105, 114), (105, 126), (115, 114), (115, 126)]
-    assert plane[0] == LINE and [y for _, y in plane[1]] == [60, 60]
-    assert ask("pick", world, up="y", u=10, v=30) == {"id": 1, "how": "query", "height": 20}
-    assert ask("pick", world, up="y", u=10, v=50)["id"] == 2
+    world.insert(id=1, pos=[10, 20, 30], rotation=[0, 1, 0, 1])
+    box = {"type": "box", "half": [5, 6, 7]}
+    world.insert(id=2, parent=1, pos=[1, 0, 0], shape=box, scale=[-1, 2, 1])
+    _, _, place = solids(ask("frame", world, pixel=0.001)["columns"]["shapes"])[2]
+    assert place == approx([0, 0, 5, 0, 12, 0, 7, 0, 0, 10, 20, 29], abs=1e-5)
 
 
-@pytest.mark.parametrize(
-    "shape",
-    [
-        {"type": "sphere", "radius": 2},
-        {"type": "capsule", "a": [0, -1, 0], "b": [1, 1, 0], "radius": 1},
-        {"type": "box", "half": [2, 2, 2]},
-        {"type": "triangle", "a": [-3, 0, -3], "b": [3, 1, -3], "c": [0, 0, 3]},
-        {"type": "mesh", "vertices": [-3, 0, -3, 3, 1, -3, 0, 0, 3], "indices": [0, 1, 2]},
-    ],
-    ids=lambda shape: shape["type"],
-)
-def test_each_3d_shape_is_drawn_and_picked(create, ask, shape):
+def test_the_level_is_sent_until_the_page_has_it(create, ask):
     world = create(dims=3)
-    world.insert(id=1, pos=[5, 70, 5], rotation=[0.1, 0.3, 0.1, 1], shape=shape)
-    world.insert(id=2, pos=[25, 90, 5], rotation=[0.1, 0.3, 0.1, 1], shape=shape)
-    assert len(strokes(ask("frame", world, up="y", left=-10, top=-10, pixel=0.1))) == 1
-    assert ask("pick", world, up="y", u=5, v=5, pixel=0.1)["id"] == 1
-    assert ask("pick", world, up="y", u=15, v=5, pixel=0.1) is None
+    world.insert_many(bodies=[ball(1, [0, 0, 0], static=True), ball(2, [50, 0, 0])])
+    first = ask("frame", world)
+    assert list(solids(first["columns"]["level"])) == [1]
+    world.move(id=2, pos=[60, 0, 0])
+    assert ask("frame", world, level=first["level"], x=900)["columns"]["level"] == b""
+    world.move(id=1, pos=[1, 0, 0])
+    assert ask("frame", world, level=first["level"])["columns"]["level"] != b""
+
+
+def test_a_stamp_follows_a_shape_through_edits_the_past_and_a_pause(create, ask):
+    world = create(dims=3, history=4)
+    tiles = {"type": "tiles", "size": [2, 1, 1], "cell": [1, 1, 1], "cells": [1, 0]}
+    world.insert_many(bodies=[{"id": n, "shape": tiles} for n in (1, 2)])
+
+    def stamps(**query):
+        level = solids(ask("frame", world, **query)["columns"]["level"])
+        return level[1][1], level[2][1]
+
+    seen = [stamps()[0]]
+    for value in 2, 3:
+        world.tick()
+        world.set_tiles(id=1, parts=[1], values=[value])
+        seen.append(stamps()[0])
+    assert len(set(seen)) == 3
+    copy = ask("pause", world)["copy"]
+    for source in {}, {"copy": copy}:
+        found = [stamps(at=1, **source), stamps(at=2, **source), stamps(**source)]
+        assert found == [(stamp, seen[0]) for stamp in seen]
+    ask("resume", world, copy=copy)
+    edited, gone = ask("shapes", world, ids="[1, 9]")
+    assert (edited["stamp"], edited["body"]["shape"]["size"], gone) == (seen[2], [2, 1, 1], None)
 
 
 def test_the_past_has_its_own_bodies_contacts_and_hits(create, ask):
     world = create(history=8)
     world.insert_many(bodies=[ball(1, [0, 0]), ball(2, [15, 0])])
-    assert from_f32(ask("frame", world, contacts="true")["columns"]["contacts"]) == [107.5, 100, 0]
+    mark = approx([105, 100, 0, 0], abs=1e-3)
+    assert from_f32(ask("frame", world, contacts="true")["columns"]["contacts"]) == mark
     world.tick()
     world.move(id=2, pos=[15, 60])
     world.tick()
-    query = {"contacts": "true", "selected": 2, "from_u": 80, "from_v": 0, "to_u": 12, "to_v": 0}
+    calls = json.dumps([["ray", "raycast", {"origin": [80, 0], "to": [12, 0], "mode": "all"}]])
+    query = {"contacts": "true", "selected": 2, "calls": calls}
     now, then = ask("frame", world, **query), ask("frame", world, at=1, **query)
-    assert (now["hits"], now["columns"]["contacts"]) == ([], b"")
-    assert [(hit["id"], hit["point"]) for hit in then["hits"]] == [(2, approx([25, 0]))]
-    assert from_f32(then["columns"]["contacts"]) == [107.5, 100, 0]
-    assert ask("frame", world, at=1.5, selected=2)["body"]["pos"] == [15, 30]
+    assert (now["answers"]["ray"], now["columns"]["contacts"]) == ({"result": []}, b"")
+    assert now["selected"]["touches"] == {"count": 0, "first": []}
+    hits = then["answers"]["ray"]["result"]
+    assert [(hit["id"], hit["point"]) for hit in hits] == [(2, approx([25, 0]))]
+    assert from_f32(then["columns"]["contacts"]) == mark
+    (touch,) = then["selected"]["touches"]["first"]
+    assert (touch["id"], touch["normal"], touch["depth"], touch["part"]) == (1, [1, 0], 5, NONE)
+    assert ask("frame", world, at=1.5, selected=2)["selected"]["body"]["pos"] == [15, 30]
     assert ask("frame", world, at=99)["at"] == 2
-    assert ask("pick", world, at=1, u=22, v=0)["id"] == 2
+
+
+FLOORS = [
+    {"type": "plane", "normal": [0, 1, 0], "point": [0, 0, 0]},
+    {"type": "mesh", "vertices": [0, 0, 0, 0, 0, 30, 30, 0, 0], "indices": [0, 1, 2]},
+    {"type": "heightfield", "size": [2, 2], "cell": [9, 9], "heights": [0, 0, 0, 0]},
+    {"type": "cylinder", "a": [0, -5, 0], "b": [0, 0, 0], "radius": 20},
+]
+
+
+@pytest.mark.parametrize("floor", FLOORS, ids=lambda shape: shape["type"])
+def test_a_contact_is_told_from_either_side_and_across_a_margin(create, ask, floor):
+    world = create(dims=3)
+    world.insert_many(bodies=[{"id": 1, "shape": floor}, ball(2, [3, 0.75, 4], 1, margin=1)])
+    for height in 0.75, 1, 1.5:
+        world.move(id=2, pos=[3, height, 4])
+        world.tick()
+        for id, way in (2, 1), (1, -1):
+            (touch,) = ask("frame", world, selected=id)["selected"]["touches"]["first"]
+            assert [*touch["normal"], touch["depth"]] == approx([0, way, 0, 1 - height], abs=1e-3)
+            assert touch["point"][::2] == approx([3, 4], abs=0.05)
+            assert id == 1 or touch["point"][1] == approx(0, abs=0.01)
+
+
+def test_the_page_can_call_only_what_reads(create, ask):
+    world = create()
+    world.insert(ball(1, [0, 0]))
+    calls = [["a", "remove", {"id": 1}], ["b", "get", 5], 7, ["c", "get", {"id": 1}]]
+    answers = ask("calls", world, calls=json.dumps(calls))
+    assert [list(answer) for answer in answers.values()] == [["error"]] * 3 + [["result"]]
 
 
 @pytest.mark.parametrize("count", [1, 5, 49, 400])
@@ -141,38 +193,55 @@ def test_a_quadtree_of_any_size_is_drawn_around_its_bodies(create, ask, count):
     world.insert_many(bodies=[ball(n, pos, 3, static=True) for n, pos in enumerate(places)])
     frame = ask("frame", world, quadtree="true")
     cells = from_f32(frame["columns"]["cells"])
-    left, top, width, height = cells[:4]
-    assert all(left < 100 + x < left + width and top < 100 + y < top + height for x, y in places)
-    assert (sum(cells[5::6]), frame["omitted"]) == (count, [])
+    left, top, _, right, bottom = cells[:5]
+    assert all(left < 100 + x < right and top < 100 + y < bottom for x, y in places)
+    assert (sum(cells[7::8]), frame["omitted"]) == (count, [])
     assert ask("frame", world, quadtree="true", pixel=100)["omitted"] == ["small cells"]
 
 
-def test_a_click_prefers_what_is_solid(create, ask):
+@pytest.mark.parametrize(
+    "places, static, box, strays",
+    [
+        ([0, 900], 0, [-1, 901], 0),
+        ([0, 9, -1e7], 0, [-1, 10], 1),
+        ([0, -1e6, -1e7, -1e8], 1, [-1, 1], 3),
+        ([0, 5, 20, 100, 600], 0, [-1, 601], 0),
+    ],
+)
+def test_the_extent_leaves_out_only_strays(create, ask, places, static, box, strays):
     world = create()
-    world.insert_many(bodies=[ball(1, [0, 0]), ball(2, [0, 0], 50, sensor=True, z=5)])
-    assert ask("pick", world, sensors="true", u=0, v=0)["id"] == 1
-    assert ask("pick", world, sensors="true", u=40, v=0)["id"] == 2
-    assert ask("pick", world, u=40, v=0) is None
+    world.insert_many(bodies=[ball(n, [0, y], 1, static=n < static) for n, y in enumerate(places)])
+    extent = ask("extent", world)
+    assert ([y for _, y in extent["box"]], extent["strays"]) == (box, strays)
 
 
 def test_a_large_shape_is_left_out_of_the_selected_body(create, ask):
     world = create(dims=3)
     mesh = {"type": "mesh", "vertices": f32(range(9)), "indices": u32([0, 1, 2] * 5000)}
     world.insert(id=1, shape=mesh, data="kept")
-    body = ask("frame", world, selected=1)["body"]
-    assert (body["shape"], body["data"]) == (mesh | {"indices": None}, "kept")
+    selected = ask("frame", world, selected=1)["selected"]
+    assert selected["body"]["shape"] == {"type": "mesh"}
+    assert (selected["counts"], selected["data"]) == ({"triangles": 5000}, '"kept"')
+
+
+def test_any_data_is_spelt_as_json(create, ask):
+    world = create()
+    deep = json.loads("[" * 20 + "]" * 20)
+    world.insert(ball(1, [0, 0], data={1: math.nan, None: '\0"\u009b', "deep": deep, "b": b"a"}))
+    text = ask("frame", world, selected=1)["selected"]["data"]
+    assert json.loads(text) == {"1": None, "null": '\0"\u009b', "deep": deep, "b": "YQ=="}
 
 
 def test_a_crowd_costs_a_few_bytes_a_body(watched, create):
     world = create()
     world.insert_many(bodies=[ball(n, [n % 100, n // 100], 4) for n in range(10_000)])
     response = fetch(watched, "/viewer/frame", world=world.name, contacts="true", **AREA)
-    assert len(response.body) < 61_000
-    assert msgpack.unpackb(response.body)["omitted"] == ["contacts"]
+    assert len(response.body) < 101_000
+    assert decode(response.body)["omitted"] == ["contacts"]
 
 
 @pytest.mark.parametrize(
-    "key, value", [("width", 1e6), ("pixel", 0), ("left", "nan"), ("at", "<b>"), ("mask", "")]
+    "key, value", [("width", 1e6), ("pixel", 0), ("left", "nan"), ("at", "<b>"), ("mask", ""), ("calls", "{")]
 )
 def test_a_bad_parameter_is_named(watched, create, key, value):
     response = fetch(watched, "/viewer/frame", world=create().name, **(AREA | {key: value}))
@@ -187,3 +256,71 @@ def test_watching_does_not_keep_a_world_alive(watched, create):
         return fetch(watched, "/viewer/frame", world=world.name, **AREA).status == 404
 
     wait_for(is_gone, "the world to be dropped")
+
+
+# ---- Pausing ----
+
+
+def pause(server, world, **query):
+    return fetch(server, "/viewer/pause", PAGE, world=world.name, **query)
+
+
+def is_kept(server, paused):
+    return fetch(server, "/viewer/calls", copy=decode(paused.body)["copy"]).status == 200
+
+
+def play(world, count, ticks):
+    for tick in range(ticks):
+        world.move_many(ids=u32(range(count)), pos=f32([3 * n, tick] for n in range(count)))
+        world.tick()
+
+
+def test_a_copy_is_no_world_and_outlasts_its_own(start_server):
+    server = start_server("--http-port", 0)
+    client = server.connect()
+    world = client.create("match", history=4)
+    world.insert(ball(0, [0, 0]))
+    play(world, 1, 4)
+    assert fetch(server, "/viewer/pause", world="match").status == 403
+    copy = decode(pause(server, world).body)["copy"]
+    assert client.call("worlds") == ["match"]
+    world.drop()
+    frame = decode(fetch(server, "/viewer/frame", copy=copy, at=2, selected=0).body)
+    assert (frame["tick"], frame["oldest"], frame["selected"]["body"]["pos"]) == (4, 1, [0, 1])
+    assert fetch(server, "/viewer/frame", copy="0" * len(copy)).status == 410
+
+
+def test_copies_are_few_counted_and_go_when_left(start_server):
+    server = start_server("--http-port", 0)
+    client = server.connect()
+    world = client.create("match", history=4)
+    world.insert_many(bodies=[ball(n, [30 * n, 0]) for n in range(5000)])
+    size = world.stats()["memory"]
+    before = client.call("info")["memory"]
+    copies = [pause(server, world) for _ in range(4)]
+    assert client.call("info")["memory"] > before + 2 * size
+    refused = pause(server, world)
+    assert refused.status == 503 and b"4 viewers" in refused.body
+    for paused in copies:
+        fetch(server, "/viewer/resume", copy=decode(paused.body)["copy"])
+        assert not is_kept(server, paused)
+    assert pause(server, world, lease=0.1).status == 200
+    wait_for(lambda: client.call("info")["memory"] < before + size / 4, "the lease to end")
+
+
+def test_a_copy_goes_before_any_history(start_server):
+    server = start_server("--http-port", 0, "--max-memory", "8M")
+    client = server.connect()
+    world = client.create("match", history=60)
+    world.insert_many(bodies=[ball(n, [3 * n, 0], 1) for n in range(1000)])
+    play(world, 1000, 60)
+    paused = pause(server, world)
+    filler, count = client.create("filler"), 0
+    while is_kept(server, paused):
+        filler.insert_many(bodies=[{"id": count + n, "data": bytes(900)} for n in range(20)])
+        count += 20
+    assert count > 20 and world.stats()["oldest_tick"] == 1
+
+    refused = pause(server, world)
+    assert refused.status == 503 and b"memory" in refused.body
+    assert world.stats()["oldest_tick"] == 1

@@ -41,16 +41,23 @@ export async function startServer(...flags) {
   const replies = decodeMultiStream(socket);
   return {
     port,
+    signal: (name) => child.kill(name),
     url: `http://127.0.0.1:${httpPort}/`,
     async call(method, ...params) {
-      socket.write(encode([0, 1, method, params]));
+      socket.write(encode([0, 1, method, params], { useBigInt64: true }));
       const [, , error, result] = (await replies.next()).value;
       if (error) throw new Error(`${error.code}: ${error.message}`);
       return result;
     },
+    /** What carom-cli prints. */
+    cli(method, world, args) {
+      const words = ["--port", port, method, world, JSON.stringify(args)];
+      return execFileSync(join(bin, "carom-cli"), words, { env, stdio: "pipe" }).toString();
+    },
     async stop() {
       socket.destroy();
       child.kill();
+      child.kill("SIGCONT");
       const [status] = await exited;
       if (status !== 0) throw new Error(`carom-server exited ${status}`);
     },
@@ -61,10 +68,10 @@ export async function startServer(...flags) {
 export function startBrowser() {
   const executablePath =
     process.env.CHROMIUM ?? execFileSync("sh", ["-c", "command -v chromium"]).toString().trim();
-  return chromium.launch({ executablePath, args: ["--disable-gpu"] });
+  return chromium.launch({ executablePath, args: ["--disable-gpu", "--enable-unsafe-swiftshader"] });
 }
 
-/** Where points of the world are on the page, going by the last frame that the page asked for. */
+/** Where points of a 2D world are on the page, going by the last frame that the page asked for. */
 export function watchCamera(page) {
   let query;
   page.on("request", (request) => {
@@ -72,7 +79,7 @@ export function watchCamera(page) {
     if (url.pathname === "/viewer/frame") query = url.searchParams;
   });
   return async (u, v) => {
-    const box = await page.locator("canvas").boundingBox();
+    const box = await page.locator("#canvas").boundingBox();
     const along = (place, least, size) =>
       (place - query.get(least)) / query.get("pixel") - query.get(size) / 2;
     return [

@@ -9,6 +9,7 @@
 #include <carom/geom2.h>
 #include <carom/geom3.h>
 #include <carom/hittest.h>
+#include <carom/inspect.h>
 #include <carom/polygon.h>
 #include <carom/push.h>
 #include <carom/query.h>

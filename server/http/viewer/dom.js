@@ -41,3 +41,27 @@ export function make(tag, ...children) {
 export function counted(count, one, many) {
   return `${count.toLocaleString("en")} ${count === 1 ? one : many}`;
 }
+
+/**
+ * A value as JSON. The server sent each number with just the digits that it has, and all show.
+ * @param {unknown} value
+ * @returns {string}
+ */
+export function describe(value) {
+  if (Array.isArray(value)) return `[${value.map(describe).join(", ")}]`;
+  if (value instanceof Uint8Array) return counted(value.length, "byte", "bytes");
+  if (typeof value !== "object" || value === null) return JSON.stringify(value);
+  const entries = Object.entries(value).map(([key, item]) => `"${key}": ${describe(item)}`);
+  return `{${entries.join(", ")}}`;
+}
+
+/** @param {string} id */
+export const inputOf = (id) => find(id, HTMLInputElement);
+
+/**
+ * @param {string} id
+ * @param {boolean} isShown
+ */
+export function reveal(id, isShown) {
+  find(id, HTMLElement).hidden = !isShown;
+}

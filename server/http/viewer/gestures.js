@@ -1,22 +1,27 @@
-// Turns the mouse, fingers and keys on the canvas into camera moves, clicks and drags.
+// Turns the mouse, fingers and keys into camera moves, clicks and drags.
 /** @import { Point } from "./api.js" */
-/** @import { Camera } from "./camera.js" */
+/** @import { Camera } from "./stage.js" */
 
 /**
- * Points are in the world.
  * @typedef {object} Listener
- * @property {() => boolean} dragPans
+ * @property {() => Camera | undefined} camera
+ * @property {() => boolean} dragCasts
  * @property {() => void} moved The camera did.
- * @property {(point: Point) => void} hovered
- * @property {(point: Point) => void} clicked
- * @property {(from: Point, to: Point) => void} dragged
+ * @property {(place: Point | null) => void} hovered
+ * @property {(place: Point, casts: boolean) => Press} pressed
+ * @property {Record<string, () => void>} keys By `event.key`.
+ */
+
+/**
+ * What a press may turn into. It is made at once, while the picture is the one that was aimed at.
+ * @typedef {{ clicked: () => void, dragged: (to: Point) => void }} Press
  */
 
 /** A press that strays no more pixels than this is a click. */
 const CLICK_SLOP = 4;
 
 /** @type {Record<string, (camera: Camera) => void>} */
-const KEYS = {
+const CAMERA_KEYS = {
   ArrowLeft: (camera) => camera.pan(60, 0),
   ArrowRight: (camera) => camera.pan(-60, 0),
   ArrowUp: (camera) => camera.pan(0, 60),
@@ -44,65 +49,81 @@ function distance(a, b) {
 
 /**
  * @param {HTMLCanvasElement} canvas
- * @param {Camera} camera
  * @param {Listener} listener
  */
-function watchPointers(canvas, camera, listener) {
+function watchPointers(canvas, listener) {
   /** @type {Map<number, Point>} */
   const pressed = new Map();
-  /** @type {Point} */
-  let start = [0, 0];
-  let pans = false;
+  /** @type {Press | undefined} */
+  let press;
+  /** @type {"cast" | "turn" | "pan"} */
+  let drag = "pan";
   let isClick = false;
 
   canvas.addEventListener("pointerdown", (event) => {
     canvas.setPointerCapture(event.pointerId);
     pressed.set(event.pointerId, placeOf(event));
-    start = camera.toWorld(placeOf(event));
     isClick = event.button === 0 && pressed.size === 1;
-    pans = !isClick || event.shiftKey || listener.dragPans();
+    const casts = event.ctrlKey || event.metaKey || listener.dragCasts();
+    drag = !isClick || event.shiftKey ? "pan" : casts ? "cast" : "turn";
+    press = isClick ? listener.pressed(placeOf(event), drag === "cast") : undefined;
   });
 
   canvas.addEventListener("pointermove", (event) => {
     const place = placeOf(event);
     const last = pressed.get(event.pointerId);
-    listener.hovered(camera.toWorld(place));
-    if (!last || (isClick && distance(last, place) <= CLICK_SLOP)) return;
+    const camera = listener.camera();
+    listener.hovered(place);
+    if (!camera || !last || (isClick && distance(last, place) <= CLICK_SLOP)) return;
     isClick = false;
     pressed.set(event.pointerId, place);
-    if (!pans) return listener.dragged(start, camera.toWorld(place));
+    if (drag === "cast") return press?.dragged(place);
 
     const other = [...pressed.values()].find((point) => point !== place);
     if (other) camera.zoom((distance(place, other) + 1) / (distance(last, other) + 1), last);
-    camera.pan(place[0] - last[0], place[1] - last[1]);
+    camera[drag](place[0] - last[0], place[1] - last[1]);
     listener.moved();
   });
 
   canvas.addEventListener("pointerup", (event) => {
-    if (pressed.delete(event.pointerId) && isClick) listener.clicked(start);
+    if (pressed.delete(event.pointerId) && isClick) press?.clicked();
   });
   canvas.addEventListener("pointercancel", (event) => pressed.delete(event.pointerId));
+  canvas.addEventListener("pointerleave", () => listener.hovered(null));
   canvas.addEventListener("contextmenu", (event) => event.preventDefault());
 }
 
 /**
+ * Whether the control that has the focus uses this key itself.
+ * @param {KeyboardEvent} event
+ */
+function isForControl({ target, key }) {
+  if (key === "Escape" || !(target instanceof HTMLElement)) return false;
+  if (target.matches("select, [type=range]")) return key === " " || key.startsWith("Arrow");
+  if (target.matches("button, [type=checkbox]")) return key === " ";
+  return target.matches("input, textarea");
+}
+
+/**
  * @param {HTMLCanvasElement} canvas
- * @param {Camera} camera
  * @param {Listener} listener
  */
-export function watchGestures(canvas, camera, listener) {
-  watchPointers(canvas, camera, listener);
+export function watchGestures(canvas, listener) {
+  watchPointers(canvas, listener);
   canvas.addEventListener("wheel", (event) => {
     event.preventDefault();
     const pixels = event.deltaY * (event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : 32);
     // A pinch on a touchpad arrives as a short scroll with Ctrl held.
-    camera.zoom(Math.exp(-pixels * (event.ctrlKey ? 0.01 : 0.002)), placeOf(event));
+    listener.camera()?.zoom(Math.exp(-pixels * (event.ctrlKey ? 0.01 : 0.002)), placeOf(event));
     listener.moved();
   });
-  canvas.addEventListener("keydown", (event) => {
-    if (!Object.hasOwn(KEYS, event.key) || event.ctrlKey || event.metaKey || event.altKey) return;
+  addEventListener("keydown", (event) => {
+    if (event.ctrlKey || event.metaKey || event.altKey || isForControl(event)) return;
+    const camera = listener.camera();
+    if (Object.hasOwn(listener.keys, event.key)) listener.keys[event.key]();
+    else if (camera && Object.hasOwn(CAMERA_KEYS, event.key)) CAMERA_KEYS[event.key](camera);
+    else return;
     event.preventDefault();
-    KEYS[event.key](camera);
     listener.moved();
   });
 }

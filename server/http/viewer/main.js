@@ -1,14 +1,15 @@
 // Keeps asking for frames of the chosen world, and ties the controls to what is asked.
-/** @import { Frame, Point, Query } from "./api.js" */
-import { ask } from "./api.js";
-import { Camera } from "./camera.js";
-import { counted, find, setText } from "./dom.js";
+/** @import { Frame, Query } from "./api.js" */
+/** @import { Stage } from "./stage.js" */
+import { recall, recallNumber, remember } from "./address.js";
+import { Refusal, ask, sleep } from "./api.js";
+import { counted, find, inputOf, setText } from "./dom.js";
 import { watchGestures } from "./gestures.js";
-import { describe } from "./msgpack.js";
-import { Layers, showBody, showRay } from "./panels.js";
-import { Stage } from "./stage.js";
+import { Ray } from "./ray.js";
+import { Scene } from "./scene.js";
+import { awaitServer, noticeOfMoment, noticeOfOmissions, notify, setState } from "./status.js";
 import { Timeline } from "./timeline.js";
-import { chosenWorld, watchWorlds } from "./worlds.js";
+import { watchWorlds } from "./worlds.js";
 
 /** From one frame to the next: while the world changes, while it is still, and after an error. */
 const Pace = { moving: 1000 / 30, still: 200, failing: 1000 };
@@ -19,179 +20,31 @@ const Pace = { moving: 1000 / 30, still: 200, failing: 1000 };
  */
 const Rest = { watching: 9, waiting: 3 };
 
-/** By the world's dimensions: the ways to look at it. `down` is the camera's. */
-const VIEWS = {
-  2: [
-    { label: "y down", up: "z", down: 1 },
-    { label: "y up", up: "z", down: -1 },
-  ],
-  3: [
-    { label: "From +y", up: "y", down: 1 },
-    { label: "From +z", up: "z", down: -1 },
-  ],
-};
+/** A paused copy does not change, so the same frame is asked for only to hear that it is there. */
+const PAUSED_CHECK_MS = 2000;
 
 const canvas = find("canvas", HTMLCanvasElement);
-const viewChoice = find("up", HTMLSelectElement);
-const rayHeight = find("height", HTMLInputElement);
-const isTicked = (/** @type {string} */ id) => find(id, HTMLInputElement).checked;
-const sleep = (/** @type {number} */ ms) => new Promise((resolve) => setTimeout(resolve, ms));
-
-const camera = new Camera();
-const stage = new Stage(canvas, camera, changed);
 const timeline = new Timeline(changed);
-const layers = new Layers();
+const ray = new Ray((at) => (at === undefined ? changed() : timeline.goTo(at)));
+const scene = new Scene(canvas, ray);
 
-/** @type {{ id: number, how: string } | null} */
-let picked = null;
-let views = VIEWS[2];
+/** Counts what makes replies that are on their way useless: the choice of another world. */
+let visit = 0;
+/**
+ * Of the world that the stage is set for. A name can pass to a new world.
+ * @type {number | undefined}
+ */
+let epoch;
 let needsFit = true;
-
-/** Counts what makes replies that are on their way useless: another world, or another side of it. */
-let scene = 0;
+let strays = { count: 0, until: 0 };
 let wake = () => {};
-let lastShown = { query: "", bytes: /** @type {Uint8Array} */ (new Uint8Array()) };
+/** @type {{ key: string, area: string, frame: Frame, bytes: Uint8Array, time: number } | undefined} */
+let last;
 
 function changed() {
-  stage.redraw();
+  scene.isOwed = true;
+  scene.redraw();
   wake();
-}
-
-/** @param {unknown} cause An error, or text. Empty text takes the notice away. */
-function notify(cause) {
-  const text = cause instanceof Error ? cause.message : String(cause);
-  setText("notice", text);
-  find("notice", HTMLElement).hidden = text === "";
-}
-
-function view() {
-  return views[Math.max(viewChoice.selectedIndex, 0)];
-}
-
-/** @returns {Query} */
-function baseQuery() {
-  const seen = { mask: layers.mask(), sensors: isTicked("sensors") };
-  return { world: chosenWorld() ?? "", at: timeline.at, up: view().up, ...seen };
-}
-
-/** @param {number} dims */
-function offerViews(dims) {
-  const offered = dims === 3 ? VIEWS[3] : VIEWS[2];
-  if (offered === views && viewChoice.length) return false;
-  views = offered;
-  viewChoice.replaceChildren(...views.map(({ label }) => new Option(label)));
-  find("height-field", HTMLElement).hidden = dims !== 3;
-  return true;
-}
-
-/** A world with nothing in it yet is fitted once it has something. */
-async function fit() {
-  const asked = scene;
-  const { dims, box } = (await ask("extent", baseQuery())).reply;
-  if (offerViews(dims) || asked !== scene) return fit();
-  camera.down = view().down;
-  if (box) camera.fit(box);
-  needsFit = box === null;
-}
-
-/**
- * @param {Frame} frame
- * @param {number | undefined} asked The moment that was asked for.
- */
-function noticeOfMoment({ at, oldest, tick }, asked) {
-  if (at === null || asked === undefined) return "";
-  const name = describe(asked);
-  if (asked > tick) return `The world has not reached tick ${name}. This is its latest.`;
-  if (asked < 1) return `There is no tick ${name}. This is the history's oldest.`;
-  return asked < oldest ? `The history no longer holds tick ${name}. This is its oldest.` : "";
-}
-
-/** @param {Frame} frame */
-function noticeOfOmissions({ omitted }) {
-  const many = omitted.filter((what) => what !== "small cells").join(" and ");
-  if (many) return `There are too many ${many} to draw them all. Zooming in may help.`;
-  return omitted.length ? "Some cells are too small to draw. Zoom in to see them." : "";
-}
-
-/**
- * @param {Frame} frame
- * @param {number | undefined} asked The moment that was asked for.
- */
-function showFacts(frame, asked) {
-  const bodies = counted(frame.bodies, "body", "bodies");
-  setText("summary", `${frame.dims}D · ${bodies} · ${frame.seen.toLocaleString("en")} in view`);
-  timeline.show(frame, asked);
-  layers.show(frame.layers);
-  showBody(picked, frame.body);
-  showRay(stage.ray, frame.hits, frame.hit_count);
-  notify(noticeOfMoment(frame, asked) || noticeOfOmissions(frame));
-}
-
-/**
- * @param {string} query
- * @param {Uint8Array} bytes
- */
-function isShown(query, bytes) {
-  const { query: shownQuery, bytes: shown } = lastShown;
-  if (query !== shownQuery || bytes.length !== shown.length) return false;
-  return bytes.every((byte, i) => byte === shown[i]);
-}
-
-/** Fetches and shows one frame. Returns what it cost the server, and the pace that suits it. */
-async function advance() {
-  if (needsFit) await fit();
-  const asked = scene;
-  const area = camera.area();
-  const [from, to] = stage.ray ?? [];
-  const query = {
-    ...baseQuery(),
-    at: timeline.at,
-    ...area,
-    ...{ contacts: isTicked("contacts"), quadtree: isTicked("quadtree"), grid: isTicked("grid") },
-    ...{ from_u: from?.[0], from_v: from?.[1], to_u: to?.[0], to_v: to?.[1] },
-    ray_height: rayHeight.valueAsNumber || 0,
-    selected: picked?.id,
-  };
-  const { reply: frame, bytes, cost } = await ask("frame", query);
-  const isNew = !isShown(JSON.stringify(query), bytes);
-  if (isNew && asked === scene) {
-    lastShown = { query: JSON.stringify(query), bytes };
-    await stage.show(frame, area);
-  }
-  if (asked !== scene) stage.clear();
-  else if (offerViews(frame.dims)) startScene();
-  else if (query.selected === picked?.id) showFacts(frame, query.at);
-  return { cost, pace: isNew ? Pace.moving : Pace.still };
-}
-
-async function keepWatching() {
-  for (;;) {
-    const started = performance.now();
-    const woken = new Promise((resolve) => (wake = () => resolve(null)));
-    let { cost, pace } = { cost: 0, pace: Pace.failing };
-    try {
-      if (chosenWorld() === null) notify("No worlds yet. They show here once they are created.");
-      else if (!document.hidden) ({ cost, pace } = await advance());
-    } catch (error) {
-      notify(error);
-    }
-    const taken = performance.now() - started;
-    const leastRest = sleep(Math.max(Pace.moving - taken, Rest.waiting * cost));
-    await Promise.race([woken, sleep(Math.max(pace - taken, Rest.watching * cost))]);
-    await leastRest;
-  }
-}
-
-function deselect() {
-  picked = null;
-  showBody(null, null);
-  changed();
-}
-
-function clearRay() {
-  stage.ray = null;
-  showRay(null, [], 0);
-  changed();
 }
 
 function refit() {
@@ -199,66 +52,225 @@ function refit() {
   changed();
 }
 
-function startScene() {
-  scene++;
-  lastShown.query = "";
-  stage.clear();
-  clearRay();
+/** @returns {Query} */
+function source() {
+  return { world: recall("world") ?? "", copy: timeline.copy, at: timeline.at };
+}
+
+function blank() {
+  last = undefined;
+  scene.blank();
+}
+
+function forgetWorld() {
+  visit++;
+  epoch = undefined;
+  timeline.resume();
+  ray.clear();
+  scene.layers.reset();
+  blank();
   refit();
 }
 
-function openWorld() {
-  const name = chosenWorld() ?? "";
-  document.title = name ? `${name} · Carom` : "Carom";
-  setText("world-name", name);
-  setText("summary", "");
-  timeline.at = undefined;
-  layers.reset();
-  deselect();
-  startScene();
+/** The name has passed to another world, so nothing that was chosen in the old one holds. */
+function startAfresh() {
+  forgetWorld();
+  scene.pick(undefined);
 }
 
-/** @param {Point} point */
-async function pick([u, v]) {
-  const asked = scene;
-  const { reply } = await ask("pick", { ...baseQuery(), u, v, pixel: camera.pixel });
-  if (asked !== scene) return;
-  if (!reply) return deselect();
-  picked = reply;
-  if (!Number.isNaN(reply.height)) rayHeight.value = describe(reply.height);
+function openWorld() {
+  const [name, tick, body] = [recall("world") ?? "", recallNumber("tick"), recallNumber("body")];
+  document.title = name ? `${name} · Carom` : "Carom";
+  setText("world-name", name);
+  forgetWorld();
+  scene.pick(Number.isInteger(body) && Number(body) >= 0 && Number(body) < 2 ** 32 ? body : undefined);
+  if (tick !== undefined) timeline.goTo(tick);
+}
+
+/** A world with nothing in it yet is fitted once it has something. */
+async function fit() {
+  const asked = visit;
+  const { reply: extent } = await awaitServer(ask("extent", { ...source(), ...scene.filter() }));
+  if (asked !== visit) return;
+  if (epoch === undefined) await scene.open(extent.dims);
+  else if (epoch !== extent.epoch) return startAfresh();
+  if (asked !== visit) return;
+  epoch = extent.epoch;
+  if (extent.box) scene.stage?.camera.fit(extent.box);
+  needsFit = extent.box === null;
+  strays = { count: extent.strays, until: performance.now() + 6000 };
+  scene.redraw();
+}
+
+function noticeOfStrays() {
+  if (!strays.count || performance.now() > strays.until) return "";
+  return `Fit leaves out ${counted(strays.count, "body", "bodies")} far from the rest.`;
+}
+
+/**
+ * @param {Uint8Array} a
+ * @param {Uint8Array} b
+ */
+function areEqual(a, b) {
+  return a.length === b.length && a.every((byte, i) => byte === b[i]);
+}
+
+/**
+ * Many frames differ only in their tick or their answers, and need no new picture.
+ * @param {Frame} frame
+ * @param {string} area
+ */
+function looksTheSame({ columns, level }, area) {
+  if (!last || area !== last.area || level !== last.frame.level) return false;
+  const shown = Object.values(last.frame.columns);
+  return Object.entries(columns).every(([name, bytes], i) => name === "level" || areEqual(bytes, shown[i]));
+}
+
+/**
+ * @param {Frame} frame
+ * @param {Query} query
+ */
+function present(frame, query) {
+  scene.show(frame, query);
+  scene.draw();
+}
+
+/**
+ * Fetches and shows one frame. Returns what it cost the server, and the pace that suits it.
+ * @param {Stage} stage
+ */
+async function showFrame(stage) {
+  const [asked, from, at] = [visit, source(), timeline.at];
+  const query = { ...from, ...scene.query(stage) };
+  const key = JSON.stringify(query);
+  const area = JSON.stringify({ ...stage.query(), level: undefined });
+  if (from.copy && key === last?.key && performance.now() - last.time < PAUSED_CHECK_MS) {
+    if (scene.isOwed) present(last.frame, query);
+    return { cost: 0, pace: Pace.moving };
+  }
+  const { reply: frame, bytes, cost } = await awaitServer(ask("frame", query));
+  if (asked === visit && frame.epoch !== epoch) startAfresh();
+  const isSame = asked !== visit || looksTheSame(frame, area);
+  const raise = isSame ? undefined : await stage.prepare(frame, query, from);
+  // A click picks from the frame on the stage, so that changes only as the screen does.
+  if (raise) await new Promise(requestAnimationFrame);
+  if (asked !== visit) return { cost, pace: 0 };
+
+  const isNew = key !== last?.key || !areEqual(bytes, last.bytes);
+  last = { key, area, frame, bytes, time: performance.now() };
+  raise?.();
+  if (isNew || scene.isOwed) present(frame, query);
+  timeline.show(frame, at);
+  setState(from.copy ? "paused" : frame.at === null ? "live" : "past");
+  if (at === timeline.at) remember({ tick: at });
+  notify(timeline.trouble || noticeOfMoment(frame, at) || noticeOfOmissions([...frame.omitted, ...stage.omitted]) || noticeOfStrays());
+  return { cost, pace: isNew ? Pace.moving : Pace.still };
+}
+
+/** @param {string} world */
+async function advance(world) {
+  const { copy } = timeline;
+  const asked = visit;
+  try {
+    await awaitServer(timeline.settle(world));
+    if (needsFit) await fit();
+    return epoch !== undefined && scene.stage ? await showFrame(scene.stage) : { cost: 0, pace: 0 };
+  } catch (error) {
+    if (asked !== visit || (copy && copy !== timeline.copy)) return { cost: 0, pace: 0 };
+    const status = error instanceof Refusal ? error.status : undefined;
+    if (status === 410) {
+      timeline.resume(/** @type {Refusal} */ (error).message);
+      return { cost: 0, pace: 0 };
+    }
+    // A server that is only busy, or did not like a field, may well be right about the picture.
+    const isLost = status !== 503 && status !== 400;
+    if (isLost) blank();
+    setState(isLost ? "lost" : "stalled");
+    notify(error);
+    return { cost: 0, pace: Pace.failing };
+  }
+}
+
+async function keepWatching() {
+  for (;;) {
+    const started = performance.now();
+    const woken = new Promise((resolve) => (wake = () => resolve(null)));
+    const world = recall("world");
+    if (world === null) notify("No worlds yet. They show here once they are created.");
+    const isWatched = world !== null && !document.hidden;
+    const { cost, pace } = isWatched ? await advance(world) : { cost: 0, pace: Pace.failing };
+    const taken = performance.now() - started;
+    const leastRest = sleep(Math.max(Pace.moving - taken, Rest.waiting * cost));
+    await Promise.race([woken, sleep(Math.max(pace - taken, Rest.watching * cost))]);
+    await leastRest;
+  }
+}
+
+/**
+ * @param {number | undefined} id
+ * @param {boolean} [centre]
+ */
+function pick(id, centre) {
+  scene.pick(id, centre);
   changed();
 }
 
-watchGestures(canvas, camera, {
-  dragPans: () => find("tool", HTMLSelectElement).value === "pan",
+function clearRay() {
+  ray.clear();
+  changed();
+}
+
+watchGestures(canvas, {
+  camera: () => scene.stage?.camera,
+  dragCasts: () => find("tool", HTMLSelectElement).value === "ray",
   moved: changed,
-  clicked: (point) => void pick(point).catch(notify),
-  hovered(point) {
-    const digits = Math.max(0, Math.ceil(-Math.log10(camera.pixel)));
-    setText("pointer", point.map((place) => place.toFixed(digits)).join(", "));
+  hovered: (place) => (scene.pointer = place),
+  pressed(place, casts) {
+    const { stage } = scene;
+    const id = stage?.pick(place, scene.picked);
+    const from = casts ? stage?.aim(place) : undefined;
+    return {
+      clicked: () => pick(id),
+      dragged(to) {
+        if (stage && from) ray.drag(from, stage.aim(to, from));
+        changed();
+      },
+    };
   },
-  dragged(from, to) {
-    stage.ray = [from, to];
-    stage.hits = [];
-    lastShown.query = "";
-    changed();
+  keys: {
+    f: refit,
+    F: refit,
+    " ": () => timeline.toggle(),
+    ",": () => timeline.step(-1),
+    ".": () => timeline.step(1),
+    "/": () => inputOf("find").select(),
+    Escape() {
+      pick(undefined);
+      clearRay();
+      canvas.focus();
+    },
   },
 });
 
-canvas.addEventListener("keydown", (event) => {
-  if (event.key === "f" && !event.ctrlKey && !event.metaKey) refit();
-  if (event.key !== "Escape") return;
-  deselect();
-  clearRay();
+inputOf("find").addEventListener("keydown", (event) => {
+  const field = inputOf("find");
+  if (event.key === "Enter" && field.value && field.reportValidity()) pick(field.valueAsNumber, true);
+});
+find("cards", HTMLElement).addEventListener("click", ({ target }) => {
+  if (target instanceof HTMLElement && target.dataset.id) pick(Number(target.dataset.id));
+});
+find("up", HTMLElement).addEventListener("change", () => {
+  scene.turnUp();
+  refit();
 });
 find("fit", HTMLElement).addEventListener("click", refit);
-find("body-close", HTMLElement).addEventListener("click", deselect);
+find("body-close", HTMLElement).addEventListener("click", () => pick(undefined));
 find("ray-close", HTMLElement).addEventListener("click", clearRay);
-viewChoice.addEventListener("change", startScene);
-addEventListener("change", changed);
+addEventListener("input", changed);
 addEventListener("hashchange", openWorld);
 document.addEventListener("visibilitychange", changed);
+new ResizeObserver(changed).observe(canvas);
 
 openWorld();
-void watchWorlds(notify);
+void watchWorlds((error) => recall("world") === null && notify(error));
 void keepWatching();

@@ -1,11 +1,11 @@
 // A worker that turns a frame's columns into a picture, so that a heavy frame never holds up the
 // page's panning and zooming. server/http/frame.h lays out the columns.
-import { Kind, colours, paintFor } from "./palette.js";
+import { floatsOf } from "./api.js";
+import { Kind, colours, kindOf, paintFor } from "./palette.js";
+import { SPECK_SIZE, strokesOf, trace } from "./strokes.js";
 
 /** @typedef {{ columns: import("./api.js").Columns, width: number, height: number, ratio: number }} Job */
 
-const Stroke = { round: 0, area: 1, line: 2 };
-const SPECK_SIZE = 6;
 const ROUND_BIT = 128;
 
 const canvas = new OffscreenCanvas(1, 1);
@@ -16,7 +16,6 @@ const pen = /** @type {OffscreenCanvasRenderingContext2D} */ (
 /** Device pixels to a pixel of the frame. */
 let ratio = 1;
 
-const kindOf = (/** @type {number} */ style) => (style >> 5) & 3;
 const paints = Array.from({ length: 128 }, (_, style) => paintFor(style & 31, kindOf(style)));
 
 /** Each style's colour as the bytes of a pixel. */
@@ -35,7 +34,7 @@ function paintSpecks(specks) {
   const { width, height } = canvas;
   const image = pen.getImageData(0, 0, width, height);
   const screen = new Uint32Array(image.data.buffer);
-  const view = new DataView(specks.buffer);
+  const view = new DataView(specks.buffer, specks.byteOffset);
   for (let at = 0; at < specks.length; at += SPECK_SIZE) {
     const style = specks[at + 5];
     const across = Math.round(((specks[at + 4] & 15) + 1) * ratio);
@@ -55,65 +54,31 @@ function paintSpecks(specks) {
 }
 
 /**
- * Two halves of a unit circle, each placed by the same two axes at its own end.
- * @param {Float32Array} numbers
- */
-function traceRound(numbers) {
-  const [ax, ay, bx, by, ux, uy, vx, vy] = numbers.map((number) => number * ratio);
-  pen.setTransform(ux, uy, vx, vy, bx, by);
-  pen.arc(0, 0, 1, -Math.PI / 2, Math.PI / 2);
-  pen.setTransform(ux, uy, vx, vy, ax, ay);
-  pen.arc(0, 0, 1, Math.PI / 2, 1.5 * Math.PI);
-  pen.setTransform(ratio, 0, 0, ratio, 0, 0);
-}
-
-/**
- * Makes each stroke of the column the pen's path in turn.
- * @param {Uint8Array} column
- * @param {(style: number) => boolean} wanted
- * @param {(style: number, isLine: boolean) => void} paint
- */
-function eachStroke(column, wanted, paint) {
-  const stream = new Float32Array(column.buffer);
-  for (let at = 0; at < stream.length; at += 3 + stream[at + 2]) {
-    const stroke = stream[at];
-    const style = stream[at + 1] & ~ROUND_BIT;
-    if (!wanted(style)) continue;
-    const numbers = stream.subarray(at + 3, at + 3 + stream[at + 2]);
-    pen.beginPath();
-    if (stroke === Stroke.round) traceRound(numbers);
-    else for (let i = 0; i < numbers.length; i += 2) pen.lineTo(numbers[i], numbers[i + 1]);
-    if (stroke !== Stroke.line) pen.closePath();
-    paint(style, stroke === Stroke.line);
-  }
-}
-
-/**
  * @param {Uint8Array} shapes
  * @param {number} kind
  */
 function paintShapes(shapes, kind) {
   pen.setLineDash(kind === Kind.sensor ? [5, 4] : []);
-  eachStroke(
-    shapes,
-    (style) => kindOf(style) === kind,
-    (style, isLine) => {
-      pen.fillStyle = paints[style].fill;
-      pen.strokeStyle = paints[style].stroke;
-      pen.lineWidth = isLine ? 2 : 1;
-      if (!isLine) pen.fill("evenodd");
-      pen.stroke();
-    },
-  );
+  for (const stroke of strokesOf(shapes)) {
+    if (kindOf(stroke.style) !== kind) continue;
+    const paint = paints[stroke.style & ~ROUND_BIT];
+    trace(pen, stroke);
+    pen.fillStyle = paint.fill;
+    pen.strokeStyle = paint.stroke;
+    pen.lineWidth = stroke.isLine ? 2 : 1;
+    if (!stroke.isLine) pen.fill("evenodd");
+    pen.stroke();
+  }
   pen.setLineDash([]);
 }
 
 /** @param {Uint8Array} column */
 function paintCells(column) {
-  const cells = new Float32Array(column.buffer);
+  const cells = floatsOf(column);
   pen.lineWidth = 1;
-  for (let at = 0; at < cells.length; at += 6) {
-    const [x, y, width, height, isGrid, bodies] = cells.subarray(at, at + 6);
+  for (let at = 0; at < cells.length; at += 8) {
+    const [x, y, , right, bottom, , isGrid, bodies] = cells.subarray(at, at + 8);
+    const [width, height] = [right - x, bottom - y];
     pen.fillStyle = pen.strokeStyle = isGrid ? colours.grid : colours.quadtree;
     pen.globalAlpha = Math.min(0.2, 0.012 * bodies);
     if (isGrid) pen.fillRect(x, y, width, height);
@@ -125,11 +90,11 @@ function paintCells(column) {
 
 /** @param {Uint8Array} column */
 function paintContacts(column) {
-  const contacts = new Float32Array(column.buffer);
+  const contacts = floatsOf(column);
   pen.fillStyle = pen.strokeStyle = colours.contact;
   pen.lineWidth = 1;
-  for (let at = 0; at < contacts.length; at += 3) {
-    const [x, y, hasSensor] = contacts.subarray(at, at + 3);
+  for (let at = 0; at < contacts.length; at += 4) {
+    const [x, y, , hasSensor] = contacts.subarray(at, at + 4);
     pen.beginPath();
     pen.arc(x, y, 2.5, 0, 2 * Math.PI);
     if (hasSensor) pen.stroke();
@@ -141,11 +106,10 @@ function paintContacts(column) {
 function paintSelection(selection) {
   pen.strokeStyle = colours.selection;
   pen.lineWidth = 2;
-  eachStroke(
-    selection,
-    () => true,
-    () => pen.stroke(),
-  );
+  for (const stroke of strokesOf(selection)) {
+    trace(pen, stroke);
+    pen.stroke();
+  }
 }
 
 addEventListener("message", (/** @type {MessageEvent<Job>} */ { data: job }) => {

@@ -3,6 +3,9 @@
 /** In the order that server/http/frame.h numbers them. */
 export const Kind = { moving: 0, static: 1, sensor: 2, fast: 3 };
 
+/** @param {number} style */
+export const kindOf = (style) => (style >> 5) & 3;
+
 export const colours = {
   rule: "#141b27",
   axis: "#222d40",
@@ -11,6 +14,7 @@ export const colours = {
   grid: "#2dd4bf",
   selection: "#ffffff",
   ray: "#ffe9a8",
+  sight: "#7de3ff",
   stage: "#0b0f16",
 };
 
@@ -24,13 +28,15 @@ const LOOKS = [
   { saturation: 100, lightness: 70, fill: 1 },
 ];
 
+/** @param {number} bit */
+export const hueOf = (bit) => HUES[bit % HUES.length] + 9 * Math.floor(bit / HUES.length);
+
 /**
  * @param {number} bit The lowest of the body's layers.
  * @param {number} kind
  */
 export function paintFor(bit, kind) {
-  const hue = HUES[bit % HUES.length] + 9 * Math.floor(bit / HUES.length);
   const { saturation, lightness, fill } = LOOKS[kind];
-  const colour = `${hue} ${saturation}% ${lightness}%`;
+  const colour = `${hueOf(bit)} ${saturation}% ${lightness}%`;
   return { stroke: `hsl(${colour})`, fill: `hsl(${colour} / ${fill})` };
 }

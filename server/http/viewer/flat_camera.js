@@ -1,7 +1,11 @@
-/** @import { Area, Point } from "./api.js" */
+/** @import { Point, Vec } from "./api.js" */
+import { EDGE, clamp } from "./stage.js";
 
-/** The largest coordinate that a world takes. */
-const EDGE = 1e9;
+/**
+ * The part of the plane which a frame shows: its least corner, its size in pixels, and the world
+ * units to a pixel.
+ * @typedef {{ left: number, top: number, width: number, height: number, pixel: number }} Area
+ */
 
 /** A frame goes this many pixels past each side, so that a pan does not uncover a blank strip. */
 const MARGIN = 48;
@@ -9,31 +13,22 @@ const MARGIN = 48;
 /** The most pixels to a frame's side that the server takes. */
 const LONGEST_SIDE = 8192;
 
-/**
- * @param {number} value
- * @param {number} low
- * @param {number} high
- */
-export function clamp(value, low, high) {
-  return Math.min(Math.max(value, low), high);
-}
-
-/** Maps between the world's plane and the canvas, which is measured in CSS pixels. */
-export class Camera {
+/** Maps between a 2D world and the canvas, which is measured in CSS pixels. */
+export class FlatCamera {
   /** @type {Point} */
   centre = [0, 0];
   /** World units to a pixel. */
   pixel = 1;
-  /** -1 when the plane's second axis points up the screen. */
+  /** -1 when y points up the screen. */
   down = 1;
   width = 1;
   height = 1;
 
   /**
-   * @param {Point} point
+   * @param {Vec} point
    * @returns {Point}
    */
-  toScreen([u, v]) {
+  project([u, v]) {
     return [
       (u - this.centre[0]) / this.pixel + this.width / 2,
       ((v - this.centre[1]) / this.pixel) * this.down + this.height / 2,
@@ -67,15 +62,37 @@ export class Camera {
   zoom(factor, pivot = [this.width / 2, this.height / 2]) {
     const held = this.toWorld(pivot);
     this.pixel = clamp(this.pixel / factor, 1e-6, 1e7);
-    const [x, y] = this.toScreen(held);
+    const [x, y] = this.project(held);
     this.pan(pivot[0] - x, pivot[1] - y);
   }
 
-  /** @param {[Point, Point]} box */
+  /** @param {[Vec, Vec]} box */
   fit([low, high]) {
     this.centre = [(low[0] + high[0]) / 2, (low[1] + high[1]) / 2];
     this.pixel = Math.max((high[0] - low[0]) / this.width, (high[1] - low[1]) / this.height) || 0.1;
     this.zoom(0.88);
+  }
+
+  /**
+   * @param {number} x
+   * @param {number} y
+   */
+  turn(x, y) {
+    this.pan(x, y);
+  }
+
+  pixelAt() {
+    return this.pixel;
+  }
+
+  /** @param {Vec} point */
+  centreOn([x, y]) {
+    this.centre = [x, y];
+  }
+
+  /** @param {string} name */
+  setUp(name) {
+    this.down = name === "y" ? -1 : 1;
   }
 
   /** @returns {Area} */

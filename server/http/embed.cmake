@@ -1,0 +1,20 @@
+# A script that writes FILES of FOLDER to OUTPUT, as the list of assets NAME.
+set(type.html "text/html; charset=utf-8")
+set(type.css "text/css; charset=utf-8")
+set(type.js "text/javascript; charset=utf-8")
+set(type.svg "image/svg+xml")
+
+foreach(file IN LISTS FILES)
+    file(READ ${FOLDER}/${file} hex HEX)
+    string(REGEX REPLACE "(..)" "0x\\1," bytes "${hex}")
+    string(MAKE_C_IDENTIFIER ${file} array)
+    cmake_path(GET file EXTENSION LAST_ONLY extension)
+    set(path ${PREFIX}${file})
+    if(file STREQUAL "index.html")
+        set(path /)
+    endif()
+    string(APPEND arrays "static const unsigned char ${array}[] = {${bytes}};\n")
+    string(APPEND entries "    {\"${path}\", \"${type${extension}}\", ${array}, sizeof ${array}},\n")
+endforeach()
+file(WRITE ${OUTPUT} "#include \"server/http/routes.h\"\n\n${arrays}\n"
+    "const asset ${NAME}[] = {\n${entries}    {NULL, NULL, NULL, 0},\n};\n")

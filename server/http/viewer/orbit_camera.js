@@ -1,0 +1,125 @@
+/** @import { Point, Vec } from "./api.js" */
+/** @import { Camera } from "./stage.js" */
+import { EDGE, clamp } from "./stage.js";
+import { PerspectiveCamera, Ray, Vector3 } from "./three/build/three.module.js";
+
+const FIELD_DEGREES = 40;
+const SLOPE = Math.tan((FIELD_DEGREES * Math.PI) / 360);
+const RADIANS_A_PIXEL = 0.006;
+
+/** @param {Vec} point */
+export const vectorOf = (point) => new Vector3().fromArray(point);
+
+/**
+ * Circles a target in a 3D world.
+ * @implements {Camera}
+ */
+export class OrbitCamera {
+  width = 1;
+  height = 1;
+  target = new Vector3();
+  distance = 10;
+  /** The number of the axis that is up. */
+  upAxis = 1;
+  /** What was last fitted. */
+  box = [new Vector3(-5, -5, -5), new Vector3(5, 5, 5)];
+  #heading = 0.6;
+  #pitch = 0.65;
+  #lens = new PerspectiveCamera(FIELD_DEGREES);
+
+  /** The three.js camera, brought up to date. */
+  get lens() {
+    const lens = this.#lens;
+    const level = Math.cos(this.#pitch);
+    const [side, up, back] = [level * Math.sin(this.#heading), Math.sin(this.#pitch), level * Math.cos(this.#heading)];
+    const way = vectorOf(this.upAxis === 1 ? [side, up, back] : [side, -back, up]);
+    lens.up.set(0, 0, 0).setComponent(this.upAxis, 1);
+    lens.position.copy(this.target).addScaledVector(way, this.distance);
+    lens.lookAt(this.target);
+    lens.aspect = this.width / this.height;
+    lens.near = this.distance / 50;
+    lens.far = this.distance * 5000;
+    lens.updateProjectionMatrix();
+    lens.updateMatrixWorld();
+    return lens;
+  }
+
+  /** World units to a pixel, one unit from the eye. */
+  get pixel() {
+    return (2 * SLOPE) / this.height;
+  }
+
+  /** @param {Vec} point */
+  pixelAt(point) {
+    return this.pixel * this.lens.position.distanceTo(vectorOf(point));
+  }
+
+  /**
+   * @param {Vec} point
+   * @returns {Point | null}
+   */
+  project(point) {
+    const { x, y, z } = vectorOf(point).applyMatrix4(this.lens.matrixWorldInverse);
+    if (!(z < 0)) return null;
+    return [this.width / 2 - x / z / this.pixel, this.height / 2 + y / z / this.pixel];
+  }
+
+  /** @param {Point} place */
+  rayThrough([x, y]) {
+    const { position, matrixWorld } = this.lens;
+    const way = new Vector3((x - this.width / 2) * this.pixel, (this.height / 2 - y) * this.pixel, -1);
+    return new Ray(position.clone(), way.transformDirection(matrixWorld));
+  }
+
+  /**
+   * @param {number} x
+   * @param {number} y
+   */
+  pan(x, y) {
+    const shift = new Vector3(-x, y, 0).multiplyScalar(this.pixel * this.distance);
+    this.target.add(shift.applyQuaternion(this.lens.quaternion)).clampScalar(-EDGE, EDGE);
+  }
+
+  /**
+   * @param {number} x
+   * @param {number} y
+   */
+  turn(x, y) {
+    this.#heading -= x * RADIANS_A_PIXEL;
+    this.#pitch = clamp(this.#pitch + y * RADIANS_A_PIXEL, -1.56, 1.56);
+  }
+
+  /**
+   * @param {number} factor
+   * @param {Point} pivot The place on the screen that stays still.
+   */
+  zoom(factor, [x, y] = [this.width / 2, this.height / 2]) {
+    const distance = clamp(this.distance / factor, 1e-3, 4 * EDGE);
+    const share = 1 - distance / this.distance;
+    this.pan((this.width / 2 - x) * share, (this.height / 2 - y) * share);
+    this.distance = distance;
+  }
+
+  /** @param {[Vec, Vec]} box */
+  fit(box) {
+    const [low, high] = (this.box = box.map(vectorOf));
+    this.target.copy(low).lerp(high, 0.5);
+    const toEye = this.lens.quaternion.clone().conjugate();
+    const distances = Array.from({ length: 8 }, (_, corner) => {
+      const point = vectorOf([0, 1, 2].map((axis) => box[(corner >> axis) & 1][axis]));
+      const { x, y, z } = point.sub(this.target).applyQuaternion(toEye);
+      return z + Math.max((Math.abs(x) * this.height) / this.width, Math.abs(y)) / SLOPE;
+    });
+    this.distance = 1.08 * Math.max(...distances) || 10;
+  }
+
+  /** @param {Vec} point */
+  centreOn(point) {
+    this.target.fromArray(point);
+  }
+
+  /** @param {string} name */
+  setUp(name) {
+    this.upAxis = name === "z" ? 2 : 1;
+  }
+}

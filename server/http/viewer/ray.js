@@ -1,0 +1,111 @@
+// The ray: the arguments of `raycast`, typed, pasted from a log, or written by a drag.
+/** @import { Answers, Call, Vec } from "./api.js" */
+/** @import { Shot } from "./marks.js" */
+import { showHits } from "./cards.js";
+import { describe, find, reveal } from "./dom.js";
+import { along } from "./marks.js";
+
+/**
+ * @typedef {object} Args
+ * @property {Vec} [origin]
+ * @property {Vec} [to]
+ * @property {Vec} [dir]
+ * @property {number} [max_t]
+ * @property {number} [min_t]
+ * @property {number} [from]
+ * @property {number} [at]
+ * @property {string} [mode]
+ */
+
+const MOST_HITS = 500;
+
+/** Longer than any world is wide. */
+const ENDLESS = 4e9;
+
+export class Ray {
+  /** @type {Shot | null} */
+  shot = null;
+  /** @type {Args | null} */
+  #args = null;
+  #text = find("ray-text", HTMLTextAreaElement);
+
+  /** @param {(at: number | undefined) => void} onTyped With the shot's own `at`. */
+  constructor(onTyped) {
+    const enter = () => {
+      this.#read();
+      onTyped(typeof this.#args?.at === "number" ? this.#args.at : undefined);
+    };
+    this.#text.addEventListener("keydown", (event) => {
+      if (event.key !== "Enter") return;
+      event.preventDefault();
+      enter();
+    });
+    find("ray-cast", HTMLElement).addEventListener("click", enter);
+    find("ray-open", HTMLElement).addEventListener("click", () => {
+      reveal("ray-card", true);
+      this.#text.select();
+    });
+  }
+
+  /**
+   * @param {Vec} origin
+   * @param {Vec} to
+   */
+  drag(origin, to) {
+    this.#args = { origin, to };
+    this.#text.value = describe(this.#args);
+    this.shot = { from: origin, to, hits: [] };
+    reveal("ray-card", true);
+  }
+
+  clear() {
+    this.#args = this.shot = null;
+    this.#text.value = "";
+    showHits(undefined, MOST_HITS);
+    reveal("ray-card", false);
+  }
+
+  /**
+   * The timeline's moment takes the place of the shot's own. The body that it is `from` counts where
+   * it is now, as for any client.
+   * @param {number} mask Unless the shot has its own.
+   * @returns {Call[]}
+   */
+  calls(mask) {
+    if (!this.#args) return [];
+    const { from, mode } = this.#args;
+    const listing = { mode: mode === "surfaces" ? mode : "all", limit: MOST_HITS, at: undefined };
+    /** @type {Call} */
+    const cast = ["ray", "raycast", { mask, ...this.#args, ...listing }];
+    if (from === undefined) return [cast];
+    return [cast, ["shooter", "get", { id: from, at: null, shapes: false }]];
+  }
+
+  /** @param {Answers} answers */
+  show({ ray, shooter }) {
+    if (!this.#args || !ray) return;
+    showHits(ray, MOST_HITS);
+    this.shot = null;
+    if (!ray.result) return;
+    const { origin, to, dir = [], min_t = 0, max_t } = this.#args;
+    const base = shooter?.result?.world_pos;
+    const start = base && origin ? along(base, origin, 1) : (base ?? origin);
+    if (!Array.isArray(start)) return;
+    const way = to ? along(to, start, -1) : dir;
+    const end = to ? 1 : Math.min(max_t ?? Infinity, ENDLESS / Math.hypot(...way));
+    this.shot = { from: along(start, way, min_t), to: along(start, way, end), hits: ray.result };
+  }
+
+  /** A whole line of a log or a shell will do: the arguments are what is between its braces. */
+  #read() {
+    const text = this.#text.value;
+    this.#args = this.shot = null;
+    try {
+      this.#args = JSON.parse(text.slice(text.indexOf("{"), text.lastIndexOf("}") + 1));
+      showHits(undefined, MOST_HITS);
+    } catch (error) {
+      const cause = error instanceof Error ? error.message : "";
+      showHits({ error: `Give the arguments of raycast as a JSON object. ${cause}` }, MOST_HITS);
+    }
+  }
+}
