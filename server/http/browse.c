@@ -81,7 +81,8 @@ static float distance_to(carom_aabb3 box, const float middle[3], float sign)
     float distance = 0;
     for (size_t axis = 0; axis < 3; axis++) {
         const float low = along(box.min, axis), high = along(box.max, axis);
-        distance = fmaxf(distance, fabsf((low + high) / 2 - middle[axis]) + sign * (high - low) / 2);
+        distance =
+            fmaxf(distance, fabsf((low + high) / 2 - middle[axis]) + sign * (high - low) / 2);
     }
     return distance;
 }
@@ -93,7 +94,8 @@ static size_t bound_all_but_strays(measured *bodies, size_t count, carom_aabb3 *
     size_t weight = 0;
     for (size_t i = 0; i < count; i++) weight += bodies[i].weight;
     float middle[3];
-    for (size_t axis = 0; axis < 3; axis++) middle[axis] = median_along(bodies, count, weight, axis);
+    for (size_t axis = 0; axis < 3; axis++)
+        middle[axis] = median_along(bodies, count, weight, axis);
     for (size_t i = 0; i < count; i++) bodies[i].order = distance_to(bodies[i].box, middle, -1);
     qsort(bodies, count, sizeof *bodies, compare_measured);
     *box = bodies[0].box;

@@ -68,7 +68,7 @@ static void draw_speck(viewer_frame *frame, patch box, unsigned style, carom_id 
     const unsigned sides = speck_side(box.max.u - box.min.u) | speck_side(box.max.v - box.min.v)
                                                                    << 4;
     uint8_t bytes[SPECK_BYTES] = {(uint8_t)x,        (uint8_t)(x >> 8), (uint8_t)y,
-                                        (uint8_t)(y >> 8), (uint8_t)sides,    (uint8_t)style};
+                                  (uint8_t)(y >> 8), (uint8_t)sides,    (uint8_t)style};
     memcpy(bytes + SPECK_BYTES - sizeof id, &id, sizeof id);
     proto_buffer_append(specks, bytes, sizeof bytes);
 }
@@ -174,7 +174,8 @@ static bool draw_plain_shape(pen *pen, const carom_shape *shape)
     case CAROM_SHAPE_BALL: return draw_round(pen, centre, centre, shape->radius);
     case CAROM_SHAPE_CAPSULE: return draw_round(pen, shape->a, shape->b, shape->radius);
     case CAROM_SHAPE_SEGMENT:
-        return draw_stroke(pen, STROKE_LINE, (spot[]){place(pen, shape->a), place(pen, shape->b)}, 2);
+        return draw_stroke(pen, STROKE_LINE, (spot[]){place(pen, shape->a), place(pen, shape->b)},
+                           2);
     case CAROM_SHAPE_CHAIN: return draw_chain(pen, shape);
     case CAROM_SHAPE_POLYGON: return draw_polygon(pen, shape);
     default: return true;
@@ -194,8 +195,9 @@ static patch enter_block(pen *pen, const tile_block *block, carom_vec3 *half)
 {
     const carom_vec3 cell = pen->state->body.shape.cell;
     *half = (carom_vec3){cell.x * (float)block->size[0] / 2, cell.y * (float)block->size[1] / 2, 0};
-    const spot at = pen->origin = place(pen, (carom_vec3){cell.x * (float)block->min[0] + half->x,
-                                                          cell.y * (float)block->min[1] + half->y, 0});
+    const spot at = pen->origin =
+        place(pen, (carom_vec3){cell.x * (float)block->min[0] + half->x,
+                                cell.y * (float)block->min[1] + half->y, 0});
     const spot *axes = pen->axes;
     const spot reach = {fabs(axes[0].u) * half->x + fabs(axes[1].u) * half->y,
                         fabs(axes[0].v) * half->x + fabs(axes[1].v) * half->y};

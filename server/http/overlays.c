@@ -141,7 +141,8 @@ static bool describe(viewer_request *request, carom_id a, carom_id b, described 
     }
     result->has_sensor = one.body.sensor || other.body.sensor;
     carom_context *context = request->call.context;
-    if (carom_view_contact(context, request->view, a, b, &result->contact) != CAROM_OK) return false;
+    if (carom_view_contact(context, request->view, a, b, &result->contact) != CAROM_OK)
+        return false;
     /* A sensor pushes nothing out, so its mark goes on what is inside it. */
     if (result->has_sensor && one.has_box && other.has_box) {
         const carom_aabb3 p = one.box, q = other.box;
@@ -172,7 +173,8 @@ void frame_draw_contacts(viewer_frame *frame)
     tally tally = {request, CAROM_NONE, proto_buffer_make(request->call.host->buffers),
                    MOST_PAIRS_READ};
     tally.changes.limit = sizeof(change) * (isnan(request->at) ? MOST_CONTACTS : MOST_CHANGES);
-    const bool fits = tally_contacts(&tally) && tally.changes.size <= MOST_CONTACTS * sizeof(change);
+    const bool fits =
+        tally_contacts(&tally) && tally.changes.size <= MOST_CONTACTS * sizeof(change);
     frame->omitted[OMITTED_CONTACTS] = !fits;
     for (size_t i = 0; fits && i < tally.changes.size / sizeof(change); i++) {
         draw_contact(frame, ((const change *)tally.changes.data)[i]);
@@ -232,7 +234,8 @@ proto_code frame_draw_cells(viewer_frame *frame, bool quadtree, bool grid)
         return proto_fail(&call->error, PROTO_OUT_OF_MEMORY, "out of memory");
     }
     carom_index_cell *cells = (carom_index_cell *)room.data;
-    const size_t count = carom_world_index_cells(call->world, frame->region, cells, MOST_CELLS_READ);
+    const size_t count =
+        carom_world_index_cells(call->world, frame->region, cells, MOST_CELLS_READ);
 
     size_t drawn = 0;
     /* The quadtree's come first, so they are all there if one of the grid's is. */
@@ -251,8 +254,10 @@ proto_code frame_draw_cells(viewer_frame *frame, bool quadtree, bool grid)
             frame->omitted[OMITTED_CELLS] = true;
             continue;
         }
-        const carom_aabb3 drawn_box = call->dims == 3 ? cells[i].box : (carom_aabb3){
-            {(float)box.min.u, (float)box.min.v, 0}, {(float)box.max.u, (float)box.max.v, 0}};
+        const carom_aabb3 drawn_box = call->dims == 3
+                                          ? cells[i].box
+                                          : (carom_aabb3){{(float)box.min.u, (float)box.min.v, 0},
+                                                          {(float)box.max.u, (float)box.max.v, 0}};
         const float numbers[] = {is_grid ? 1.0f : 0.0f, (float)cells[i].bodies};
         proto_buffer_append(&frame->columns[COLUMN_CELLS], &drawn_box, sizeof drawn_box);
         proto_buffer_append(&frame->columns[COLUMN_CELLS], numbers, sizeof numbers);

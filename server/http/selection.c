@@ -115,7 +115,8 @@ static proto_code put_sight(viewer_request *request, const carom_body_state *sho
     carom_vec3 eye = {0, 0, 0};
     proto_code code = read_sight(request, &sight, &filter);
     if (code == PROTO_OK) {
-        code = call_status(call, carom_view_get(call->context, carom_world_now(call->world), id, &now));
+        code = call_status(call,
+                           carom_view_get(call->context, carom_world_now(call->world), id, &now));
     }
     if (code == PROTO_OK) {
         eye = shifted(sight.offset, shown->world_pos, eye);

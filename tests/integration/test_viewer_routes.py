@@ -241,7 +241,8 @@ def test_a_crowd_costs_a_few_bytes_a_body(watched, create):
 
 
 @pytest.mark.parametrize(
-    "key, value", [("width", 1e6), ("pixel", 0), ("left", "nan"), ("at", "<b>"), ("mask", ""), ("calls", "{")]
+    "key, value",
+    [("width", 1e6), ("pixel", 0), ("left", "nan"), ("at", "<b>"), ("mask", ""), ("calls", "{")],
 )
 def test_a_bad_parameter_is_named(watched, create, key, value):
     response = fetch(watched, "/viewer/frame", world=create().name, **(AREA | {key: value}))

@@ -6,7 +6,34 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { drag, startServer } from "./harness.js";
-import { address, ball, box, button, colourAt, enter, forgive, inState, isGone, isPainted, keep, listed, match, middle, near, onPage, open, page, picture, posts, server, shoot, shows, until, useBrowser, withPictureStill } from "./page.js";
+import {
+  address,
+  ball,
+  box,
+  button,
+  colourAt,
+  enter,
+  forgive,
+  inState,
+  isGone,
+  isPainted,
+  keep,
+  listed,
+  match,
+  middle,
+  near,
+  onPage,
+  open,
+  page,
+  picture,
+  posts,
+  server,
+  shoot,
+  shows,
+  until,
+  useBrowser,
+  withPictureStill,
+} from "./page.js";
 
 useBrowser(1);
 
@@ -124,13 +151,17 @@ test("20 clicks on moving bodies pick 20, in a world with no history", async (t)
 
 test("a body is found by its id, and followed", async () => {
   await open("chase", [ball(4000000000, [50, 50], 10), ...posts]);
-  const isCentred = async (...pos) => Math.hypot(...(await middle()).map((at, i) => at - pos[i])) < 2;
+  const isCentred = async (...pos) =>
+    Math.hypot(...(await middle()).map((at, i) => at - pos[i])) < 2;
   await enter("find", 4000000000);
   await shows("body-title", "Body 4000000000");
   await until(async () => isCentred(...(await onPage(50, 50))), "the camera to go there");
   await page.getByLabel("Follow").check();
   await server.call("move", "chase", { id: 4000000000, pos: [9000, -300] });
-  await until(async () => (await isCentred(...(await onPage(9000, -300)))) && isPainted(9003, -297), "it to follow");
+  await until(
+    async () => (await isCentred(...(await onPage(9000, -300)))) && isPainted(9003, -297),
+    "it to follow",
+  );
   await enter("find", 77);
   await shows("body-keys", "Not there");
 });
@@ -138,12 +169,17 @@ test("a body is found by its id, and followed", async () => {
 // VIEWER_PAUSE_SECONDS=60 waits out a real minute as well.
 test("a paused tick outlasts the match's history, and answers as carom-cli did", async (t) => {
   await open("arena", [ball(1, [0, 0], 10), box(2, [60, 0], [5, 90]), ...posts], { history: 60 });
-  const game = match(t, "arena", (tick) => [["move", { id: 1, pos: [tick / 997, 7 * Math.sin(tick / 9)] }]]);
+  const game = match(t, "arena", (tick) => [
+    ["move", { id: 1, pos: [tick / 997, 7 * Math.sin(tick / 9)] }],
+  ]);
   await game.lasts(70);
   const shot = { origin: [-90, 0.3], to: [90, 0.1] };
   const then = await game.during(async () => {
     const { tick } = await server.call("stats", "arena");
-    await until(async () => (await page.locator("#tick").inputValue()) === `${tick}`, "the last tick");
+    await until(
+      async () => (await page.locator("#tick").inputValue()) === `${tick}`,
+      "the last tick",
+    );
     await button("Pause").click();
     await inState("paused");
     const hitsAt = (at) => JSON.parse(server.cli("raycast", "arena", { ...shot, mode: "all", at }));
@@ -183,12 +219,20 @@ test("a paused copy goes with its page, and one that is taken away is reported",
   await inState("live");
   const copy = await pause();
   await page.goto("about:blank");
-  await until(async () => (await fetch(`${server.url}viewer/calls?copy=${copy}`)).status === 410, "the copy to go");
+  await until(
+    async () => (await fetch(`${server.url}viewer/calls?copy=${copy}`)).status === 410,
+    "the copy to go",
+  );
   forgive(/410/);
 });
 
 test("numbers show as carom-cli prints them", async () => {
-  const data = { at: 1798716400.25, id: 2n ** 64n - 1n, key: new Uint8Array([1, 2, 3, 4]), $bytes: [{ toString: 1 }, 9] };
+  const data = {
+    at: 1798716400.25,
+    id: 2n ** 64n - 1n,
+    key: new Uint8Array([1, 2, 3, 4]),
+    $bytes: [{ toString: 1 }, 9],
+  };
   await open("figures", [ball(1, [1234567.125, 0.1], 16777216, { data })]);
   await enter("find", 1);
   await shows("body-keys", '{"at": 1798716400.25, "id": 18446744073709551615, "key": "AQIDBA==", ');
@@ -235,7 +279,10 @@ test("a logged shot lists every hit, and says that it starts in a wall", async (
   await shoot(`carom-cli raycast walls '${JSON.stringify(shot)}'`);
   await shows("ray-title", "12 hits");
   await shows("ray-keys", "body 1starts inside");
-  assert.deepEqual(await listed("ray-keys"), JSON.parse(server.cli("raycast", "walls", { ...shot, mode: "all" })));
+  assert.deepEqual(
+    await listed("ray-keys"),
+    JSON.parse(server.cli("raycast", "walls", { ...shot, mode: "all" })),
+  );
   await shoot({ from: 11, dir: [1, 0] });
   await shows("ray-keys", /^body 12t8/);
   await shoot({ origin: [0, 0], too: "<b>" });
@@ -245,22 +292,39 @@ test("a logged shot lists every hit, and says that it starts in a wall", async (
 });
 
 test("a contact is drawn where the bodies meet, and listed on the card", async () => {
-  const slope = { id: 2, static: true, shape: { type: "polygon", points: [[-90, -90], [90, 90], [-90, 90]] } };
+  const slope = {
+    id: 2,
+    static: true,
+    shape: {
+      type: "polygon",
+      points: [
+        [-90, -90],
+        [90, 90],
+        [-90, 90],
+      ],
+    },
+  };
   await open("slope", [ball(1, [10, -10], 20), slope, ...posts]);
-  const isRed = async (...point) => ((colour) => colour[0] > 200 && colour[1] < 120)(await colourAt(...point));
+  const isRed = async (...point) =>
+    ((colour) => colour[0] > 200 && colour[1] < 120)(await colourAt(...point));
   await until(() => isRed(0, 0), "the mark");
   assert.ok(!(await isRed(10, -10)));
   await page.mouse.click(...(await onPage(15, -15)));
   await shows("touch-title", "1 contact");
   const [{ id, point, normal, depth }] = await listed("touch-keys");
-  near([id, ...point, ...normal, depth], [2, 0, 0, Math.SQRT1_2, -Math.SQRT1_2, 20 - Math.sqrt(200)]);
+  near(
+    [id, ...point, ...normal, depth],
+    [2, 0, 0, Math.SQRT1_2, -Math.SQRT1_2, 20 - Math.sqrt(200)],
+  );
   await page.locator("#touch-keys").getByText("body 2").click();
   await shows("body-keys", "polygon");
 });
 
 test("Fit passes over a body that has fallen, and keys work without a click", async () => {
   await server.call("create", "fallen");
-  await server.call("insert_many", "fallen", { bodies: [ball(1, [0, 0], 20), ball(2, [0, 5e7], 1), ...posts] });
+  await server.call("insert_many", "fallen", {
+    bodies: [ball(1, [0, 0], 20), ball(2, [0, 5e7], 1), ...posts],
+  });
   await page.goto("about:blank");
   await page.goto(`${server.url}#world=fallen`);
   await shows("summary", "4 bodies · 3 in view");
@@ -269,7 +333,8 @@ test("Fit passes over a body that has fallen, and keys work without a click", as
   await shows("summary", "1 in view");
   await page.keyboard.press("f");
   await shows("summary", "3 in view");
-  const outline = () => page.locator("#canvas").evaluate((canvas) => getComputedStyle(canvas).outlineStyle);
+  const outline = () =>
+    page.locator("#canvas").evaluate((canvas) => getComputedStyle(canvas).outlineStyle);
   assert.equal(await outline(), "none");
   await page.mouse.click(...(await onPage(60, 0)));
   assert.equal(await outline(), "solid");
@@ -281,7 +346,10 @@ test("a narrow window keeps its controls, and the filter ignores case", async (t
   await page.setViewportSize({ width: 420, height: 640 });
   for (const id of ["fit", "scrub", "pause", "tick", "find"]) {
     const { x, y, width, height } = await page.locator(`#${id}`).boundingBox();
-    assert.ok(x >= 0 && x + width <= 420 && y + height <= 640 && width >= (id === "scrub" ? 100 : 30), id);
+    assert.ok(
+      x >= 0 && x + width <= 420 && y + height <= 640 && width >= (id === "scrub" ? 100 : 30),
+      id,
+    );
   }
   await keep("narrow");
   await page.locator("#search").fill("üBUNG-w");
@@ -307,12 +375,28 @@ test("the address keeps the tick, the body and which way is up", async () => {
 });
 
 test("holes are empty, and the pointer names a tile's part and material", async () => {
-  const square = (half) => [[-half, -half], [half, -half], [half, half], [-half, half]];
-  const ring = { id: 1, pos: [-50, -50], scale: [1, 0.5], shape: { type: "polygon", points: square(40), holes: [square(20)] } };
-  const tiles = { id: 2, shape: { type: "tiles", size: [2, 2], cell: [30, 30], cells: [0, 0, 7, 5] } };
+  const square = (half) => [
+    [-half, -half],
+    [half, -half],
+    [half, half],
+    [-half, half],
+  ];
+  const ring = {
+    id: 1,
+    pos: [-50, -50],
+    scale: [1, 0.5],
+    shape: { type: "polygon", points: square(40), holes: [square(20)] },
+  };
+  const tiles = {
+    id: 2,
+    shape: { type: "tiles", size: [2, 2], cell: [30, 30], cells: [0, 0, 7, 5] },
+  };
   await open("shapes", [ring, tiles, ...posts]);
   await until(() => isPainted(-81, -51), "the ring");
-  assert.deepEqual([await isPainted(-51, -51), await isPainted(15, 15), await isPainted(15, 45)], [false, false, true]);
+  assert.deepEqual(
+    [await isPainted(-51, -51), await isPainted(15, 15), await isPainted(15, 45)],
+    [false, false, true],
+  );
   await page.mouse.click(...(await onPage(45, 45)));
   await shows("body-keys", "tiles");
   await shows("pointer", "body 2 · part 3 · material 5");
@@ -322,7 +406,11 @@ test("holes are empty, and the pointer names a tile's part and material", async 
 
 test("a picked body shows what it sees, from where it was", async () => {
   const players = [ball(1, [-60, 0], 5), ball(2, [60, 0], 5), ball(3, [-60, 80], 5)];
-  await open("sight", [...players.map((body) => ({ ...body, layer: 2 })), box(4, [0, 0], [3, 20], { static: true })], { history: 4 });
+  await open(
+    "sight",
+    [...players.map((body) => ({ ...body, layer: 2 })), box(4, [0, 0], [3, 20], { static: true })],
+    { history: 4 },
+  );
   await server.call("tick", "sight");
   await server.call("move", "sight", { id: 1, pos: [-60, -90] });
   await server.call("tick", "sight");

@@ -68,7 +68,10 @@ export async function startServer(...flags) {
 export function startBrowser() {
   const executablePath =
     process.env.CHROMIUM ?? execFileSync("sh", ["-c", "command -v chromium"]).toString().trim();
-  return chromium.launch({ executablePath, args: ["--disable-gpu", "--enable-unsafe-swiftshader"] });
+  return chromium.launch({
+    executablePath,
+    args: ["--disable-gpu", "--enable-unsafe-swiftshader"],
+  });
 }
 
 /** Where points of a 2D world are on the page, going by the last frame that the page asked for. */

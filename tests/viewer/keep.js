@@ -82,7 +82,11 @@ function ruin() {
 
 export function level() {
   const pillar = { type: "cylinder", a: [0, 0, 0], b: [0, 3.7, 0], radius: 0.35 };
-  const points = Array.from({ length: 14 }, (_, i) => [Math.sin(i * 2.4), Math.cos(i * 1.3), Math.sin(i * 4.1)]);
+  const points = Array.from({ length: 14 }, (_, i) => [
+    Math.sin(i * 2.4),
+    Math.cos(i * 1.3),
+    Math.sin(i * 4.1),
+  ]);
   const rock = { type: "hull", points };
   return [
     { id: GROUND, shape: hill(), pos: [-20, -0.3, -16] },

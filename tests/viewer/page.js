@@ -8,10 +8,16 @@ import { DEADLINE_MS, root, startBrowser, startServer, watchCamera } from "./har
 export let server, browser, page, onPage;
 let complaints = [];
 
-export const ball = (id, pos, radius, keys) => ({ id, pos, shape: { type: "circle", radius }, ...keys });
+export const ball = (id, pos, radius, keys) => ({
+  id,
+  pos,
+  shape: { type: "circle", radius },
+  ...keys,
+});
 export const box = (id, pos, half, keys) => ({ id, pos, shape: { type: "box", half }, ...keys });
 export const shows = (id, text) => page.locator(`#${id}`).filter({ hasText: text }).waitFor();
-export const keep = (name) => page.screenshot({ path: join(root, `build/screenshots/${name}.png`) });
+export const keep = (name) =>
+  page.screenshot({ path: join(root, `build/screenshots/${name}.png`) });
 
 export async function until(condition, what) {
   const end = Date.now() + DEADLINE_MS;
@@ -51,7 +57,8 @@ export async function open(world, bodies, settings = {}) {
 export const inState = (state) => page.locator(`body[data-state=${state}]`).waitFor();
 export const isGone = (id) => page.locator(`#${id}`).waitFor({ state: "hidden" });
 export const button = (name) => page.getByRole("button", { name, exact: true });
-export const address = () => Object.fromEntries(new URLSearchParams(new URL(page.url()).hash.slice(1)));
+export const address = () =>
+  Object.fromEntries(new URLSearchParams(new URL(page.url()).hash.slice(1)));
 
 export async function enter(id, text) {
   await page.locator(`#${id}`).fill(String(text));
@@ -89,7 +96,10 @@ export async function listed(id) {
 }
 
 export const near = (got, wanted, slack = 0.01) =>
-  assert.ok([got].flat().every((number, i) => Math.abs(number - [wanted].flat()[i]) <= slack), `${got} is not ${wanted}`);
+  assert.ok(
+    [got].flat().every((number, i) => Math.abs(number - [wanted].flat()[i]) <= slack),
+    `${got} is not ${wanted}`,
+  );
 
 /** Plays until the test ends. `during` holds the match still, and `lasts` waits for so many ticks. */
 export function match(t, world, opsAt) {
@@ -97,7 +107,9 @@ export function match(t, world, opsAt) {
   const during = (work) => (state.turn = state.turn.then(work));
   const playing = (async () => {
     while (!state.isOver) {
-      await during(() => server.call("batch", world, { ops: [...opsAt(state.tick + 1), ["tick", {}]] }));
+      await during(() =>
+        server.call("batch", world, { ops: [...opsAt(state.tick + 1), ["tick", {}]] }),
+      );
       state.tick++;
       await sleep(8);
     }
@@ -135,24 +147,23 @@ export const posts = [box(8, [-100, -100], [5, 5]), box(9, [100, 100], [5, 5])].
 
 /** A `deviceScaleFactor` below 1 spares a machine with no GPU most of its drawing. */
 export function useBrowser(deviceScaleFactor) {
-before(async () => {
-  server = await startServer();
-  browser = await startBrowser();
-  page = await browser.newPage({ viewport: { width: 1200, height: 640 }, deviceScaleFactor });
-  page.setDefaultTimeout(DEADLINE_MS);
-  onPage = watchCamera(page);
-  page.on("pageerror", (error) => complaints.push(error.message));
-  page.on("console", (message) => message.type() === "error" && complaints.push(message.text()));
-  page.on("request", (request) => {
-    if (!request.url().startsWith("http://127.0.0.1:")) complaints.push(request.url());
+  before(async () => {
+    server = await startServer();
+    browser = await startBrowser();
+    page = await browser.newPage({ viewport: { width: 1200, height: 640 }, deviceScaleFactor });
+    page.setDefaultTimeout(DEADLINE_MS);
+    onPage = watchCamera(page);
+    page.on("pageerror", (error) => complaints.push(error.message));
+    page.on("console", (message) => message.type() === "error" && complaints.push(message.text()));
+    page.on("request", (request) => {
+      if (!request.url().startsWith("http://127.0.0.1:")) complaints.push(request.url());
+    });
   });
-});
 
-afterEach(() => assert.deepEqual(complaints.splice(0), []));
+  afterEach(() => assert.deepEqual(complaints.splice(0), []));
 
-after(async () => {
-  await browser?.close();
-  await server?.stop();
-});
-
+  after(async () => {
+    await browser?.close();
+    await server?.stop();
+  });
 }

@@ -71,7 +71,13 @@ async function besiege(server) {
     crate(21, [5.9, 0.5, 2.5], 0),
     crate(22, [5.8, 1.5, 3.1], -0.3),
     crate(23, [5.5, 4.5, -4.5], 0.1),
-    { id: 30, shape: { type: "sphere", radius: 1.5 }, pos: [0, 0.6, 6], sensor: true, layer: keep.Layer.trigger },
+    {
+      id: 30,
+      shape: { type: "sphere", radius: 1.5 },
+      pos: [0, 0.6, 6],
+      sensor: true,
+      layer: keep.Layer.trigger,
+    },
   ];
   await server.call("create", "keep", { dims: 3, history: 120 });
   await server.call("insert_many", "keep", { bodies: [...keep.level(), ...bodies] });
@@ -80,7 +86,10 @@ async function besiege(server) {
 
 const server = await startServer();
 const browser = await startBrowser();
-const page = await browser.newPage({ viewport: { width: 1440, height: 820 }, deviceScaleFactor: 1.5 });
+const page = await browser.newPage({
+  viewport: { width: 1440, height: 820 },
+  deviceScaleFactor: 1.5,
+});
 const onPage = watchCamera(page);
 const settle = () => page.waitForTimeout(2500);
 const press = async (...keys) => {
@@ -95,7 +104,11 @@ async function takeFlat() {
   await settle();
   const [shooter, target] = [await placeOf(6), await placeOf(9)];
   await page.mouse.click(...(await placeOf(PICKED)));
-  await drag(page, shooter, target.map((place, axis) => place + 0.25 * (place - shooter[axis])));
+  await drag(
+    page,
+    shooter,
+    target.map((place, axis) => place + 0.25 * (place - shooter[axis])),
+  );
   await settle();
   await page.screenshot({ path: join(root, "docs/viewer.png") });
 }

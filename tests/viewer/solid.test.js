@@ -3,7 +3,26 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { drag } from "./harness.js";
 import { KEEP, Material, RUIN, capsule, level } from "./keep.js";
-import { address, ball, button, centreOn, enter, inState, keep, listed, match, middle, near, open, page, server, shoot, shows, until, useBrowser } from "./page.js";
+import {
+  address,
+  ball,
+  button,
+  centreOn,
+  enter,
+  inState,
+  keep,
+  listed,
+  match,
+  middle,
+  near,
+  open,
+  page,
+  server,
+  shoot,
+  shows,
+  until,
+  useBrowser,
+} from "./page.js";
 
 useBrowser(0.5);
 
@@ -26,8 +45,15 @@ test("in a two-storey level each storey's capsule is picked, and its contacts re
     await shows("body-title", `Body ${id}`);
     await shows("touch-title", "1 contact");
     const [touch] = await listed("touch-keys");
-    near([touch.id, touch.material, touch.depth, ...touch.normal], [KEEP, Material.stone, depth, ...normal], 0.001);
-    near(touch.point.map((at, axis) => (id === 2 && axis === 1 ? 5 : at)), point);
+    near(
+      [touch.id, touch.material, touch.depth, ...touch.normal],
+      [KEEP, Material.stone, depth, ...normal],
+      0.001,
+    );
+    near(
+      touch.point.map((at, axis) => (id === 2 && axis === 1 ? 5 : at)),
+      point,
+    );
     await keep(`storey-${id}`);
     await page.keyboard.press("Escape");
   }
@@ -44,7 +70,9 @@ test("in a two-storey level each storey's capsule is picked, and its contacts re
   await shows("ray-keys", new RegExp(`^body 1starts inside.*body ${KEEP}`));
   await shows("pointer", new RegExp(`body ${KEEP} · part \\d+ · material ${Material.stone}`));
   await page.locator("#tool").selectOption("turn");
-  const orbited = page.waitForRequest((request) => Number(new URL(request.url()).searchParams.get("x")) < 0);
+  const orbited = page.waitForRequest(
+    (request) => Number(new URL(request.url()).searchParams.get("x")) < 0,
+  );
   await drag(page, [x - 300, y], [x - 100, y]);
   await orbited;
 });
@@ -57,12 +85,31 @@ test("each 3D shape is drawn and picked, with either axis up", async () => {
     { type: "capsule", ...ends, radius: 0.5 },
     { type: "cylinder", ...ends, radius: 0.7 },
     { type: "segment", ...ends },
-    { type: "triangle", a: [-1, 0, 1], b: [2, 0, 1], c: [-1, 0, -2] },
-    { type: "hull", points: [[-1, 0, -1], [1, 0, -1], [1, 0, 1], [-1, 0, 1]] },
+    { type: "triangle", a: [-1, 0, 1], b: [2, 0, 1], c: [0.5, 0, -2] },
+    {
+      type: "hull",
+      points: [
+        [-1, 0, -1],
+        [1, 0, -1],
+        [1, 0, 1],
+        [-1, 0, 1],
+      ],
+    },
     { type: "heightfield", size: [2, 2], cell: [2, 2], heights: [0, 0, 0, 0] },
-    { type: "tiles", size: [1, 1, 1], cell: [2, 2, 2], cells: [1], palette: [{ shape: { type: "sphere", radius: 1 } }] },
+    {
+      type: "tiles",
+      size: [1, 1, 1],
+      cell: [2, 2, 2],
+      cells: [1],
+      palette: [{ shape: { type: "sphere", radius: 1 } }],
+    },
   ];
-  const bodies = shapes.map((shape, i) => ({ id: 1 + i, shape, pos: [5 * (i % 3), 0, 5 * Math.floor(i / 3)], layer: 1 << i }));
+  const bodies = shapes.map((shape, i) => ({
+    id: 1 + i,
+    shape,
+    pos: [5 * (i % 3), 0, 5 * Math.floor(i / 3)],
+    layer: 1 << i,
+  }));
   bodies[6].scale = [-1, 2, 1.5];
   const floor = { id: 20, shape: { type: "plane", normal: [0, 1, 0], point: [0, -2, 0] } };
   await open("gallery", [...bodies, floor], { dims: 3 });
@@ -73,7 +120,9 @@ test("each 3D shape is drawn and picked, with either axis up", async () => {
     await shows("body-keys", `shape${shape.type}`);
     await page.keyboard.press("Escape");
   }
-  const turned = page.waitForRequest((request) => Number(new URL(request.url()).searchParams.get("y")) < 0);
+  const turned = page.waitForRequest(
+    (request) => Number(new URL(request.url()).searchParams.get("y")) < 0,
+  );
   await page.locator("#up").selectOption("z up");
   await turned;
   assert.equal(address().up, "z");
@@ -106,7 +155,9 @@ test("a level of 300,000 triangles is sent once, live or paused", async () => {
     return cell + Math.floor(cell / side) + [0, side + 1, 1, 1, side + 1, side + 2][i % 6];
   });
   const sizes = [];
-  const note = (response) => /viewer\/\w+\?/.test(response.url()) && sizes.push(Number(response.headers()["content-length"]));
+  const note = (response) =>
+    /viewer\/\w+\?/.test(response.url()) &&
+    sizes.push(Number(response.headers()["content-length"]));
   page.on("response", note);
   const land = { id: 1, static: true, shape: { type: "mesh", vertices, indices } };
   await open("land", [land, ball(2, [200, 30, 200], 9)], { dims: 3, history: 4 });
@@ -117,12 +168,17 @@ test("a level of 300,000 triangles is sent once, live or paused", async () => {
   await button("Pause").click();
   await inState("paused");
   page.off("response", note);
-  assert.deepEqual(sizes.filter((size) => size > 5000).map((size) => Math.round(size / 1e6)), [5]);
+  assert.deepEqual(
+    sizes.filter((size) => size > 5000).map((size) => Math.round(size / 1e6)),
+    [5],
+  );
   await keep("land");
 });
 
 test("100,000 bodies show in 3D, and one of them is picked", async () => {
-  const bodies = Array.from({ length: 100_000 }, (_, id) => ball(id, [(id % 400) * 10, 0, Math.floor(id / 400) * 10], 3));
+  const bodies = Array.from({ length: 100_000 }, (_, id) =>
+    ball(id, [(id % 400) * 10, 0, Math.floor(id / 400) * 10], 3),
+  );
   await open("swarm", bodies, { dims: 3 });
   await keep("swarm");
   await centreOn(50_200);

@@ -124,7 +124,8 @@ function decode(bytes) {
 }
 
 /** @param {Uint8Array} bytes */
-export const floatsOf = (bytes) => new Float32Array(bytes.buffer, bytes.byteOffset, bytes.length / 4);
+export const floatsOf = (bytes) =>
+  new Float32Array(bytes.buffer, bytes.byteOffset, bytes.length / 4);
 
 /** @param {Uint8Array} bytes */
 export const wordsOf = (bytes) => new Uint32Array(bytes.buffer, bytes.byteOffset, bytes.length / 4);

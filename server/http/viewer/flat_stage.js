@@ -74,7 +74,12 @@ export class FlatStage {
     const { area, columns } = this.#shown;
     const [x, y] = this.camera.toWorld(place);
     const reach = (GRAB * this.camera.pixel) / area.pixel;
-    return pickFrom(columns, [(x - area.left) / area.pixel, (y - area.top) / area.pixel], reach, picked);
+    return pickFrom(
+      columns,
+      [(x - area.left) / area.pixel, (y - area.top) / area.pixel],
+      reach,
+      picked,
+    );
   }
 
   /** @param {Point} place */

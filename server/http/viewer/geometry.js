@@ -103,7 +103,10 @@ function cornersOf(geometry) {
 function capsule(radius, half) {
   const profile = Array.from({ length: 14 }, (_, i) => {
     const angle = ((i < 7 ? i - 6 : i - 7) * Math.PI) / 12;
-    return new THREE.Vector2(radius * Math.cos(angle), radius * Math.sin(angle) + (i < 7 ? -half : half));
+    return new THREE.Vector2(
+      radius * Math.cos(angle),
+      radius * Math.sin(angle) + (i < 7 ? -half : half),
+    );
   });
   return new THREE.LatheBufferGeometry(profile, 20);
 }
@@ -118,12 +121,19 @@ function hullCorners(points) {
   middle.divideScalar(corners.length);
   const size = new THREE.Box3().setFromPoints(corners).getSize(new THREE.Vector3()).length();
   const tiny = Math.max(size / 2000, middle.length() / 1e6, 1e-6);
-  for (const way of [[1, 1, 1], [1, -1, -1], [-1, 1, -1], [-1, -1, 1]]) {
+  for (const way of [
+    [1, 1, 1],
+    [1, -1, -1],
+    [-1, 1, -1],
+    [-1, -1, 1],
+  ]) {
     corners.push(middle.clone().addScaledVector(vectorOf(way), tiny));
   }
   const { faces } = new ConvexHull().setFromPoints(corners);
   return Float32Array.from(
-    faces.flatMap(({ edge }) => [edge, edge.next, edge.next.next].flatMap((side) => side.head().point.toArray())),
+    faces.flatMap(({ edge }) =>
+      [edge, edge.next, edge.next.next].flatMap((side) => side.head().point.toArray()),
+    ),
   );
 }
 
@@ -136,14 +146,20 @@ export function convexCorners(shape) {
   if (type === "hull") return hullCorners(shape.points);
   if (type === "triangle") return Float32Array.from([shape.a, shape.b, shape.c].flat());
   if (type === "segment") return hullCorners([shape.a, shape.b]);
-  if (type === "box") return cornersOf(new THREE.BoxBufferGeometry(...shape.half.map((half) => 2 * half)));
+  if (type === "box")
+    return cornersOf(new THREE.BoxBufferGeometry(...shape.half.map((half) => 2 * half)));
   if (!shape.a) return cornersOf(capsule(radius, 0));
   const [a, b] = [vectorOf(shape.a), vectorOf(shape.b)];
   const length = a.distanceTo(b);
   const upright =
-    type === "capsule" ? capsule(radius, length / 2) : new THREE.CylinderBufferGeometry(radius, radius, length, 16);
+    type === "capsule"
+      ? capsule(radius, length / 2)
+      : new THREE.CylinderBufferGeometry(radius, radius, length, 16);
   const y = new THREE.Vector3(0, 1, 0);
-  const turn = new THREE.Quaternion().setFromUnitVectors(y, length ? b.clone().sub(a).normalize() : y);
+  const turn = new THREE.Quaternion().setFromUnitVectors(
+    y,
+    length ? b.clone().sub(a).normalize() : y,
+  );
   const place = new THREE.Matrix4().compose(a.lerp(b, 0.5), turn, new THREE.Vector3(1, 1, 1));
   return cornersOf(upright.applyMatrix(place));
 }
@@ -194,7 +210,15 @@ export function modelOf(shape) {
 }
 
 /** In the order that server/http/frame.h numbers them. */
-export const Form = { box: 0, round: 1, cylinder: 2, segment: 3, triangle: 4, plane: 5, stamped: 6 };
+export const Form = {
+  box: 0,
+  round: 1,
+  cylinder: 2,
+  segment: 3,
+  triangle: 4,
+  plane: 5,
+  stamped: 6,
+};
 
 /** The model of each form but the last. The round one has a stretch of 1. */
 export const FORM_MODELS = [
@@ -203,5 +227,7 @@ export const FORM_MODELS = [
   new Model(cornersOf(new THREE.CylinderBufferGeometry(1, 1, 2, 40)), { isClosed: true }),
   new Model(new Float32Array(), { edges: [0, -1, 0, 0, 1, 0] }),
   new Model(Float32Array.of(0, 0, 0, 1, 0, 0, 0, 1, 0), {}),
-  new Model(cornersOf(new THREE.PlaneBufferGeometry(2, 2, 8, 8).rotateX(-Math.PI / 2)), { edges: [] }),
+  new Model(cornersOf(new THREE.PlaneBufferGeometry(2, 2, 8, 8).rotateX(-Math.PI / 2)), {
+    edges: [],
+  }),
 ];

@@ -83,7 +83,9 @@ function openWorld() {
   document.title = name ? `${name} · Carom` : "Carom";
   setText("world-name", name);
   forgetWorld();
-  scene.pick(Number.isInteger(body) && Number(body) >= 0 && Number(body) < 2 ** 32 ? body : undefined);
+  scene.pick(
+    Number.isInteger(body) && Number(body) >= 0 && Number(body) < 2 ** 32 ? body : undefined,
+  );
   if (tick !== undefined) timeline.goTo(tick);
 }
 
@@ -123,7 +125,9 @@ function areEqual(a, b) {
 function looksTheSame({ columns, level }, area) {
   if (!last || area !== last.area || level !== last.frame.level) return false;
   const shown = Object.values(last.frame.columns);
-  return Object.entries(columns).every(([name, bytes], i) => name === "level" || areEqual(bytes, shown[i]));
+  return Object.entries(columns).every(
+    ([name, bytes], i) => name === "level" || areEqual(bytes, shown[i]),
+  );
 }
 
 /**
@@ -163,7 +167,12 @@ async function showFrame(stage) {
   timeline.show(frame, at);
   setState(from.copy ? "paused" : frame.at === null ? "live" : "past");
   if (at === timeline.at) remember({ tick: at });
-  notify(timeline.trouble || noticeOfMoment(frame, at) || noticeOfOmissions([...frame.omitted, ...stage.omitted]) || noticeOfStrays());
+  notify(
+    timeline.trouble ||
+      noticeOfMoment(frame, at) ||
+      noticeOfOmissions([...frame.omitted, ...stage.omitted]) ||
+      noticeOfStrays(),
+  );
   return { cost, pace: isNew ? Pace.moving : Pace.still };
 }
 
@@ -254,7 +263,8 @@ watchGestures(canvas, {
 
 inputOf("find").addEventListener("keydown", (event) => {
   const field = inputOf("find");
-  if (event.key === "Enter" && field.value && field.reportValidity()) pick(field.valueAsNumber, true);
+  if (event.key === "Enter" && field.value && field.reportValidity())
+    pick(field.valueAsNumber, true);
 });
 find("cards", HTMLElement).addEventListener("click", ({ target }) => {
   if (target instanceof HTMLElement && target.dataset.id) pick(Number(target.dataset.id));

@@ -62,13 +62,16 @@ export class ModelCache {
     let missing = [...wanted].filter(([stamp]) => !this.#models.has(stamp));
     while (missing.length) {
       const ids = missing.slice(0, SHAPES_A_REQUEST).map(([, id]) => id);
-      const { reply, cost } = await awaitServer(ask("shapes", { ...source, ids: JSON.stringify(ids) }));
+      const { reply, cost } = await awaitServer(
+        ask("shapes", { ...source, ids: JSON.stringify(ids) }),
+      );
       for (const [i, found] of reply.entries()) {
         if (!found?.stamp) continue;
         const { shape } = found.body;
         this.#successors.set(missing[i][0], found.stamp);
         if (this.#models.has(found.stamp)) continue;
-        const model = shape.type === "tiles" ? await fetchVoxels(source, ids[i], shape) : modelOf(shape);
+        const model =
+          shape.type === "tiles" ? await fetchVoxels(source, ids[i], shape) : modelOf(shape);
         if (model !== undefined) this.#models.set(found.stamp, model);
       }
       // A reply that is full ends in nulls.

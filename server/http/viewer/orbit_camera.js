@@ -31,7 +31,11 @@ export class OrbitCamera {
   get lens() {
     const lens = this.#lens;
     const level = Math.cos(this.#pitch);
-    const [side, up, back] = [level * Math.sin(this.#heading), Math.sin(this.#pitch), level * Math.cos(this.#heading)];
+    const [side, up, back] = [
+      level * Math.sin(this.#heading),
+      Math.sin(this.#pitch),
+      level * Math.cos(this.#heading),
+    ];
     const way = vectorOf(this.upAxis === 1 ? [side, up, back] : [side, -back, up]);
     lens.up.set(0, 0, 0).setComponent(this.upAxis, 1);
     lens.position.copy(this.target).addScaledVector(way, this.distance);
@@ -67,7 +71,11 @@ export class OrbitCamera {
   /** @param {Point} place */
   rayThrough([x, y]) {
     const { position, matrixWorld } = this.lens;
-    const way = new Vector3((x - this.width / 2) * this.pixel, (this.height / 2 - y) * this.pixel, -1);
+    const way = new Vector3(
+      (x - this.width / 2) * this.pixel,
+      (this.height / 2 - y) * this.pixel,
+      -1,
+    );
     return new Ray(position.clone(), way.transformDirection(matrixWorld));
   }
 

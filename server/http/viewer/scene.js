@@ -114,7 +114,10 @@ export class Scene {
    */
   query(stage) {
     const mask = this.layers.mask();
-    const calls = [...this.#ray.calls(mask), ...(this.pointer ? [stage.probe(this.pointer, mask)] : [])];
+    const calls = [
+      ...this.#ray.calls(mask),
+      ...(this.pointer ? [stage.probe(this.pointer, mask)] : []),
+    ];
     const sight = {
       sight: numberIn("sight-layers") ?? 0,
       targets: numberIn("sight-targets"),
@@ -140,7 +143,10 @@ export class Scene {
     this.isOwed = false;
     const bodies = counted(frame.bodies, "body", "bodies");
     const seen = frame.seen.toLocaleString("en");
-    setText("summary", `${this.#dims}D · ${bodies} · ${seen} ${this.#dims === 3 ? "drawn" : "in view"}`);
+    setText(
+      "summary",
+      `${this.#dims}D · ${bodies} · ${seen} ${this.#dims === 3 ? "drawn" : "in view"}`,
+    );
     this.layers.show(frame.layers);
     this.#ray.show(frame.answers);
     this.#showPointer(frame);
@@ -166,8 +172,11 @@ export class Scene {
     const { camera } = this.stage;
     camera.width = Math.max(canvas.clientWidth, 1);
     camera.height = Math.max(canvas.clientHeight, 1);
-    const [width, height] = [camera.width, camera.height].map((side) => Math.round(side * devicePixelRatio));
-    if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+    const [width, height] = [camera.width, camera.height].map((side) =>
+      Math.round(side * devicePixelRatio),
+    );
+    if (canvas.width !== width || canvas.height !== height)
+      Object.assign(canvas, { width, height });
     pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
     this.stage.draw(pen, this.picked);
     const marks = new Marks(pen, camera);

@@ -116,7 +116,11 @@ export class SolidStage {
   #dots = new THREE.Points(new THREE.BufferGeometry(), speckMaterial);
   #cells = new THREE.LineSegments(
     new THREE.BufferGeometry(),
-    new THREE.LineBasicMaterial({ vertexColors: THREE.VertexColors, transparent: true, opacity: 0.35 }),
+    new THREE.LineBasicMaterial({
+      vertexColors: THREE.VertexColors,
+      transparent: true,
+      opacity: 0.35,
+    }),
   );
   #scene = new THREE.Scene().add(this.#level, this.#bodies, this.#dots, this.#cells);
   /** @type {{ hash?: number, level: Solid[], bodies: Solid[], specks: Uint8Array }} */
@@ -128,7 +132,10 @@ export class SolidStage {
 
   constructor() {
     this.#renderer.setClearColor(colours.stage);
-    this.#renderer.domElement.addEventListener("webglcontextrestored", () => (this.#made.picture = ""));
+    this.#renderer.domElement.addEventListener(
+      "webglcontextrestored",
+      () => (this.#made.picture = ""),
+    );
   }
 
   query() {
@@ -184,7 +191,9 @@ export class SolidStage {
     if (picture === this.#made.picture) return;
     uniforms.up.value.copy(lens.up);
     uniforms.cut.value = Math.min(cut, 4 * EDGE);
-    uniforms.picked.value.fromArray(picked === undefined ? [-1, -1] : [picked & 0xffff, picked >>> 16]);
+    uniforms.picked.value.fromArray(
+      picked === undefined ? [-1, -1] : [picked & 0xffff, picked >>> 16],
+    );
     uniforms.planeCentre.value.copy(target);
     uniforms.planeReach.value = Math.max(box[0].distanceTo(box[1]), distance);
     uniforms.spacing.value = 10 ** Math.ceil(Math.log10(10 * pixel * distance));
@@ -193,7 +202,11 @@ export class SolidStage {
     if (bodies !== this.#made.bodies) this.#bodies.fill(this.#shown.bodies, this.#cache, cut);
     this.#made = { bodies, picture };
     const size = this.#renderer.getSize(new THREE.Vector2());
-    if (size.x !== width || size.y !== height || this.#renderer.getPixelRatio() !== devicePixelRatio) {
+    if (
+      size.x !== width ||
+      size.y !== height ||
+      this.#renderer.getPixelRatio() !== devicePixelRatio
+    ) {
       this.#renderer.setDrawingBufferSize(width, height, devicePixelRatio);
     }
     this.#renderer.render(this.#scene, lens);
@@ -219,7 +232,8 @@ export class SolidStage {
   aim(place, from) {
     const ray = this.camera.rayThrough(place);
     const hit = this.#hitsAt(place).find(({ style }) => kindOf(style) !== Kind.sensor);
-    const distance = hit?.distance ?? (from ? vectorOf(from).distanceTo(ray.origin) : this.camera.distance);
+    const distance =
+      hit?.distance ?? (from ? vectorOf(from).distanceTo(ray.origin) : this.camera.distance);
     const pixel = distance * this.camera.pixel;
     const point = ray.at(from ? distance : distance - GRAB * pixel, new THREE.Vector3());
     if (hit && !hit.isLevel && !from) point.copy(hit.middle);
@@ -234,10 +248,22 @@ export class SolidStage {
    */
   probe(place, mask) {
     const { origin, direction } = this.camera.rayThrough(place);
-    const [above, rise] = [origin.dot(uniforms.up.value) - this.#cut.height, direction.dot(uniforms.up.value)];
+    const [above, rise] = [
+      origin.dot(uniforms.up.value) - this.#cut.height,
+      direction.dot(uniforms.up.value),
+    ];
     const crossing = -above / rise;
-    const span = above > 0 ? { min_t: rise < 0 ? crossing : EDGE } : rise > 0 && crossing < EDGE ? { max_t: crossing } : {};
-    return ["hover", "raycast", { origin: origin.toArray(), dir: direction.toArray(), ...span, inside: false, mask }];
+    const span =
+      above > 0
+        ? { min_t: rise < 0 ? crossing : EDGE }
+        : rise > 0 && crossing < EDGE
+          ? { max_t: crossing }
+          : {};
+    return [
+      "hover",
+      "raycast",
+      { origin: origin.toArray(), dir: direction.toArray(), ...span, inside: false, mask },
+    ];
   }
 
   /**
@@ -256,7 +282,13 @@ export class SolidStage {
       if (gap > radius + spread * away || centre.dot(uniforms.up.value) - radius > cut) continue;
       // A near miss loses to a hit that is a little further off.
       const distance = away - radius + (gap > radius ? 2 * gap : 0);
-      hits.push({ id: words[at], style: words[at + 1], distance, middle: centre.clone(), isLevel: false });
+      hits.push({
+        id: words[at],
+        style: words[at + 1],
+        distance,
+        middle: centre.clone(),
+        isLevel: false,
+      });
     }
     return hits.sort((a, b) => a.distance - b.distance);
   }

@@ -54,13 +54,32 @@ function localBox({ form, stretch }, { box }) {
 
 /** @param {Solid} solid */
 function matrixOf({ place: p, form }) {
-  const matrix = new THREE.Matrix4().set(p[0], p[3], p[6], p[9], p[1], p[4], p[7], p[10], p[2], p[5], p[8], p[11], 0, 0, 0, 1);
+  const matrix = new THREE.Matrix4().set(
+    p[0],
+    p[3],
+    p[6],
+    p[9],
+    p[1],
+    p[4],
+    p[7],
+    p[10],
+    p[2],
+    p[5],
+    p[8],
+    p[11],
+    0,
+    0,
+    0,
+    1,
+  );
   if (form !== Form.plane) return matrix;
   const origin = new THREE.Vector3().fromArray(p, 9);
   const normal = new THREE.Vector3().fromArray(p, 3).normalize();
   const plane = new THREE.Plane().setFromNormalAndCoplanarPoint(normal, origin);
   const reach = uniforms.planeReach.value / Math.hypot(p[0], p[1], p[2]);
-  return matrix.scale(new THREE.Vector3(reach, 1, reach)).setPosition(plane.projectPoint(uniforms.planeCentre.value, origin));
+  return matrix
+    .scale(new THREE.Vector3(reach, 1, reach))
+    .setPosition(plane.projectPoint(uniforms.planeCentre.value, origin));
 }
 
 /**
@@ -92,7 +111,8 @@ function cast(ray, solid, model, cut) {
       corner.setY(corner.y + Math.sign(corner.y) * lengthening).applyMatrix4(matrix);
     }
     if (!ray.intersectTriangle(corners[0], corners[1], corners[2], false, point)) continue;
-    if (point.dot(uniforms.up.value) <= cut) nearest = Math.min(nearest, point.distanceTo(ray.origin));
+    if (point.dot(uniforms.up.value) <= cut)
+      nearest = Math.min(nearest, point.distanceTo(ray.origin));
   }
   return nearest;
 }
@@ -108,13 +128,17 @@ class Batch extends THREE.Group {
    */
   constructor(model, traits) {
     super();
-    const [faces, edges] = (this.#geometries = [new THREE.InstancedBufferGeometry(), new THREE.InstancedBufferGeometry()]);
+    const [faces, edges] = (this.#geometries = [
+      new THREE.InstancedBufferGeometry(),
+      new THREE.InstancedBufferGeometry(),
+    ]);
     faces.setAttribute("position", model.positions);
     if (model.materials) faces.setAttribute("material", model.materials);
     edges.setAttribute("position", model.edges);
     const shaded = { ...traits, CLOSED: model.isClosed, MATERIALS: Boolean(model.materials) };
     if (model.triangles) this.add(new THREE.Mesh(faces, solidMaterial(shaded)));
-    if (model.edges.count) this.add(new THREE.LineSegments(edges, solidMaterial({ ...traits, EDGES: true })));
+    if (model.edges.count)
+      this.add(new THREE.LineSegments(edges, solidMaterial({ ...traits, EDGES: true })));
     for (const child of this.children) child.frustumCulled = false;
   }
 
@@ -138,7 +162,10 @@ class Batch extends THREE.Group {
   /** @param {number} capacity */
   #grow(capacity) {
     this.dispose();
-    this.#buffer = new THREE.InstancedInterleavedBuffer(new Float32Array(capacity * STRIDE), STRIDE);
+    this.#buffer = new THREE.InstancedInterleavedBuffer(
+      new Float32Array(capacity * STRIDE),
+      STRIDE,
+    );
     let offset = 0;
     for (const [name, length] of Object.entries(LAYOUT)) {
       const attribute = new THREE.InterleavedBufferAttribute(this.#buffer, length, offset);
@@ -174,7 +201,9 @@ export class SolidGroup extends THREE.Group {
       if (!model || (hides && boxOf(solid, model).min.dot(uniforms.up.value) > cut)) return [];
       return [{ solid, model }];
     });
-    const lists = new Map([...this.#batches.values()].flat().map((batch) => [batch, /** @type {Solid[]} */ ([])]));
+    const lists = new Map(
+      [...this.#batches.values()].flat().map((batch) => [batch, /** @type {Solid[]} */ ([])]),
+    );
     for (const { solid, model } of this.#shown) {
       const batch = this.#batchFor(solid, model);
       if (!lists.get(batch)?.push(solid)) lists.set(batch, [solid]);
@@ -204,7 +233,9 @@ export class SolidGroup extends THREE.Group {
       let distance = cast(ray, solid, model, this.#isLevel ? cut : Infinity);
       const isThin = form === Form.segment || (!this.#isLevel && form !== Form.stamped);
       if (distance === Infinity && isThin) {
-        const half = new THREE.Vector3().fromArray(place, 3).multiplyScalar(form === Form.segment ? 1 : solid.stretch);
+        const half = new THREE.Vector3()
+          .fromArray(place, 3)
+          .multiplyScalar(form === Form.segment ? 1 : solid.stretch);
         const gap = ray.distanceSqToSegment(middle.clone().sub(half), middle.clone().add(half));
         const away = middle.distanceTo(ray.origin);
         if (gap < (spread * away) ** 2) distance = away;
@@ -224,7 +255,11 @@ export class SolidGroup extends THREE.Group {
     const pair = this.#batches.get(model) ?? [];
     this.#batches.set(model, pair);
     if (!pair[+isSensor]) {
-      const traits = { LEVEL: this.#isLevel, ROUND: form === Form.round, PLANE: form === Form.plane };
+      const traits = {
+        LEVEL: this.#isLevel,
+        ROUND: form === Form.round,
+        PLANE: form === Form.plane,
+      };
       this.add((pair[+isSensor] = new Batch(model, { ...traits, SENSOR: isSensor })));
     }
     return pair[+isSensor];

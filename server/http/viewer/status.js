@@ -3,7 +3,13 @@
 import { reveal, setText } from "./dom.js";
 
 /** Only "live" is green. All but it and "paused" or "past" also grey the picture. */
-const LABELS = { live: "Live", paused: "Go live", past: "Go live", stalled: "Waiting", lost: "Lost" };
+const LABELS = {
+  live: "Live",
+  paused: "Go live",
+  past: "Go live",
+  stalled: "Waiting",
+  lost: "Lost",
+};
 
 const STALL_MS = 2000;
 

@@ -30,7 +30,10 @@ export function trace(pen, { isRound, isLine, numbers }) {
   if (isRound) {
     // Two halves of a unit circle, each placed by the same two axes at its own end.
     const [ax, ay, bx, by, ux, uy, vx, vy] = numbers;
-    for (const [x, y, start] of [[bx, by, -Math.PI / 2], [ax, ay, Math.PI / 2]]) {
+    for (const [x, y, start] of [
+      [bx, by, -Math.PI / 2],
+      [ax, ay, Math.PI / 2],
+    ]) {
       pen.save();
       pen.transform(ux, uy, vx, vy, x, y);
       pen.arc(0, 0, 1, start, start + Math.PI);

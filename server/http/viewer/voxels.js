@@ -5,7 +5,14 @@ import { Builder, convexCorners } from "./geometry.js";
 const MOST_TRIANGLES = 3_000_000;
 
 /** Of two triangles, as steps along a face's two sides. */
-const QUAD = [[0, 0], [1, 0], [1, 1], [0, 0], [1, 1], [0, 1]];
+const QUAD = [
+  [0, 0],
+  [1, 0],
+  [1, 1],
+  [0, 0],
+  [1, 1],
+  [0, 1],
+];
 
 /**
  * Adds the faces that look one way along `axis`. Neighbours with the same value make one strip.
@@ -53,7 +60,11 @@ export function voxelModel(tiles, cells) {
     const value = cells[number];
     const corners = value ? own[value - 1] : undefined;
     if (!corners || builder.triangles > MOST_TRIANGLES) continue;
-    const place = [number % size[0], Math.floor(number / size[0]) % size[1], Math.floor(number / size[0] / size[1])];
+    const place = [
+      number % size[0],
+      Math.floor(number / size[0]) % size[1],
+      Math.floor(number / size[0] / size[1]),
+    ];
     const [x, y, z] = place.map((steps, axis) => (steps + 0.5) * cell[axis]);
     for (let i = 0; i < corners.length; i += 3) {
       builder.corner(x + corners[i], y + corners[i + 1], z + corners[i + 2], value);

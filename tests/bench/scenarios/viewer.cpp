@@ -145,5 +145,5 @@ static void measure(Run &run)
     }
 }
 
-static const Scenario scenario("viewer", "How much a viewer, live or paused, delays the arena's tick",
-                               measure);
+static const Scenario
+    scenario("viewer", "How much a viewer, live or paused, delays the arena's tick", measure);
