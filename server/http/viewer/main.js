@@ -263,8 +263,9 @@ watchGestures(canvas, {
 
 inputOf("find").addEventListener("keydown", (event) => {
   const field = inputOf("find");
-  if (event.key === "Enter" && field.value && field.reportValidity())
-    pick(field.valueAsNumber, true);
+  if (event.key !== "Enter" || !field.value || !field.reportValidity()) return;
+  pick(field.valueAsNumber, true);
+  canvas.focus();
 });
 find("cards", HTMLElement).addEventListener("click", ({ target }) => {
   if (target instanceof HTMLElement && target.dataset.id) pick(Number(target.dataset.id));
