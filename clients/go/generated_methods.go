@@ -295,9 +295,7 @@ func (o *Ops) MoveMany(ids []uint32, options *MoveManyOptions) *Pending[int64] {
 	if options != nil {
 		v = *options
 	}
-	if v.Pos == nil && len(ids) == 0 {
-		v.Pos = []Vec{}
-	}
+	v.fillEmpty(ids)
 	q := request{"move_many", true, func(w *writer, keys int) {
 		w.key(keys, "ids")
 		w.u32Column(ids)
@@ -718,6 +716,7 @@ func (o *Ops) SetTiles(id uint32, options *SetTilesOptions) *Pending[int64] {
 	if options != nil {
 		v = *options
 	}
+	v.fillEmpty()
 	q := request{"set_tiles", true, func(w *writer, keys int) {
 		w.key(keys, "id")
 		w.u32(id)
@@ -952,9 +951,7 @@ func (o *Ops) QueryMany(options *QueryManyOptions) *Pending[Matches] {
 	if options != nil {
 		v = *options
 	}
-	if v.Boxes == nil && v.Circles == nil {
-		v.Boxes = []AABB{}
-	}
+	v.fillEmpty()
 	q := request{"query_many", false, func(w *writer, keys int) {
 		v.writeKeys(w, keys)
 	}}
@@ -1372,10 +1369,7 @@ func (o *Ops) RaycastMany(options *RaycastManyOptions) *Pending[RayHits] {
 	if options != nil {
 		v = *options
 	}
-	if v.Origins == nil && v.Dirs == nil {
-		v.Origins = []Vec{}
-		v.Dirs = []Vec{}
-	}
+	v.fillEmpty()
 	q := request{"raycast_many", false, func(w *writer, keys int) {
 		v.writeKeys(w, keys)
 	}}
@@ -1752,6 +1746,7 @@ func (o *Ops) Visible(eyes []uint32, sight uint32, options *VisibleOptions) *Pen
 	if options != nil {
 		v = *options
 	}
+	v.fillEmpty(eyes)
 	q := request{"visible", false, func(w *writer, keys int) {
 		w.key(keys, "eyes")
 		w.u32Column(eyes)
@@ -2164,9 +2159,7 @@ func (o *Ops) SlideMany(ids []uint32, options *SlideManyOptions) *Pending[Slides
 	if options != nil {
 		v = *options
 	}
-	if v.Deltas == nil && v.Velocities == nil && len(ids) == 0 {
-		v.Deltas = []Vec{}
-	}
+	v.fillEmpty(ids)
 	q := request{"slide_many", true, func(w *writer, keys int) {
 		w.key(keys, "ids")
 		w.u32Column(ids)

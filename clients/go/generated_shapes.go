@@ -499,6 +499,10 @@ func (v Tiles) writeShape(w *writer) {
 		w.key(keys, "palette")
 		writeEach(w, v.Palette, w.tile)
 	}
+	if v.CellsOmitted {
+		w.key(keys, "cells_omitted")
+		w.bool(v.CellsOmitted)
+	}
 }
 
 func (r *reader) tilesShape() Tiles {

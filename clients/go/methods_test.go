@@ -97,6 +97,18 @@ func TestTiles(t *testing.T) {
 	equal(t, must(w.Get(ctx, 0, nil)).Shape.(Tiles).Palette, palette)
 }
 
+func TestAShapeThatWasReadInPartCannotBeWrittenBack(t *testing.T) {
+	w := scene(served(t).World("w"), 0)
+	must(w.Insert(ctx, Body{Shape: Tiles{Size: UVec{2, 1}, Cell: Vec{1, 1}, Cells: []uint32{1, 2}}}, nil))
+	grid := must(w.Get(ctx, 0, nil)).Shape
+	fails(t, errOf(w.Update(ctx, 0, &UpdateOptions{Shape: grid})), ErrBadArgs, false)
+	equal(t, must(w.GetTiles(ctx, 0, nil)), []uint32{1, 2})
+
+	wall := must(w.Get(ctx, 1, &GetOptions{Shapes: Bool(false)}))
+	equal(t, []any{wall.Shape, wall.WorldPos}, []any{ShapeType("box"), Vec{10}})
+	fails(t, errOf(w.Update(ctx, 1, &UpdateOptions{Shape: wall.Shape})), ErrBadArgs, false)
+}
+
 func TestZeroIsTheDefaultUnlessItIsGiven(t *testing.T) {
 	w := scene(served(t).World("w"), 0)
 	ray := RaycastOptions{Origin: &Vec{5}, Dir: &Vec{1}, Mask: 0}
@@ -123,7 +135,13 @@ func TestAFrameWithNothingToDo(t *testing.T) {
 	frame.RemoveMany(nil, nil)
 	frame.QueryMany(nil)
 	frame.RaycastMany(nil)
+	frame.RaycastMany(&RaycastManyOptions{Origins: []Vec{}})
+	frame.SlideMany(nil, &SlideManyOptions{DT: 1})
 	frame.Visible(nil, 1, nil)
+	frame.Visible(nil, 1, &VisibleOptions{FOV: Float32(1)})
+	frame.Insert(Body{Shape: Tiles{Size: UVec{1, 1}, Cell: Vec{1, 1}}}, nil)
+	frame.SetTiles(0, nil)
+	frame.SetTiles(0, &SetTilesOptions{Parts: []uint32{}})
 	equal(t, frame.Run(ctx, nil), nil)
 }
 

@@ -109,11 +109,16 @@ func (r *reader) scale() Vec {
 // shape looks ahead for the type, which may be any of the keys.
 func (r *reader) shape() Shape {
 	ahead := newReader(r.data[r.offset():], r.dims)
-	for n := ahead.mapLen(); n > 0 && ahead.err == nil; n-- {
-		if ahead.string() == "type" {
+	keys := ahead.mapLen()
+	for n := keys; n > 0 && ahead.err == nil; n-- {
+		if ahead.string() != "type" {
+			ahead.skip()
+		} else if keys > 1 {
 			return readShape(r, ahead.string())
+		} else {
+			r.skip()
+			return ShapeType(ahead.string())
 		}
-		ahead.skip()
 	}
 	return readShape(r, "")
 }

@@ -29,10 +29,20 @@ type Ball struct {
 // Shape is one of this package's shape structs, such as Box or Circle.
 type Shape interface{ writeShape(*writer) }
 
+// ShapeType, such as "box", stands for a shape that Get or List was told to leave out.
+// The server refuses it as a shape.
+type ShapeType string
+
+func (v ShapeType) writeShape(w *writer) {
+	w.key(w.openMap(), "type")
+	w.string(string(v))
+}
+
 // Data is a body's data, still in MessagePack. It is nil if the body has none.
 type Data []byte
 
 // Decode stores the data in the value that target points to, as msgpack.Unmarshal does.
+// A key must match a field's name, or its msgpack tag, in letter case too.
 func (d Data) Decode(target any) error {
 	if d == nil {
 		return nil
