@@ -18,7 +18,7 @@ WALK = {"up": (0, 1, 0), "dt": 1 / 60}
 @pytest.fixture(scope="module")
 def recipes():
     page = (ROOT / "docs/shots.md").read_text()
-    names = {"carom": carom}
+    names = {}
     exec("".join(re.findall(r"^```python\n(.*?)^```", page, re.M | re.S)), names)
     return types.SimpleNamespace(**names)
 
@@ -84,6 +84,17 @@ def test_grenades_stay_in_a_thin_room_and_come_down(recipes, level):
     for id in grenades:
         x, y, z = level.get(id)["pos"]
         assert max(abs(x), abs(z)) < 4.9 and y == pytest.approx(0.1, abs=0.02)
+
+
+def test_a_grenade_rolls_down_a_slope_and_comes_to_rest(recipes, level):
+    level.insert(2, box((5, 1, 5)), pos=(20, 0, 0), rotation=(0, 0, 0.2, 1), static=True)
+    grenades = {}
+    recipes.throw(level, grenades, 300, SHOOTER, (23, 2.6, 0), (0, 0, 0))
+    for _ in range(600):
+        recipes.fly(level, grenades)
+        assert math.hypot(*grenades[300][1]) ** 2 < 2 * recipes.GRAVITY * 2.6
+    assert level.get(300)["pos"][1] == pytest.approx(0.1, abs=0.01)
+    assert math.hypot(*grenades[300][1]) < 0.5
 
 
 def test_a_croucher_stands_only_once_out_of_a_tunnel(recipes, level):
