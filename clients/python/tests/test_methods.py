@@ -151,6 +151,19 @@ def test_forms_of_columns(scene, ids, pos):
     assert np.asarray(scene.get_many(ids).pos).tolist() == [1, 2, 3, 4]
 
 
+def test_integers_may_come_in_rows(scene):
+    scene.insert(9, shapes.tiles((3, 2), (1, 1), cells=[[1, 0, 2], [0, 3, 0]]))
+    assert list(scene.get_tiles(9)) == [1, 0, 2, 0, 3, 0]
+    with pytest.raises(ValueError, match="set_tiles: values: .* one length"):
+        scene.set_tiles(9, min=(0, 0), size=(3, 1), values=[[1], [2, 3]])
+
+
+def test_a_bad_column_of_a_shape_is_named(scene):
+    grid = shapes.tiles((2, 1), (1, 1), cells=np.ones(2))
+    with pytest.raises(TypeError, match="insert_many: bodies: shape: cells: must be integers"):
+        scene.insert_many([{"id": 9, "shape": grid}])
+
+
 def test_bad_arguments_send_nothing(scene):
     for ids in ([-1], [2.5], "2", np.array([2.5]), np.array([2 + 2**32]), np.array([True])):
         with pytest.raises((TypeError, ValueError), match="remove_many: ids"):

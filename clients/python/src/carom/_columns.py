@@ -44,17 +44,27 @@ def _is_raw(values: Any) -> bool:
     return isinstance(values, (bytes, bytearray))
 
 
+def _flattened(values: Any) -> Any:
+    if not isinstance(values, (array, list, tuple)):
+        values = values.tolist() if isinstance(values, memoryview) else list(values)
+    while len(values) and hasattr(values[0], "__len__") and not isinstance(values[0], str):
+        if len(set(map(len, values))) > 1:
+            raise ValueError("the rows of a column must be of one length")
+        values = list(chain.from_iterable(values))
+    return values
+
+
 def write_ids(values: Any) -> bytes:
     if _is_raw(values):
         return bytes(values)
     if not hasattr(values, "__array__"):
-        return _swapped(array("I", values)).tobytes()
+        return _swapped(array("I", _flattened(values))).tobytes()
     given = values.__array__()
     if given.size and given.dtype.kind not in "iu":
-        raise TypeError(f"ids must be integers, got an array of {given.dtype}")
+        raise TypeError(f"must be integers, got an array of {given.dtype}")
     # NumPy would wrap these round to the id of some other body.
     if given.size and given.dtype != "<u4" and (given.min() < 0 or given.max() > NONE):
-        raise ValueError(f"ids must be from 0 to {NONE}, got {given.min()} to {given.max()}")
+        raise ValueError(f"must be from 0 to {NONE}, got {given.min()} to {given.max()}")
     return bytes(given.astype("<u4", copy=False).tobytes())
 
 
@@ -63,10 +73,4 @@ def write_reals(values: Any) -> bytes:
         return bytes(values)
     if hasattr(values, "__array__"):
         return bytes(values.__array__().astype("<f4", casting="same_kind", copy=False).tobytes())
-    if not isinstance(values, (array, list, tuple)):
-        values = values.tolist() if isinstance(values, memoryview) else list(values)
-    while len(values) and hasattr(values[0], "__len__") and not isinstance(values[0], str):
-        if len(set(map(len, values))) > 1:
-            raise ValueError("the rows of a column must be of one length")
-        values = list(chain.from_iterable(values))
-    return _swapped(array("f", values)).tobytes()
+    return _swapped(array("f", _flattened(values))).tobytes()

@@ -8,6 +8,14 @@ T = TypeVar("T")
 
 Converter: TypeAlias = Callable[[Any], Any]
 
+UNWRITABLE = (TypeError, ValueError, OverflowError)
+
+
+def blame(key: str, error: Exception) -> Exception:
+    """The error of a conversion, with the key that it was for."""
+    kind = TypeError if isinstance(error, TypeError) else ValueError
+    return kind(f"{key}: {error}")
+
 
 def as_is(value: Any) -> Any:
     return value
@@ -34,7 +42,13 @@ def with_keys(converters: Mapping[str, Converter]) -> Converter:
     def convert_keys(value: Any) -> Any:
         for key, convert in keys:
             given = value.get(key)
-            if given is not None and (converted := convert(given)) is not given:
+            if given is None:
+                continue
+            try:
+                converted = convert(given)
+            except UNWRITABLE as error:
+                raise blame(key, error) from None
+            if converted is not given:
                 value = {**value, key: converted}
         return value
 

@@ -14,7 +14,7 @@ from functools import wraps
 from types import MethodType
 from typing import Any, Concatenate, Generic, ParamSpec, TypeVar, overload
 
-from ._convert import Converter
+from ._convert import UNWRITABLE, Converter, blame
 from ._errors import Error, NotRun
 from ._reply import Reply
 from ._wire import Message, Request, Script, pack
@@ -110,9 +110,8 @@ def _calling(
             if args.get(key) is not None:
                 try:
                     args[key] = write(args[key])
-                except (TypeError, ValueError, OverflowError) as error:
-                    kind = TypeError if isinstance(error, TypeError) else ValueError
-                    raise kind(f"{name}: {key}: {error}") from None
+                except UNWRITABLE as error:
+                    raise blame(f"{name}: {key}", error) from None
         for key in keywords:
             if key + "_" in args:
                 args[key] = args.pop(key + "_")

@@ -16,8 +16,10 @@ Vec: TypeAlias = Sequence[float] | _Array
 
 Vecs: TypeAlias = Sequence[Vec] | _Array
 
-Ids: TypeAlias = Iterable[int] | _Array
-"""A column of ids. `bytes` are taken as little-endian u32."""
+_Row: TypeAlias = Iterable[int]
+
+Ids: TypeAlias = _Row | Iterable[_Row] | Iterable[Iterable[_Row]] | _Array
+"""A column of ids or other integers, flat or in rows. `bytes` are taken as little-endian u32."""
 
 Reals: TypeAlias = Iterable[float] | Iterable[Vec] | Iterable[Vecs] | _Array
 """A column of reals, flat or in rows. `bytes` are taken as little-endian f32."""
