@@ -11,7 +11,8 @@ set_target_properties(carom_core_objects PROPERTIES
 
 # Only these files may use AVX2: they are called after asking the processor.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-    set_source_files_properties(index/kernels_avx2.c index/sorted_kernels_avx2.c index/bvh_avx2.c
+    set_source_files_properties(index/kernels_avx2.c index/sorted_kernels_avx2.c
+        index/bvh_avx2.c index/height_ray_avx2.c
         PROPERTIES COMPILE_OPTIONS "-mavx2;-mbmi;-mpopcnt")
 endif()
 

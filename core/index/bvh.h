@@ -76,7 +76,8 @@ typedef struct bvh_probe {
 /* ---- Walks ---- */
 
 /* A child's complement, below the bits of a float that is never negative: no triangle under it is
- * nearer, or met sooner, than that. So these sort as integers, and of equals the last comes first. */
+ * nearer, or met sooner, than that. So these sort as integers, and of equals the last comes first.
+ */
 typedef uint64_t bvh_pending;
 
 /* A search in progress. It yields triangles roughly nearest first, so that the caller can narrow

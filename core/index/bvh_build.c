@@ -14,8 +14,8 @@ enum {
     TWIG_SIZE = 48,
 };
 
-/* An item keeps its triangle's number in the spare lane of `min`, where a float holds it exactly. The caller's
- * allocator need not align for vectors, so items live in a buffer. */
+/* An item keeps its triangle's number in the spare lane of `min`, where a float holds it exactly.
+ * The caller's allocator need not align for vectors, so items live in a buffer. */
 typedef struct extent {
     float4 min, max;
 } extent;

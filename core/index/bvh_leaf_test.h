@@ -26,11 +26,6 @@ SPECIALISED void aim_ray(bvh_probe *probe, bvh_shear *shear, const bvh *tree, co
     for (int i = 0; i < 2; i++) shear->slope[i] = probe->heading[axes[i]] * shear->forward;
 }
 
-SPECIALISED floats magnitudes(floats values)
-{
-    return (floats)((truths)values & INT32_MAX);
-}
-
 /* Some triangles as the ray sees them. A true corner is within `error` of each that is given. */
 typedef struct sheared {
     floats corners[3][3]; /* by axis and corner. Along the last axis, in the ray's own time */
@@ -77,7 +72,7 @@ SPECIALISED truths passes_by(const sheared *seen)
         floats run = x[(k + 1) % 3] - x[k];
         floats rise = y[(k + 1) % 3] - y[k];
         floats hand = x[k] * rise - y[k] * run;
-        floats doubt = seen->error[0] * magnitudes(rise) + seen->error[1] * magnitudes(run);
+        floats doubt = seen->error[0] * floats_abs(rise) + seen->error[1] * floats_abs(run);
         left |= hand > doubt;
         right |= hand < -doubt;
     }
@@ -88,6 +83,7 @@ SPECIALISED truths passes_by(const sheared *seen)
 SPECIALISED uint32_t test_leaf(const bvh_shear *shear, const bvh *tree, uint32_t child, float limit)
 {
     uint32_t missed = 0;
+#pragma GCC unroll 2
     for (int lane = 0; lane < BVH_WIDTH; lane += WIDTH) {
         sheared seen;
         shear_leaf(&seen, shear, leaf_of(tree, child), lane);

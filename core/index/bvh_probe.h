@@ -41,12 +41,6 @@ SPECIALISED floats greatest_of_three(const floats values[3])
     return floats_max(values[0], floats_max(values[1], values[2]));
 }
 
-SPECIALISED truths lane_numbers(void)
-{
-    static const _Alignas(32) int32_t numbers[] = {0, 1, 2, 3, 4, 5, 6, 7};
-    return *(const truths *)numbers;
-}
-
 SPECIALISED truths lane_bits(void)
 {
     return 1 << lane_numbers();

@@ -137,6 +137,9 @@ SPECIALISED void shorten(bvh_traveller *traveller, double max_t)
  * Each stage is a short loop over many rays, in which no step needs the result of the one before.
  */
 
+/* A tree of no more nodes stays in a near cache, so fetching ahead would only cost time. */
+enum { CACHED_NODES = 1024 };
+
 /* Rays, and the child that each is at. */
 typedef struct queue {
     size_t count;
@@ -193,7 +196,9 @@ SPECIALISED void step_at_nodes(bundle_cast *bundle)
     const uint32_t *children = bundle->at_nodes.children;
     size_t count = bundle->at_nodes.count;
     node_keys keys[BVH_BUNDLE_SIZE];
-    for (size_t i = 0; i < count; i++) prefetch_lines(&nodes[children[i]], sizeof(bvh_node));
+    if (bundle->tree->node_count > CACHED_NODES) {
+        for (size_t i = 0; i < count; i++) prefetch_lines(&nodes[children[i]], sizeof(bvh_node));
+    }
     for (size_t i = 0; i < count; i++) {
         find_keys(&travellers[rays[i]], &nodes[children[i]], &keys[i]);
     }

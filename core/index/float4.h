@@ -7,9 +7,6 @@
 #ifdef __wasm_simd128__
 #include <wasm_simd128.h>
 #endif
-#ifdef __SSE__
-#include <xmmintrin.h>
-#endif
 
 typedef float float4 __attribute__((vector_size(16)));
 
@@ -47,13 +44,6 @@ static inline float4 float4_greater(float4 a, float4 b)
     return float4_choose(a > b, a, b);
 #endif
 }
-
-/* Two lanes of `a`, and then the same two of `b`. */
-#ifdef __SSE__
-#define FLOAT4_PICK(a, b, i, k) _mm_shuffle_ps(a, b, _MM_SHUFFLE(k, i, k, i))
-#else
-#define FLOAT4_PICK(a, b, i, k) ((float4){(a)[i], (a)[k], (b)[i], (b)[k]})
-#endif
 
 /* Bit i is lane i. */
 static inline unsigned truth4_bits(truth4 truth)

@@ -4,6 +4,7 @@
 
 #include "base/compiler.h"
 #include "index/height_path.h"
+#include "index/kernels.h"
 
 static const height_range no_heights = {INFINITY, -INFINITY};
 
@@ -57,7 +58,7 @@ static inline block_window whole_level(const height_tree *tree, int level)
 }
 
 /* In cells. */
-static inline double block_size(int level)
+static inline double block_width(int level)
 {
     return (double)(1u << (HEIGHT_TREE_SHIFT * level));
 }
@@ -132,6 +133,7 @@ bool height_tree_build(heap *heap, height_tree *tree, const height_grid *grid)
     *tree = (height_tree){.heights = grid->heights,
                           .cell_x = grid->cell_x,
                           .cell_z = grid->cell_z,
+                          .has_avx2 = has_avx2(),
                           .levels[0] = {grid->columns, grid->rows, NULL}};
     bool built = mark_holes(heap, tree, grid);
     while (built && (tree->levels[tree->top].columns > 1 || tree->levels[tree->top].rows > 1)) {
@@ -198,7 +200,7 @@ SPECIALISED bool enter_block(const path *path, int level, uint32_t column, uint3
 SPECIALISED bool follow(const path *path, block_window window, period during, bool of_cells)
 {
     height_walk *walk = path->walk;
-    double size = of_cells ? 1 : block_size(window.level);
+    double size = of_cells ? 1 : block_width(window.level);
     double rate = 1 / size;
     block_run columns = run_during(&path->x, during, rate, window.first_column, window.last_column);
     for (; columns.count > 0; columns.count--, columns.at += columns.step) {
@@ -231,7 +233,7 @@ static bool follow_blocks(const path *path, block_window window, period during)
 static int level_for(const height_tree *tree, double cells)
 {
     int level = 0;
-    while (level < tree->top && cells > 6 * block_size(level)) level++;
+    while (level < tree->top && cells > 6 * block_width(level)) level++;
     return level;
 }
 
@@ -260,8 +262,8 @@ static inline double distance_squared(const height_tree *tree, const height_walk
 {
     height_range range = range_of_block(tree, level, column, row);
     if (range.low > range.high) return -1;
-    double width = block_size(level) * tree->cell_x;
-    double depth = block_size(level) * tree->cell_z;
+    double width = block_width(level) * tree->cell_x;
+    double depth = block_width(level) * tree->cell_z;
     dvec gap = {gap_to(walk->centre.x, walk->half.x, column * width, column * width + width),
                 gap_to(walk->centre.y, walk->half.y, range.low, range.high),
                 gap_to(walk->centre.z, walk->half.z, row * depth, row * depth + depth)};
@@ -270,8 +272,8 @@ static inline double distance_squared(const height_tree *tree, const height_walk
 
 static block_window within_limit(const height_tree *tree, const height_walk *walk, block_window all)
 {
-    double per_x = 1 / (block_size(all.level) * tree->cell_x);
-    double per_z = 1 / (block_size(all.level) * tree->cell_z);
+    double per_x = 1 / (block_width(all.level) * tree->cell_x);
+    double per_z = 1 / (block_width(all.level) * tree->cell_z);
     double x = walk->half.x + walk->limit;
     double z = walk->half.z + walk->limit;
     return (block_window){all.level,
@@ -346,7 +348,7 @@ static double reach_of_cell(const height_tree *tree, dvec dir, uint32_t column, 
 static double reach_in(const height_tree *tree, dvec dir, block_window window, double best,
                        work *work)
 {
-    double size = block_size(window.level);
+    double size = block_width(window.level);
     for (uint32_t k = 0; k <= window.last_row - window.first_row; k++) {
         for (uint32_t i = 0; i <= window.last_column - window.first_column; i++) {
             uint32_t column = dir.x > 0 ? window.last_column - i : window.first_column + i;

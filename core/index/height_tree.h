@@ -33,6 +33,7 @@ typedef struct height_tree {
     carom_aabb3 bounds; /* of the cells that are no holes */
     double magnitude;   /* the largest coordinate of `bounds` */
     bool empty;         /* it has only holes */
+    bool has_avx2;      /* the processor does */
     int top;            /* the level that is one block */
     height_level levels[HEIGHT_TREE_MAX_LEVELS];
 } height_tree;
@@ -83,9 +84,6 @@ typedef struct height_walk {
  * only if a visit stopped it. */
 bool height_tree_walk_along(const height_tree *tree, height_walk *walk);
 bool height_tree_walk_near(const height_tree *tree, height_walk *walk);
-
-/* As height_tree_walk_along, and quicker for a box of next to no size. */
-bool height_tree_cast(const height_tree *tree, height_walk *walk);
 
 /* The greatest dvec_dot(dir, sample) over the cells' corners; minus infinity if there are none. It
  * charges `work`, but always finishes. */

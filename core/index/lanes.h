@@ -100,6 +100,12 @@ SPECIALISED floats floats_max(floats a, floats b)
 #endif
 }
 
+SPECIALISED truths lane_numbers(void)
+{
+    static const _Alignas(32) int32_t numbers[] = {0, 1, 2, 3, 4, 5, 6, 7};
+    return *(const truths *)numbers;
+}
+
 /* A bit for each lane. */
 SPECIALISED uint32_t truths_bits(truths lanes)
 {

@@ -41,12 +41,6 @@ SPECIALISED wide_shape shapes_at(const sorted_columns *columns, size_t at, sorte
     return shape;
 }
 
-SPECIALISED truths lane_numbers(void)
-{
-    static const uint32_t numbers[LANES] = {0, 1, 2, 3, 4, 5, 6, 7};
-    return truths_from(numbers);
-}
-
 /* The first `count` lanes, which may be none or more than all. */
 SPECIALISED truths first_lanes(int32_t count)
 {

@@ -120,7 +120,8 @@ typedef struct shape_descriptor {
                     struct narrow_ray_hit *hit);
 
     /* Optional, with `raycast`: the same for many rays at once, in `bundle_room` bytes. */
-    void (*raycast_bundle)(const struct placed_shape *target, struct ray_bundle *bundle, work *work);
+    void (*raycast_bundle)(const struct placed_shape *target, struct ray_bundle *bundle,
+                           work *work);
     size_t bundle_room;
 
     /* Optional, with `raycast`: all the rest of the narrow phase. */

@@ -26,7 +26,7 @@ typedef struct placed_shape {
     bool upright;       /* an unrotated box, whose corners are exactly those of `box` */
     bool concave;       /* it has no convex form */
     bool by_parts;      /* it meets other shapes part by part: it is concave, or has many corners */
-    bool simd;          /* of a mesh: its search may use the widest vectors that there are */
+    bool simd;          /* of a mesh or a height field: its rays may use AVX2 */
 } placed_shape;
 
 static inline bool placed_shape_is(const placed_shape *placed, shape_trait trait)

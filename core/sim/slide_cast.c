@@ -154,9 +154,10 @@ static double horizon_of(double length, double allowance)
 static inline bool stays_clear(const gap_bound *bound, const convex_path *path)
 {
     double start = gap_bound_at(bound, path->from);
-    double closing = greater(-dvec_dot(bound->normal, path->delta), 0);
-    return start - closing * path->max_t > path->allowance / 16 ||
-           start - closing * path->horizon > -0.9 * path->allowance;
+    double opening = dvec_dot(bound->normal, path->delta);
+    double closing = (fabs(opening) - opening) / 2; /* or 0, with no branch */
+    return (start - closing * path->max_t > path->allowance / 16) |
+           (start - closing * path->horizon > -0.9 * path->allowance);
 }
 
 static void sweep_at(mover *mover, obstacle *obstacle, dvec delta, impact *first)

@@ -88,9 +88,9 @@ static inline bool region_meets(const region *region, const convex *convex)
 /* Whether the shape may be within `distance` of the region. */
 static inline bool region_is_near(const region *region, const convex *convex, double distance)
 {
-    dvec apart =
-        dvec_greater(dvec_sub(convex->low, region->high), dvec_sub(region->low, convex->high));
-    apart = dvec_greater(apart, (dvec){0, 0, 0});
+    /* Put so that it needs no branch, which a comparison with 0 would become. */
+    dvec from = dvec_greater(convex->low, region->low);
+    dvec apart = dvec_sub(from, dvec_lesser(from, dvec_lesser(convex->high, region->high)));
     distance += convex->radius;
     return dvec_dot(apart, apart) <= distance * distance;
 }

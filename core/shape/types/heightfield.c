@@ -2,7 +2,7 @@
  */
 #include <carom/geom3.h>
 
-#include "index/height_tree.h"
+#include "index/height_ray.h"
 #include "shape/local_frame.h"
 #include "shape/materials.h"
 #include "shape/narrow.h"
@@ -97,6 +97,7 @@ static void load(placed_shape *placed, const carom_shape *given, const shape *ma
     placed->shape = made;
     placed->concave = true;
     placed->by_parts = true;
+    placed->simd = false;
 }
 
 static void fit(placed_shape *placed)
@@ -257,23 +258,53 @@ static bool cast_at_cell(height_walk *walk, const height_cell *cell, double from
     return !triangle_ray_is_done(&state->cast);
 }
 
+static inline void start_ray(ray_walk *state, const height_tree *tree,
+                             const triangle_target *target, const narrow_ray *ray, work *work)
+{
+    state->tree = tree;
+    triangle_ray_start(&state->cast, target, ray);
+    double reach = state->cast.hair * target->frame.shrink;
+    state->walk = (height_walk){cast_at_cell,
+                                work,
+                                ray->max_t,
+                                local_point(&target->frame, ray->origin),
+                                {reach, reach, reach},
+                                local_direction(&target->frame, ray->dir)};
+}
+
 static bool raycast(const placed_shape *whole, const narrow_ray *ray, work *work,
                     narrow_ray_hit *hit)
 {
-    ray_walk state;
-    state.tree = whole->shape->built;
+    const height_tree *tree = whole->shape->built;
     const triangle_target target = triangle_target_of(whole);
-    triangle_ray_start(&state.cast, &target, ray);
-    const local_frame *frame = &target.frame;
-    double reach = state.cast.hair * frame->shrink;
-    state.walk = (height_walk){cast_at_cell,
-                               work,
-                               ray->max_t,
-                               local_point(frame, ray->origin),
-                               {reach, reach, reach},
-                               local_direction(frame, ray->dir)};
-    height_tree_cast(state.tree, &state.walk);
+    ray_walk state;
+    start_ray(&state, tree, &target, ray, work);
+    height_march march;
+    march.path.walk = &state.walk;
+    height_cast(tree, &march, 1, whole->simd);
     return triangle_ray_finish(&state.cast, hit);
+}
+
+_Static_assert((int)RAY_BUNDLE_SIZE <= (int)HEIGHT_BUNDLE_SIZE, "a tree must take a whole bundle");
+
+typedef struct bundle_room {
+    ray_walk states[RAY_BUNDLE_SIZE];
+    height_march marches[RAY_BUNDLE_SIZE];
+} bundle_room;
+
+static void raycast_bundle(const placed_shape *whole, ray_bundle *bundle, work *work)
+{
+    const height_tree *tree = whole->shape->built;
+    const triangle_target target = triangle_target_of(whole);
+    bundle_room *room = bundle->room;
+    for (uint32_t i = 0; i < bundle->count; i++) {
+        start_ray(&room->states[i], tree, &target, &bundle->rays[i], work);
+        room->marches[i].path.walk = &room->states[i].walk;
+    }
+    height_cast(tree, room->marches, bundle->count, whole->simd);
+    for (uint32_t i = 0; i < bundle->count; i++) {
+        triangle_ray_finish(&room->states[i].cast, &bundle->hits[i]);
+    }
 }
 
 const shape_descriptor heightfield_descriptor = {
@@ -292,4 +323,6 @@ const shape_descriptor heightfield_descriptor = {
     .parts = &triangles,
     .material = material,
     .raycast = raycast,
+    .raycast_bundle = raycast_bundle,
+    .bundle_room = sizeof(bundle_room),
 };

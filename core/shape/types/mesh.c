@@ -97,8 +97,7 @@ SPECIALISED bool search_triangles(const placed_shape *whole, part_search *search
     local_box box = local_box_of(&frame, search->probe, search->reach);
     bvh_walk walk;
     if (along) {
-        bvh_walk_along(&walk, tree, box.centre, box.half,
-                       local_direction(&frame, search->dir));
+        bvh_walk_along(&walk, tree, box.centre, box.half, local_direction(&frame, search->dir));
     } else {
         bvh_walk_near(&walk, tree, box.centre, box.half);
     }

@@ -120,8 +120,8 @@ void LocalLevel::walk(const std::vector<carom_vec3> &deltas, Walkers &walkers)
     options.snap = walker::SNAP;
     options.pos = starts.empty() ? nullptr : &starts[0].x;
     const carom_slide *slides;
-    check(carom_world_slide(context, world, ids.data(), &deltas[0].x, ids.size(), &options,
-                            &slides));
+    check(
+        carom_world_slide(context, world, ids.data(), &deltas[0].x, ids.size(), &options, &slides));
     starts.clear();
     for (size_t i = 0; i < ids.size(); i++) {
         walkers.pos[i] = slides[i].pos;

@@ -21,9 +21,10 @@ class Embree : public RayPeer
         void *vertices =
             rtcSetNewGeometryBuffer(geometry, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3,
                                     sizeof(carom_vec3), level.vertices.size());
-        void *indices = rtcSetNewGeometryBuffer(geometry, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3,
-                                                3 * sizeof(uint32_t), level.indices.size() / 3);
-        require(vertices && indices, "Embree has no room for the level");
+        void *indices =
+            rtcSetNewGeometryBuffer(geometry, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3,
+                                    3 * sizeof(uint32_t), level.indices.size() / 3);
+        if (!vertices || !indices) fail("Embree has no room for the level");
         memcpy(vertices, level.vertices.data(), level.vertices.size() * sizeof(carom_vec3));
         memcpy(indices, level.indices.data(), level.indices.size() * sizeof(uint32_t));
         rtcCommitGeometry(geometry);

@@ -19,9 +19,9 @@ static void measure_level(Run &run, size_t triangles, Bounds bounds)
         const Race race = race_rays(
             run, {{"Carom", &carom}, {"Embree", plain.get()}, {"Embree, robust", robust.get()}},
             [&](float height) { return level.place(random, height); }, any);
-        run.at_least(text("Embree / Carom, %s hit, %zu triangles", any ? "any" : "first", triangles),
-                     std::min(race.ratio(1, 0), race.ratio(2, 0)),
-                     any ? bounds.any : bounds.closest);
+        run.at_least(
+            text("Embree / Carom, %s hit, %zu triangles", any ? "any" : "first", triangles),
+            std::min(race.ratio(1, 0), race.ratio(2, 0)), any ? bounds.any : bounds.closest);
     }
 }
 

@@ -48,12 +48,12 @@ static void measure(Run &run)
     for (size_t i = 0; i < WALKERS; i++) walkers.pos.push_back(terrain.place(random, 1.1f));
     zone.place(walkers.pos);
     const std::vector<carom_vec3> deltas(WALKERS, {0.1f, -0.1f, 0});
-    std::vector<double> ticks;
-    for (int tick = 0; tick < 30; tick++) {
-        ticks.push_back(time_of([&] {
+    std::vector<double> ticks(30);
+    for (double &tick : ticks) {
+        tick = time_of([&] {
             zone.walk(deltas, walkers);
             server.connection.call("tick", "level");
-        }));
+        });
     }
     size_t standing = 0;
     for (uint32_t ground : walkers.ground) standing += ground != CAROM_NONE;

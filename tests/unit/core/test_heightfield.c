@@ -175,6 +175,79 @@ TEST(rays_hit_the_triangle_that_they_hit_in_the_mesh)
     assert_true(hits > 8000);
 }
 
+enum { COLUMN = 400 };
+
+typedef struct column {
+    carom_vec3 origins[COLUMN], dirs[COLUMN];
+} column;
+
+/* From one sample to another, so that they skim the ground, often along a grid line or a diagonal;
+ * and a few straight down, or from far away. */
+static void draw_column(const twins *twins, rng *rng, float aside, column *rays)
+{
+    for (int i = 0; i < COLUMN; i++) {
+        carom_vec3 to = along(random_sample(twins, rng), random_vec(rng, 1), aside);
+        carom_vec3 from = along(random_sample(twins, rng), random_vec(rng, 1), i % 3 ? 2 : 0.05f);
+        carom_vec3 cell = twins->body.shape.cell;
+        if (i % 5 == 0) from = along(to, (carom_vec3){cell.x, 0.1f, i % 2 ? cell.y : 0}, 32);
+        if (i % 17 == 0) from = along(to, (carom_vec3){0, 1, 0}, 5);
+        if (i % 19 == 0) to = along(to, random_vec(rng, 1), 0.05f);
+        if (i % 19 == 0) from = along(to, random_vec(rng, 1), 1000);
+        rays->origins[i] = from;
+        rays->dirs[i] = along(to, from, -1);
+    }
+}
+
+/* Returns how many hit. */
+static size_t cast_column(const twins *twins, const carom_world *world, const column *rays,
+                          float *t, uint32_t *parts)
+{
+    const carom_rays query = {COLUMN, &rays->origins->x, &rays->dirs->x, .max_t = 1.5f,
+                              .detail = true};
+    carom_ray_columns found;
+    assert_int_equal(
+        carom_view_raycast_many(twins->context, carom_world_now(world), &query, NULL, &found),
+        CAROM_OK);
+    size_t hits = 0;
+    for (int i = 0; i < COLUMN; i++) {
+        bool hit = found.ids[i] != CAROM_NONE;
+        t[i] = found.t[i];
+        parts[i] =
+            hit && world == twins->mesh ? twins->part_of_triangle[found.parts[i]] : found.parts[i];
+        hits += hit;
+    }
+    return hits;
+}
+
+TEST(a_column_of_rays_hits_as_in_the_mesh_on_every_instruction_set)
+{
+    rng rng = {12};
+    size_t hits = 0;
+    for (int round = 0; round < 40; round++) {
+        twins *twins = twins_create(&rng, round % 4 == 0);
+        carom_settings settings = carom_settings_default(3);
+        settings.simd = false;
+        carom_world *portable;
+        assert_int_equal(carom_world_create(twins->context, &settings, NULL, &portable), CAROM_OK);
+        assert_int_equal(carom_world_insert(twins->context, portable, &twins->body, 1, false),
+                         CAROM_OK);
+        column rays;
+        /* A turned sample is rounded, and a skim within eps of it may count as a hit or not. */
+        draw_column(twins, &rng, round % 4 ? 0 : 0.05f, &rays);
+        float t[3][COLUMN];
+        uint32_t parts[3][COLUMN];
+        const carom_world *worlds[] = {twins->mesh, twins->field, portable};
+        for (int k = 0; k < 3; k++) {
+            hits += cast_column(twins, worlds[k], &rays, t[k], parts[k]);
+            assert_memory_equal(t[k], t[0], sizeof t[0]);
+            assert_memory_equal(parts[k], parts[0], sizeof parts[0]);
+        }
+        carom_world_destroy(portable);
+        twins_destroy(twins);
+    }
+    assert_true(hits > 20000);
+}
+
 static void compare_parts(const twins *twins, const carom_probe *probe)
 {
     static uint32_t wanted[2 * MAX_CELLS];
@@ -204,7 +277,7 @@ static bool compare_sweeps(const twins *twins, const carom_probe *probe, carom_v
                          CAROM_OK);
     }
     assert_int_equal(hits[0].id, hits[1].id);
-    double length = hypot(hypot(delta.x, delta.y), delta.z);
+    double length = hypotf(hypotf(delta.x, delta.y), delta.z);
     assert_near(hits[0].t * length, hits[1].t * length, 1e-3);
     return hits[0].id == FIELD && hits[0].t > 0;
 }
@@ -302,6 +375,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(rays_hit_the_triangle_that_they_hit_in_the_mesh),
+        cmocka_unit_test(a_column_of_rays_hits_as_in_the_mesh_on_every_instruction_set),
         cmocka_unit_test(probes_touch_and_sweep_as_they_do_in_the_mesh),
         cmocka_unit_test(a_field_of_only_holes_is_met_by_nothing),
         cmocka_unit_test(an_insert_that_runs_out_of_memory_leaks_nothing),
