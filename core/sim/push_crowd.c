@@ -83,13 +83,18 @@ uint32_t crowd_find(const crowd *crowd, uint32_t slot)
     return crowd->count ? *table_entry(crowd, slot) : NOBODY;
 }
 
-uint32_t crowd_find_owner(const crowd *crowd, uint32_t slot)
+uint32_t crowd_root_of(const crowd *crowd, uint32_t slot)
 {
     while (world_cores(crowd->world)[slot].flags & BODY_CHILD) {
         slot = world_extra(crowd->world, slot)->parent;
         work_spend(&crowd->context->work, 1);
     }
-    return crowd_find(crowd, slot);
+    return slot;
+}
+
+uint32_t crowd_find_owner(const crowd *crowd, uint32_t slot)
+{
+    return crowd_find(crowd, crowd_root_of(crowd, slot));
 }
 
 bool crowd_admits(const crowd *crowd, uint32_t slot)

@@ -106,7 +106,9 @@ bool crowd_has_failed(crowd *crowd);
 /* NOBODY if it has not come across the body. */
 uint32_t crowd_find(const crowd *crowd, uint32_t slot);
 
-/* The same for the body's root, which is how a character's hitboxes lead to it. */
+uint32_t crowd_root_of(const crowd *crowd, uint32_t slot);
+
+/* crowd_find for the body's root, which is how a character's hitboxes lead to it. */
 uint32_t crowd_find_owner(const crowd *crowd, uint32_t slot);
 
 bool crowd_admits(const crowd *crowd, uint32_t slot);

@@ -65,11 +65,13 @@ static bool is_not_pusher(const void *user, uint32_t slot)
 {
     const crowd *crowd = user;
     if (crowd->pusher == NOBODY) return !platform_has(&crowd->platform, slot);
-    return slot != crowd->characters[crowd->pusher].slot;
+    return crowd_root_of(crowd, slot) != crowd->characters[crowd->pusher].slot;
 }
 
+/* A hitbox makes room by going with its character. */
 static bool may_yield(const crowd *crowd, uint32_t slot)
 {
+    slot = crowd_root_of(crowd, slot);
     uint32_t index = crowd_find(crowd, slot);
     if (index == NOBODY) return crowd_admits(crowd, slot);
     const character *other = &crowd->characters[index];
@@ -209,13 +211,13 @@ static uint32_t clear_leg(crowd *crowd, shove *shove)
                 dvec_scale(planned->way, planned->share));
     if (!cast_leg(mover, tried.way, false, &tried, &met)) return NOBODY;
     double shortfall = (planned->share - tried.share) * dvec_length(tried.way);
-    uint32_t other = crowd_find(crowd, met.slot);
+    uint32_t other = crowd_find_owner(crowd, met.slot);
     bool has_yielded = other != NOBODY && other == shove->cleared;
 
     /* Rounding has moved one that made just enough room. */
     if (has_yielded && shortfall <= mover->eps) return NOBODY;
     if (!has_yielded && tried.has_limit && may_yield(crowd, met.slot)) {
-        other = crowd_admit(crowd, met.slot);
+        other = crowd_admit(crowd, crowd_root_of(crowd, met.slot));
         crowd_put(crowd, shove->index, shove->pos);
         return other;
     }

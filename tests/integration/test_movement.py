@@ -85,3 +85,17 @@ def test_the_longest_row_is_shoved_on_a_thread_of_the_server(world):
     world.insert_many(bodies=[ball(i, [2 * i, 0], 1) for i in range(1025)])
     pushed = world.call("push", {"id": 0, "pos": [0.25, 0]})
     assert words(pushed["ids"]) == list(range(1, 1025)) and not pushed["crushed"]
+
+
+@pytest.mark.parametrize("reach, gap", [(0.4, 1), (0.5, 1), (0.625, 1.125)])
+def test_a_hitbox_in_a_shoved_row_gives_way_with_its_character(world, reach, gap):
+    def block(id, half, x, **keys):
+        return {"id": id, "shape": {"type": "box", "half": half}, "pos": [x, 0], **keys}
+
+    world.insert(block(1, [0.5, 2], -1))
+    for i in range(3):
+        world.insert(block(10 + i, [0.5, 0.5], 1.5 * i))
+        world.insert(block(20 + i, [reach, 0.2], 0, parent=10 + i))
+    pushed = world.call("push", {"id": 1, "pos": [1, 0]})
+    assert words(pushed["ids"]) == [10, 11, 12] and not pushed["crushed"]
+    assert reals(pushed["pos"])[::2] == pytest.approx([2, 2 + gap, 2 + 2 * gap], abs=1e-4)
