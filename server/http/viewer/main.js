@@ -11,8 +11,11 @@ import { awaitServer, noticeOfMoment, noticeOfOmissions, notify, setState } from
 import { Timeline } from "./timeline.js";
 import { watchWorlds } from "./worlds.js";
 
-/** From one frame to the next: while the world changes, while it is still, and after an error. */
-const Pace = { moving: 1000 / 30, still: 200, failing: 1000 };
+/**
+ * From one frame to the next: while the world changes, while it is still, and after an error. The
+ * first is out of step with a match at 30 or 60 Hz, or it could hold up every second tick.
+ */
+const Pace = { moving: 1000 / 25, still: 200, failing: 1000 };
 
 /**
  * A frame holds up the world that it shows, so the page then rests this many times as long as the

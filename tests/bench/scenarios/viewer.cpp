@@ -10,7 +10,7 @@
 #include <future>
 #include <thread>
 
-constexpr double TICK = 1.0 / 60, PAGE_PACE = 1.0 / 30;
+constexpr double TICK = 1.0 / 60, PAGE_PACE = 1.0 / 25;
 constexpr double REST_WATCHING = 9, REST_WAITING = 3;
 constexpr size_t HISTORY = 120, TICKS_A_TURN = 30;
 
