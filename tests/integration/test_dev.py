@@ -113,4 +113,4 @@ def test_the_manual_names_each_formula_that_the_demo_needs():
     comes_with_macos = {"curl", "expat", "libedit", "zlib"}
     manual = (ROOT / "docs/development.md").read_text()
     named = manual.split("\nbrew install ")[1].split("\n")[0].split()
-    assert set(named) == {name for name in needed if ":" not in name} - comes_with_macos
+    assert set(named) == {name for name in needed if ":" not in name} - comes_with_macos - {"-"}
