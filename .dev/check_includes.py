@@ -35,7 +35,7 @@ ALLOWED["clients/wasm"] = {PUBLIC, "proto/methods"} | CODEC  # the other host
 CORE_SYSTEM_HEADERS = set(
     """assert.h float.h inttypes.h limits.h math.h stdalign.h stdarg.h stdatomic.h stdbool.h
     stddef.h stdint.h stdio.h stdlib.h string.h arm_neon.h cpuid.h emmintrin.h immintrin.h
-    xmmintrin.h sanitizer/asan_interface.h""".split()
+    xmmintrin.h wasm_simd128.h sanitizer/asan_interface.h""".split()
 )
 
 INCLUDE = re.compile(r'\s*#\s*include\s*[<"]([^>"]+)[>"]')
