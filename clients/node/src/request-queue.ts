@@ -13,6 +13,8 @@ import type { Unpacker } from "./unpacker.js";
 
 const FIRST_PAUSE_MS = 2;
 const LONGEST_PAUSE_MS = 250;
+/** Another connection would end the same way. */
+const FINAL_LOSSES = ["unauthorized", "closed", "bad_reply"];
 
 export interface QueueOptions {
   /** The world whose owner to follow. */
@@ -122,7 +124,7 @@ export class RequestQueue {
     if (call.written && call.request.writes) {
       this.#failOvertaken();
       this.#fail(call, cause);
-    } else if (cause.code === "unauthorized" || cause.code === "closed") this.#fail(call, cause);
+    } else if (FINAL_LOSSES.includes(cause.code)) this.#fail(call, cause);
     else if (!call.settled) this.#retry(call, cause);
     this.#inFlight--;
     this.#advance();

@@ -15,6 +15,10 @@ class Process
     Process(const Process &) = delete;
     ~Process();
 
+    pid_t id() const
+    {
+        return pid;
+    }
     bool running();
     int wait(); // the exit status, or 128 plus the signal
     size_t resident_bytes() const;

@@ -1,20 +1,6 @@
 // The race itself is in clients/node/bench, since the client and both libraries run in Node.
 #include "harness/process.hpp"
-
-#include <fstream>
-#include <sstream>
-
-// Ends the scenario with the command's output if it fails.
-static std::string output_of(const std::vector<std::string> &command)
-{
-    Folder folder;
-    std::string log = folder.path + "/output";
-    int status = Process(command, log).wait();
-    std::ostringstream output;
-    output << std::ifstream(log).rdbuf();
-    if (status != 0) fail(text("%s exited with %d\n", command[0].c_str(), status) + output.str());
-    return output.str();
-}
+#include "harness/script.hpp"
 
 static void measure(Run &run)
 {
@@ -28,18 +14,7 @@ static void measure(Run &run)
                                         std::to_string(run.seconds(5)),
                                         std::to_string(run.options.seed)};
     if (!run.options.index.empty()) command.push_back(run.options.index);
-
-    std::istringstream lines(output_of(command));
-    std::string kind, label;
-    double value = 0;
-    int ratios = 0;
-    while (lines >> kind >> value >> std::ws && std::getline(lines, label)) {
-        if (kind == "time") run.time(label, value);
-        if (kind == "bodies") run.figure(label, value, "bodies");
-        if (kind == "ratio") run.at_least(label, value, 6);
-        ratios += kind == "ratio";
-    }
-    require(ratios == 2, "the Node benchmark did not report on both libraries");
+    judge_script(run, command, 2, 6);
 }
 
 static const Scenario scenario("node", "The arena tick from Node, beside flatbush and rbush",
