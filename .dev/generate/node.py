@@ -379,6 +379,8 @@ def _example(schema: Schema, method: Method) -> str:
 def _method_row(schema: Schema, method: Method) -> str:
     reader = _method_reader(method)
     entries = [f'name: "{method.name}"', *["writes: true"] * method.writes]
+    if method.writes_with:
+        entries.append(f'writesWith: "{camel(method.writes_with)}"')
     if method.keys:
         entries.append(f"write: {_writers(method.keys, 'entries')}")
     if reader:

@@ -1,3 +1,1 @@
-import shared from "../node/eslint.config.js";
-
-export default [{ ignores: ["embed.js"] }, ...shared];
+export { default } from "../node/eslint.config.js";

@@ -16,7 +16,6 @@ ROOT = HERE.parents[1]
 TEST_BIN = Path(os.environ.get("CAROM_BIN", ROOT / "build/bin")).parent / "tests/bin"
 CASES = json.loads((HERE / "script.json").read_text())
 AMPLE = 20
-NODE_FAULTS = ["nonsense fails a read at once", "sweep_many is a read without apply"]
 
 DRIVERS = {
     "c": [TEST_BIN / "conformance-c"],
@@ -50,9 +49,7 @@ def tell(request, tmp_path_factory):
 
 
 @pytest.mark.parametrize("case", CASES, ids=[case["name"] for case in CASES])
-def test_case(tell, case, request):
-    if request.node.callspec.params["tell"] == "node" and case["name"] in NODE_FAULTS:
-        request.applymarker(pytest.mark.xfail(reason="a known fault of the Node client"))
+def test_case(tell, case):
     nodes = {}
     with contextlib.ExitStack() as started:
         for name, rules in case["nodes"].items():

@@ -2,7 +2,7 @@
 import { encodeBatch, encodeOp, type Message, type Span } from "./encode.js";
 import { CaromError, errorFromWire } from "./errors.js";
 import { Operations } from "./generated/operations.js";
-import type { Method } from "./method.js";
+import { requestOf, type Method } from "./method.js";
 import type { BatchOptions, Vec, Vec2 } from "./types.js";
 import type { Unpacker } from "./unpacker.js";
 
@@ -33,7 +33,7 @@ class QueuedOp<Result> implements Op<Result> {
 }
 
 /** What a batch of carom-client and one of carom-wasm share: code that fills one can fill both. */
-export type BatchOperations<V extends Vec = Vec2> = Operations<V, "batch">;
+export type BatchOperations<V extends Vec = Vec2> = Omit<Operations<V, "batch">, never>;
 
 export abstract class BatchBuilder<V extends Vec> extends Operations<V, "batch"> {
   /** @internal Whether any op does. */
@@ -41,7 +41,7 @@ export abstract class BatchBuilder<V extends Vec> extends Operations<V, "batch">
   readonly #world: Uint8Array;
   readonly #options: BatchOptions | undefined;
   readonly #ops: QueuedOp<unknown>[] = [];
-  readonly #encoded: Span[] = [];
+  #encoded: Span[] | undefined;
   #running = false;
 
   /** @internal */
@@ -59,10 +59,10 @@ export abstract class BatchBuilder<V extends Vec> extends Operations<V, "batch">
   /** @internal */
   protected ask<Result>(method: Method, args?: object, more?: object): Op<Result> {
     this.#checkNotRunning();
-    encodeOp(this.#encoded, method, args, more);
+    this.#encoded = encodeOp(this.#encoded, method, args, more);
     const op = new QueuedOp<Result>(method);
     this.#ops.push(op);
-    this.writes ||= method.writes;
+    this.writes ||= requestOf(method, args).writes;
     return op;
   }
 
@@ -75,7 +75,7 @@ export abstract class BatchBuilder<V extends Vec> extends Operations<V, "batch">
   }
 
   /** @internal Returns the errors of the ops that failed. */
-  protected readOutcomes(from: Unpacker): CaromError[] {
+  readOutcomes(from: Unpacker): CaromError[] {
     const errors: CaromError[] = [];
     let left = from.array();
     let skipped: CaromError | undefined;
@@ -99,8 +99,9 @@ export abstract class BatchBuilder<V extends Vec> extends Operations<V, "batch">
     return errors;
   }
 
-  /** @internal */
-  protected failAll(error: CaromError): void {
+  /** @internal Does nothing if the ops have their outcomes. */
+  failAll(error: CaromError): void {
+    if (!this.#running) return;
     for (const op of this.#ops) op.failure = error;
     this.#running = false;
   }

@@ -3,6 +3,7 @@ import type { CaromError } from "./errors.js";
 import type { Request } from "./method.js";
 import type { Router } from "./router.js";
 import type { BatchOptions, Vec, Vec2 } from "./types.js";
+import type { Unpacker } from "./unpacker.js";
 
 /** Methods that run in order on one world, with nothing in between, in one round trip. */
 export class Batch<V extends Vec = Vec2> extends BatchBuilder<V> {
@@ -18,9 +19,7 @@ export class Batch<V extends Vec = Vec2> extends BatchBuilder<V> {
 
   /** Runs the batch, and rejects if any op failed. The other ops have their results even then. */
   run(): Promise<void> {
-    return this.#send((errors) => {
-      if (errors.length > 0) throw errors[0];
-    });
+    return this.#send(true) as Promise<void>;
   }
 
   /**
@@ -28,20 +27,35 @@ export class Batch<V extends Vec = Vec2> extends BatchBuilder<V> {
    * failed as a whole. Each run sends the same ops, and replaces their outcomes.
    */
   runSettled(): Promise<CaromError[]> {
-    return this.#send((errors) => errors);
+    return this.#send(false) as Promise<CaromError[]>;
   }
 
-  async #send<Result>(conclude: (errors: CaromError[]) => Result): Promise<Result> {
-    const message = this.begin();
-    const { writes } = this;
-    const request: Request = { name: "batch", writes, read: (from) => this.readOutcomes(from) };
-    let errors;
+  #send(strict: boolean): Promise<unknown> {
     try {
-      errors = (await this.#router.toWorld(this.#world, request, message)) as CaromError[];
+      return this.#router.toWorld(this.#world, new Run(this, this.writes, strict), this.begin());
     } catch (error) {
-      this.failAll(error as CaromError);
-      throw error;
+      return Promise.reject(error);
     }
-    return conclude(errors);
+  }
+}
+
+/** One run of a batch. With hundreds under way, a second promise for each would cost dearly. */
+class Run implements Request {
+  readonly name = "batch";
+
+  constructor(
+    readonly batch: Pick<Batch, "readOutcomes" | "failAll">,
+    readonly writes: boolean,
+    readonly strict: boolean,
+  ) {}
+
+  read(from: Unpacker): CaromError[] | undefined {
+    const errors = this.batch.readOutcomes(from);
+    if (this.strict && errors.length > 0) throw errors[0];
+    return this.strict ? undefined : errors;
+  }
+
+  failed(error: CaromError): void {
+    this.batch.failAll(error);
   }
 }

@@ -65,8 +65,9 @@ export class Connection {
   #state: "opening" | "open" | "ended" = "opening";
   #finishOpening: (failure?: CaromError) => void = () => undefined;
   #unsent: Exchange[] = [];
-  /** By id, oldest first. */
-  readonly #sent = new Map<number, Exchange>();
+  /** Oldest first, from `#oldest` on, with consecutive ids. */
+  #sent: (Exchange | undefined)[] = [];
+  #oldest = 0;
   #nextId = 1;
   #oldestId = 1;
   #flushPlanned = false;
@@ -125,12 +126,12 @@ export class Connection {
   }
 
   #write(unsent: Exchange[]): void {
-    if (this.#sent.size === 0) this.#silentSince = performance.now();
+    if (this.#sent.length === 0) this.#silentSince = performance.now();
     const pieces: Message = [];
     for (const exchange of unsent) {
       if (exchange.settled) continue;
       setRequestId(exchange.message, this.#nextId);
-      this.#sent.set(this.#nextId, exchange);
+      this.#sent.push(exchange);
       this.#nextId = (this.#nextId + 1) >>> 0;
       exchange.written = true;
       for (const piece of exchange.message) pieces.push(piece);
@@ -145,7 +146,7 @@ export class Connection {
 
   /** Gives up on a peer that owes an answer and has sent nothing for this long. */
   endIfSilentFor(milliseconds: number): void {
-    const silent = this.#sent.size > 0 && performance.now() - this.#silentSince >= milliseconds;
+    const silent = this.#sent.length > 0 && performance.now() - this.#silentSince >= milliseconds;
     if (silent) this.#fail("the server stopped answering");
   }
 
@@ -156,10 +157,10 @@ export class Connection {
     this.#socket.destroy();
     this.#finishOpening(cause);
     this.#options.onEnd(wasOpen);
-    const exchanges = [...this.#sent.values(), ...this.#unsent];
-    this.#sent.clear();
+    const exchanges = [...this.#sent, ...this.#unsent];
+    this.#sent = [];
     this.#unsent = [];
-    for (const exchange of exchanges) exchange.lost(cause);
+    for (const exchange of exchanges) exchange?.lost(cause);
   }
 
   #fail(reason: string, cause?: unknown): void {
@@ -197,8 +198,14 @@ export class Connection {
   }
 
   #takeOldest(): Exchange | undefined {
-    const exchange = this.#sent.get(this.#oldestId);
-    if (this.#sent.delete(this.#oldestId)) this.#oldestId = (this.#oldestId + 1) >>> 0;
+    const exchange = this.#sent.at(this.#oldest);
+    if (!exchange) return undefined;
+    this.#sent[this.#oldest++] = undefined;
+    this.#oldestId = (this.#oldestId + 1) >>> 0;
+    if (2 * this.#oldest >= this.#sent.length) {
+      this.#sent.splice(0, this.#oldest);
+      this.#oldest = 0;
+    }
     return exchange;
   }
 
@@ -238,7 +245,7 @@ export class Connection {
       this.end(error);
       return;
     }
-    for (const exchange of this.#sent.values()) exchange.written = false;
+    for (const exchange of this.#sent) if (exchange) exchange.written = false;
     culprit.answered(error);
     this.#fail("the server closed it after an earlier request's error");
   }

@@ -30,14 +30,11 @@ function beginPacking(): Packer {
   return out;
 }
 
-/** Adds what was packed to `spans`. */
-function endPacking(out: Packer, spans: Span[]): Span[] {
-  const last = spans.at(-1);
-  if (last?.block === out.bytes && last.end === out.start) last.end = out.end;
-  else spans.push({ block: out.bytes, start: out.start, end: out.end });
+function endPacking(out: Packer): Span {
+  const span = { block: out.bytes, start: out.start, end: out.end };
   out.trim();
   idlePacker = out;
-  return spans;
+  return span;
 }
 
 /** For callers whom no compiler has checked. An array would give keys such as "0". */
@@ -83,21 +80,31 @@ export function encodeRequest(
   const out = beginPacking();
   packRequestStart(out, method, world);
   packArguments(out, method, args, more);
-  return endPacking(out, []);
+  return [endPacking(out)];
 }
 
-/** Adds an op to those of a batch. */
-export function encodeOp(ops: Span[], method: Method, args?: object, more?: object): void {
+/** Adds an op to those of a batch, and returns them all. */
+export function encodeOp(
+  ops: Span[] | undefined,
+  method: Method,
+  args?: object,
+  more?: object,
+): Span[] {
   const out = beginPacking();
   out.array(2);
   out.raw(method.encodedName);
   packArguments(out, method, args, more);
-  endPacking(out, ops);
+  const span = endPacking(out);
+  if (!ops) return [span];
+  const last = ops[ops.length - 1];
+  if (last.block === span.block && last.end === span.start) last.end = span.end;
+  else ops.push(span);
+  return ops;
 }
 
 export function encodeBatch(
   world: Uint8Array,
-  ops: Span[],
+  ops: Span[] = [],
   count: number,
   options: object | undefined,
 ): Message {
@@ -107,9 +114,7 @@ export function encodeBatch(
   out.closeMap(mark, 1 + (options ? METHODS.batch.write(out, options) : 0));
   out.string("ops");
   out.array(count);
-  const message = endPacking(out, []);
-  for (const span of ops) message.push(span);
-  return message;
+  return ops.length === 1 ? [endPacking(out), ops[0]] : [endPacking(out), ...ops];
 }
 
 export function setRequestId([{ block, start }]: Message, id: number): void {

@@ -1,4 +1,5 @@
 import { encode } from "@msgpack/msgpack";
+import type { CaromError } from "./errors.js";
 import { plain, type Reader } from "./results.js";
 import { entries, type EntryWriter } from "./writers.js";
 
@@ -7,12 +8,17 @@ export interface Request {
   readonly name: string;
   /** Whether it could do harm if it ran twice. */
   readonly writes: boolean;
+  /** A CaromError that it throws is the call's. */
   readonly read: Reader;
+  /** Hears of the call's error before the caller does. */
+  readonly failed?: (error: CaromError) => void;
 }
 
 /** What the client must know of a method. */
 export interface Method extends Request {
   readonly encodedName: Uint8Array;
+  /** The key without which it only reads; may be empty. */
+  readonly writesWith: string;
   readonly write: EntryWriter;
   /** Of its arguments, for an error's message; may be empty. */
   readonly example: string;
@@ -20,5 +26,14 @@ export interface Method extends Request {
 
 export function define(given: Partial<Method> & { name: string }): Method {
   const { name, writes = false, write = entries(), read = plain, example = "" } = given;
-  return { name, encodedName: encode(name).slice(), writes, write, read, example };
+  const { writesWith = "" } = given;
+  return { name, encodedName: encode(name).slice(), writes, writesWith, write, read, example };
+}
+
+/** The method as it is with these arguments, which may make it a read. */
+export function requestOf(method: Method, args?: object): Request {
+  if (!method.writesWith || (args as Record<string, unknown> | undefined)?.[method.writesWith]) {
+    return method;
+  }
+  return { ...method, writes: false };
 }

@@ -102,6 +102,30 @@ export class Packer {
     }
   }
 
+  /** A quick way for two or three numbers. Writes nothing, and is false, for any other array. */
+  vec(items: unknown[]): boolean {
+    const size = items.length;
+    if (size !== 2 && size !== 3) return false;
+    const start = this.#tagged(0x90 + size, 9 * size) - 1;
+    const { bytes } = this;
+    let at = start + 1;
+    for (let i = 0; i < size; i++) {
+      const item = items[i];
+      if (typeof item !== "number") {
+        this.end = start;
+        return false;
+      }
+      if (item >= -32 && item < 0x80 && Number.isInteger(item)) bytes[at++] = item;
+      else {
+        bytes[at] = 0xcb;
+        this.#view.setFloat64(at + 1, item);
+        at += 9;
+      }
+    }
+    this.end = at;
+    return true;
+  }
+
   bigint(value: bigint): void {
     if (value < -(2n ** 63n) || value >= 2n ** 64n) {
       throw new TypeError(`${value} does not fit in 64 bits`);
@@ -137,7 +161,9 @@ export class Packer {
   }
 
   extension(type: number, data: Uint8Array): void {
-    this.#narrow(0xc7, data.length);
+    const fixed = [1, 2, 4, 8, 16].indexOf(data.length);
+    if (fixed >= 0) this.#byte(0xd4 + fixed);
+    else this.#narrow(0xc7, data.length);
     this.#byte(type);
     this.raw(data);
   }

@@ -217,7 +217,8 @@ export class RequestQueue {
         this.#settle(call, undefined, call.request.read(answer));
       } catch (thrown) {
         const message = `${call.request.name}: the result cannot be read: ${messageOf(thrown)}`;
-        this.#fail(call, new CaromError("bad_reply", message));
+        if (thrown instanceof CaromError) this.#settle(call, thrown);
+        else this.#fail(call, new CaromError("bad_reply", message));
       }
     }
   }
@@ -231,8 +232,10 @@ export class RequestQueue {
     if (call.settled) return;
     call.settled = true;
     clearTimeout(call.timer);
-    if (error) call.reject(error);
-    else call.resolve(result);
+    if (error) {
+      call.request.failed?.(error);
+      call.reject(error);
+    } else call.resolve(result);
     if (--this.#unsettled === 0) this.#onSettled?.();
   }
 }

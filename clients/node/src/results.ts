@@ -26,7 +26,7 @@ export function vec(from: Unpacker): unknown {
 /** What may stand in place of a record: an array of them, or a plain value such as nil. */
 export function notRecord(from: Unpacker, read: Reader): unknown {
   if (!from.atArray()) return from.value();
-  const records = [];
-  for (let left = from.array(); left > 0; left--) records.push(read(from));
+  const records = new Array<unknown>(from.array());
+  for (let i = 0; i < records.length; i++) records[i] = read(from);
   return records;
 }

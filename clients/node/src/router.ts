@@ -4,6 +4,7 @@ import { encodeName, encodeRequest, type Message } from "./encode.js";
 import { CaromError } from "./errors.js";
 import { METHODS } from "./generated/methods.js";
 import type { Method, Request } from "./method.js";
+import { QueueTable } from "./queue-table.js";
 import { RequestQueue } from "./request-queue.js";
 import type { NodeInfo } from "./types.js";
 
@@ -13,8 +14,8 @@ export class Router {
   readonly cluster: Cluster;
   /** Goes up whenever a call is sent again, perhaps on another connection. */
   detours = 0;
-  readonly #worldQueues = new Map<string, RequestQueue>();
-  readonly #nodeQueues = new Map<string, RequestQueue>();
+  readonly #worldQueues = new QueueTable();
+  readonly #nodeQueues = new QueueTable();
   /** The end of the last dump or restore in line. */
   #transfers: Promise<unknown> | undefined;
   #closing: Promise<void> | undefined;
@@ -25,7 +26,11 @@ export class Router {
   }
 
   toWorld(world: string, request: Request, message: Message): Promise<unknown> {
-    if (this.#closed) return Promise.reject(closedError());
+    if (this.#closed) {
+      const error = closedError();
+      request.failed?.(error);
+      return Promise.reject(error);
+    }
     return this.#queueOf(this.#worldQueues, world, { world }).submit(request, message);
   }
 
@@ -39,7 +44,7 @@ export class Router {
   /** Sends a request that makes `world`: to the node of its `template`, or else to a light one. */
   toNewWorld(world: string, request: Request, message: Message, template?: string) {
     const { cluster } = this;
-    const free = !this.#closed && !this.#worldQueues.has(world) && template !== world;
+    const free = !this.#closed && !this.#worldQueues.get(world) && template !== world;
     if (free && (template !== undefined || (cluster.hasChoice && !cluster.knowsOwner(world)))) {
       const choice =
         template === undefined
@@ -68,7 +73,7 @@ export class Router {
   async #finish(): Promise<void> {
     while (this.#transfers) await this.#transfers;
     this.#closed = true;
-    const queues = [...this.#worldQueues.values(), ...this.#nodeQueues.values()];
+    const queues = [...this.#worldQueues.all(), ...this.#nodeQueues.all()];
     await Promise.all(queues.map((queue) => queue.settled()));
     for (const connection of this.cluster.connections()) connection.end(closedError());
   }
@@ -79,7 +84,7 @@ export class Router {
   }
 
   #queueOf(
-    queues: Map<string, RequestQueue>,
+    queues: QueueTable,
     key: string,
     target: { world?: string; node?: string },
   ): RequestQueue {
@@ -89,7 +94,7 @@ export class Router {
         world: target.world,
         node: target.node,
         onDetour: () => this.detours++,
-        onIdle: () => queues.delete(key),
+        onIdle: () => queues.set(key, undefined),
       });
       queues.set(key, queue);
     }

@@ -2,7 +2,7 @@ import { Batch } from "./batch.js";
 import { encodeName, encodeRequest, type Message } from "./encode.js";
 import { METHODS } from "./generated/methods.js";
 import { WorldOperations } from "./generated/operations.js";
-import type { Method, Request } from "./method.js";
+import { requestOf, type Method, type Request } from "./method.js";
 import type { Router } from "./router.js";
 import { dumpInChunks, restoreInChunks } from "./transfer.js";
 import type {
@@ -78,7 +78,7 @@ export class World<V extends Vec = Vec2> extends WorldOperations<V, "remote"> {
   protected ask<Result>(method: Method, args?: object, more?: object): Promise<Result> {
     try {
       const message = this.#encode(method, args, more);
-      return this.#router.toWorld(this.name, method, message) as Promise<Result>;
+      return this.#router.toWorld(this.name, requestOf(method, args), message) as Promise<Result>;
     } catch (error) {
       return Promise.reject(error);
     }

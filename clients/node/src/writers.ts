@@ -49,7 +49,10 @@ function writeObject(out: Packer, value: object, isData: boolean, depth: number)
 export const raw: Writer = (out, value) => writeValue(out, value, true, 0);
 
 /** Any other value, in which a typed array stands for its numbers. */
-export const plain: Writer = (out, value) => writeValue(out, value, false, 0);
+export const plain: Writer = (out, value) => {
+  if (typeof value === "number") out.number(value);
+  else if (!(Array.isArray(value) && out.vec(value))) writeValue(out, value, false, 0);
+};
 
 /** Ids of any other type go as numbers, so that the server checks their range. */
 export const u32: Writer = (out, value) => {
@@ -70,9 +73,10 @@ export const endless: Writer = (out, value) => plain(out, value);
 
 export function each(write: Writer): Writer {
   return (out, value) => {
-    if (!Array.isArray(value)) return plain(out, value);
-    out.array(value.length);
-    for (const item of value) write(out, item);
+    if (Array.isArray(value)) {
+      out.array(value.length);
+      for (const item of value) write(out, item);
+    } else plain(out, value);
   };
 }
 
@@ -104,9 +108,10 @@ export function entries(writers: Record<string, Writer> = {}): EntryWriter {
 export function map(writers: Record<string, Writer> = {}): Writer {
   const write = entries(writers);
   return (out, fields) => {
-    if (typeof fields !== "object" || fields === null) return plain(out, fields);
-    const mark = out.openMap();
-    out.closeMap(mark, write(out, fields));
+    if (typeof fields === "object" && fields !== null) {
+      const mark = out.openMap();
+      out.closeMap(mark, write(out, fields));
+    } else plain(out, fields);
   };
 }
 

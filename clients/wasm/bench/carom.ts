@@ -21,7 +21,7 @@ export function bodiesOf({ dims }: Level, characters: Character[]): Body<Vec>[] 
   const [a, b] = [-1, 1].map((side) => vecOf(dims, 0, side * CAPSULE.halfHeight, 0));
   const shape = { type: "capsule", a, b, radius: CAPSULE.radius } as const;
   return characters.map(({ x, y, z }, id) => {
-    return { id, pos: vecOf(dims, x, y, z), shape, layer: 2, mask: SCENERY } as Body<Vec>;
+    return { id, pos: vecOf(dims, x, y, z), shape, layer: 2, mask: SCENERY };
   });
 }
 

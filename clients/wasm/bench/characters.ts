@@ -54,6 +54,9 @@ function carom(level: Level, name: string, style: Style): Contender {
 }
 
 for (const level of [platformLevel(randomOf(seed), 400), hillLevel(randomOf(seed), 50)]) {
-  const ours = [carom(level, "slide", oneByOne), carom(level, "slideMany", allAtOnce)];
+  const ours = [
+    { ...carom(level, "slide", oneByOne), unbounded: true },
+    carom(level, "slideMany", allAtOnce),
+  ];
   await race(`${level.dims}D`, [rapier(level), ...ours], seconds / 2);
 }

@@ -3,13 +3,15 @@
 import { RUN, type Character } from "./scene.js";
 
 const FRAMES_A_TURN = 20;
-const WARM_UP_ROUNDS = 4;
+const WARM_UP_ROUNDS = 12;
 const LEAST_ROUNDS = 7;
 
 export interface Contender {
   name: string;
   characters: Character[];
   play: (frame: number) => unknown;
+  /** Its ratio is shown, and held to no bound. */
+  unbounded?: boolean;
   /** The seconds that another process has worked for it. */
   elsewhere?: () => number;
 }
@@ -58,6 +60,7 @@ export async function race(title: string, contenders: Contender[], seconds: numb
   contenders.forEach(({ name }, i) => console.log(`time ${median(rounds[i])} ${title}: ${name}`));
   for (let i = 1; i < contenders.length; i++) {
     const ratio = median(rounds[i].map((time, round) => rounds[0][round] / time));
-    console.log(`ratio ${ratio} ${title}: ${contenders[0].name} / ${contenders[i].name}`);
+    const kind = contenders[i].unbounded ? "times" : "ratio";
+    console.log(`${kind} ${ratio} ${title}: ${contenders[0].name} / ${contenders[i].name}`);
   }
 }

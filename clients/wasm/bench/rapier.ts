@@ -59,7 +59,7 @@ export class RapierWorld {
     this.#characters.forEach((character, i) => {
       const delta = { x: character.dx, y: character.dy, z: character.dz };
       controller.computeColliderMovement(this.#colliders[i], delta, undefined, CHARACTER);
-      const { x, y, z = 0 }: R2.Vector & { z?: number } = controller.computedMovement();
+      const { x, y, z = 0 } = controller.computedMovement() as R2.Vector & { z?: number };
       const grounded = controller.computedGrounded();
       character.arrive(character.x + x, character.y + y, character.z + z, grounded);
       this.#colliders[i].setTranslation(character);
@@ -69,7 +69,9 @@ export class RapierWorld {
   /** How far a ray goes, in 2D. */
   shoot([x, y]: number[], dir: number[], range: number): number {
     const ray = new this.#build.Ray({ x, y, z: 0 }, { x: dir[0], y: dir[1], z: 0 });
-    return this.#world.castRayAndGetNormal(ray, range, true, undefined, CHARACTER)?.timeOfImpact ?? range;
+    return (
+      this.#world.castRayAndGetNormal(ray, range, true, undefined, CHARACTER)?.timeOfImpact ?? range
+    );
   }
 
   tick(): void {

@@ -26,6 +26,7 @@ void judge_script(Run &run, const std::vector<std::string> &command, int ratios,
         if (!(words >> kind >> value >> std::ws && std::getline(words, label))) continue;
         if (kind == "time") run.time(label, value);
         if (kind == "bodies") run.figure(label, value, "bodies");
+        if (kind == "times") run.figure(label, value, "x");
         if (kind == "ratio") run.at_least(label, value, least);
         ratios -= kind == "ratio";
     }

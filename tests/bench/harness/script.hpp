@@ -7,7 +7,8 @@
 // Ends the scenario with the command's output if it fails.
 std::string output_of(const std::vector<std::string> &command);
 
-// Reports each `time` and `bodies`, and holds each `ratio` to `least`. There must be `ratios` many.
+// Reports each `time`, `times` and `bodies`. There must be `ratios` of `ratio`, each `least` or
+// more.
 void judge_script(Run &run, const std::vector<std::string> &command, int ratios, double least);
 
 #endif

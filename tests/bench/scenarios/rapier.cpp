@@ -25,7 +25,7 @@ static void measure_wasm(Run &run)
 {
     const std::vector<std::string> command = script(run, "characters", 256);
     OneCore one_core;
-    judge_script(run, command, 4, 2);
+    judge_script(run, command, 2, 2);
 }
 
 static const Scenario rooms("rooms", "500 small matches from Node, beside Rapier", measure_rooms);

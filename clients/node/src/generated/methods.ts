@@ -227,6 +227,7 @@ export const METHODS = {
   sweepMany: define({
     name: "sweep_many",
     writes: true,
+    writesWith: "apply",
     write: write.entries({
       ids: write.u32,
       deltas: write.f32,
