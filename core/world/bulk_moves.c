@@ -137,15 +137,16 @@ bool bulk_move_begin(carom_world *world, size_t count)
 {
     const carom_settings *settings = &world->settings;
     bulk_state *bulk = &world->bulk;
-    size_t movers = broadphase_mover_count(&world->index);
-    if (count * MOVERS_A_MOVED_BODY < movers) return false;
+    if (count * MOVERS_A_MOVED_BODY < broadphase_mover_count(&world->index)) return false;
     if (world->dims != 2 || settings->index == CAROM_INDEX_QUADTREE || settings->cell > 0)
         return false;
     if (bulk->pause_left) {
         bulk->pause_left--;
         return false;
     }
-    return buffer_reserve(&world->heap, &bulk->members, movers, sizeof(uint32_t));
+    /* The move itself may bring bodies into range, and so into the index. */
+    size_t most = world->body_count - world->static_count;
+    return buffer_reserve(&world->heap, &bulk->members, most, sizeof(uint32_t));
 }
 
 static void forget_leavers(carom_world *world)
@@ -199,7 +200,7 @@ SPECIALISED bool sort_movers(carom_world *world, sorted_form form)
     return sorted_grid_sort(&world->heap, &world->index.sorted_movers, source);
 }
 
-/* Leaves all to the grid hash, for longer each time. */
+/* Leaves all to the grid hash, for longer each time unless sorts have served in between. */
 static void give_up_sorting(carom_world *world)
 {
     bulk_state *bulk = &world->bulk;
@@ -212,7 +213,8 @@ static void give_up_sorting(carom_world *world)
     sorted_grid_free(&world->heap, &world->index.sorted_movers);
     bulk->member_count = 0;
     bulk->has_boxes = false;
-    if (bulk->pause < LONGEST_PAUSE) bulk->pause = bulk->pause ? 2 * bulk->pause : FIRST_PAUSE;
+    bulk->pause = bulk->pause < LONGEST_PAUSE / 2 ? 2 * bulk->pause : LONGEST_PAUSE;
+    if (bulk->pause < FIRST_PAUSE) bulk->pause = FIRST_PAUSE;
     bulk->pause_left = bulk->pause;
 }
 
@@ -225,6 +227,7 @@ void bulk_move_end(carom_world *world, const uint32_t *slots, size_t count)
     if (world->bulk.member_count == 0) return;
     if (world->bulk.has_boxes ? sort_movers(world, SORTED_UPRIGHT)
                               : sort_movers(world, SORTED_BALLS)) {
+        if (world->bulk.pause) world->bulk.pause--;
         consider_statics(world);
     } else {
         give_up_sorting(world);

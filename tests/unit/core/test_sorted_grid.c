@@ -275,6 +275,51 @@ TEST(a_pile_goes_back_to_the_grid_hash_until_it_has_spread)
     end(&all);
 }
 
+TEST(a_pile_in_each_round_does_not_lengthen_the_pause)
+{
+    triplets all;
+    begin(&all, (scenery){1, 0, 60, 60, .has_boxes = true}, 1, CAROM_INDEX_AUTO);
+    const sorted_grid *sorted = &all.games[VECTOR].world->index.sorted_movers;
+    for (int round = 0; round < 3; round++) {
+        all.scenery.width = all.scenery.height = 0;
+        move(&all, MOVERS, false);
+        all.scenery.width = all.scenery.height = 60;
+        for (int i = 0; i < 30; i++) move(&all, MOVERS, false);
+        assert_int_equal(sorted->count, MOVERS);
+    }
+    end(&all);
+}
+
+/* Nested scales put the balls beyond float's range, where no index holds them. */
+TEST(a_bulk_move_takes_in_bodies_that_it_brings_into_range)
+{
+    enum { COUNT = 150, ANCESTORS = 3 };
+    game game = game_start(carom_settings_default(2), 1, NULL);
+    for (carom_id i = 0; i < ANCESTORS; i++) {
+        carom_body body = carom_body_default(COUNT + i);
+        body.parent = i ? body.id - 1 : CAROM_NONE;
+        body.scale.x = body.scale.y = i ? 1e9f : 6;
+        assert_ok(carom_world_insert(game.context, game.world, &body, 1, 0));
+    }
+    carom_id ids[COUNT];
+    for (carom_id id = 0; id < COUNT; id++) {
+        carom_body body = carom_body_default(ids[id] = id);
+        body.shape = (carom_shape){CAROM_SHAPE_BALL, .radius = 1e-18f};
+        body.parent = COUNT + ANCESTORS - 1;
+        body.pos = (carom_vec3){1e9f, 1e9f, 0};
+        assert_ok(carom_world_insert(game.context, game.world, &body, 1, 0));
+    }
+    assert_int_equal(broadphase_mover_count(&game.world->index), 0);
+
+    const float pos[2 * COUNT] = {0};
+    assert_ok(
+        carom_world_move(game.context, game.world, (carom_moves){COUNT, ids, pos, NULL}, 0, NULL));
+    carom_pairs pairs;
+    assert_ok(carom_world_pairs(game.context, game.world, &pairs));
+    assert_int_equal(pairs.count, COUNT * (COUNT - 1) / 2);
+    game_end(&game);
+}
+
 TEST(a_batch_with_many_hits_is_cut_short_and_loses_none)
 {
     enum { COUNT = 3000 };
@@ -310,6 +355,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(answers_are_those_of_the_quadtree),
         cmocka_unit_test(a_pile_goes_back_to_the_grid_hash_until_it_has_spread),
+        cmocka_unit_test(a_pile_in_each_round_does_not_lengthen_the_pause),
+        cmocka_unit_test(a_bulk_move_takes_in_bodies_that_it_brings_into_range),
         cmocka_unit_test(a_batch_with_many_hits_is_cut_short_and_loses_none),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
