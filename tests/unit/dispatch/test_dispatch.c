@@ -9,6 +9,7 @@
 #define BALL "'shape': {'type': 'circle', 'radius': 1}"
 
 /* Each is [method, params], with ' for ". The string DUMP stands for a dump of the world w. */
+/* NOLINTBEGIN(bugprone-suspicious-missing-comma): a long request takes several lines */
 static const char *const script[] = {
     "['create', ['w', {'history': 4}]]",
     "['insert', ['w', {'id': 1, 'shape': {'type': 'box', 'half': [1, 1]}, 'data': 'x'}]]",
@@ -42,6 +43,7 @@ static const char *const script[] = {
     "['clear', ['copy']]",
     "['drop', ['w']]",
 };
+/* NOLINTEND(bugprone-suspicious-missing-comma) */
 
 /* More for the two hosts to agree on, failures included. */
 static const char *const edge_cases[] = {
