@@ -74,6 +74,9 @@ if(CAROM_BUILD_PROGRAMS)
     add_subdirectory(clients/c)
     add_subdirectory(clients/cli)
     add_subdirectory(clients/bench)
+    # Never built here. It gives linters and editors the flags of the WebAssembly host.
+    add_library(wasm_engine OBJECT EXCLUDE_FROM_ALL clients/wasm/engine.c)
+    target_link_libraries(wasm_engine PRIVATE carom_methods carom_options)
     add_subdirectory(.dev/generate)
 endif()
 

@@ -7,7 +7,8 @@
 #include "base/serializer.h"
 
 /* Unless `like` is CAROM_NONE it is stored in place of the shape, and comes back as the `id` of a
- * CAROM_SHAPE_LIKE. In a record it is a body's id, and in a dump a number in the table of shapes. */
+ * CAROM_SHAPE_LIKE. In a record it is a body's id, and in a dump a number in the table of shapes.
+ */
 void write_body(serializer *writer, const carom_body *body, uint32_t like, int dims);
 
 /* Checks the form alone: the values are for whoever takes the body to check. Its arrays and data

@@ -14,7 +14,7 @@ typedef struct plain_host {
     /* ---- Private ---- */
     carom_allocator counted; /* for worlds and their shapes */
     size_t memory;           /* taken through it */
-    proto_buffer entries; /* ascending by name */
+    proto_buffer entries;    /* ascending by name */
     session session;
     call call;
 } plain_host;

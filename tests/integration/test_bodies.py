@@ -55,7 +55,9 @@ def test_every_key_comes_back_from_insert_and_from_update(world):
     assert world.get(id=2) == inserted
 
 
-@pytest.mark.parametrize("flag", ["enabled", "static", "sensor", "fast", "visible", "listening", "filled"])
+@pytest.mark.parametrize(
+    "flag", ["enabled", "static", "sensor", "fast", "visible", "listening", "filled"]
+)
 def test_a_flag_changes_only_itself(world, flag):
     world.insert({"id": 1, flag: not DEFAULTS[flag]})
     assert world.get(id=1) == {"id": 1, **DEFAULTS, flag: not DEFAULTS[flag]}

@@ -43,7 +43,9 @@ def test_exposure_falls_as_cover_rises(yard):
     shares = []
     for y in (-4, -3.25, -3, -2.75):
         yard.move(id=9, pos=[5, y])
-        found = yard.visible(eyes=[1], sight=WALL, exclude=[3, 4], mask=1, exposure=True, samples=64)
+        found = yard.visible(
+            eyes=[1], sight=WALL, exclude=[3, 4], mask=1, exposure=True, samples=64
+        )
         shares += from_f32(found["exposure"])
     assert shares == pytest.approx([1, 0.75, 0.5, 0.25], abs=0.07)
 

@@ -22,8 +22,7 @@ static struct {
 /* Also a cmocka teardown. */
 static inline int shapes_release(void **state __attribute__((unused)))
 {
-    while (placed_shapes.count > 0)
-        shape_release(placed_shapes.shapes[--placed_shapes.count]);
+    while (placed_shapes.count > 0) shape_release(placed_shapes.shapes[--placed_shapes.count]);
     return placed_shapes.heap.used == 0 ? 0 : 1;
 }
 

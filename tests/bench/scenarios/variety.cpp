@@ -61,7 +61,8 @@ static void measure(Run &run)
     for (const Variant &variant : variants) {
         load_variant(server.connection, variant, scene);
         race.contenders.push_back({variant.name, [&](size_t step) {
-                                       play_variant(server.connection, variant, scene, frames[step], answers);
+                                       play_variant(server.connection, variant, scene, frames[step],
+                                                    answers);
                                    }});
     }
     race.prepare = [&] { scene.advance(frames); };
@@ -70,4 +71,6 @@ static void measure(Run &run)
         run.at_most(text("%s / %s", variants[i].name, variants[0].name), race.ratio(i, 0), 1.5);
 }
 
-static const Scenario scenario("variety", "The arena tick with boxes, with layers and masks, and with events", measure);
+static const Scenario scenario("variety",
+                               "The arena tick with boxes, with layers and masks, and with events",
+                               measure);
