@@ -1,6 +1,6 @@
 // Reads a whole message's values one by one, so that bytes become results with no objects in
 // between. The bytes are soon overwritten, so no value that it gives refers to them.
-import { ExtensionCodec } from "@msgpack/msgpack";
+import { ExtData, ExtensionCodec } from "@msgpack/msgpack";
 import { camelCase } from "./names.js";
 
 export type Fields = Record<string, unknown>;
@@ -169,7 +169,13 @@ export class Unpacker {
 
   #extension(size: number): unknown {
     const type = this.#view.getInt8(this.at++);
-    return ExtensionCodec.defaultCodec.decode(this.take(size), type, undefined);
+    const data = this.take(size);
+    try {
+      return ExtensionCodec.defaultCodec.decode(data, type, undefined);
+    } catch {
+      // The server keeps any extension in `data`, even a timestamp of the wrong size.
+      return new ExtData(type, data);
+    }
   }
 
   #items(): unknown[] {

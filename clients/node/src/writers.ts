@@ -30,6 +30,7 @@ function writeObject(out: Packer, value: object, isData: boolean, depth: number)
     out.array(items.length);
     for (let i = 0; i < items.length; i++) writeValue(out, items[i], isData, depth);
   } else if (ArrayBuffer.isView(value)) out.binary(value);
+  else if (isData && value instanceof ArrayBuffer) out.binary(new Uint8Array(value));
   else if (value instanceof Map || value instanceof Set) {
     throw new TypeError("a Map or a Set cannot be sent; give a plain object or an array");
   } else if (value instanceof Date || value instanceof ExtData) {

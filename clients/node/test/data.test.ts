@@ -25,6 +25,20 @@ test("__proto__ is a key like any other", async (t) => {
   assert.equal(Object.getPrototypeOf(listed.data), Object.prototype);
 });
 
+test("an ArrayBuffer stands for its bytes", async (t) => {
+  const world = await (await served(t)).create("w");
+  const bytes = Uint8Array.of(1, 2, 3);
+  await world.insert({ id: 1, data: { skin: bytes.buffer } });
+  assert.deepEqual((await world.get(1)).data, { skin: bytes });
+});
+
+test("an extension of the timestamps' type that is none leaves its body readable", async (t) => {
+  const world = await (await served(t)).create("w");
+  const data = new ExtData(-1, Uint8Array.of(1, 2, 3));
+  await world.insert({ id: 1, data });
+  assert.deepEqual((await world.list())[0].data, data);
+});
+
 test("a getter in the arguments may make a call of its own", async (t) => {
   const world = await (await served(t)).create("w");
   let inner: Promise<number> | undefined;
