@@ -291,6 +291,63 @@ test("a logged shot lists every hit, and says that it starts in a wall", async (
   await shows("ray-keys", "JSON");
 });
 
+test("a shot is found among a log's other JSON, and the keys then step through it", async () => {
+  await open("logged", [ball(1, [-50, 0], 5), ball(2, [50, 0], 5), ...posts], { history: 8 });
+  for (const y of [0, 20, 40]) {
+    await server.call("move", "logged", { id: 2, pos: [50, y] });
+    await server.call("tick", "logged");
+  }
+  await shows("behind", "3 ticks kept");
+  const args = { origin: [0, 0], dir: [1, 0], at: 2 };
+  await shoot(`{match 7} ${JSON.stringify({ by: { to: "all" }, args })} -> {"id": null}`);
+  await shows("ray-title", "a miss");
+  await page.keyboard.press(",");
+  await shows("ray-title", "1 hit");
+
+  await shoot({ from: 2, dir: [1, 0], at: 1 });
+  await shows("ray-note", "where body 2 is at the latest tick, [50, 40]");
+  await shoot(args);
+  await isGone("ray-note");
+});
+
+test("Space pauses after a click on a control, and works one that the keyboard reached", async () => {
+  await open("spaced", [ball(1, [0, 0], 5, { filled: false }), ball(2, [50, 0], 5), ...posts]);
+  await enter("find", 1);
+  await shows("body-keys", "filledfalse");
+  await enter("find", 2);
+  await shows("body-keys", /^pos\[50, 0\]shapecircleradius5layer1box min/);
+  for (const [control, state] of [
+    [page.getByText("Follow"), "paused"],
+    [button("Fit"), "live"],
+  ]) {
+    await control.click();
+    await page.keyboard.press(" ");
+    await inState(state);
+  }
+  await page.getByLabel("Follow").press(" ");
+  await page.keyboard.press(" ");
+  assert.ok(await page.getByLabel("Follow").isChecked());
+  await inState("live");
+});
+
+test("in a small window the cards hide neither a found body nor each other", async (t) => {
+  const crowd = Array.from({ length: 12 }, (_, i) => ball(10 + i, [i - 6, 9], 5));
+  await open("cramped", [ball(1, [0, 0], 10), ...crowd, ...posts]);
+  t.after(() => page.setViewportSize({ width: 1200, height: 640 }));
+  await page.setViewportSize({ width: 900, height: 600 });
+  await shoot({ origin: [-90, 9], dir: [1, 0] });
+  await enter("find", 1);
+  await shows("touch-title", "12 contacts");
+  await shows("ray-title", "13 hits");
+  const cards = await page.locator("#cards").boundingBox();
+  await until(async () => (await onPage(10, 0))[0] < cards.x - 50, "the body to be in the clear");
+  for (const id of ["body-card", "ray-card"]) {
+    const { y, height } = await page.locator(`#${id}`).boundingBox();
+    assert.ok(height > 150 && y >= cards.y && y + height <= cards.y + cards.height + 1, id);
+  }
+  await keep("cramped");
+});
+
 test("a contact is drawn where the bodies meet, and listed on the card", async () => {
   const slope = {
     id: 2,

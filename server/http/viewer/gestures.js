@@ -99,7 +99,8 @@ function watchPointers(canvas, listener) {
  */
 function isForControl({ target, key }) {
   if (key === "Escape" || !(target instanceof HTMLElement)) return false;
-  if (target.matches("select, [type=range]")) return key === " " || key.startsWith("Arrow");
+  if (target.matches("[type=range]")) return key.startsWith("Arrow");
+  if (target.matches("select")) return key === " " || key.startsWith("Arrow");
   if (target.matches("button, [type=checkbox]")) return key === " ";
   return target.matches("input, textarea");
 }
@@ -116,6 +117,10 @@ export function watchGestures(canvas, listener) {
     // A pinch on a touchpad arrives as a short scroll with Ctrl held.
     listener.camera()?.zoom(Math.exp(-pixels * (event.ctrlKey ? 0.01 : 0.002)), placeOf(event));
     listener.moved();
+  });
+  // Space would work a clicked control again, and not pause. One reached by Tab keeps the focus.
+  addEventListener("click", ({ detail }) => {
+    if (detail && document.activeElement?.matches("button, [type=checkbox]")) canvas.focus();
   });
   addEventListener("keydown", (event) => {
     if (event.ctrlKey || event.metaKey || event.altKey || isForControl(event)) return;

@@ -2,7 +2,7 @@
 /** @import { Answers, Call, Vec } from "./api.js" */
 /** @import { Shot } from "./marks.js" */
 import { showHits } from "./cards.js";
-import { describe, find, reveal } from "./dom.js";
+import { describe, find, reveal, setText } from "./dom.js";
 import { along } from "./marks.js";
 
 /**
@@ -22,6 +22,15 @@ const MOST_HITS = 500;
 /** Longer than any world is wide. */
 const ENDLESS = 4e9;
 
+/**
+ * A line of a log may hold other maps, beside the shot or around it. The shot holds none itself.
+ * @param {string} line
+ */
+function shotIn(line) {
+  const maps = line.match(/\{[^{}]*\}/g) ?? [];
+  return maps.find((map) => /"(dir|to)"\s*:\s*\[/.test(map)) ?? maps[0] ?? "";
+}
+
 export class Ray {
   /** @type {Shot | null} */
   shot = null;
@@ -33,6 +42,7 @@ export class Ray {
   constructor(onTyped) {
     const enter = () => {
       this.#read();
+      if (this.#args) find("canvas", HTMLElement).focus();
       onTyped(typeof this.#args?.at === "number" ? this.#args.at : undefined);
     };
     this.#text.addEventListener("keydown", (event) => {
@@ -61,6 +71,7 @@ export class Ray {
   clear() {
     this.#args = this.shot = null;
     this.#text.value = "";
+    reveal("ray-note", false);
     showHits(undefined, MOST_HITS);
     reveal("ray-card", false);
   }
@@ -83,6 +94,7 @@ export class Ray {
 
   /** @param {Answers} answers */
   show({ ray, shooter }) {
+    reveal("ray-note", Boolean(this.#args && shooter?.result));
     if (!this.#args || !ray) return;
     showHits(ray, MOST_HITS);
     this.shot = null;
@@ -91,17 +103,19 @@ export class Ray {
     const base = shooter?.result?.world_pos;
     const start = base && origin ? along(base, origin, 1) : (base ?? origin);
     if (!Array.isArray(start)) return;
+    if (base) {
+      const place = `body ${this.#args.from} is at the latest tick, ${describe(base)}`;
+      setText("ray-note", `Cast from where ${place}. It may have moved since it fired.`);
+    }
     const way = to ? along(to, start, -1) : dir;
     const end = to ? 1 : Math.min(max_t ?? Infinity, ENDLESS / Math.hypot(...way));
     this.shot = { from: along(start, way, min_t), to: along(start, way, end), hits: ray.result };
   }
 
-  /** A whole line of a log or a shell will do: the arguments are what is between its braces. */
   #read() {
-    const text = this.#text.value;
     this.#args = this.shot = null;
     try {
-      this.#args = JSON.parse(text.slice(text.indexOf("{"), text.lastIndexOf("}") + 1));
+      this.#args = JSON.parse(shotIn(this.#text.value));
       showHits(undefined, MOST_HITS);
     } catch (error) {
       const cause = error instanceof Error ? error.message : "";

@@ -1,5 +1,5 @@
 // One world on the screen: its stage, what is picked in it, and its ray.
-/** @import { Frame, Point, Query } from "./api.js" */
+/** @import { Frame, Point, Query, Vec } from "./api.js" */
 /** @import { Stage } from "./stage.js" */
 import { recall, remember } from "./address.js";
 import { showBody, showPointer } from "./cards.js";
@@ -8,6 +8,9 @@ import { FlatStage } from "./flat_stage.js";
 import { Layers } from "./layers.js";
 import { Marks } from "./marks.js";
 import { rounded } from "./stage.js";
+
+/** The least room, in pixels, between the cards and a body that is brought to the middle. */
+const CARD_CLEARANCE = 100;
 
 const upChoice = find("up", HTMLSelectElement);
 const toolChoice = find("tool", HTMLSelectElement);
@@ -154,7 +157,7 @@ export class Scene {
     this.#selected = frame.selected;
     showBody(this.picked, frame.selected);
     const seeks = this.#needsCentring || isTicked("follow");
-    if (frame.selected && seeks) this.stage?.camera.centreOn(frame.selected.middle);
+    if (frame.selected && seeks) this.#centreOn(frame.selected.middle);
     this.#needsCentring = false;
   }
 
@@ -182,6 +185,19 @@ export class Scene {
     const marks = new Marks(pen, camera);
     if (this.#selected) marks.body(this.#selected);
     if (this.#ray.shot) marks.shot(this.#ray.shot);
+  }
+
+  /**
+   * In a small window the cards reach the picture's middle, so that of what they leave is used.
+   * @param {Vec} point
+   */
+  #centreOn(point) {
+    if (!this.stage) return;
+    const { camera } = this.stage;
+    const uncovered = find("cards", HTMLElement).offsetLeft;
+    camera.centreOn(point);
+    if (uncovered < camera.width / 2 + CARD_CLEARANCE)
+      camera.pan((uncovered - camera.width) / 2, 0);
   }
 
   /** @param {Frame} frame */
