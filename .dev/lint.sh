@@ -75,6 +75,12 @@ lint_viewer() {
     npm --prefix tests/viewer run --silent lint
 }
 
+lint_game() {
+    need_game_modules
+    [[ -z $fix ]] || npm --prefix "$game" run --silent format || return
+    npm --prefix "$game" run --silent lint
+}
+
 lint_generated() {
     if [[ $fix ]]; then command_generate; else command_generate --check; fi
 }
@@ -107,6 +113,7 @@ command_lint() {
     done < <(git ls-files -z --cached --others --exclude-standard -- "${paths[@]}")
     ((${#files[@]})) || die "found no files to lint"
 
+    run_linter game "^$game/"
     run_linter generated '^(proto|docs|clients/(node|python|go)|\.dev/generate)/'
     run_linter format '\.(c|h|cpp|hpp)$'
     run_linter includes '^(core|proto|server|clients)/.*\.[ch]$'

@@ -7,6 +7,7 @@
     record NAME        the keys of a result
     shapes | errors    every type of shape, or error code
     index              which page has which methods
+    file PATH          a file under docs/examples, whole
 """
 
 import json
@@ -64,6 +65,9 @@ def _region(schema: Schema, homes: dict[str, Path], what: str) -> str:
             return _table(("Code", "Cause"), [(f"`{c}`", capital(cause)) for c, cause in errors])
         case ["index"]:
             return _index(schema, homes)
+        case ["file", name]:
+            path = Path("docs/examples", name)
+            return f"\n```{path.suffix[1:]}\n{path.read_text('utf-8')}```\n\n"
     raise SystemExit(f"a page of docs/ asks for an unknown table: {what}")
 
 
