@@ -158,6 +158,7 @@ static shape *edit_private(shape_set *set, shape *current, bool keeps_current,
     size_t logged;
     bool fits = edit_in_place(&nodes, &map->cells, changes, log, &logged);
     map->own_bytes += nodes.used;
+    atomic_store_explicit(&map->content_hash, 0, memory_order_relaxed);
     if (!fits) {
         shape_set_release(set, next);
         return NULL;
@@ -185,6 +186,17 @@ shape *tiles_edit(shape_set *set, shape *current, bool keeps_current, const tile
     }
     if (edited && edited != current) tiles_charge(set, edited);
     return edited;
+}
+
+uint64_t tiles_content_hash(const shape_set *set, const shape *copy)
+{
+    tile_map *map = copy->built;
+    const bool keeps = map->editor == set && !map->newer;
+    uint64_t hash = keeps ? atomic_load_explicit(&map->content_hash, memory_order_relaxed) : 0;
+    if (hash) return hash;
+    hash = shape_key_of(set->secret, &copy->given, copy, set->dims).hash;
+    if (keeps) atomic_store_explicit(&map->content_hash, hash, memory_order_relaxed);
+    return hash;
 }
 
 /* ---- The past ---- */

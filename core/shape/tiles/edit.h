@@ -35,4 +35,7 @@ bool tiles_recall(shape_set *set, shape *past, work *work);
  */
 void tiles_charge(shape_set *set, const shape *copy);
 
+/* The hash that an unedited map with the same cells has. It reads them once after each edit. */
+uint64_t tiles_content_hash(const shape_set *set, const shape *copy);
+
 #endif

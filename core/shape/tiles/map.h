@@ -44,6 +44,7 @@ typedef struct tile_map {
     struct tile_map *older; /* the one whose `newer` this is */
     buffer undo;            /* cell_changes, oldest first */
     size_t undo_count;
+    _Atomic uint64_t content_hash; /* under the editor's secret; 0 until asked for since an edit */
 
     /* For counting memory: the shape that it has its other nodes from, and the bytes of its own. */
     uintptr_t source;
