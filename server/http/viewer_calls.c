@@ -2,6 +2,7 @@
 #include <carom/inspect.h>
 #include <math.h>
 
+#include "proto/schema/host_limits.h"
 #include "proto/wire/parse.h"
 #include "server/http/routes.h"
 #include "server/http/viewer_json.h"
@@ -57,6 +58,13 @@ static proto_code run_named(viewer_request *request, const char *name, json_t *a
     return proto_fail(&request->call.error, PROTO_BAD_ARGS, "the viewer has no such method");
 }
 
+/* The page reads tiles in slabs of a few MB, so a lowered max-message does not bind it. */
+static size_t most_answer_bytes(const host *host)
+{
+    return host->max_message > PROTO_DEFAULT_MAX_MESSAGE ? clamp_size(host->max_message)
+                                                         : PROTO_DEFAULT_MAX_MESSAGE;
+}
+
 proto_code viewer_put_answers(viewer_request *request)
 {
     proto_buffer *out = request->call.out;
@@ -70,10 +78,12 @@ proto_code viewer_put_answers(viewer_request *request)
         proto_put_map(out, 1);
         const size_t start = out->size;
         proto_put_string(out, "result");
-        if (out->failure || run_named(request, json_string_value(json_array_get(entry, 1)),
-                                      json_array_get(entry, 2)) == PROTO_OK) {
-            continue;
-        }
+        if (out->failure) break;
+        out->limit = most_answer_bytes(request->call.host);
+        const proto_code code = run_named(request, json_string_value(json_array_get(entry, 1)),
+                                          json_array_get(entry, 2));
+        out->limit = SIZE_MAX;
+        if (code == PROTO_OK) continue;
         proto_buffer_rewind(out, start);
         proto_put_string_key(out, "error", request->call.error.message);
     }
