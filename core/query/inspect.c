@@ -1,8 +1,47 @@
 #include <carom/inspect.h>
 
 #include "query/probe.h"
+#include "shape/tiles/edit.h"
 
 enum { PROJECTIONS = 8 };
+
+static void glance_at_shape(carom_context *context, const carom_view *view, uint32_t slot,
+                            carom_glance *glance)
+{
+    placed_shape placed;
+    view_placed_shape(view, slot, &(work){INT64_MAX}, &placed);
+    glance->has_box = place_is_in_range(&placed.place);
+    if (glance->has_box) glance->box = placed_shape_tight_box(&placed, &context->work);
+}
+
+carom_status carom_view_glance(carom_context *context, const carom_view *view, carom_id id,
+                               carom_glance *glance)
+{
+    const uint32_t slot = view_find(view, id);
+    if (slot == NO_SLOT) return fail_unknown_id(context, id);
+    const body_core *core = view_keyed_core(view, slot);
+    body_core past;
+    if (view->past && core->flags & BODY_ROUND) {
+        core = view_past_core(view, slot, &(work){INT64_MAX}, &past);
+    }
+    *glance = (carom_glance){.id = id,
+                             .layer = core->layer,
+                             .type = body_type(core),
+                             .is_static = core->flags & BODY_STATIC,
+                             .sensor = core->flags & BODY_SENSOR,
+                             .fast = core->flags & BODY_FAST};
+    /* A child may be out of range, which only its place tells. */
+    if ((core->flags & (BODY_ROUND | BODY_CHILD)) == BODY_ROUND) {
+        const carom_vec3 at = core->pos;
+        const float reach = core->radius, depth = view->world->dims == 3 ? reach : 0;
+        glance->has_box = true;
+        glance->box = (carom_aabb3){{at.x - reach, at.y - reach, at.z - depth},
+                                    {at.x + reach, at.y + reach, at.z + depth}};
+    } else if (shape_is(glance->type, SHAPE_BOUNDED)) {
+        glance_at_shape(context, view, slot, glance);
+    }
+    return CAROM_OK;
+}
 
 static carom_status place_body(carom_context *context, const carom_view *view, carom_id id,
                                uint32_t *slot, placed_shape *placed)
@@ -92,11 +131,9 @@ carom_status carom_view_shape_stamp(carom_context *context, const carom_view *vi
     const shape *shape = view_extra(view, slot)->shape;
     *stamp = 0;
     if (!shape || !shape_has_arrays(shape->given.type)) return CAROM_OK;
-    const hash_key secret = view->world->shapes.secret;
-    hasher hasher = hasher_start(secret);
-    hasher_add_word(&hasher, shape->by_content
-                                 ? shape->hash
-                                 : shape_key_of(secret, &shape->given, shape, shape->dims).hash);
+    const shape_set *set = &view->world->shapes;
+    hasher hasher = hasher_start(set->secret);
+    hasher_add_word(&hasher, shape->by_content ? shape->hash : tiles_content_hash(set, shape));
     *stamp = hasher_finish(&hasher) >> 16 | 1;
     return CAROM_OK;
 }

@@ -115,11 +115,11 @@ static proto_code measure(viewer_request *request, bool sensors, proto_buffer *b
     PROTO_TRY(viewer_find(request, viewer_everywhere()));
     const carom_ids found = viewer_found(request);
     for (size_t i = 0; i < found.count; i += found.count / BODIES_MEASURED + 1) {
-        carom_body_state state;
-        PROTO_TRY(viewer_get(request, found.ids[i], &state));
-        const bool is_level = state.body.is_static || viewer_is_scenery(&state.body);
-        const measured body = {state.box, is_level ? LEVEL_WEIGHT : 1, 0};
-        if (state.has_box && !proto_buffer_append(bodies, &body, sizeof body)) {
+        carom_glance seen;
+        PROTO_TRY(viewer_glance(request, found.ids[i], &seen));
+        const bool is_level = seen.is_static || viewer_is_scenery(seen.type);
+        const measured body = {seen.box, is_level ? LEVEL_WEIGHT : 1, 0};
+        if (seen.has_box && !proto_buffer_append(bodies, &body, sizeof body)) {
             return proto_fail(&request->call.error, PROTO_OUT_OF_MEMORY, "out of memory");
         }
     }

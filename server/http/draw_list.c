@@ -283,24 +283,27 @@ static bool draw_shape(pen *pen)
 
 /* ---- Bodies ---- */
 
-static void draw_body(viewer_frame *frame, const carom_body_state *state)
+static proto_code draw_body(viewer_frame *frame, const carom_glance *body)
 {
-    const unsigned style = frame_style_of(&state->body);
-    const bool sensor = state->body.sensor;
-    const patch box = frame_place_box(frame, state->box);
-    if (state->has_box && !is_in_view(frame, box)) return;
-    if (state->has_box && size_of(box) <= (sensor ? SPECK_SIZE : frame->speck_size)) {
-        draw_speck(frame, box, style, state->body.id);
-        return;
+    const unsigned style = frame_style_of(body);
+    const bool sensor = body->sensor;
+    const patch box = frame_place_box(frame, body->box);
+    if (body->has_box && !is_in_view(frame, box)) return PROTO_OK;
+    if (body->has_box && size_of(box) <= (sensor ? SPECK_SIZE : frame->speck_size)) {
+        draw_speck(frame, box, style, body->id);
+        return PROTO_OK;
     }
+    carom_body_state state;
+    PROTO_TRY(viewer_get(frame->request, body->id, &state));
     pen pen = {.frame = frame,
-               .state = state,
+               .state = &state,
                .strokes = &frame->columns[COLUMN_SHAPES],
                .outlines_left = sensor ? &frame->sensor_outlines_left : &frame->outlines_left,
                .style = style};
-    if (draw_shape(&pen)) return;
+    if (draw_shape(&pen)) return PROTO_OK;
     frame->omitted[OMITTED_OUTLINES] = true;
-    if (state->has_box && !sensor) draw_speck(frame, box, style, state->body.id);
+    if (body->has_box && !sensor) draw_speck(frame, box, style, body->id);
+    return PROTO_OK;
 }
 
 proto_code frame_draw_flat(viewer_frame *frame)

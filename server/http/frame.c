@@ -45,16 +45,16 @@ static proto_code read_eye(viewer_frame *frame)
 }
 
 proto_code frame_each_body(viewer_frame *frame,
-                           void (*draw)(viewer_frame *frame, const carom_body_state *state))
+                           proto_code (*draw)(viewer_frame *frame, const carom_glance *body))
 {
     const carom_ids found = viewer_found(frame->request);
     const size_t stride = found.count / (MOST_BODIES + 1) + 1;
     frame->omitted[OMITTED_BODIES] = stride > 1;
     for (size_t i = 0; i < found.count; i += stride) {
-        carom_body_state state;
-        PROTO_TRY(viewer_get(frame->request, found.ids[i], &state));
-        frame->layers[frame_style_of(&state.body) % 32] += stride;
-        draw(frame, &state);
+        carom_glance body;
+        PROTO_TRY(viewer_glance(frame->request, found.ids[i], &body));
+        frame->layers[frame_style_of(&body) % 32] += stride;
+        PROTO_TRY(draw(frame, &body));
     }
     return PROTO_OK;
 }

@@ -23,6 +23,8 @@
 #ifndef CAROM_SERVER_HTTP_FRAME_H
 #define CAROM_SERVER_HTTP_FRAME_H
 
+#include <carom/inspect.h>
+
 #include "server/http/viewer_request.h"
 
 typedef enum stroke_kind {
@@ -118,18 +120,19 @@ static inline patch frame_place_box(const viewer_frame *frame, carom_aabb3 box)
     return (patch){frame_place(frame, box.min), frame_place(frame, box.max)};
 }
 
-static inline unsigned frame_style_of(const carom_body *body)
+static inline unsigned frame_style_of(const carom_glance *body)
 {
     body_kind kind = body->fast ? BODY_FAST : BODY_MOVING;
     if (body->is_static) kind = BODY_STATIC;
     if (body->sensor) kind = BODY_SENSOR;
     const unsigned bit = body->layer ? (unsigned)__builtin_ctz(body->layer) : 0;
-    return bit + 32 * kind + (body->shape.type == CAROM_SHAPE_BALL ? STYLE_ROUND : 0);
+    return bit + 32 * kind + (body->type == CAROM_SHAPE_BALL ? STYLE_ROUND : 0);
 }
 
-/* Draws the bodies that the request has found, and counts their layers. */
+/* Draws the bodies that the request has found, and counts their layers. The match waits meanwhile,
+ * so `draw` reads a body in full only if it is more than a speck. */
 proto_code frame_each_body(viewer_frame *frame,
-                           void (*draw)(viewer_frame *frame, const carom_body_state *state));
+                           proto_code (*draw)(viewer_frame *frame, const carom_glance *body));
 
 /* ---- draw_list.c, for 2D ---- */
 

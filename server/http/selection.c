@@ -22,6 +22,17 @@ static size_t count_items(const carom_shape *shape, const char **name)
     }
 }
 
+/* Two keys of a map, by which a reader can turn a part into a cell. */
+static void put_grid(proto_buffer *out, const carom_shape *shape, int dims)
+{
+    const int axes = shape->type == CAROM_SHAPE_TILES ? dims : 2;
+    proto_put_string(out, "size");
+    proto_put_array(out, (size_t)axes);
+    for (int i = 0; i < axes; i++) proto_put_uint(out, shape->size[i]);
+    proto_put_string(out, "cell");
+    proto_put_vec(out, shape->cell, axes);
+}
+
 /* As text, since the page's JSON parser would round its long integers. */
 static void put_data(const viewer_request *request, const carom_body *body)
 {
@@ -146,11 +157,14 @@ proto_code frame_put_selected(viewer_frame *frame)
     if (request->call.dims == 2) frame_draw_selection(frame, &state);
     const char *name;
     const size_t count = count_items(&state.body.shape, &name);
-    const bool is_brief = count > MOST_POINTS_SHOWN || viewer_is_scenery(&state.body);
+    const bool is_brief = count > MOST_POINTS_SHOWN || viewer_is_scenery(state.body.shape.type);
 
     proto_put_map(out, 6);
     proto_put_string(out, "counts");
-    proto_put_map(out, is_brief && count);
+    const bool has_grid = state.body.shape.type == CAROM_SHAPE_TILES ||
+                          state.body.shape.type == CAROM_SHAPE_HEIGHTFIELD;
+    proto_put_map(out, has_grid ? 3 : is_brief && count);
+    if (has_grid) put_grid(out, &state.body.shape, request->call.dims);
     if (is_brief && count) proto_put_uint_key(out, name, count);
     proto_put_string(out, "middle");
     proto_put_vec(out, middle_of(&state), request->call.dims);

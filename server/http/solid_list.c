@@ -115,32 +115,35 @@ static carom_vec3 turned(const carom_body_state *state, carom_vec3 v)
     return plus(plus(times(axes[0], v.x), times(axes[1], v.y)), times(axes[2], v.z));
 }
 
-static void draw_solid(const viewer_request *request, const carom_body_state *state,
-                       proto_buffer *column)
+static proto_code draw_solid(viewer_request *request, const carom_glance *body,
+                             proto_buffer *column)
 {
-    solid solid = {.id = state->body.id,
-                   .style = (uint16_t)frame_style_of(&state->body),
+    carom_body_state state;
+    PROTO_TRY(viewer_get(request, body->id, &state));
+    solid solid = {.id = body->id,
+                   .style = (uint16_t)frame_style_of(body),
                    .stamp = 0,
                    .axes = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
-    set_form(&solid, &state->body.shape);
+    set_form(&solid, &state.body.shape);
     if (solid.form == FORM_STAMPED && carom_view_shape_stamp(request->call.context, request->view,
                                                              solid.id, &solid.stamp) != CAROM_OK) {
-        return;
+        return PROTO_OK;
     }
-    for (size_t i = 0; i < 3; i++) solid.axes[i] = turned(state, solid.axes[i]);
-    solid.origin = plus(state->world_pos, turned(state, solid.origin));
+    for (size_t i = 0; i < 3; i++) solid.axes[i] = turned(&state, solid.axes[i]);
+    solid.origin = plus(state.world_pos, turned(&state, solid.origin));
     proto_buffer_append(column, &solid, sizeof solid);
+    return PROTO_OK;
 }
 
 /* ---- Bodies ---- */
 
 /* What is in the level does not depend on the eye, so that its column stays the same. */
-static void draw_body(viewer_frame *frame, const carom_body_state *state)
+static proto_code draw_body(viewer_frame *frame, const carom_glance *body)
 {
-    const bool is_scenery = viewer_is_scenery(&state->body);
-    const bool is_level = is_scenery || state->body.is_static;
-    const carom_vec3 centre = carom_aabb3_center(state->box);
-    const carom_vec3 size = minus(state->box.max, state->box.min);
+    const bool is_scenery = viewer_is_scenery(body->type);
+    const bool is_level = is_scenery || body->is_static;
+    const carom_vec3 centre = carom_aabb3_center(body->box);
+    const carom_vec3 size = minus(body->box.max, body->box.min);
     const float width = fmaxf(size.x, fmaxf(size.y, size.z));
     const double speck_width =
         is_level ? 0 : frame->speck_size * frame->pixel * length_of(minus(centre, frame->eye));
@@ -148,15 +151,13 @@ static void draw_body(viewer_frame *frame, const carom_body_state *state)
     if (is_scenery || width > speck_width) {
         const size_t reserve = is_scenery ? MOST_SOLIDS : 0;
         const size_t most = is_level ? MOST_LEVEL_SOLIDS + reserve : MOST_SOLIDS;
-        if (column->size < most * sizeof(solid)) {
-            draw_solid(frame->request, state, column);
-            return;
-        }
+        if (column->size < most * sizeof(solid)) return draw_solid(frame->request, body, column);
         frame->omitted[OMITTED_OUTLINES] = true;
-        if (is_scenery || state->body.sensor) return;
+        if (is_scenery || body->sensor) return PROTO_OK;
     }
-    const speck speck = {state->body.id, frame_style_of(&state->body), centre, width / 2};
+    const speck speck = {body->id, frame_style_of(body), centre, width / 2};
     proto_buffer_append(&frame->columns[COLUMN_SPECKS], &speck, sizeof speck);
+    return PROTO_OK;
 }
 
 proto_code frame_draw_solids(viewer_frame *frame)

@@ -5,6 +5,7 @@
 #ifndef CAROM_SERVER_HTTP_VIEWER_REQUEST_H
 #define CAROM_SERVER_HTTP_VIEWER_REQUEST_H
 
+#include <carom/inspect.h>
 #include <carom/query.h>
 #include <jansson.h>
 
@@ -67,10 +68,15 @@ static inline proto_code viewer_get(viewer_request *request, carom_id id, carom_
                        carom_view_get(request->call.context, request->view, id, state));
 }
 
-/* Whether it is taken for part of the level, even if it is not static. */
-static inline bool viewer_is_scenery(const carom_body *body)
+static inline proto_code viewer_glance(viewer_request *request, carom_id id, carom_glance *glance)
 {
-    const carom_shape_type type = body->shape.type;
+    const carom_status status = carom_view_glance(request->call.context, request->view, id, glance);
+    return status == CAROM_OK ? PROTO_OK : call_status(&request->call, status);
+}
+
+/* Whether it is taken for part of the level, even if it is not static. */
+static inline bool viewer_is_scenery(carom_shape_type type)
+{
     return type == CAROM_SHAPE_MESH || type == CAROM_SHAPE_HEIGHTFIELD ||
            type == CAROM_SHAPE_TILES || type == CAROM_SHAPE_PLANE;
 }

@@ -6,6 +6,19 @@
 
 CAROM_BEGIN_DECLS
 
+/* Enough of a body to draw it from afar. Each field is as in carom_body_state. */
+typedef struct carom_glance {
+    carom_id id;
+    uint32_t layer;
+    carom_shape_type type;
+    bool is_static, sensor, fast, has_box;
+    carom_aabb3 box;
+} carom_glance;
+
+/* Several times quicker than carom_view_get. */
+CAROM_API carom_status carom_view_glance(carom_context *context, const carom_view *view,
+                                         carom_id id, carom_glance *glance);
+
 /* Moving `a` by normal * depth leaves it just touching `b`. */
 typedef struct carom_contact {
     carom_vec3 point;        /* where it then touches, on `b`; if `a` cannot probe, on `a` */
@@ -23,7 +36,7 @@ CAROM_API carom_status carom_view_contact(carom_context *context, const carom_vi
 
 /* A 48-bit number by which to cache what is made from a body's shape. Equal shapes have the same
  * one, in all the worlds of a shape store, and others do not. It is 0 for a shape with no points,
- * triangles, heights or cells. It costs nothing but for tiles that were edited, which it reads. */
+ * triangles, heights or cells. It reads a tile map once after each edit, and else costs nothing. */
 CAROM_API carom_status carom_view_shape_stamp(carom_context *context, const carom_view *view,
                                               carom_id id, uint64_t *stamp);
 

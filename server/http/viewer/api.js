@@ -35,7 +35,7 @@
 /**
  * @typedef {object} Selected
  * @property {Record<string, unknown>} body As `get` gives it.
- * @property {Record<string, number>} counts Of what was left out of a large shape.
+ * @property {Record<string, number | number[]>} counts Of what was left out of a large shape.
  * @property {string | null} data As carom-cli prints it.
  * @property {Vec} middle
  * @property {{ count: number, first: Touch[] } | null} touches Null if there are too many.
