@@ -201,9 +201,9 @@ func (o *Ops) InsertMany(bodies []Body, options *InsertManyOptions) *Pending[int
 type MoveOptions struct {
 	// Its new place in its parent.
 	Pos *Vec
-	// Its new turn in radians, from +x toward +y. 2D.
+	// Its new rotation in radians, from +x toward +y. 2D.
 	Angle *float32
-	// Its new turn, as a quaternion. 3D.
+	// Its new rotation, as a quaternion. 3D.
 	Rotation Quat
 	// It jumped: neither swept as fast nor blended in a rewind.
 	Teleport bool
@@ -228,7 +228,7 @@ func (v *MoveOptions) writeKeys(w *writer, keys int) {
 	}
 }
 
-// Move sets a body's place or turn.
+// Move sets a body's place or rotation.
 func (w *World) Move(ctx context.Context, id uint32, options *MoveOptions) (int64, error) {
 	return w.Pipeline(ctx).Move(id, options).Result()
 }
@@ -284,7 +284,8 @@ func (v *MoveManyOptions) writeKeys(w *writer, keys int) {
 	}
 }
 
-// MoveMany sets the places or turns of many bodies. It gives how many entries were applied.
+// MoveMany sets the places or rotations of many bodies. It gives how many entries were
+// applied.
 func (w *World) MoveMany(ctx context.Context, ids []uint32, options *MoveManyOptions) (int64, error) {
 	return w.Pipeline(ctx).MoveMany(ids, options).Result()
 }
@@ -310,9 +311,9 @@ type UpdateOptions struct {
 	Pos *Vec
 	// In the body's own space. Without one, the body only carries its children.
 	Shape Shape
-	// Its turn in radians, from +x toward +y. 2D.
+	// Its rotation in radians, from +x toward +y. 2D.
 	Angle *float32
-	// Its turn, which is normalised. 3D.
+	// Its rotation, which is normalised. 3D.
 	Rotation *Quat
 	// Marks level geometry. It can still be moved, but does not pair with other static bodies.
 	Static *bool
@@ -606,7 +607,7 @@ func (v *GetManyOptions) writeKeys(w *writer, keys int) {
 	}
 }
 
-// GetMany reads the places and turns of many bodies.
+// GetMany reads the places and rotations of many bodies.
 func (w *World) GetMany(ctx context.Context, ids []uint32, options *GetManyOptions) (Places, error) {
 	return w.Pipeline(ctx).GetMany(ids, options).Result()
 }
@@ -785,9 +786,9 @@ type QueryOptions struct {
 	Shape Shape
 	// The shape's place.
 	Pos Vec
-	// The shape's turn in radians, from +x toward +y. 2D.
+	// The shape's rotation in radians, from +x toward +y. 2D.
 	Angle *float32
-	// The shape's turn, as a quaternion. 3D.
+	// The shape's rotation, as a quaternion. 3D.
 	Rotation Quat
 	// Probe with this body's shape at its present place, even with `at`. The body and its
 	// descendants are not reported.
@@ -968,9 +969,9 @@ type QueryPartsOptions struct {
 	Shape Shape
 	// The shape's place.
 	Pos Vec
-	// The shape's turn in radians, from +x toward +y. 2D.
+	// The shape's rotation in radians, from +x toward +y. 2D.
 	Angle *float32
-	// The shape's turn, as a quaternion. 3D.
+	// The shape's rotation, as a quaternion. 3D.
 	Rotation Quat
 	// Probe with this body's shape at its present place, even with `at`. The body and its
 	// descendants are not reported.
@@ -1386,9 +1387,9 @@ type SweepOptions struct {
 	Shape Shape
 	// The shape's place.
 	Pos Vec
-	// The shape's turn in radians, from +x toward +y. 2D.
+	// The shape's rotation in radians, from +x toward +y. 2D.
 	Angle *float32
-	// The shape's turn, as a quaternion. 3D.
+	// The shape's rotation, as a quaternion. 3D.
 	Rotation Quat
 	// Probe with this body's shape at its present place, even with `at`. The body and its
 	// descendants are not reported.
@@ -1568,9 +1569,9 @@ type OverlapsOptions struct {
 	Shape Shape
 	// The shape's place.
 	Pos Vec
-	// The shape's turn in radians, from +x toward +y. 2D.
+	// The shape's rotation in radians, from +x toward +y. 2D.
 	Angle *float32
-	// The shape's turn, as a quaternion. 3D.
+	// The shape's rotation, as a quaternion. 3D.
 	Rotation Quat
 	// Probe with this body's shape at its present place, even with `at`. The body and its
 	// descendants are not reported.
@@ -2172,9 +2173,9 @@ func (o *Ops) SlideMany(ids []uint32, options *SlideManyOptions) *Pending[Slides
 type PushOptions struct {
 	// Its new place in its parent.
 	Pos *Vec
-	// Its new turn in radians, from +x toward +y. 2D.
+	// Its new rotation in radians, from +x toward +y. 2D.
 	Angle *float32
-	// Its new turn, as a quaternion. 3D.
+	// Its new rotation, as a quaternion. 3D.
 	Rotation Quat
 	// Which way is up; without it no one is carried.
 	Up Vec
@@ -2327,8 +2328,8 @@ func (c *Client) Nodes(ctx context.Context) ([]NodeInfo, error) {
 	return start(ctx, c, nil, q, func(r *reader) []NodeInfo { return readEach(r, r.nodeInfo) }).Result()
 }
 
-// Migrate hands a world to another node. Only its past ticks are lost. It gives `true` once
-// that node serves the world.
+// Migrate hands a world to another node, with its history. It gives `true` once that node
+// serves the world.
 func (w *World) Migrate(ctx context.Context, to string) (bool, error) {
 	q := request{"migrate", true, func(w *writer, keys int) {
 		w.key(keys, "to")

@@ -82,9 +82,9 @@ type Body struct {
 	Pos Vec
 	// In the body's own space. Without one, the body only carries its children.
 	Shape Shape
-	// Its turn in radians, from +x toward +y. 2D.
+	// Its rotation in radians, from +x toward +y. 2D.
 	Angle float32
-	// Its turn, which is normalised. 3D.
+	// Its rotation, which is normalised. 3D.
 	Rotation Quat
 	// Marks level geometry. It can still be moved, but does not pair with other static bodies.
 	Static bool
@@ -410,9 +410,9 @@ type StoredBody struct {
 	Pos Vec
 	// In the body's own space. Without one, the body only carries its children.
 	Shape Shape
-	// Its turn in radians, from +x toward +y. 2D.
+	// Its rotation in radians, from +x toward +y. 2D.
 	Angle float32
-	// Its turn, which is normalised. 3D.
+	// Its rotation, which is normalised. 3D.
 	Rotation Quat
 	// Marks level geometry. It can still be moved, but does not pair with other static bodies.
 	Static bool
@@ -522,13 +522,13 @@ func (r *reader) storedBody() StoredBody {
 	return v
 }
 
-// Places: the places and turns of bodies; NaN for an unknown id.
+// Places: the places and rotations of bodies; NaN for an unknown id.
 type Places struct {
 	// Each body's place in its parent.
 	Pos []Vec
-	// Each body's turn. 2D.
+	// Each body's angle. 2D.
 	Angles []float32
-	// Each body's turn. 3D.
+	// Each body's rotation. 3D.
 	Rotations []Quat
 }
 

@@ -78,9 +78,9 @@ enum {
     FLAG("durable", in durable, false, "save the world in the server's `--data-dir`, which must be set")
 
 #define TURN(in, whose, ...) \
-    KEY("angle", REAL, in angle, whose " turn in radians, from +x toward +y", \
+    KEY("angle", REAL, in angle, whose " rotation in radians, from +x toward +y", \
         .flags = PROTO_ONLY_2D, .mark = GIVEN_TURN, __VA_ARGS__) \
-    ROW(0, (.args.in rotation.w = 1,), "rotation", QUAT, AT(in rotation), .help = whose " turn, as a quaternion", \
+    ROW(0, (.args.in rotation.w = 1,), "rotation", QUAT, AT(in rotation), .help = whose " rotation, as a quaternion", \
         .flags = PROTO_ONLY_3D, .mark = GIVEN_TURN, __VA_ARGS__)
 
 #define MOMENT(in) \

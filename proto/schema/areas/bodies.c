@@ -39,7 +39,7 @@ METHOD(INSERT_MANY, insert_many, WRITE | PROTO_LOADS, "Add many bodies, all or n
 #undef ARGS
 
 #define ARGS move_args
-METHOD(MOVE, move, WRITE | PROTO_URGENT, "Set a body's place or turn",
+METHOD(MOVE, move, WRITE | PROTO_URGENT, "Set a body's place or rotation",
     TAKES(
         ONE_BODY
         KEY("pos", VEC, pos, "its new place in its parent", .mark = GIVEN_POS, .flags = PROTO_LEADING)
@@ -49,7 +49,7 @@ METHOD(MOVE, move, WRITE | PROTO_URGENT, "Set a body's place or turn",
 #undef ARGS
 
 #define ARGS ids_args
-METHOD(MOVE_MANY, move_many, WRITE | PROTO_URGENT, "Set the places or turns of many bodies",
+METHOD(MOVE_MANY, move_many, WRITE | PROTO_URGENT, "Set the places or rotations of many bodies",
     TAKES(
         MANY_BODIES
         KEY("pos", F32_COLUMN, pos, "a new place for each", OF(VECS), .flags = PROTO_LEADING)
@@ -75,12 +75,12 @@ METHOD(GET, get, READ, "Read a body, now or at a past tick",
     TAKES(ONE_BODY MOMENT(moment.) WHOLE_SHAPES),
     RETURNS(RECORD, NULL, .record = &proto_stored_body));
 
-static const proto_record places = {"Places", "the places and turns of bodies; NaN for an unknown id", HAS(
+static const proto_record places = {"Places", "the places and rotations of bodies; NaN for an unknown id", HAS(
     FACT("pos", F32_COLUMN, "each body's place in its parent", OF(VECS))
-    FACT("angles", F32_COLUMN, "each body's turn", .flags = PROTO_ONLY_2D)
-    FACT("rotations", F32_COLUMN, "each body's turn", OF(QUATS), .flags = PROTO_ONLY_3D))};
+    FACT("angles", F32_COLUMN, "each body's angle", .flags = PROTO_ONLY_2D)
+    FACT("rotations", F32_COLUMN, "each body's rotation", OF(QUATS), .flags = PROTO_ONLY_3D))};
 
-METHOD(GET_MANY, get_many, READ, "Read the places and turns of many bodies",
+METHOD(GET_MANY, get_many, READ, "Read the places and rotations of many bodies",
     TAKES(MANY_BODIES MOMENT(moment.)),
     RETURNS(RECORD, NULL, .record = &places));
 #undef ARGS

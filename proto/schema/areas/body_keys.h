@@ -16,8 +16,8 @@
     KEY("pos", VEC, in pos, "where it is in its parent, or in the world if it has none. The origin unless given", IS(POS)) \
     KEY("shape", SHAPE, in shape, "in the body's own space. Without one, the body only carries its children", \
         IS(SHAPE), .flags = PROTO_SOMETIMES | clearable | leading) \
-    OPTION("angle", REAL, in angle, 0, "its turn in radians, from +x toward +y", IS(TURN), .flags = PROTO_ONLY_2D) \
-    OPTION_OF("rotation", QUAT, in rotation, (0, 0, 0, 1), "its turn, which is normalised", \
+    OPTION("angle", REAL, in angle, 0, "its rotation in radians, from +x toward +y", IS(TURN), .flags = PROTO_ONLY_2D) \
+    OPTION_OF("rotation", QUAT, in rotation, (0, 0, 0, 1), "its rotation, which is normalised", \
         IS(TURN), .flags = PROTO_ONLY_3D) \
     FLAG("static", in is_static, false, "marks level geometry. It can still be moved, but does not pair with other " \
         "static bodies", IS(STATIC)) \

@@ -13,7 +13,7 @@ METHOD(NODES, nodes, PROTO_MAY_BLOCK, "List the live nodes. A server without `--
     RETURNS(RECORD, NULL, .record = &node, .flags = PROTO_ARRAY));
 
 #define ARGS migrate_args
-METHOD(MIGRATE, migrate, MANAGE | COPY | PROTO_WHEN_UNWRITABLE, "Hand a world to another node. Only its past ticks are lost",
+METHOD(MIGRATE, migrate, MANAGE | COPY | PROTO_WHEN_UNWRITABLE, "Hand a world to another node, with its history",
     TAKES(NEEDED("to", STRING, to, "the name of the node that takes it", .flags = PROTO_SUBJECT)),
     RETURNS(BOOL, "`true` once that node serves the world"));
 #undef ARGS

@@ -27,12 +27,12 @@ export abstract class Operations<V extends T.Vec, In extends keyof Outcome<unkno
     return this.ask(METHODS.insertMany, options, { bodies });
   }
 
-  /** Sets a body's place or turn. */
+  /** Sets a body's place or rotation. */
   move(id: number, args: T.MoveArgs<V>): Outcome<number>[In] {
     return this.ask(METHODS.move, args, { id });
   }
 
-  /** Sets the places or turns of many bodies. Gives how many entries were applied. */
+  /** Sets the places or rotations of many bodies. Gives how many entries were applied. */
   moveMany(ids: T.U32Column, args: T.MoveManyArgs<V>): Outcome<number>[In] {
     return this.ask(METHODS.moveMany, args, { ids });
   }
@@ -60,7 +60,7 @@ export abstract class Operations<V extends T.Vec, In extends keyof Outcome<unkno
     return this.ask(METHODS.get, options, { id });
   }
 
-  /** Reads the places and turns of many bodies. */
+  /** Reads the places and rotations of many bodies. */
   getMany(ids: T.U32Column, options?: T.Moment): Outcome<T.Places<V>>[In] {
     return this.ask(METHODS.getMany, options, { ids });
   }

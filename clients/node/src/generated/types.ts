@@ -377,10 +377,10 @@ export type Body<V extends Vec = Vec2> = {
   /** Any value of yours that encodes in at most 1 KiB. It comes back byte for byte. */
   data?: unknown;
 } & ByDims<V, {
-  /** Its turn in radians, from +x toward +y. @default 0 */
+  /** Its rotation in radians, from +x toward +y. @default 0 */
   angle?: number;
 }, {
-  /** Its turn, which is normalised. @default [0, 0, 0, 1] */
+  /** Its rotation, which is normalised. @default [0, 0, 0, 1] */
   rotation?: VecLike<Quaternion>;
 }>;
 
@@ -528,22 +528,22 @@ export type StoredBody<V extends Vec = Vec2> = {
   /** The smallest world-space box around its own shape; a plane has none. */
   box?: [min: V, max: V];
 } & ByDims<V, {
-  /** Its turn in radians, from +x toward +y. */
+  /** Its rotation in radians, from +x toward +y. */
   angle: number;
 }, {
-  /** Its turn, which is normalised. */
+  /** Its rotation, which is normalised. */
   rotation: Quaternion;
 }>;
 
-/** The places and turns of bodies; NaN for an unknown id. */
+/** The places and rotations of bodies; NaN for an unknown id. */
 export type Places<V extends Vec = Vec2> = {
   /** Each body's place in its parent. */
   pos: Float32Array;
 } & ByDims<V, {
-  /** Each body's turn. */
+  /** Each body's angle. */
   angles: Float32Array;
 }, {
-  /** Each body's turn. */
+  /** Each body's rotation. */
   rotations: Float32Array;
 }>;
 
@@ -850,10 +850,10 @@ export type Probe<V extends Vec = Vec2> = OneOf<
       /** The shape's place. */
       pos?: VecLike<V>;
     } & ByDims<V, {
-      /** The shape's turn in radians, from +x toward +y. */
+      /** The shape's rotation in radians, from +x toward +y. */
       angle?: number;
     }, {
-      /** The shape's turn, as a quaternion. */
+      /** The shape's rotation, as a quaternion. */
       rotation?: VecLike<Quaternion>;
     }>
   | {
@@ -967,10 +967,10 @@ export type MoveArgs<V extends Vec = Vec2> = Teleport & {
   /** Its new place in its parent. */
   pos?: VecLike<V>;
 } & ByDims<V, {
-  /** Its new turn in radians, from +x toward +y. */
+  /** Its new rotation in radians, from +x toward +y. */
   angle?: number;
 }, {
-  /** Its new turn, as a quaternion. */
+  /** Its new rotation, as a quaternion. */
   rotation?: VecLike<Quaternion>;
 }>;
 
@@ -1033,10 +1033,10 @@ export type BodyUpdate<V extends Vec = Vec2> = Teleport & {
   /** Any value of yours that encodes in at most 1 KiB. It comes back byte for byte. */
   data?: unknown;
 } & ByDims<V, {
-  /** Its turn in radians, from +x toward +y. */
+  /** Its rotation in radians, from +x toward +y. */
   angle?: number;
 }, {
-  /** Its turn, which is normalised. */
+  /** Its rotation, which is normalised. */
   rotation?: VecLike<Quaternion>;
 }>;
 
@@ -1287,10 +1287,10 @@ export type PushArgs<V extends Vec = Vec2> = {
   /** Move nothing rather than crush anyone. @default false */
   block?: boolean;
 } & ByDims<V, {
-  /** Its new turn in radians, from +x toward +y. */
+  /** Its new rotation in radians, from +x toward +y. */
   angle?: number;
 }, {
-  /** Its new turn, as a quaternion. */
+  /** Its new rotation, as a quaternion. */
   rotation?: VecLike<Quaternion>;
 }>;
 

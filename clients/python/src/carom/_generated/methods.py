@@ -127,8 +127,8 @@ class BatchMethods:
         id: The body's number, of your choosing and unique in its world.
         pos: Where it is in its parent, or in the world if it has none. The origin unless given.
         shape: In the body's own space. Without one, the body only carries its children.
-        angle: Its turn in radians, from +x toward +y.
-        rotation: Its turn, which is normalised.
+        angle: Its rotation in radians, from +x toward +y.
+        rotation: Its rotation, which is normalised.
         static: Marks level geometry. It can still be moved, but does not pair with other static
             bodies.
         layer: Bits for what it is. Query masks and other bodies' masks select by them.
@@ -175,12 +175,12 @@ class BatchMethods:
         rotation: Vec | None = None,
         teleport: bool = False,
     ) -> Plan[int]:
-        """Sets a body's place or turn.
+        """Sets a body's place or rotation.
 
         id: The body.
         pos: Its new place in its parent.
-        angle: Its new turn in radians, from +x toward +y.
-        rotation: Its new turn, as a quaternion.
+        angle: Its new rotation in radians, from +x toward +y.
+        rotation: Its new rotation, as a quaternion.
         teleport: It jumped: neither swept as fast nor blended in a rewind.
         """
         return Plan(as_is, writes=True)
@@ -203,7 +203,7 @@ class BatchMethods:
         teleport: bool = False,
         skip_missing: bool = False,
     ) -> Plan[int]:
-        """Sets the places or turns of many bodies. Gives how many entries were applied.
+        """Sets the places or rotations of many bodies. Gives how many entries were applied.
 
         ids: The bodies.
         pos: A new place for each.
@@ -249,8 +249,8 @@ class BatchMethods:
         id: The body's number, of your choosing and unique in its world.
         pos: Where it is in its parent, or in the world if it has none. The origin unless given.
         shape: In the body's own space. Without one, the body only carries its children.
-        angle: Its turn in radians, from +x toward +y.
-        rotation: Its turn, which is normalised.
+        angle: Its rotation in radians, from +x toward +y.
+        rotation: Its rotation, which is normalised.
         static: Marks level geometry. It can still be moved, but does not pair with other static
             bodies.
         layer: Bits for what it is. Query masks and other bodies' masks select by them.
@@ -311,7 +311,7 @@ class BatchMethods:
 
     @method(writers={"ids": write_ids})
     def get_many(self, ids: Ids, *, at: float | None = None, clamp: bool = False) -> Plan[Places]:
-        """Reads the places and turns of many bodies.
+        """Reads the places and rotations of many bodies.
 
         ids: The bodies.
         at: A past tick to ask about, perhaps with a fraction.
@@ -389,8 +389,8 @@ class BatchMethods:
         point: Probe with this point.
         shape: Probe with this shape.
         pos: The shape's place.
-        angle: The shape's turn in radians, from +x toward +y.
-        rotation: The shape's turn, as a quaternion.
+        angle: The shape's rotation in radians, from +x toward +y.
+        rotation: The shape's rotation, as a quaternion.
         id: Probe with this body's shape at its present place, even with `at`. The body and its
             descendants are not reported.
         sort: Put the ids in ascending order.
@@ -450,8 +450,8 @@ class BatchMethods:
         point: Probe with this point.
         shape: Probe with this shape.
         pos: The shape's place.
-        angle: The shape's turn in radians, from +x toward +y.
-        rotation: The shape's turn, as a quaternion.
+        angle: The shape's rotation in radians, from +x toward +y.
+        rotation: The shape's rotation, as a quaternion.
         id: Probe with this body's shape at its present place, even with `at`. The body and its
             descendants are not reported.
         at: A past tick to ask about, perhaps with a fraction.
@@ -685,8 +685,8 @@ class BatchMethods:
         point: Probe with this point.
         shape: Probe with this shape.
         pos: The shape's place.
-        angle: The shape's turn in radians, from +x toward +y.
-        rotation: The shape's turn, as a quaternion.
+        angle: The shape's rotation in radians, from +x toward +y.
+        rotation: The shape's rotation, as a quaternion.
         id: Probe with this body's shape at its present place, even with `at`. The body and its
             descendants are not reported.
         mask: Only bodies whose `layer` has one of these bits count.
@@ -755,8 +755,8 @@ class BatchMethods:
         point: Probe with this point.
         shape: Probe with this shape.
         pos: The shape's place.
-        angle: The shape's turn in radians, from +x toward +y.
-        rotation: The shape's turn, as a quaternion.
+        angle: The shape's rotation in radians, from +x toward +y.
+        rotation: The shape's rotation, as a quaternion.
         id: Probe with this body's shape at its present place, even with `at`. The body and its
             descendants are not reported.
         mask: Only bodies whose `layer` has one of these bits count.
@@ -1015,8 +1015,8 @@ class BatchMethods:
 
         id: The body.
         pos: Its new place in its parent.
-        angle: Its new turn in radians, from +x toward +y.
-        rotation: Its new turn, as a quaternion.
+        angle: Its new rotation in radians, from +x toward +y.
+        rotation: Its new rotation, as a quaternion.
         up: Which way is up; without it no one is carried.
         max_slope: The steepest ground, in radians.
         mask: Only bodies whose `layer` has one of these bits count.
@@ -1120,8 +1120,8 @@ class WholeWorldMethods:
 
     @method()
     def migrate(self, to: str) -> Plan[bool]:
-        """Hands a world to another node. Only its past ticks are lost. Gives `True` once that
-        node serves the world.
+        """Hands a world to another node, with its history. Gives `True` once that node serves
+        the world.
 
         to: The name of the node that takes it.
         """

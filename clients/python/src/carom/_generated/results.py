@@ -10,14 +10,14 @@ from typing import Literal
 
 @dataclass(slots=True)
 class Places:
-    """The places and turns of bodies; NaN for an unknown id."""
+    """The places and rotations of bodies; NaN for an unknown id."""
 
     pos: array[float]
     """Each body's place in its parent."""
     angles: array[float] | None = None
-    """Each body's turn."""
+    """Each body's angle."""
     rotations: array[float] | None = None
-    """Each body's turn."""
+    """Each body's rotation."""
 
 
 @dataclass(slots=True)

@@ -88,7 +88,7 @@ class _BodyKeys(_AlwaysBodyKeys, total=False):
     shape: Shape
     """In the body's own space. Without one, the body only carries its children."""
     angle: float
-    """Its turn in radians, from +x toward +y."""
+    """Its rotation in radians, from +x toward +y."""
     parent: int
     """The body that it moves and is removed with."""
     ttl: int
@@ -213,7 +213,7 @@ class StoredBody(_AlwaysStoredBody, total=False):
     """A body as a world holds it, with every key that has a value."""
 
     rotation: list[float]
-    """Its turn, which is normalised."""
+    """Its rotation, which is normalised."""
     one_way: list[float]
     """A direction in world space. It stops a `sweep` or `slide` only at a hit whose normal leans
     that way, and never one that starts inside it.
@@ -254,7 +254,7 @@ class Body(_BodyKeys, total=False):
     pos: Vec
     """Where it is in its parent, or in the world if it has none. The origin unless given."""
     rotation: Vec
-    """Its turn, which is normalised."""
+    """Its rotation, which is normalised."""
     static: bool
     """Marks level geometry. It can still be moved, but does not pair with other static bodies."""
     layer: int
