@@ -51,7 +51,7 @@ function* script(dims: number): Generator<Call> {
     yield ["push", { id: 50, pos: vec(9), up }];
     yield ["slide", { id: 100, velocity: vec(60), dt: 1 / 60, ...walk }];
     yield ["slide_many", { ids, deltas: vecs(1), detail: true, ...walk }];
-    yield ["set_tiles", { id: 0, parts: [tick % 16], value: tick % 2 }];
+    yield ["set_tiles", { id: 0, parts: [tick % 16], values: [tick % 2] }];
     yield ["get_tiles", { id: 0 }];
     yield ["batch", { ops: [["pairs"], ["contacts"], ["get", { id: 999 }]] }];
     yield ["tick"];
