@@ -430,7 +430,8 @@ static void try_opening(void)
     globfree(&found);
 
     arm();
-    const bool opened = open_store();
+    /* A file that the disk cannot open is left out of that start, and is whole at the next. */
+    const bool opened = open_store() && rig.entry;
     assert_true(disarm() || opened);
     if (!opened) {
         close_store();
