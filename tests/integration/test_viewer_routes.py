@@ -42,9 +42,7 @@ def create(watched, request):
 @pytest.fixture
 def ask(watched):
     def ask(route, world, **query):
-        response = fetch(
-            watched, f"/viewer/{route}", PAGE, world=world.name, **(AREA | query)
-        )
+        response = fetch(watched, f"/viewer/{route}", PAGE, world=world.name, **(AREA | query))
         assert response.status == 200, response.body
         return decode(response.body)
 
@@ -62,9 +60,7 @@ def strokes(frame):
         kind, _, count, _, *numbers = numbers
         spots, numbers = numbers[: int(count)], numbers[int(count) :]
         places = zip(spots[::2], spots[1::2])
-        found.append(
-            (kind, [None if math.isnan(x) else (round(x), round(y)) for x, y in places])
-        )
+        found.append((kind, [None if math.isnan(x) else (round(x), round(y)) for x, y in places]))
     return found
 
 
@@ -85,9 +81,7 @@ def test_a_frame_holds_what_is_in_view_where_it_is(create, ask):
 def test_a_polygon_and_its_holes_are_one_area(create, ask):
     world = create()
     rings = [[[0, 0], [60, 0], [0, 60]], [[10, 10], [20, 10], [10, 20]]]
-    world.insert(
-        id=1, shape={"type": "polygon", "points": rings[0], "holes": rings[1:]}
-    )
+    world.insert(id=1, shape={"type": "polygon", "points": rings[0], "holes": rings[1:]})
     outer, hole = [[(x + 100, y + 100) for x, y in ring] for ring in rings]
     assert strokes(ask("frame", world)) == [(FILLED, [*outer, None, *hole])]
 
@@ -172,16 +166,12 @@ def test_a_speck_is_where_get_puts_its_body(create, ask, query):
     ]
     bodies = [{"shape": shape, **more} for shape in shapes for more in keys]
     world.insert(id=99, pos=[7, 7])
-    world.insert_many(
-        bodies=[{"id": n, "pos": [5 * n, 0], **b} for n, b in enumerate(bodies)]
-    )
+    world.insert_many(bodies=[{"id": n, "pos": [5 * n, 0], **b} for n, b in enumerate(bodies)])
     world.tick()
     for n in [99, *range(len(bodies))]:
         world.move(id=n, pos=[-3 * n % 50, 20])
     world.tick()
-    specks = list(
-        struct.iter_unpack("<HHBBI", ask("frame", world, **query)["columns"]["specks"])
-    )
+    specks = list(struct.iter_unpack("<HHBBI", ask("frame", world, **query)["columns"]["specks"]))
     assert [speck[-1] for speck in specks] == list(range(len(bodies)))
     for x, y, _, style, id in specks:
         body = world.get(id=id, **query)
@@ -198,9 +188,7 @@ def test_the_past_has_its_own_bodies_contacts_and_hits(create, ask):
     world.tick()
     world.move(id=2, pos=[15, 60])
     world.tick()
-    calls = json.dumps(
-        [["ray", "raycast", {"origin": [80, 0], "to": [12, 0], "mode": "all"}]]
-    )
+    calls = json.dumps([["ray", "raycast", {"origin": [80, 0], "to": [12, 0], "mode": "all"}]])
     query = {"contacts": "true", "selected": 2, "calls": calls}
     now, then = ask("frame", world, **query), ask("frame", world, at=1, **query)
     assert (now["answers"]["ray"], now["columns"]["contacts"]) == ({"result": []}, b"")
@@ -233,17 +221,13 @@ FLOORS = [
 @pytest.mark.parametrize("floor", FLOORS, ids=lambda shape: shape["type"])
 def test_a_contact_is_told_from_either_side_and_across_a_margin(create, ask, floor):
     world = create(dims=3)
-    world.insert_many(
-        bodies=[{"id": 1, "shape": floor}, ball(2, [3, 0.75, 4], 1, margin=1)]
-    )
+    world.insert_many(bodies=[{"id": 1, "shape": floor}, ball(2, [3, 0.75, 4], 1, margin=1)])
     for height in 0.75, 1, 1.5:
         world.move(id=2, pos=[3, height, 4])
         world.tick()
         for id, way in (2, 1), (1, -1):
             (touch,) = ask("frame", world, selected=id)["selected"]["touches"]["first"]
-            assert [*touch["normal"], touch["depth"]] == approx(
-                [0, way, 0, 1 - height], abs=1e-3
-            )
+            assert [*touch["normal"], touch["depth"]] == approx([0, way, 0, 1 - height], abs=1e-3)
             assert touch["point"][::2] == approx([3, 4], abs=0.05)
             assert id == 1 or touch["point"][1] == approx(0, abs=0.01)
 
@@ -253,18 +237,13 @@ def test_the_page_can_call_only_what_reads(create, ask):
     world.insert(ball(1, [0, 0]))
     calls = [["a", "remove", {"id": 1}], ["b", "get", 5], 7, ["c", "get", {"id": 1}]]
     answers = ask("calls", world, calls=json.dumps(calls))
-    assert [list(answer) for answer in answers.values()] == [["error"]] * 3 + [
-        ["result"]
-    ]
+    assert [list(answer) for answer in answers.values()] == [["error"]] * 3 + [["result"]]
 
 
 def test_a_call_cannot_ask_for_more_than_a_client_may(create, ask):
     world = create()
     world.insert(id=1, shape={"type": "tiles", "size": [4200, 4200], "cell": [1, 1]})
-    calls = [
-        [str(n), "get_tiles", {"id": 1, "min": [0, 0], "size": [n, n]}]
-        for n in (4200, 1)
-    ]
+    calls = [[str(n), "get_tiles", {"id": 1, "min": [0, 0], "size": [n, n]}] for n in (4200, 1)]
     answers = ask("calls", world, calls=json.dumps(calls))
     assert [list(answer) for answer in answers.values()] == [["error"], ["result"]]
 
@@ -273,9 +252,7 @@ def test_a_call_cannot_ask_for_more_than_a_client_may(create, ask):
 def test_a_quadtree_of_any_size_is_drawn_around_its_bodies(create, ask, count):
     world = create()
     places = [[10 + n % 20 * 4, 10 + n // 20 * 4] for n in range(count)]
-    world.insert_many(
-        bodies=[ball(n, pos, 3, static=True) for n, pos in enumerate(places)]
-    )
+    world.insert_many(bodies=[ball(n, pos, 3, static=True) for n, pos in enumerate(places)])
     frame = ask("frame", world, quadtree="true")
     cells = from_f32(frame["columns"]["cells"])
     left, top, _, right, bottom = cells[:5]
@@ -295,9 +272,7 @@ def test_a_quadtree_of_any_size_is_drawn_around_its_bodies(create, ask, count):
 )
 def test_the_extent_leaves_out_only_strays(create, ask, places, static, box, strays):
     world = create()
-    world.insert_many(
-        bodies=[ball(n, [0, y], 1, static=n < static) for n, y in enumerate(places)]
-    )
+    world.insert_many(bodies=[ball(n, [0, y], 1, static=n < static) for n, y in enumerate(places)])
     extent = ask("extent", world)
     assert ([y for _, y in extent["box"]], extent["strays"]) == (box, strays)
 
@@ -329,9 +304,7 @@ def test_a_selected_grid_keeps_its_size_and_cell(create, ask, shape):
 def test_any_data_is_spelt_as_json(create, ask):
     world = create()
     deep = json.loads("[" * 20 + "]" * 20)
-    world.insert(
-        ball(1, [0, 0], data={1: math.nan, None: '\0"\u009b', "deep": deep, "b": b"a"})
-    )
+    world.insert(ball(1, [0, 0], data={1: math.nan, None: '\0"\u009b', "deep": deep, "b": b"a"}))
     text = ask("frame", world, selected=1)["selected"]["data"]
     assert json.loads(text) == {
         "1": None,
@@ -344,9 +317,7 @@ def test_any_data_is_spelt_as_json(create, ask):
 def test_a_crowd_costs_a_few_bytes_a_body(watched, create):
     world = create()
     world.insert_many(bodies=[ball(n, [n % 100, n // 100], 4) for n in range(10_000)])
-    response = fetch(
-        watched, "/viewer/frame", world=world.name, contacts="true", **AREA
-    )
+    response = fetch(watched, "/viewer/frame", world=world.name, contacts="true", **AREA)
     assert len(response.body) < 101_000
     assert decode(response.body)["omitted"] == ["contacts"]
 
@@ -363,9 +334,7 @@ def test_a_crowd_costs_a_few_bytes_a_body(watched, create):
     ],
 )
 def test_a_bad_parameter_is_named(watched, create, key, value):
-    response = fetch(
-        watched, "/viewer/frame", world=create().name, **(AREA | {key: value})
-    )
+    response = fetch(watched, "/viewer/frame", world=create().name, **(AREA | {key: value}))
     assert response.status == 400 and response.body.startswith(key.encode())
     assert response.headers["Content-Type"].startswith("text/plain")
 
@@ -387,16 +356,12 @@ def pause(server, world, **query):
 
 
 def is_kept(server, paused):
-    return (
-        fetch(server, "/viewer/calls", copy=decode(paused.body)["copy"]).status == 200
-    )
+    return fetch(server, "/viewer/calls", copy=decode(paused.body)["copy"]).status == 200
 
 
 def play(world, count, ticks):
     for tick in range(ticks):
-        world.move_many(
-            ids=u32(range(count)), pos=f32([3 * n, tick] for n in range(count))
-        )
+        world.move_many(ids=u32(range(count)), pos=f32([3 * n, tick] for n in range(count)))
         world.tick()
 
 
@@ -434,9 +399,7 @@ def test_copies_are_few_counted_and_go_when_left(start_server):
         fetch(server, "/viewer/resume", copy=decode(paused.body)["copy"])
         assert not is_kept(server, paused)
     assert pause(server, world, lease=0.1).status == 200
-    wait_for(
-        lambda: client.call("info")["memory"] < before + size / 4, "the lease to end"
-    )
+    wait_for(lambda: client.call("info")["memory"] < before + size / 4, "the lease to end")
 
 
 def test_a_copy_goes_before_any_history(start_server):
@@ -448,9 +411,7 @@ def test_a_copy_goes_before_any_history(start_server):
     paused = pause(server, world)
     filler, count = client.create("filler"), 0
     while is_kept(server, paused):
-        filler.insert_many(
-            bodies=[{"id": count + n, "data": bytes(900)} for n in range(20)]
-        )
+        filler.insert_many(bodies=[{"id": count + n, "data": bytes(900)} for n in range(20)])
         count += 20
     assert count > 20 and world.stats()["oldest_tick"] == 1
 
@@ -464,9 +425,7 @@ def test_copies_can_be_read_resumed_and_shed_all_at_once(start_server):
     client = server.connect()
     world = client.create("match", history=20)
     world.insert_many(bodies=[ball(n, [3 * n, 0], 1) for n in range(500)])
-    world.insert(
-        id=500, shape={"type": "tiles", "size": [2, 1], "cell": [1, 1], "cells": [1, 0]}
-    )
+    world.insert(id=500, shape={"type": "tiles", "size": [2, 1], "cell": [1, 1], "cells": [1, 0]})
     play(world, 500, 20)
     keys = [decode(pause(server, world).body)["copy"]]
 
@@ -475,9 +434,7 @@ def test_copies_can_be_read_resumed_and_shed_all_at_once(start_server):
             paused = pause(server, world, lease=turn % 3)
             if paused.status == 200:
                 keys.append(decode(paused.body)["copy"])
-            frame = fetch(
-                server, "/viewer/frame", copy=keys[-1], at=1.5, selected=500, **AREA
-            )
+            frame = fetch(server, "/viewer/frame", copy=keys[-1], at=1.5, selected=500, **AREA)
             assert frame.status in (200, 410, 503)
             assert frame.status != 200 or decode(frame.body)["bodies"] == 501
             fetch(server, "/viewer/resume", copy=keys[-1 - min(number, len(keys) - 1)])
@@ -491,9 +448,7 @@ def test_copies_can_be_read_resumed_and_shed_all_at_once(start_server):
             with contextlib.suppress(RpcError):
                 for first in range(0, 8000, 200):
                     filler.insert_many(
-                        bodies=[
-                            {"id": first + n, "data": bytes(900)} for n in range(200)
-                        ]
+                        bodies=[{"id": first + n, "data": bytes(900)} for n in range(200)]
                     )
             filler.drop()
     for watcher in watchers:

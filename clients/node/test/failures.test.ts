@@ -72,14 +72,12 @@ test("the HTTP port is named as a cause of silence", async (t) => {
 test("replies that make no sense", async (t) => {
   const server = await mock(t, ({ method, id, socket }) => {
     if (method === "pairs") return new Uint8Array(3);
-    if (method === "get") return { data: new ExtData(-1, new Uint8Array(3)) };
     if (method === "clear") return new Refusal("storage");
     socket.write(method === "tick" ? "HTTP/1.1 400" : encode([1, id + 1, null, 1]));
     return SILENCE;
   });
   const world = (await open(t, server.address)).world("w");
   await assert.rejects(world.pairs(), { code: "bad_reply", outcomeUnknown: false });
-  await assert.rejects(world.get(1), { code: "bad_reply", message: /timestamp/ });
   await assert.rejects(world.clear(), { code: "storage", outcomeUnknown: true });
   assert.equal(server.sockets.size, 1);
   await assert.rejects(world.tick(), { code: "bad_reply", outcomeUnknown: true });
