@@ -27,9 +27,9 @@ static void log_slow(const request *request, uint64_t took)
              request->name.data ? proto_quote(request->name).text : "", (double)took / MILLISECOND);
 }
 
-inline connection_state time_slice_finish_request(connection *connection, workspace *workspace,
-                                                  const request *request, outcome outcome,
-                                                  uint64_t started, uint64_t ended)
+static inline connection_state finish_request(connection *connection, workspace *workspace,
+                                              const request *request, outcome outcome,
+                                              uint64_t started, uint64_t ended)
 {
     const worker *worker = connection->worker;
     method_metrics *counts = metrics_of(&workspace->metrics, outcome.method);
@@ -40,6 +40,13 @@ inline connection_state time_slice_finish_request(connection *connection, worksp
     }
     inbox_advance(&connection->inbox);
     return outcome.hang_up ? CONNECTION_ENDING : CONNECTION_RUNNING;
+}
+
+connection_state time_slice_finish_request(connection *connection, workspace *workspace,
+                                           const request *request, outcome outcome,
+                                           uint64_t started, uint64_t ended)
+{
+    return finish_request(connection, workspace, request, outcome, started, ended);
 }
 
 /* ---- Worlds ---- */
@@ -202,7 +209,7 @@ static connection_state run_requests(connection *connection, workspace *workspac
         connection_state next = answer(connection, call, &request, &outcome);
         if (next != CONNECTION_RUNNING) return next;
         const uint64_t ended = read_clock(worker);
-        next = time_slice_finish_request(connection, workspace, &request, outcome, started, ended);
+        next = finish_request(connection, workspace, &request, outcome, started, ended);
         if (next != CONNECTION_RUNNING) return next;
         if (inbox->bytes.size - inbox->start > QUICK_PARSE) unlock_world(connection);
         started = ended;
