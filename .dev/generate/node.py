@@ -340,8 +340,8 @@ def _readers_file(schema: Schema) -> str:
             keys["Or".join(records)] = [key for name in records for key in keys[name]]
     keys["Shape"] = [key for shape in schema.shapes for key in shape.keys_going(False)]
     return (
-        "// A reader for each record. Each key has a line of its own, since JavaScript engines set\n"
-        "// a named property several times as fast as a computed one.\n"
+        "// A reader for each record. Each key has a line of its own, since JavaScript engines\n"
+        "// set a named property several times as fast as a computed one.\n"
         'import * as read from "../results.js";\n'
         'import { setField, type Fields, type Unpacker } from "../unpacker.js";\n\n'
     ) + "\n".join(_record_reader(name, keys[name]) for name in keys)
