@@ -306,7 +306,8 @@ OUT_OF_LINE static void mend_buried_hit(ray_search *search)
     affine origin = affine_shift(search->ray.origin);
     placed_shape_of_ball(&point, search->selector.view->world->dims, &origin, 0);
     const obstacles bodies = {.selector = &search->selector, .two_way = true};
-    seam_mend_hit(&bodies, &point, search->ray.dir, true, &search->hit.t, &search->hit.normal);
+    seam_mend_hit(&bodies, search->slot, &point, search->ray.dir, true, &search->hit.t,
+                  &search->hit.normal);
     search->t = ray_search_time(search, search->hit.t);
 }
 

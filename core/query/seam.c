@@ -61,7 +61,18 @@ static const seam_surface *common_surface(const seam_surface *seen, int count, d
     return earliest;
 }
 
-bool seam_mend_hit(const obstacles *obstacles, const placed_shape *probe, dvec delta,
+/* Whether the probe, shifted, is at the mouth of a crack beside the body. */
+static bool is_beside(const seam_site *site, uint32_t slot, dvec shift)
+{
+    const selector *selector = site->obstacles->selector;
+    placed_shape body, probe = *site->probe;
+    view_placed_shape(selector->view, slot, selector->work, &body);
+    placed_shape_move_to(&probe, dvec_add(probe.place.origin, shift));
+    double eps = greater(site->eps, seam_magnitude(&body) * RELATIVE_EPS);
+    return selector->view->world->narrow->touches(&probe, &body, 1.5 * eps, selector->work);
+}
+
+bool seam_mend_hit(const obstacles *obstacles, uint32_t slot, const placed_shape *probe, dvec delta,
                    bool keeps_time, double *t, dvec *normal)
 {
     double length = dvec_length(delta);
@@ -91,7 +102,10 @@ bool seam_mend_hit(const obstacles *obstacles, const placed_shape *probe, dvec d
      * it. */
     bool is_late = !is_far && common->depth > site.eps / 32;
     bool moves = is_buried ? is_far || !keeps_time : is_late && !keeps_time;
-    if (moves) *t = greater(*t + common->depth / dvec_dot(common->normal, delta), 0);
+    double moved = greater(*t + common->depth / dvec_dot(common->normal, delta), 0);
+    /* A neighbour that the path only skims is met far from this body, and makes no seam with it. */
+    if (is_far && (moved > *t || !is_beside(&site, slot, dvec_scale(delta, moved)))) return false;
+    if (moves) *t = moved;
     if (is_buried) *normal = common->normal;
     return is_buried || moves;
 }

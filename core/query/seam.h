@@ -34,10 +34,11 @@ bool seam_candidates_near(const seam_candidates *list, uint32_t slot, carom_aabb
 
 /* ---- Buried faces ---- */
 
-/* For a probe that hits, at `*t` along `delta`, a face with the normal `*normal`. If that face is
- * buried in a seam, gives the common surface's normal and time instead. True if either changed.
- * With `keeps_time`, a time that is right to within a few eps stays as it is. */
-bool seam_mend_hit(const obstacles *obstacles, const placed_shape *probe, dvec delta,
+/* For a probe that hits, at `*t` along `delta`, a face of the body in `slot` with the normal
+ * `*normal`. If that face is buried in a seam, gives the common surface's normal and time instead.
+ * True if either changed. With `keeps_time`, a time that is right to within a few eps stays as it
+ * is. */
+bool seam_mend_hit(const obstacles *obstacles, uint32_t slot, const placed_shape *probe, dvec delta,
                    bool keeps_time, double *t, dvec *normal);
 
 /* When the front of a probe comes level with `point`; 0 for one that is concave. */

@@ -143,7 +143,9 @@ static void mend_buried_hit(sweep_search *search)
                          dvec_round(dvec_add(dvec_of(search->probe->box.max), shift))};
     if (!seam_candidates_near(&search->tested, search->slot, there)) return;
     double t = touch_t;
-    if (!seam_mend_hit(search->obstacles, search->probe, delta, false, &t, &first->normal)) return;
+    if (!seam_mend_hit(search->obstacles, search->slot, search->probe, delta, false, &t,
+                       &first->normal))
+        return;
     first->t = lesser(t, 1);
     first->point = dvec_along(first->point, delta, first->t - touch_t);
 }

@@ -200,12 +200,47 @@ TEST(corners_that_touch_let_nothing_through)
     }
 }
 
+/* A wall that the ray skims lies within a few eps of the corner that it hits. That wall's surface
+ * is met far from there, if at all. */
+TEST(a_skimmed_neighbour_does_not_move_a_hit_off_its_body)
+{
+    game game = game_start(carom_settings_default(2), 9, NULL);
+    const carom_view *view = carom_world_now(game.world);
+    const double eps = 4100 * 0x1p-20;
+    size_t hits = 0;
+    for (int round = 0; round < 20000; round++) {
+        carom_body walls[] = {carom_body_default(1), carom_body_default(2)};
+        walls[0].shape = (carom_shape){CAROM_SHAPE_BOX, .half = {5, 0.5f, 0}};
+        walls[0].angle = rng_real(&game.rng, -3, 3);
+        float c = cosf(walls[0].angle), s = sinf(walls[0].angle);
+        walls[0].pos = (carom_vec3){4000 + 5 * c - s / 2, 4000 + 5 * s + c / 2, 0};
+        walls[1].shape = (carom_shape){CAROM_SHAPE_BOX, .half = {20, 0.5f, 0}};
+        walls[1].angle = rng_real(&game.rng, -0.004, 0.004);
+        walls[1].pos = (carom_vec3){4000, 3999.5f - rng_real(&game.rng, 0, 6 * eps), 0};
+        assert_ok(carom_world_insert(game.context, game.world, walls, 2, CAROM_REPLACE));
+        const carom_raycast ray = {
+            {3990, 4000 + rng_real(&game.rng, 0, 4 * eps), 0}, {1, 0, 0}, .max_t = 100};
+        carom_ray_hits found;
+        assert_ok(carom_view_raycast(game.context, view, &ray, NULL, &found));
+        if (found.count == 0 || found.hits[0].id != 1) continue;
+        hits++;
+        const carom_nearest nearest = {.point = found.hits[0].point, .k = 1, .max_distance = 100};
+        const carom_filter only_first = {1, .exclude = &walls[1].id, .exclude_count = 1};
+        carom_neighbours near;
+        assert_ok(carom_view_nearest(game.context, view, &nearest, &only_first, &near));
+        assert_near(near.neighbours[0].distance, 0, 2 * eps);
+    }
+    assert_true(hits > 5000);
+    game_end(&game);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_shot_at_a_joint_meets_the_top),
         cmocka_unit_test(a_point_that_runs_down_a_step_stops_at_its_foot),
         cmocka_unit_test(running_along_the_top_is_no_hit),
+        cmocka_unit_test(a_skimmed_neighbour_does_not_move_a_hit_off_its_body),
         cmocka_unit_test(corners_that_touch_let_nothing_through),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
