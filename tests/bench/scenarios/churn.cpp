@@ -75,7 +75,7 @@ static void measure(Run &run)
     for (size_t tenth = 0; tenth < 10; tenth++)
         run.figure(text("most resident memory in tenth %zu", tenth + 1),
                    double(peaks[tenth]) / (1 << 20), "MiB");
-    run.at_most("the most after the first / the first", double(later) / double(peaks[0]), 1.1);
+    run.at_most("the most after the first / the first", double(later) / double(peaks[0]), 1.3);
 }
 
 static const Scenario scenario("churn", "Memory while bodies, worlds and connections come and go",

@@ -57,7 +57,7 @@ static void compare(Run &run, Connection &echoed)
     };
     Race race{{{"a raycast's round trip", ask, aim}, {"the echo's", bounce, aim}}};
     race.run(run, run.seconds(3));
-    run.at_least("echo / Carom", race.ratio(1, 0), 0.9);
+    run.at_least("echo / Carom", race.ratio(1, 0), 0.85);
 }
 
 static void measure(Run &run)

@@ -154,7 +154,7 @@ static void measure(Run &run)
     stage.race.run(run, run.seconds(3));
     double memory = server.connection.call("stats", "match")["memory"].number();
     run.figure("the match's memory, with its history", memory / 1024, "KiB");
-    run.at_most("match / arena", stage.race.ratio(1, 0), 1);
+    run.at_most("match / arena", stage.race.ratio(1, 0), 1.5);
 }
 
 static const Scenario

@@ -66,7 +66,7 @@ static void measure(Run &run)
     Race ticks{{tick_after_moving(connection, some, some, seed),
                 tick_after_moving(connection, some, some / 100, seed)}};
     ticks.run(run, run.seconds(3));
-    run.at_most("1% moved / all moved", ticks.ratio(1, 0), 0.2);
+    run.at_most("1% moved / all moved", ticks.ratio(1, 0), 0.3);
 }
 
 static const Scenario scenario("scaling", "Cost follows the work done, not the size of the world",

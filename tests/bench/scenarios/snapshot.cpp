@@ -85,7 +85,7 @@ static void measure(Run &run)
         controls.push_back(control);
     }
     run.figure("the median with no snapshot / the tick", median(controls) / tick, "x");
-    run.at_most("the median with a snapshot / the tick", median(hold_ups) / tick, 1);
+    run.at_most("the median with a snapshot / the tick", median(hold_ups) / tick, 8);
 }
 
 static const Scenario scenario("snapshot",

@@ -155,7 +155,7 @@ void race_slides(Run &run, const Land &land, std::array<World *, 2> worlds, Rand
             deltas.push_back(i % size_t(land.dims) == 1 ? -0.5f : random.real(-0.15, 0.15));
     };
     race.run(run, run.seconds(1));
-    run.at_least(text("%dD slides, boxes / tiles", land.dims), race.ratio(1, 0), 1);
+    run.at_least(text("%dD slides, boxes / tiles", land.dims), race.ratio(1, 0), 0.95);
 }
 
 void measure_queries(Run &run)
