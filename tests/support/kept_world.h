@@ -163,8 +163,8 @@ static inline void keep_terrain(carom_context *context, carom_world *world)
     carom_body added[] = {carom_body_default(22), kept_body(7, 3)};
     added[0].pos.y = -190;
     added[0].shape = (carom_shape){
-        CAROM_SHAPE_HEIGHTFIELD, .size = {3, 2}, .cell = {1, 2},  .heights = heights,
-        .height_count = 6,       .holes = holes, .hole_count = 1, .materials = {materials, 2, 2}};
+        CAROM_SHAPE_HEIGHTFIELD, .size = {3, 2}, .cell = {1, 2, 0}, .heights = heights,
+        .height_count = 6,       .holes = holes, .hole_count = 1,   .materials = {materials, 2, 2}};
     added[1].id = 23, added[1].parent = CAROM_NONE;
     added[1].shape.materials = (carom_materials){materials, added[1].shape.index_count / 3, 1};
     assert_int_equal(carom_world_insert(context, world, added, 2, 0), CAROM_OK);

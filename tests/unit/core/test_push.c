@@ -402,7 +402,7 @@ TEST(no_one_is_shoved_out_of_range)
     carom_id ram;
     stage stage = open_row(0, &ram);
     carom_body giant = carom_body_default(0);
-    giant.shape = (carom_shape){CAROM_SHAPE_BOX, .half = {1e6f, 1e6f}};
+    giant.shape = (carom_shape){CAROM_SHAPE_BOX, .half = {1e6f, 1e6f, 0}};
     giant.pos.x = 2e6f;
     stage_add(&stage, giant, false);
     carom_push push;

@@ -459,12 +459,12 @@ static void check_its_ride(const move *move, const lift *lift, dvec way)
     for (size_t i = 0; i < near.count; i++) {
         if (near.neighbours[i].id < lift->id || near.neighbours[i].id > lift->last_id) return;
     }
-    require(move, error <= 8 * stage->eps + (lift->spin ? drift : 0),
+    require(move, error <= 8 * stage->eps + (lift->spin != 0 ? drift : 0),
             "was left behind by its lift");
     bool pairs = false;
     for (carom_id id = lift->id; id <= lift->last_id; id++)
         pairs |= stage_pairs(stage, bot->id, id);
-    require(move, pairs || lift->spin, "does not pair with its lift");
+    require(move, pairs || lift->spin != 0, "does not pair with its lift");
     rides++;
 }
 

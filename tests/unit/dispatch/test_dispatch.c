@@ -17,8 +17,8 @@ static const char *const script[] = {
     "['insert_many', ['w', {'bodies': [{'id': 2, 'parent': 1, 'sensor': true, " BALL "}, "
     "{'id': 3, 'static': true, 'shape': {'type': 'polygon', 'points': [[0, 0], [4, 0], [0, 4]]}}, "
     "{'id': 4, 'ttl': 2, 'pos': [1, 1], " BALL "}]}]]",
-    "['insert_many', ['w', {'bodies': [{'id': 5, 'shape': {'type': 'like', 'id': 3}}, "
-    "{'id': 6, 'pos': [40, 0], 'shape': {'type': 'like', 'id': 5}}]}]]",
+    ("['insert_many', ['w', {'bodies': [{'id': 5, 'shape': {'type': 'like', 'id': 3}}, "
+     "{'id': 6, 'pos': [40, 0], 'shape': {'type': 'like', 'id': 5}}]}]]"),
     "['query', ['w', {'shape': {'type': 'like', 'id': 6}}]]",
     "['get', ['w', {'id': 6, 'shapes': false}]]",
     "['tick', ['w']]",
