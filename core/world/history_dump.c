@@ -33,22 +33,23 @@ static void write_report(serializer *writer, const carom_tick *report)
 }
 
 /* Until a frame closes, its jumps are in the marks. */
-static void write_poses(serializer *writer, const carom_world *world, const history_frame *frame,
-                        const uint32_t *numbers)
+SPECIALISED void write_poses(serializer *writer, const carom_world *world,
+                             const history_frame *frame, const uint32_t *numbers, int dims)
 {
-    const size_t values = (size_t)world->dims + rotation_width(world->dims);
+    const size_t values = (size_t)dims + rotation_width(dims);
     const bool open = frame == world->history.open;
     write_word(writer, frame->pose_count);
     for (uint32_t i = 0; i < frame->pose_count; i++) {
-        const pose_record *record = frame_record(frame, i, world->dims);
+        const pose_record *record = frame_record(frame, i, dims);
         const uint32_t slot = record->slot & RECORD_SLOT;
         if (record->slot & RECORD_EMPTY) {
             write_word(writer, numbers[slot] | POSE_EMPTY);
             continue;
         }
         bool jumped = open ? world_marks(world)[slot] & MARK_JUMPED : record->slot & RECORD_JUMPED;
-        write_word(writer, numbers[slot] | (jumped ? POSE_JUMPED : 0u));
-        write_array(writer, record->values, values);
+        uint32_t *words = writer_take(writer, 1 + values);
+        words[0] = numbers[slot] | (jumped ? POSE_JUMPED : 0u);
+        memcpy(words + 1, record->values, values * WORD);
     }
 }
 
@@ -84,7 +85,12 @@ carom_status write_history(carom_context *context, serializer *writer, const car
         write_report(writer, &history_frame_of(history, tick)->report);
     }
     for (uint64_t tick = world->tick + 1; tick > oldest && !writer->refused; tick--) {
-        write_poses(writer, world, history_frame_of(history, tick), numbers);
+        const history_frame *frame = history_frame_of(history, tick);
+        if (world->dims == 2) {
+            write_poses(writer, world, frame, numbers, 2);
+        } else {
+            write_poses(writer, world, frame, numbers, 3);
+        }
         write_copies(writer, world, tick, numbers, shapes);
     }
     return CAROM_OK;

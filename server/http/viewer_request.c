@@ -107,7 +107,7 @@ static proto_code choose_view(viewer_request *request)
         call, carom_world_rewind(call->context, call->world, request->at, true, &request->view));
 }
 
-static proto_code open_world(viewer_request *request)
+proto_code viewer_acquire(viewer_request *request)
 {
     call *call = &request->call;
     const proto_text key = exchange_parameter(request->exchange, "copy");
@@ -126,7 +126,7 @@ static proto_code open_world(viewer_request *request)
 void viewer_release(viewer_request *request)
 {
     if (!request->entry && !request->copy) return;
-    request->exchange->held_ns = clock_now() - request->locked_at;
+    request->exchange->held_ns += clock_now() - request->locked_at;
     if (request->entry) registry_leave(request->entry);
     if (request->copy) frozen_leave(&request->exchange->server->frozen, request->copy);
     request->entry = NULL;
@@ -156,7 +156,7 @@ void viewer_run(exchange *exchange, proto_code (*answer)(viewer_request *request
     call->session = &session;
     call->out = &exchange->body;
     call->name = exchange_parameter(exchange, "world");
-    proto_code code = ready ? open_world(&request)
+    proto_code code = ready ? viewer_acquire(&request)
                             : proto_fail(&call->error, PROTO_OUT_OF_MEMORY, "out of memory");
     if (code == PROTO_OK) code = answer(&request);
     viewer_release(&request);

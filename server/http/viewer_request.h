@@ -34,6 +34,9 @@ void viewer_run(exchange *exchange, proto_code (*answer)(viewer_request *request
 /* Lets go of the world early, for an answer that has more to do without it. */
 void viewer_release(viewer_request *request);
 
+/* Takes the world again after viewer_release. Its name may have passed to another meanwhile. */
+proto_code viewer_acquire(viewer_request *request);
+
 /* Leaves `value` alone if the parameter is absent. */
 proto_code viewer_number(viewer_request *request, const char *name, double low, double high,
                          double *value);
