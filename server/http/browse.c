@@ -117,8 +117,7 @@ static proto_code measure(viewer_request *request, bool sensors, proto_buffer *b
     for (size_t i = 0; i < found.count; i += found.count / BODIES_MEASURED + 1) {
         carom_glance seen;
         PROTO_TRY(viewer_glance(request, found.ids[i], &seen));
-        const bool is_level = seen.is_static || viewer_is_scenery(seen.type);
-        const measured body = {seen.box, is_level ? LEVEL_WEIGHT : 1, 0};
+        const measured body = {seen.box, viewer_is_level(&seen) ? LEVEL_WEIGHT : 1, 0};
         if (seen.has_box && !proto_buffer_append(bodies, &body, sizeof body)) {
             return proto_fail(&request->call.error, PROTO_OUT_OF_MEMORY, "out of memory");
         }

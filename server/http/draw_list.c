@@ -24,6 +24,7 @@ typedef struct pen {
     proto_buffer *strokes;
     size_t *outlines_left;
     unsigned style;
+    carom_vec3 one_way;
     spot origin, axes[2]; /* of the body's own space, in pixels */
 } pen;
 
@@ -93,8 +94,10 @@ static bool begin_stroke(pen *pen, stroke_kind kind, size_t spots)
     if (*pen->outlines_left == 0 || pen->strokes->size > MOST_STROKE_BYTES) return false;
     --*pen->outlines_left;
     const float head[] = {(float)kind, (float)pen->style, (float)(2 * spots)};
+    const float way = frame_is_one_way(pen->one_way) ? atan2f(pen->one_way.y, pen->one_way.x) : NAN;
     return proto_buffer_append(pen->strokes, head, sizeof head) &&
-           proto_buffer_append(pen->strokes, &pen->state->body.id, sizeof(carom_id));
+           proto_buffer_append(pen->strokes, &pen->state->body.id, sizeof(carom_id)) &&
+           proto_buffer_append(pen->strokes, &way, sizeof way);
 }
 
 static void add_spot(pen *pen, spot at)
@@ -215,7 +218,11 @@ static void draw_run(pen pen, const tile_block *run, uint32_t value)
 {
     carom_shape whole = {.type = CAROM_SHAPE_BOX};
     const patch box = enter_block(&pen, run, &whole.half);
-    const carom_shape *own = shape_of_tile(&pen.state->body.shape, value);
+    const carom_shape *tiles = &pen.state->body.shape;
+    const carom_shape *own = shape_of_tile(tiles, value);
+    if (value <= tiles->palette_count && frame_is_one_way(tiles->palette[value - 1].one_way)) {
+        pen.one_way = tiles->palette[value - 1].one_way;
+    }
     if (!is_in_view(pen.frame, box) || draw_plain_shape(&pen, own ? own : &whole)) return;
     pen.frame->omitted[OMITTED_OUTLINES] = true;
     draw_speck(pen.frame, box, pen.style, pen.state->body.id);
@@ -297,9 +304,10 @@ static proto_code draw_body(viewer_frame *frame, const carom_glance *body)
     PROTO_TRY(viewer_get(frame->request, body->id, &state));
     pen pen = {.frame = frame,
                .state = &state,
-               .strokes = &frame->columns[COLUMN_SHAPES],
+               .strokes = &frame->columns[viewer_is_level(body) ? COLUMN_LEVEL : COLUMN_SHAPES],
                .outlines_left = sensor ? &frame->sensor_outlines_left : &frame->outlines_left,
-               .style = style};
+               .style = style,
+               .one_way = state.body.one_way};
     if (draw_shape(&pen)) return PROTO_OK;
     frame->omitted[OMITTED_OUTLINES] = true;
     if (body->has_box && !sensor) draw_speck(frame, box, style, body->id);

@@ -2,17 +2,19 @@
  *
  * Numbers are little-endian. Every column has a bound, so a frame's size does not grow with the
  * world. A style is the lowest layer bit's number, plus 32 times a body_kind, plus STYLE_ROUND.
+ * The level is the static bodies and the scenery, and is sent only when it has changed.
  *
  * In 2D, places are in pixels from the frame's least corner:
  *
- * shapes, selection  f32: a stroke_kind, a style, how many numbers follow the u32 id, and those
+ * shapes, level,     f32: a stroke_kind, a style, how many numbers it has, its u32 id, the angle of
+ * selection          its `one_way` or NaN, and those numbers
  * specks             10 bytes for a body too small or too many to outline: x and y as u16 quarter
  *                    pixels, its width and height less one as a low and a high nibble, its style,
  *                    its id
  *
  * In 3D they are in the world:
  *
- * shapes, level      a `solid` for each body; the level is the static ones and the scenery
+ * shapes, level      a `solid` for each body
  * specks             a `speck` for a body too small or too many for that
  *
  * In both:
@@ -35,7 +37,8 @@ typedef enum stroke_kind {
 
 typedef enum body_kind { BODY_MOVING, BODY_STATIC, BODY_SENSOR, BODY_FAST } body_kind;
 
-enum { STYLE_ROUND = 128, SPECK_LARGEST = 16 };
+/* Only a solid's style has room for STYLE_ONE_WAY. */
+enum { STYLE_ROUND = 128, STYLE_ONE_WAY = 256, SPECK_LARGEST = 16 };
 
 /* Each but the last is a shape that reaches from -1 to 1, with y as its axis or its normal. */
 typedef enum solid_form {
@@ -127,6 +130,11 @@ static inline unsigned frame_style_of(const carom_glance *body)
     if (body->sensor) kind = BODY_SENSOR;
     const unsigned bit = body->layer ? (unsigned)__builtin_ctz(body->layer) : 0;
     return bit + 32 * kind + (body->type == CAROM_SHAPE_BALL ? STYLE_ROUND : 0);
+}
+
+static inline bool frame_is_one_way(carom_vec3 one_way)
+{
+    return one_way.x != 0 || one_way.y != 0 || one_way.z != 0;
 }
 
 /* Draws the bodies that the request has found, and counts their layers. The match waits meanwhile,

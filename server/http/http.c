@@ -76,6 +76,7 @@ static const route_entry routes[] = {
     {"/viewer/extent", route_extent, ROUTE_VIEWING},
     {"/viewer/frame", route_frame, ROUTE_VIEWING},
     {"/viewer/shapes", route_shapes, ROUTE_VIEWING},
+    {"/viewer/blocks", route_blocks, ROUTE_VIEWING},
     {"/viewer/calls", route_calls, ROUTE_VIEWING},
     {"/viewer/pause", route_pause, ROUTE_VIEWING},
     {"/viewer/resume", route_resume, ROUTE_VIEWING},

@@ -8,7 +8,8 @@
 route route_metrics;
 
 /* The viewer's own, which pack a value for viewer_make_reply. viewer/api.js has their types. */
-route route_worlds, route_extent, route_frame, route_shapes, route_calls, route_pause, route_resume;
+route route_worlds, route_extent, route_frame, route_shapes, route_blocks, route_calls;
+route route_pause, route_resume;
 
 /* A file of the viewer. viewer.cmake writes the lists, which a NULL path ends. */
 typedef struct asset {

@@ -124,6 +124,7 @@ static proto_code draw_solid(viewer_request *request, const carom_glance *body,
                    .style = (uint16_t)frame_style_of(body),
                    .stamp = 0,
                    .axes = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
+    if (frame_is_one_way(state.body.one_way)) solid.style |= STYLE_ONE_WAY;
     set_form(&solid, &state.body.shape);
     if (solid.form == FORM_STAMPED && carom_view_shape_stamp(request->call.context, request->view,
                                                              solid.id, &solid.stamp) != CAROM_OK) {
@@ -141,7 +142,7 @@ static proto_code draw_solid(viewer_request *request, const carom_glance *body,
 static proto_code draw_body(viewer_frame *frame, const carom_glance *body)
 {
     const bool is_scenery = viewer_is_scenery(body->type);
-    const bool is_level = is_scenery || body->is_static;
+    const bool is_level = viewer_is_level(body);
     const carom_vec3 centre = carom_aabb3_center(body->box);
     const carom_vec3 size = minus(body->box.max, body->box.min);
     const float width = fmaxf(size.x, fmaxf(size.y, size.z));

@@ -2,7 +2,6 @@
 #include <carom/inspect.h>
 #include <math.h>
 
-#include "proto/schema/host_limits.h"
 #include "proto/wire/parse.h"
 #include "server/http/routes.h"
 #include "server/http/viewer_json.h"
@@ -49,20 +48,12 @@ proto_code viewer_call(viewer_request *request, const proto_method *method, json
 
 static proto_code run_named(viewer_request *request, const char *name, json_t *args)
 {
-    static const proto_method_id allowed[] = {METHOD_GET, METHOD_GET_TILES, METHOD_NEAREST,
-                                              METHOD_RAYCAST};
+    static const proto_method_id allowed[] = {METHOD_GET, METHOD_NEAREST, METHOD_RAYCAST};
     for (size_t i = 0; name && i < sizeof allowed / sizeof *allowed; i++) {
         const proto_method *method = proto_methods[allowed[i]];
         if (proto_text_is(method->name, name)) return viewer_call(request, method, args);
     }
     return proto_fail(&request->call.error, PROTO_BAD_ARGS, "the viewer has no such method");
-}
-
-/* The page reads tiles in slabs of a few MB, so a lowered max-message does not bind it. */
-static size_t most_answer_bytes(const host *host)
-{
-    return host->max_message > PROTO_DEFAULT_MAX_MESSAGE ? clamp_size(host->max_message)
-                                                         : PROTO_DEFAULT_MAX_MESSAGE;
 }
 
 proto_code viewer_put_answers(viewer_request *request)
@@ -79,7 +70,7 @@ proto_code viewer_put_answers(viewer_request *request)
         const size_t start = out->size;
         proto_put_string(out, "result");
         if (out->failure) break;
-        out->limit = most_answer_bytes(request->call.host);
+        out->limit = clamp_size(request->call.host->max_message);
         const proto_code code = run_named(request, json_string_value(json_array_get(entry, 1)),
                                           json_array_get(entry, 2));
         out->limit = SIZE_MAX;

@@ -84,6 +84,11 @@ static inline bool viewer_is_scenery(carom_shape_type type)
            type == CAROM_SHAPE_TILES || type == CAROM_SHAPE_PLANE;
 }
 
+static inline bool viewer_is_level(const carom_glance *body)
+{
+    return body->is_static || viewer_is_scenery(body->type);
+}
+
 /* ---- viewer_calls.c ---- */
 
 /* Runs a method at the request's moment, or now if `args` has an `at` of null, and packs its

@@ -53,11 +53,11 @@ def ball(id, pos, radius=10, **keys):
     return {"id": id, "pos": pos, "shape": {"type": "circle", "radius": radius}, **keys}
 
 
-def strokes(frame):
+def strokes(frame, column="shapes"):
     """Each as its kind and its places, in pixels."""
-    numbers, found = from_f32(frame["columns"]["shapes"]), []
+    numbers, found = from_f32(frame["columns"][column]), []
     while numbers:
-        kind, _, count, _, *numbers = numbers
+        kind, _, count, _, _, *numbers = numbers
         spots, numbers = numbers[: int(count)], numbers[int(count) :]
         places = zip(spots[::2], spots[1::2])
         found.append((kind, [None if math.isnan(x) else (round(x), round(y)) for x, y in places]))
@@ -99,6 +99,39 @@ def test_a_solid_has_its_world_place_and_uneven_scale(create, ask):
     world.insert(id=2, parent=1, pos=[1, 0, 0], shape=box, scale=[-1, 2, 1])
     _, _, place = solids(ask("frame", world, pixel=0.001)["columns"]["shapes"])[2]
     assert place == approx([0, 0, 5, 0, 12, 0, 7, 0, 0, 10, 20, 29], abs=1e-5)
+
+
+def test_a_flat_map_is_sent_again_only_after_an_edit(create, ask):
+    world = create()
+    world.insert(id=1, shape={"type": "tiles", "size": [2, 1], "cell": [9, 9], "cells": [1, 0]})
+    world.insert(ball(2, [50, 0]))
+    known = ask("frame", world)["level"]
+    world.set_tiles(id=1, parts=[1], values=[2])
+    edited = ask("frame", world, level=known)
+    assert len(strokes(edited, "level")) == 2
+    world.move(id=2, pos=[60, 0])
+    later = ask("frame", world, level=edited["level"])
+    assert (len(strokes(later, "level")), len(strokes(later))) == (0, 1)
+
+
+def test_only_the_blocks_of_voxels_that_the_page_lacks_are_sent(create, ask):
+    world = create(dims=3)
+    world.insert(id=1, shape={"type": "tiles", "size": [20, 3, 17], "cell": [1, 1, 1]})
+    world.set_tiles(id=1, min=[19, 1, 16], size=[1, 1, 1], value=7)
+
+    def blocks(known, first=0):
+        reply = ask("blocks", world, id=1, first=first, known=json.dumps(known))
+        return reply and reply["blocks"]
+
+    *empty, corner = blocks([0] * 4)
+    assert (empty, corner["min"], corner["size"]) == ([None] * 3, [16, 0, 16], [4, 3, 1])
+    assert corner["values"] == u32([0] * 7 + [7] + [0] * 4)
+    assert blocks([0, corner["hash"]], first=2) == [None, None]
+    world.set_tiles(id=1, min=[19, 1, 16], size=[1, 1, 1], value=0)
+    assert blocks([corner["hash"]], first=3)[0]["hash"] == 0
+    assert blocks([0] * 5) is None
+    world.update(id=1, shape={"type": "sphere", "radius": 1})
+    assert blocks([0]) is None
 
 
 def test_the_level_is_sent_until_the_page_has_it(create, ask):
@@ -240,11 +273,14 @@ def test_the_page_can_call_only_what_reads(create, ask):
     assert [list(answer) for answer in answers.values()] == [["error"]] * 3 + [["result"]]
 
 
-def test_a_call_cannot_ask_for_more_than_a_client_may(create, ask):
-    world = create()
-    world.insert(id=1, shape={"type": "tiles", "size": [4200, 4200], "cell": [1, 1]})
-    calls = [[str(n), "get_tiles", {"id": 1, "min": [0, 0], "size": [n, n]}] for n in (4200, 1)]
-    answers = ask("calls", world, calls=json.dumps(calls))
+def test_a_call_cannot_ask_for_more_than_a_client_may(start_server):
+    server = start_server("--http-port", 0, "--max-message", "64K")
+    world = server.connect().create("comb")
+    world.insert(id=1, shape={"type": "tiles", "size": [4000, 1], "cell": [1, 1]})
+    world.set_tiles(id=1, parts=u32(range(0, 4000, 2)), values=u32([1] * 2000))
+    ray = {"origin": [-1, 0.5], "dir": [1, 0], "mode": "surfaces"}
+    calls = [[str(n), "raycast", ray | {"limit": n}] for n in (4000, 1)]
+    answers = decode(fetch(server, "/viewer/calls", world="comb", calls=json.dumps(calls)).body)
     assert [list(answer) for answer in answers.values()] == [["error"], ["result"]]
 
 

@@ -40,6 +40,12 @@ useBrowser(1);
 test("the first world shows once it is made, and follows its bodies", async () => {
   await page.goto(server.url);
   await shows("notice", "No worlds yet");
+  await page.route(/viewer\/worlds/, (route) => route.abort());
+  await shows("notice", "not answering");
+  await page.waitForRequest(/viewer\/worlds/);
+  assert.match(await page.locator("#notice").textContent(), /not answering/);
+  await page.unroute(/viewer\/worlds/);
+  forgive(/net::ERR_/);
   await server.call("create", "first");
   const bodies = [ball(1, [0, 0], 20), ball(2, [60, 0], 20, { layer: 4 }), ...posts];
   await server.call("insert_many", "first", { bodies });
@@ -459,6 +465,98 @@ test("holes are empty, and the pointer names a tile's part and material", async 
   await shows("pointer", "body 2 · part 3 · material 5");
   await page.mouse.click(...(await onPage(-51, -51)));
   await isGone("body-card");
+});
+
+test("what is one-way fades from the side that blocks", async () => {
+  const palette = [{}, { one_way: [0, -1] }];
+  const shape = { type: "tiles", size: [5, 1], cell: [30, 30], cells: [1, 0, 2, 2, 0], palette };
+  const gate = box(2, [-50, 50], [20, 20], { one_way: [1, 0] });
+  const rest = [
+    { id: 3, pos: [10, 50], shape: { type: "segment", a: [0, 0], b: [50, 0] }, one_way: [0, -1] },
+    ball(4, [-50, -75], 15, { one_way: [0, -1] }),
+  ];
+  await open("planks", [{ id: 1, pos: [-75, -45], static: true, shape }, gate, ...rest, ...posts]);
+  const blue = async (...point) => (await colourAt(...point))[2];
+  await until(async () => (await blue(-62, -42)) > 50, "the tiles");
+  await keep("one-way");
+  assert.equal(await blue(-62, -42), await blue(-62, -18));
+  assert.ok((await blue(-7, -42)) > (await blue(-7, -18)) + 25);
+  assert.ok((await blue(-33, 41)) > (await blue(-67, 41)) + 25);
+  await page.mouse.click(...(await onPage(-7, -18)));
+  await shows("body-keys", "tiles");
+});
+
+test("Fit keeps the world clear of the cards", async () => {
+  await open("wide", [box(1, [0, 0], [300, 20])]);
+  await enter("find", 1);
+  await shows("body-keys", "box");
+  await button("Fit").click();
+  const [stage, cards] = await Promise.all(
+    ["#canvas", "#cards"].map((id) => page.locator(id).boundingBox()),
+  );
+  await until(async () => (await onPage(300, 0))[0] < cards.x, "the world to be in the clear");
+  assert.ok((await onPage(-300, 0))[0] > stage.x);
+});
+
+test("a long shot is drawn when both its ends are far off the picture", async () => {
+  await open("sniper", [ball(1, [0, 0], 1)]);
+  await shoot({ origin: [-5000, 0.5], dir: [1, 0], mask: 2 });
+  await shows("ray-title", "a miss");
+  await until(async () => (await colourAt(0.2, 0.5))[0] > 200, "the ray");
+});
+
+test("a shot is not given the hits of the one before", async (t) => {
+  await open("volley", [ball(1, [0, 0], 20), ...posts]);
+  await shoot({ origin: [-90, 0], dir: [1, 0] });
+  await shows("ray-title", "1 hit");
+  const held = [];
+  await page.route(/viewer\/frame/, (route) => held.push(route));
+  t.after(() => page.unroute(/viewer\/frame/));
+  await until(() => held.length, "a frame of the first shot");
+  await shoot({ origin: [-90, 50], dir: [1, 0] });
+  await held[0].continue();
+  await until(() => held.length > 1, "a frame of the second");
+  assert.equal(await page.locator("#ray-title").textContent(), "Ray");
+  await held[1].continue();
+  await shows("ray-title", "a miss");
+});
+
+test("a step from between two ticks skips neither, and a held Space pauses once", async () => {
+  await open("stepped", [ball(1, [0, 0], 5)], { history: 9 });
+  for (let tick = 0; tick < 9; tick++) await server.call("tick", "stepped");
+  await shows("behind", "9 ticks kept");
+  await page.locator("#canvas").focus();
+  await page.keyboard.down(" ");
+  await inState("paused");
+  await page.keyboard.down(" ");
+  await page.keyboard.up(" ");
+  await until(() => address().tick === "9", "the address");
+  await server.call("drop", "stepped");
+  for (const [from, key, to] of [
+    [4.5, ".", "5"],
+    [4.3, ",", "4"],
+  ]) {
+    await enter("tick", from);
+    await until(() => address().tick === `${from}`, "the tick");
+    await page.locator("#canvas").press(key);
+    await until(() => address().tick !== `${from}`, "the step");
+    assert.equal(address().tick, to);
+  }
+  await button("Go live").click();
+  await inState("lost");
+  assert.equal(await page.locator("#behind").textContent(), "");
+  await page.goto("about:blank");
+  forgive(/404/);
+});
+
+test("with no copy to be had, the page still says which tick it shows", async (t) => {
+  await open("crowded", [ball(1, [0, 0], 5)], { history: 2 });
+  for (let tick = 0; tick < 5; tick++) await server.call("tick", "crowded");
+  await page.route(/viewer\/pause/, (route) => route.fulfill({ status: 503, body: "No room." }));
+  t.after(() => page.unroute(/viewer\/pause/));
+  await enter("tick", 1);
+  await shows("notice", "Not paused. No room. The history no longer holds tick 1.");
+  forgive(/503/);
 });
 
 test("a picked body shows what it sees, from where it was", async () => {

@@ -144,6 +144,85 @@ test("edited voxels are drawn anew", async () => {
   await until(async () => !(await solid()).equals(bare), "the block to show");
 });
 
+test("an edit sends only its block, and one that is undone meanwhile leaves no trace", async (t) => {
+  const shape = { type: "tiles", size: [64, 1, 64], cell: [1, 1, 1], cells: Array(4096).fill(1) };
+  await open("quarry", [{ id: 1, shape }], { dims: 3 });
+  const dig = (value) =>
+    server.call("set_tiles", "quarry", { id: 1, min: [28, 0, 28], size: [8, 1, 8], value });
+  const isFloor = async () => {
+    await page.mouse.click(...(await middle()));
+    return page.locator("#body-card").isVisible();
+  };
+  const sent = page.waitForResponse(/viewer\/blocks/);
+  await dig(0);
+  const blocks = JSON.parse((await (await sent).text()).split("\0")[0]).blocks;
+  assert.deepEqual([blocks.length, blocks.filter(Boolean).length], [16, 4]);
+  await until(async () => !(await isFloor()), "the pit");
+
+  // The frame has a floor of 2s. Its cells are read while there is a pit, which is then filled.
+  let isRead = false;
+  await page.route(
+    /viewer\/blocks/,
+    async (route) => {
+      await dig(0);
+      const response = await route.fetch();
+      await dig(2);
+      await route.fulfill({ response });
+      isRead = true;
+    },
+    { times: 1 },
+  );
+  t.after(() => page.unrouteAll());
+  await dig(2);
+  await until(() => isRead, "the cells to be read");
+  await until(isFloor, "the floor");
+});
+
+test("what is one-way is hatched, Fit avoids the cards, and a new world has no cut", async () => {
+  const make = (palette, keys) => [
+    {
+      id: 1,
+      shape: { type: "tiles", size: [6, 1, 2], cell: [1, 1, 1], cells: Array(12).fill(1), palette },
+    },
+    { id: 2, pos: [8, 0.5, 1], shape: { type: "box", half: [1, 0.5, 1] }, ...keys },
+  ];
+  const one_way = [0, 1, 0];
+  const solid = () => page.locator("#solid").screenshot();
+  await open("grates", make([{}], {}), { dims: 3 });
+  for (const [id, keys] of [
+    [1, { shape: make([{ one_way }])[0].shape }],
+    [2, { one_way }],
+  ]) {
+    const before = await solid();
+    await server.call("update", "grates", { id, ...keys });
+    await until(async () => !(await solid()).equals(before), `body ${id} to change`);
+  }
+
+  await enter("find", 2);
+  await shows("body-keys", "one_way");
+  const fitted = page.waitForResponse(/viewer\/extent/);
+  await button("Fit").click();
+  await fitted;
+  await page.waitForResponse(/viewer\/frame/);
+  await keep("grates");
+  await page.keyboard.press("Escape");
+  const cards = await page.locator("#cards").boundingBox();
+  const [, y] = await middle();
+  const found = new Set();
+  for (const x of [cards.x - 110, cards.x]) {
+    for (let down = 0; down < 160; down += 40) {
+      await page.mouse.click(x, y + down);
+      if (await page.locator("#body-card").isVisible()) found.add(x);
+      await page.keyboard.press("Escape");
+    }
+  }
+  assert.deepEqual([...found], [cards.x - 110]);
+
+  await page.locator("#cut").fill("0.5");
+  await server.call("clear", "grates");
+  await until(async () => (await page.locator("#cut").inputValue()) === "", "the cut to go");
+});
+
 test("a level of 300,000 triangles is sent once, live or paused", async () => {
   const side = 388;
   const vertices = Float32Array.from({ length: 3 * (side + 1) ** 2 }, (_, i) => {

@@ -53,7 +53,6 @@
  * @property {Answer<Hit[]>} [ray]
  * @property {Answer<{ world_pos: Vec }>} [shooter]
  * @property {Answer<Hit[] | Hit | null>} [hover]
- * @property {Answer<Uint8Array>} [cells]
  */
 
 /** @typedef {[name: keyof Answers, method: string, args: object]} Call */
@@ -74,6 +73,11 @@
  * @property {Answers} answers
  */
 
+/**
+ * Cells of a 3D tile map.
+ * @typedef {{ hash: number, min: number[], size: number[], values: Uint8Array }} Block
+ */
+
 /** @typedef {Record<string, string | number | boolean | undefined>} Query */
 
 /**
@@ -82,6 +86,7 @@
  * @property {{ dims: number, epoch: number, strays: number, box: [Vec, Vec] | null }} extent
  * @property {Frame} frame
  * @property {({ stamp: number, body: { shape: import("./geometry.js").Shape } } | null)[]} shapes
+ * @property {{ stamp: number, size: number[], blocks: (Block | null)[] } | null} blocks
  * @property {Answers} calls
  * @property {{ copy: string, oldest: number }} pause
  * @property {null} resume

@@ -36,6 +36,15 @@ export class FlatCamera {
   }
 
   /**
+   * @param {Vec} from
+   * @param {Vec} to
+   * @returns {[Point, Point]}
+   */
+  projectLine(from, to) {
+    return [this.project(from), this.project(to)];
+  }
+
+  /**
    * @param {Point} point
    * @returns {Point}
    */
@@ -66,11 +75,15 @@ export class FlatCamera {
     this.pan(pivot[0] - x, pivot[1] - y);
   }
 
-  /** @param {[Vec, Vec]} box */
-  fit([low, high]) {
+  /**
+   * @param {[Vec, Vec]} box
+   * @param {number} room
+   */
+  fit([low, high], room) {
     this.centre = [(low[0] + high[0]) / 2, (low[1] + high[1]) / 2];
-    this.pixel = Math.max((high[0] - low[0]) / this.width, (high[1] - low[1]) / this.height) || 0.1;
+    this.pixel = Math.max((high[0] - low[0]) / room, (high[1] - low[1]) / this.height) || 0.1;
     this.zoom(0.88);
+    this.pan((room - this.width) / 2, 0);
   }
 
   /**
@@ -88,11 +101,6 @@ export class FlatCamera {
   /** @param {Vec} point */
   centreOn([x, y]) {
     this.centre = [x, y];
-  }
-
-  /** @param {string} name */
-  setUp(name) {
-    this.down = name === "y" ? -1 : 1;
   }
 
   /** @returns {Area} */

@@ -25,19 +25,27 @@ export class FlatStage {
   hints = "Click to pick · Shift-drag to pan · Scroll to zoom";
   /** @type {string[]} */
   omitted = [];
-  /** @type {{ picture: ImageBitmap, area: Area, columns: Columns } | null} */
+  /** @type {{ picture: ImageBitmap, area: Area, columns: Columns, hash: number } | null} */
   #shown = null;
   #painter = new Worker(painterAddress(), { type: "module" });
 
   query() {
-    return this.camera.area();
+    return { ...this.camera.area(), level: this.#shown?.hash };
+  }
+
+  /** @param {string} name */
+  setUp(name) {
+    this.camera.down = name === "y" ? -1 : 1;
   }
 
   /**
    * @param {Frame} frame
    * @param {Query} query
    */
-  async prepare({ columns }, query) {
+  async prepare({ columns: sent, level: hash }, query) {
+    const known = hash === query.level ? this.#shown?.columns.level : undefined;
+    // A view would keep the whole of its reply alive, and the worker would be sent all of that.
+    const columns = { ...sent, level: known ?? sent.level.slice() };
     const area = /** @type {Area} */ (query);
     /** @type {ImageBitmap} */
     const picture = await new Promise((resolve, reject) => {
@@ -48,7 +56,7 @@ export class FlatStage {
     });
     return () => {
       this.clear();
-      this.#shown = { picture, area, columns };
+      this.#shown = { picture, area, columns, hash };
     };
   }
 

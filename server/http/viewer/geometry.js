@@ -22,7 +22,7 @@ import { ConvexHull } from "./three/examples/jsm/math/ConvexHull.js";
  * @property {Uint8Array} [materials]
  * @property {number[]} size
  * @property {Vec} cell
- * @property {{ shape?: Shape }[]} [palette]
+ * @property {{ shape?: Shape, one_way?: Vec }[]} [palette]
  */
 
 /** A larger height field is drawn from every second sample, or fewer. */
@@ -68,7 +68,7 @@ export class Builder {
    * @param {number} x
    * @param {number} y
    * @param {number} z
-   * @param {number} material -1 for none.
+   * @param {number} material -1 for none. Half is added to that of a one-way tile.
    */
   corner(x, y, z, material) {
     if (this.#corners === this.#materials.length) {

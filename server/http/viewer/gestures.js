@@ -125,6 +125,8 @@ export function watchGestures(canvas, listener) {
   addEventListener("keydown", (event) => {
     if (event.ctrlKey || event.metaKey || event.altKey || isForControl(event)) return;
     const camera = listener.camera();
+    // Held down, it would have the match copied over and over.
+    if (event.repeat && event.key === " ") return event.preventDefault();
     if (Object.hasOwn(listener.keys, event.key)) listener.keys[event.key]();
     else if (camera && Object.hasOwn(CAMERA_KEYS, event.key)) CAMERA_KEYS[event.key](camera);
     else return;

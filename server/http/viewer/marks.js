@@ -64,33 +64,26 @@ export class Marks {
   }
 
   /**
-   * The part of it that is in front of the eye, and not far off the screen: dashes along the whole
-   * of an endless ray would take the canvas minutes.
+   * Only as far as the picture's edges: dashes along an endless ray would take the canvas minutes.
    * @param {Vec} from
    * @param {Vec} to
    * @param {number} width
    * @param {number[]} dashes
    */
   #line(from, to, width, dashes = []) {
-    const placeOf = (/** @type {Vec} */ point) => {
-      const place = this.#camera.project(point);
-      return place?.every((pixels) => Math.abs(pixels) < 1e5) ? place : null;
-    };
-    if (!placeOf(from)) [from, to] = [to, from];
-    const start = placeOf(from);
-    if (!start) return;
-    const way = along(to, from, -1);
-    let [shown, hidden] = [placeOf(to) ? 1 : 0, 1];
-    for (let step = 0; step < 60 && shown < hidden; step++) {
-      const middle = (shown + hidden) / 2;
-      if (placeOf(along(from, way, middle))) shown = middle;
-      else hidden = middle;
-    }
+    const ends = this.#camera.projectLine(from, to);
+    if (!ends) return;
+    const [start, way] = [ends[0], along(ends[1], ends[0], -1)];
+    let [enter, leave] = [0, 1];
+    [this.#camera.width, this.#camera.height].forEach((side, axis) => {
+      const [a, b] = [-width, side + width].map((edge) => (edge - start[axis]) / way[axis]);
+      [enter, leave] = [Math.max(enter, Math.min(a, b)), Math.min(leave, Math.max(a, b))];
+    });
+    if (!(enter <= leave)) return;
     this.#pen.lineWidth = width;
     this.#pen.setLineDash(dashes);
     this.#pen.beginPath();
-    this.#pen.moveTo(...start);
-    this.#pen.lineTo(...(placeOf(along(from, way, shown)) ?? start));
+    for (const t of [enter, leave]) this.#pen.lineTo(start[0] + way[0] * t, start[1] + way[1] * t);
     this.#pen.stroke();
   }
 

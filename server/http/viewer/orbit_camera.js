@@ -68,6 +68,27 @@ export class OrbitCamera {
     return [this.width / 2 - x / z / this.pixel, this.height / 2 + y / z / this.pixel];
   }
 
+  /**
+   * @param {Vec} from
+   * @param {Vec} to
+   * @returns {[Point, Point] | null}
+   */
+  projectLine(from, to) {
+    const { matrixWorldInverse, near } = this.lens;
+    const [a, b] = [from, to].map(
+      (point) => -vectorOf(point).applyMatrix4(matrixWorldInverse).z - near,
+    );
+    if (a <= 0 && b <= 0) return null;
+    const crossing = vectorOf(from)
+      .lerp(vectorOf(to), a / (a - b))
+      .toArray();
+    const [start, end] = [
+      this.project(a > 0 ? from : crossing),
+      this.project(b > 0 ? to : crossing),
+    ];
+    return start && end && [start, end];
+  }
+
   /** @param {Point} place */
   rayThrough([x, y]) {
     const { position, matrixWorld } = this.lens;
@@ -108,26 +129,27 @@ export class OrbitCamera {
     this.distance = distance;
   }
 
-  /** @param {[Vec, Vec]} box */
-  fit(box) {
+  /**
+   * @param {[Vec, Vec]} box
+   * @param {number} room
+   */
+  fit(box, room) {
+    const [left, right] = [0, room].map((x) => (x - this.width / 2) * this.pixel);
     const [low, high] = (this.box = box.map(vectorOf));
     this.target.copy(low).lerp(high, 0.5);
     const toEye = this.lens.quaternion.clone().conjugate();
     const distances = Array.from({ length: 8 }, (_, corner) => {
       const point = vectorOf([0, 1, 2].map((axis) => box[(corner >> axis) & 1][axis]));
       const { x, y, z } = point.sub(this.target).applyQuaternion(toEye);
-      return z + Math.max((Math.abs(x) * this.height) / this.width, Math.abs(y)) / SLOPE;
+      const across = Math.max(x + right * z, -x - left * z) / ((right - left) / 2);
+      return Math.max(across, z + Math.abs(y) / SLOPE);
     });
     this.distance = 1.08 * Math.max(...distances) || 10;
+    this.pan((room - this.width) / 2, 0);
   }
 
   /** @param {Vec} point */
   centreOn(point) {
     this.target.fromArray(point);
-  }
-
-  /** @param {string} name */
-  setUp(name) {
-    this.upAxis = name === "z" ? 2 : 1;
   }
 }

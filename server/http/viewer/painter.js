@@ -1,5 +1,6 @@
 // A worker that turns a frame's columns into a picture, so that a heavy frame never holds up the
 // page's panning and zooming. server/http/frame.h lays out the columns.
+/** @import { Stroke } from "./strokes.js" */
 import { floatsOf } from "./api.js";
 import { Kind, colours, kindOf, paintFor } from "./palette.js";
 import { SPECK_SIZE, strokesOf, trace } from "./strokes.js";
@@ -7,6 +8,7 @@ import { SPECK_SIZE, strokesOf, trace } from "./strokes.js";
 /** @typedef {{ columns: import("./api.js").Columns, width: number, height: number, ratio: number }} Job */
 
 const ROUND_BIT = 128;
+const ARROW_PIXELS = 4;
 
 const canvas = new OffscreenCanvas(1, 1);
 const pen = /** @type {OffscreenCanvasRenderingContext2D} */ (
@@ -54,18 +56,69 @@ function paintSpecks(specks) {
 }
 
 /**
- * @param {Uint8Array} shapes
+ * The least and the greatest that a stroke reaches along a direction.
+ * @param {Stroke} stroke
+ * @param {number} x
+ * @param {number} y
+ */
+function spanOf({ isRound, numbers }, x, y) {
+  const places = Array.from(
+    { length: numbers.length / 2 },
+    (_, i) => numbers[2 * i] * x + numbers[2 * i + 1] * y,
+  );
+  const radius = isRound ? Math.hypot(...places.splice(2)) : 0;
+  const sorted = Float32Array.from(places.filter(Number.isFinite)).sort();
+  return [sorted[0] - radius, sorted[sorted.length - 1] + radius];
+}
+
+/**
+ * It fades away from the side that blocks, and an arrow shows the way in which it can be passed.
+ * @param {Stroke} stroke
+ * @param {string} colour
+ */
+function paintOneWay(stroke, colour) {
+  const [x, y] = [Math.cos(stroke.oneWay), Math.sin(stroke.oneWay)];
+  const [[back, front], [left, right]] = [spanOf(stroke, x, y), spanOf(stroke, -y, x)];
+  pen.fillStyle = pen.strokeStyle = colour;
+  if (!stroke.isLine) {
+    const fade = pen.createLinearGradient(front * x, front * y, (back - 1) * x, (back - 1) * y);
+    fade.addColorStop(0, colour);
+    fade.addColorStop(1, colour.replace(")", " / 0.1)"));
+    pen.fillStyle = pen.strokeStyle = fade;
+    pen.globalAlpha = 0.35;
+    pen.fill("evenodd");
+    pen.globalAlpha = 1;
+  }
+  pen.stroke();
+  if (right - left < 2 * ARROW_PIXELS) return;
+  pen.save();
+  pen.rotate(stroke.oneWay);
+  pen.translate((back + front) / 2, (left + right) / 2);
+  pen.beginPath();
+  for (const side of [-1, 0, 1])
+    pen.lineTo(ARROW_PIXELS * (side ? -0.5 : 0.5), ARROW_PIXELS * side);
+  Object.assign(pen, { strokeStyle: colours.oneWay, lineWidth: 1.5 }).setLineDash([]);
+  pen.stroke();
+  pen.restore();
+}
+
+/**
+ * @param {Job["columns"]} columns
  * @param {number} kind
  */
-function paintShapes(shapes, kind) {
+function paintShapes({ level, shapes }, kind) {
   pen.setLineDash(kind === Kind.sensor ? [5, 4] : []);
-  for (const stroke of strokesOf(shapes)) {
+  for (const stroke of strokesOf(level, shapes)) {
     if (kindOf(stroke.style) !== kind) continue;
     const paint = paints[stroke.style & ~ROUND_BIT];
     trace(pen, stroke);
+    pen.lineWidth = stroke.isLine ? 2 : 1;
+    if (!Number.isNaN(stroke.oneWay)) {
+      paintOneWay(stroke, paint.stroke);
+      continue;
+    }
     pen.fillStyle = paint.fill;
     pen.strokeStyle = paint.stroke;
-    pen.lineWidth = stroke.isLine ? 2 : 1;
     if (!stroke.isLine) pen.fill("evenodd");
     pen.stroke();
   }
@@ -120,9 +173,9 @@ addEventListener("message", (/** @type {MessageEvent<Job>} */ { data: job }) => 
   pen.setTransform(ratio, 0, 0, ratio, 0, 0);
   pen.lineJoin = pen.lineCap = "round";
   paintCells(columns.cells);
-  paintShapes(columns.shapes, Kind.static);
+  paintShapes(columns, Kind.static);
   paintSpecks(columns.specks);
-  for (const kind of [Kind.sensor, Kind.moving, Kind.fast]) paintShapes(columns.shapes, kind);
+  for (const kind of [Kind.sensor, Kind.moving, Kind.fast]) paintShapes(columns, kind);
   paintContacts(columns.contacts);
   paintSelection(columns.selection);
   const picture = canvas.transferToImageBitmap();

@@ -13,6 +13,7 @@ export const colours = {
   quadtree: "#b78cff",
   grid: "#2dd4bf",
   selection: "#ffffff",
+  oneWay: "#dce4f0",
   ray: "#ffe9a8",
   sight: "#7de3ff",
   stage: "#0b0f16",

@@ -36,6 +36,8 @@ export class Ray {
   shot = null;
   /** @type {Args | null} */
   #args = null;
+  /** The frame on its way was asked about this shot, or about an earlier part of the same drag. */
+  #isAsked = false;
   #text = find("ray-text", HTMLTextAreaElement);
 
   /** @param {(at: number | undefined) => void} onTyped With the shot's own `at`. */
@@ -62,6 +64,7 @@ export class Ray {
    * @param {Vec} to
    */
   drag(origin, to) {
+    if (origin !== this.#args?.origin) this.#forget();
     this.#args = { origin, to };
     this.#text.value = describe(this.#args);
     this.shot = { from: origin, to, hits: [] };
@@ -69,11 +72,16 @@ export class Ray {
   }
 
   clear() {
-    this.#args = this.shot = null;
+    this.#forget();
     this.#text.value = "";
+    reveal("ray-card", false);
+  }
+
+  /** Takes away what the server answered. */
+  blank() {
+    this.shot = null;
     reveal("ray-note", false);
     showHits(undefined, MOST_HITS);
-    reveal("ray-card", false);
   }
 
   /**
@@ -84,6 +92,7 @@ export class Ray {
    */
   calls(mask) {
     if (!this.#args) return [];
+    this.#isAsked = true;
     const { from, mode } = this.#args;
     const listing = { mode: mode === "surfaces" ? mode : "all", limit: MOST_HITS, at: undefined };
     /** @type {Call} */
@@ -94,8 +103,8 @@ export class Ray {
 
   /** @param {Answers} answers */
   show({ ray, shooter }) {
-    reveal("ray-note", Boolean(this.#args && shooter?.result));
-    if (!this.#args || !ray) return;
+    if (!this.#args || !this.#isAsked || !ray) return;
+    reveal("ray-note", Boolean(shooter?.result && ray.result));
     showHits(ray, MOST_HITS);
     this.shot = null;
     if (!ray.result) return;
@@ -112,11 +121,16 @@ export class Ray {
     this.shot = { from: along(start, way, min_t), to: along(start, way, end), hits: ray.result };
   }
 
+  #forget() {
+    this.#args = null;
+    this.#isAsked = false;
+    this.blank();
+  }
+
   #read() {
-    this.#args = this.shot = null;
+    this.#forget();
     try {
       this.#args = JSON.parse(shotIn(this.#text.value));
-      showHits(undefined, MOST_HITS);
     } catch (error) {
       const cause = error instanceof Error ? error.message : "";
       showHits({ error: `Give the arguments of raycast as a JSON object. ${cause}` }, MOST_HITS);

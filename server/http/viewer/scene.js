@@ -69,22 +69,28 @@ export class Scene {
     offer(upChoice, stage.ups);
     const up = recall("up") ?? "";
     if (Object.hasOwn(stage.ups, up)) upChoice.value = up;
-    stage.camera.setUp(upChoice.value);
+    stage.setUp(upChoice.value);
     setText("hints", stage.hints);
     document.body.dataset.dims = String(dims);
     this.draw();
   }
 
   turnUp() {
-    this.stage?.camera.setUp(upChoice.value);
+    this.stage?.setUp(upChoice.value);
     remember({ up: upChoice.value });
+  }
+
+  /** @param {[Vec, Vec]} box */
+  fit(box) {
+    this.stage?.camera.fit(box, this.#room());
+    this.redraw();
   }
 
   /** Takes away all that came from the server. */
   blank() {
     this.stage?.clear();
-    this.#selected = this.#ray.shot = null;
-    this.#ray.show({ ray: {} });
+    this.#selected = null;
+    this.#ray.blank();
     showBody(this.picked);
     setText("summary", "");
     setText("pointer", "");
@@ -194,10 +200,16 @@ export class Scene {
   #centreOn(point) {
     if (!this.stage) return;
     const { camera } = this.stage;
-    const uncovered = find("cards", HTMLElement).offsetLeft;
+    const room = this.#room();
     camera.centreOn(point);
-    if (uncovered < camera.width / 2 + CARD_CLEARANCE)
-      camera.pan((uncovered - camera.width) / 2, 0);
+    if (room < camera.width / 2 + CARD_CLEARANCE) camera.pan((room - camera.width) / 2, 0);
+  }
+
+  /** How much of the picture's width the cards leave. */
+  #room() {
+    const cards = find("cards", HTMLElement);
+    const isCovered = cards.querySelector("section:not([hidden])");
+    return Math.max(isCovered ? cards.offsetLeft : this.#pen.canvas.clientWidth, 1);
   }
 
   /** @param {Frame} frame */

@@ -41,12 +41,13 @@ const VARYINGS = `
   uniform float cut, planeReach, spacing;
   varying vec3 place, roundNormal;
   varying vec4 colour;
-  varying float handedness;`;
+  varying float handedness, hatched;`;
 
 const SOLID_VERTEX = `${VARYINGS}
   uniform vec2 picked;
   attribute vec3 axisX, axisY, axisZ, origin, stretchAndId;
   attribute vec4 tint;
+  attribute float oneWay;
   #ifdef MATERIALS
     attribute float material;
     uniform vec3 paints[${PAINTS.length}];
@@ -68,8 +69,10 @@ const SOLID_VERTEX = `${VARYINGS}
     place = centre + axes * local;
     handedness = dot(cross(axisX, axisY), axisZ) < 0.0 ? -1.0 : 1.0;
     colour = tint;
+    hatched = oneWay;
     #ifdef MATERIALS
-      vec3 paint = paints[int(mod(material + 0.5, ${PAINTS.length}.0))];
+      if (fract(material) > 0.0) hatched = 1.0;
+      vec3 paint = paints[int(mod(floor(material) + 0.5, ${PAINTS.length}.0))];
       if (material >= 0.0) colour.rgb = mix(colour.rgb, paint, 0.8);
     #endif
     if (stretchAndId.yz == picked) colour = mix(colour, vec4(1.0, 1.0, 1.0, colour.a), 0.5);
@@ -87,6 +90,7 @@ const SOLID_FRAGMENT = `${VARYINGS}
     #ifdef EDGES
       gl_FragColor = vec4(mix(colour.rgb, vec3(1.0), 0.35), 0.55);
     #else
+      if (hatched > 0.5 && mod(gl_FragCoord.x + gl_FragCoord.y, 8.0) < 3.5) discard;
       #ifdef ROUND
         normal = normalize(roundNormal);
       #endif

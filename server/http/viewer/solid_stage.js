@@ -1,9 +1,11 @@
 // A 3D world, drawn by three.js on a canvas under the one that has the marks.
 /** @import { Call, Columns, Frame, Point, Query, Vec } from "./api.js" */
+/** @import { Models } from "./model_cache.js" */
 /** @import { Solid } from "./solids.js" */
 /** @import { Stage } from "./stage.js" */
 import { floatsOf, wordsOf } from "./api.js";
-import { find, inputOf } from "./dom.js";
+import { Cut } from "./cut.js";
+import { find } from "./dom.js";
 import { FORM_MODELS, Form } from "./geometry.js";
 import { ModelCache } from "./model_cache.js";
 import { OrbitCamera, vectorOf } from "./orbit_camera.js";
@@ -15,30 +17,8 @@ import * as THREE from "./three/build/three.module.js";
 
 const SPECK_WORDS = 6;
 
-/** The height above which the level is cut away: a slider over what was fitted, and a number. */
-class Cut {
-  #slider = inputOf("cut-slider");
-  #field = inputOf("cut");
-
-  /** @param {OrbitCamera} camera */
-  constructor(camera) {
-    const range = () => camera.box.map((corner) => corner.getComponent(camera.upAxis));
-    this.#slider.addEventListener("input", () => {
-      const [[low, high], share] = [range(), this.#slider.valueAsNumber];
-      const [height] = rounded([low + (high - low) * share], (high - low) / 100 || 1);
-      this.#field.value = share === 1 ? "" : String(height);
-    });
-    this.#field.addEventListener("input", () => {
-      const [low, high] = range();
-      this.#slider.value = String(Math.min((this.height - low) / (high - low), 1));
-    });
-    addEventListener("hashchange", () => ([this.#slider.value, this.#field.value] = ["1", ""]));
-  }
-
-  get height() {
-    return this.#field.value ? this.#field.valueAsNumber : Infinity;
-  }
-}
+/** @type {{ hash?: number, level: Solid[], bodies: Solid[], specks: Uint8Array, models: Models }} */
+const NOTHING = { level: [], bodies: [], specks: new Uint8Array(), models: new Map() };
 
 /**
  * @param {THREE.Points | THREE.LineSegments} object
@@ -108,6 +88,7 @@ export class SolidStage {
   hints = "Click to pick · Ctrl-drag to cast a ray · Shift-drag to pan · Scroll to zoom";
   /** @type {string[]} */
   omitted = [];
+  isInexact = false;
   #renderer = makeRenderer();
   #cut = new Cut(this.camera);
   #cache = new ModelCache();
@@ -123,12 +104,9 @@ export class SolidStage {
     }),
   );
   #scene = new THREE.Scene().add(this.#level, this.#bodies, this.#dots, this.#cells);
-  /** @type {{ hash?: number, level: Solid[], bodies: Solid[], specks: Uint8Array }} */
-  #shown = { level: [], bodies: [], specks: new Uint8Array() };
+  #shown = NOTHING;
   /** What the bodies, and then the picture, were last made for. */
   #made = { bodies: "", picture: "" };
-  /** Whether each model of the level was there, and up to date, when it was last filled. */
-  #isLevelWhole = true;
 
   constructor() {
     this.#renderer.setClearColor(colours.stage);
@@ -136,6 +114,12 @@ export class SolidStage {
       "webglcontextrestored",
       () => (this.#made.picture = ""),
     );
+  }
+
+  /** @param {string} name */
+  setUp(name) {
+    this.camera.upAxis = name === "z" ? 2 : 1;
+    this.#cut.clear();
   }
 
   query() {
@@ -155,26 +139,27 @@ export class SolidStage {
     const bodies = readSolids(columns.shapes);
     const stamped = [...level, ...bodies].filter(({ stamp }) => stamp);
     const wanted = new Map(stamped.map(({ stamp, id }) => [stamp, id]));
-    await this.#cache.load(wanted, source);
-    const models = [...wanted.keys()].map((stamp) => this.#cache.get(stamp));
-    this.omitted = models.includes(null) ? ["voxels"] : [];
+    const models = await this.#cache.load(wanted, source);
+    this.omitted = [...models.values()].includes(null) ? ["voxels"] : [];
+    this.isInexact = [...wanted.keys()].some((stamp) => !this.#cache.has(stamp));
     return () => {
-      if (!isKnown || !this.#isLevelWhole) this.#level.fill(level, this.#cache, Infinity);
-      this.#isLevelWhole = !models.includes(undefined);
-      this.#shown = { hash, level, bodies, specks: columns.specks };
+      const isNew = (/** @type {Solid} */ { stamp }) =>
+        models.get(stamp) !== this.#shown.models.get(stamp);
+      if (!isKnown || level.some(isNew)) this.#level.fill(level, models, Infinity);
+      this.#shown = { hash, level, bodies, specks: columns.specks, models };
       this.#made = { bodies: "", picture: "" };
       const [dots, cells] = [dotsOf(columns), cellEdgesOf(columns.cells)];
       reshape(this.#dots, { position: [dots.positions, 3], tintAndRadius: [dots.tints, 4] });
       reshape(this.#cells, { position: [cells.positions, 3], color: [cells.colour, 3] });
-      for (const model of this.#cache.trim(wanted)) {
+      for (const model of this.#cache.trim(models, new Set(stamped.map(({ id }) => id)))) {
         for (const group of [this.#level, this.#bodies]) group.forget(model);
       }
     };
   }
 
   clear() {
-    this.#shown = { level: [], bodies: [], specks: new Uint8Array() };
-    this.#level.fill([], this.#cache, Infinity);
+    this.#shown = NOTHING;
+    for (const group of [this.#level, this.#bodies]) group.fill([], NOTHING.models, Infinity);
     this.#dots.visible = this.#cells.visible = false;
     this.#made = { bodies: "", picture: "" };
   }
@@ -199,7 +184,8 @@ export class SolidStage {
     uniforms.spacing.value = 10 ** Math.ceil(Math.log10(10 * pixel * distance));
     uniforms.pixel.value = pixel / devicePixelRatio;
     const bodies = `${[cut, this.camera.upAxis]}`;
-    if (bodies !== this.#made.bodies) this.#bodies.fill(this.#shown.bodies, this.#cache, cut);
+    if (bodies !== this.#made.bodies)
+      this.#bodies.fill(this.#shown.bodies, this.#shown.models, cut);
     this.#made = { bodies, picture };
     const size = this.#renderer.getSize(new THREE.Vector2());
     if (

@@ -1,6 +1,6 @@
 // The solids of a 3D frame: reading their column, drawing them, and finding them along a ray.
 /** @import { Model } from "./geometry.js" */
-/** @import { ModelCache } from "./model_cache.js" */
+/** @import { Models } from "./model_cache.js" */
 import { floatsOf, wordsOf } from "./api.js";
 import { FORM_MODELS, Form } from "./geometry.js";
 import { Kind, kindOf } from "./palette.js";
@@ -11,6 +11,7 @@ import * as THREE from "./three/build/three.module.js";
  * @typedef {object} Solid
  * @property {number} id
  * @property {number} style
+ * @property {boolean} isOneWay
  * @property {number} form
  * @property {number} stamp
  * @property {number} stretch
@@ -18,8 +19,10 @@ import * as THREE from "./three/build/three.module.js";
  */
 
 /** The attributes of an instance, with their lengths. */
-const LAYOUT = { axisX: 3, axisY: 3, axisZ: 3, origin: 3, tint: 4, stretchAndId: 3 };
-const STRIDE = 19;
+const LAYOUT = { axisX: 3, axisY: 3, axisZ: 3, origin: 3, tint: 4, stretchAndId: 3, oneWay: 1 };
+const STRIDE = 20;
+
+const ONE_WAY_BIT = 256;
 
 /**
  * @param {Uint8Array} column
@@ -32,7 +35,8 @@ export function readSolids(column) {
     const form = words[at + 1] >>> 16;
     return {
       id: words[at],
-      style: words[at + 1] & 0xffff,
+      style: words[at + 1] & 0xff,
+      isOneWay: Boolean(words[at + 1] & ONE_WAY_BIT),
       form,
       stamp: form === Form.stamped ? words[at + 2] + 2 ** 32 * words[at + 3] : 0,
       stretch: form === Form.round ? floats[at + 2] : 0,
@@ -53,30 +57,12 @@ function localBox({ form, stretch }, { box }) {
 }
 
 /** @param {Solid} solid */
-function matrixOf({ place: p, form }) {
-  const matrix = new THREE.Matrix4().set(
-    p[0],
-    p[3],
-    p[6],
-    p[9],
-    p[1],
-    p[4],
-    p[7],
-    p[10],
-    p[2],
-    p[5],
-    p[8],
-    p[11],
-    0,
-    0,
-    0,
-    1,
-  );
+function matrixOf({ place, form }) {
+  const [x, y, z, origin] = [0, 3, 6, 9].map((at) => new THREE.Vector3().fromArray(place, at));
+  const matrix = new THREE.Matrix4().makeBasis(x, y, z).setPosition(origin);
   if (form !== Form.plane) return matrix;
-  const origin = new THREE.Vector3().fromArray(p, 9);
-  const normal = new THREE.Vector3().fromArray(p, 3).normalize();
-  const plane = new THREE.Plane().setFromNormalAndCoplanarPoint(normal, origin);
-  const reach = uniforms.planeReach.value / Math.hypot(p[0], p[1], p[2]);
+  const plane = new THREE.Plane().setFromNormalAndCoplanarPoint(y.normalize(), origin);
+  const reach = uniforms.planeReach.value / x.length();
   return matrix
     .scale(new THREE.Vector3(reach, 1, reach))
     .setPosition(plane.projectPoint(uniforms.planeCentre.value, origin));
@@ -146,9 +132,9 @@ class Batch extends THREE.Group {
   fill(solids) {
     if (this.#buffer.count < solids.length) this.#grow(2 * solids.length);
     const numbers = /** @type {Float32Array} */ (this.#buffer.array);
-    solids.forEach(({ id, style, stretch, place }, i) => {
+    solids.forEach(({ id, style, stretch, place, isOneWay }, i) => {
       numbers.set(place, i * STRIDE);
-      numbers.set([...TINTS[style], stretch, id & 0xffff, id >>> 16], i * STRIDE + 12);
+      numbers.set([...TINTS[style], stretch, id & 0xffff, id >>> 16, +isOneWay], i * STRIDE + 12);
     });
     this.#buffer.needsUpdate = true;
     for (const geometry of this.#geometries) geometry.maxInstancedCount = solids.length;
@@ -191,13 +177,13 @@ export class SolidGroup extends THREE.Group {
 
   /**
    * @param {Solid[]} solids
-   * @param {ModelCache} cache
+   * @param {Models} models
    * @param {number} cut
    */
-  fill(solids, cache, cut) {
+  fill(solids, models, cut) {
     const hides = !this.#isLevel && cut < Infinity;
     this.#shown = solids.flatMap((solid) => {
-      const model = FORM_MODELS[solid.form] ?? cache.get(solid.stamp);
+      const model = FORM_MODELS[solid.form] ?? models.get(solid.stamp);
       if (!model || (hides && boxOf(solid, model).min.dot(uniforms.up.value) > cut)) return [];
       return [{ solid, model }];
     });

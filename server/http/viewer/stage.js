@@ -6,13 +6,13 @@
  * @property {number} width In CSS pixels.
  * @property {number} height
  * @property {(point: Vec) => Point | null} project Null if it is behind the eye.
+ * @property {(from: Vec, to: Vec) => [Point, Point] | null} projectLine What of it is in front.
  * @property {(point: Vec) => number} pixelAt World units to a pixel there.
  * @property {(x: number, y: number) => void} pan Moves the picture by so many pixels.
  * @property {(x: number, y: number) => void} turn What a plain drag does to the camera.
  * @property {(factor: number, pivot?: Point) => void} zoom Above 1 goes closer.
- * @property {(box: [Vec, Vec]) => void} fit
+ * @property {(box: [Vec, Vec], room: number) => void} fit Into so many pixels from the left.
  * @property {(point: Vec) => void} centreOn
- * @property {(name: string) => void} setUp
  */
 
 /**
@@ -22,6 +22,8 @@
  * @property {Record<string, string>} tools The label of each thing that a drag can do.
  * @property {string} hints
  * @property {string[]} omitted What it could not draw of its last frame.
+ * @property {boolean} [isInexact] A shape changed while it was fetched for its last frame.
+ * @property {(name: string) => void} setUp For a new world too.
  * @property {() => Query} query What a frame must be asked for with.
  * @property {(frame: Frame, query: Query, source: Query) => Promise<() => void>} prepare Gives the
  *   function that puts the frame on the stage. One call at a time.

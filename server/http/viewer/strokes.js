@@ -3,20 +3,33 @@
 import { floatsOf, wordsOf } from "./api.js";
 import { Kind, kindOf } from "./palette.js";
 
-/** @typedef {{ id: number, style: number, isRound: boolean, isLine: boolean, numbers: Float32Array }} Stroke */
+/**
+ * @typedef {object} Stroke
+ * @property {number} id
+ * @property {number} style
+ * @property {boolean} isRound
+ * @property {boolean} isLine
+ * @property {number} oneWay The angle that its blocking side faces, or NaN.
+ * @property {Float32Array} numbers
+ */
+
+const HEAD_WORDS = 5;
 
 export const SPECK_SIZE = 10;
 
 /**
- * @param {Uint8Array} column
+ * @param {Uint8Array[]} columns
  * @returns {Generator<Stroke>}
  */
-export function* strokesOf(column) {
-  const [floats, words] = [floatsOf(column), wordsOf(column)];
-  for (let at = 0; at < floats.length; at += 4 + floats[at + 2]) {
-    const numbers = floats.subarray(at + 4, at + 4 + floats[at + 2]);
-    const [isRound, isLine] = [floats[at] === 0, floats[at] === 2];
-    yield { id: words[at + 3], style: floats[at + 1], isRound, isLine, numbers };
+export function* strokesOf(...columns) {
+  for (const column of columns) {
+    const [floats, words] = [floatsOf(column), wordsOf(column)];
+    for (let at = 0; at < floats.length; at += HEAD_WORDS + floats[at + 2]) {
+      const numbers = floats.subarray(at + HEAD_WORDS, at + HEAD_WORDS + floats[at + 2]);
+      const [isRound, isLine] = [floats[at] === 0, floats[at] === 2];
+      const [style, id, oneWay] = [floats[at + 1], words[at + 3], floats[at + 4]];
+      yield { id, style, isRound, isLine, oneWay, numbers };
+    }
   }
 }
 
@@ -59,7 +72,7 @@ export function trace(pen, { isRound, isLine, numbers }) {
  * @param {number} reach
  * @param {number | undefined} picked
  */
-export function pickFrom({ shapes, specks }, [x, y], reach, picked) {
+export function pickFrom({ level, shapes, specks }, [x, y], reach, picked) {
   /** @type {{ id?: number, rank: number, gap: number }} */
   let best = { rank: -1, gap: 0 };
   /** @type {(id: number, style: number, gap: number) => void} */
@@ -74,7 +87,7 @@ export function pickFrom({ shapes, specks }, [x, y], reach, picked) {
   );
   pen.lineWidth = 2 * reach;
   pen.lineJoin = pen.lineCap = "round";
-  for (const stroke of strokesOf(shapes)) {
+  for (const stroke of strokesOf(level, shapes)) {
     trace(pen, stroke);
     if (!stroke.isLine && pen.isPointInPath(x, y, "evenodd")) offer(stroke.id, stroke.style, 0);
     else if (pen.isPointInStroke(x, y)) offer(stroke.id, stroke.style, reach);

@@ -1,11 +1,16 @@
 // Pausing, and the bar that scrubs through the history. To leave the present is to pause: the
 // server then keeps a copy of the world for this page, so that no tick slips away.
 /** @import { Frame } from "./api.js" */
+import { remember } from "./address.js";
 import { ask } from "./api.js";
 import { counted, find, inputOf, setText } from "./dom.js";
+import { clamp } from "./stage.js";
 
 /** The server keeps a copy for a minute and a half after it last heard of it. */
 const HEARTBEAT_MS = 10_000;
+
+/** Browsers refuse to change the address many times a second, as a scrub would. */
+const ADDRESS_DELAY_MS = 150;
 
 export class Timeline {
   /**
@@ -32,6 +37,8 @@ export class Timeline {
   #scrub = inputOf("scrub");
   #tick = inputOf("tick");
   #onChange;
+  /** @type {ReturnType<typeof setTimeout> | undefined} */
+  #addressTimer;
 
   /** @param {() => void} onChange */
   constructor(onChange) {
@@ -59,14 +66,15 @@ export class Timeline {
   goTo(at) {
     this.#wantsCopy ||= !this.copy && (this.at === undefined || !this.trouble);
     this.#isLoose = false;
-    this.at = at;
-    this.#onChange();
+    this.#moveTo(at);
   }
 
-  /** @param {number} ticks */
-  step(ticks) {
+  /** @param {1 | -1} way To the next whole tick. */
+  step(way) {
     const { tick, oldest } = this.#shown;
-    if (oldest) this.goTo(Math.min(Math.max(Math.round(this.at ?? tick) + ticks, oldest), tick));
+    const from = clamp(this.at ?? tick, oldest, tick);
+    if (oldest)
+      this.goTo(clamp(way > 0 ? Math.floor(from) + 1 : Math.ceil(from) - 1, oldest, tick));
   }
 
   toggle() {
@@ -81,9 +89,17 @@ export class Timeline {
     this.#giveBack(this.copy);
     this.#resumes++;
     this.#wantsCopy = false;
-    this.at = this.copy = undefined;
+    this.copy = undefined;
     this.trouble = trouble;
-    this.#onChange();
+    this.#moveTo(undefined);
+  }
+
+  /** Takes away what was known of the history. */
+  blank() {
+    this.#shown = { tick: 0, oldest: 0 };
+    this.#scrub.disabled = this.#tick.disabled = true;
+    this.#tick.value = "";
+    setText("behind", "");
   }
 
   /**
@@ -98,11 +114,11 @@ export class Timeline {
       if (resumes !== this.#resumes) return this.#giveBack(copy);
       this.copy = copy;
       this.trouble = "";
-      if (this.#isLoose && this.at !== undefined) this.at = Math.max(this.at, oldest);
+      if (this.#isLoose && this.at !== undefined) this.#moveTo(Math.max(this.at, oldest));
     } catch (error) {
       if (resumes !== this.#resumes) return;
       this.trouble = `Not paused. ${error instanceof Error ? error.message : error}`;
-      if (this.#isLoose) this.at = undefined;
+      if (this.#isLoose) this.#moveTo(undefined);
     }
     this.#wantsCopy = false;
   }
@@ -124,6 +140,14 @@ export class Timeline {
     if (behind) setText("behind", `${counted(behind, "tick", "ticks")} back`);
     else if (oldest) setText("behind", `${counted(tick - oldest + 1, "tick", "ticks")} kept`);
     else setText("behind", "No history kept");
+  }
+
+  /** @param {number | undefined} at */
+  #moveTo(at) {
+    this.at = at;
+    clearTimeout(this.#addressTimer);
+    this.#addressTimer = setTimeout(() => remember({ tick: at }), ADDRESS_DELAY_MS);
+    this.#onChange();
   }
 
   /** @param {string | undefined} copy */

@@ -54,7 +54,11 @@ function addFaces(builder, { size, cell }, whole, axis, side) {
  */
 export function voxelModel(tiles, cells) {
   const { size, cell, palette = [] } = tiles;
-  const own = palette.map(({ shape }) => shape && convexCorners(shape));
+  // A one-way cell can be seen through, so it hides no face of its neighbours.
+  const box = /** @type {Shape} */ ({ type: "box", half: cell.map((side) => side / 2) });
+  const own = palette.map(
+    ({ shape, one_way }) => (shape || one_way) && convexCorners(shape ?? box),
+  );
   const builder = new Builder();
   for (let number = 0; own.length && number < cells.length; number++) {
     const value = cells[number];
@@ -66,8 +70,9 @@ export function voxelModel(tiles, cells) {
       Math.floor(number / size[0] / size[1]),
     ];
     const [x, y, z] = place.map((steps, axis) => (steps + 0.5) * cell[axis]);
+    const material = value + (palette[value - 1].one_way ? 0.5 : 0);
     for (let i = 0; i < corners.length; i += 3) {
-      builder.corner(x + corners[i], y + corners[i + 1], z + corners[i + 2], value);
+      builder.corner(x + corners[i], y + corners[i + 1], z + corners[i + 2], material);
     }
     cells[number] = 0;
   }

@@ -2,6 +2,7 @@
 import { linkTo, recall } from "./address.js";
 import { ask, sleep } from "./api.js";
 import { find, make, setText } from "./dom.js";
+import { notify } from "./status.js";
 
 const REFRESH_MS = 2000;
 
@@ -24,7 +25,10 @@ async function refresh() {
   const { names: near, total } = (await ask("worlds", { match })).reply;
   if (typed !== search.value) return;
   const names = near.filter((name) => name.toLowerCase().includes(typed.toLowerCase()));
-  if (recall("world") === null && names.length) location.replace(linkTo(names[0]));
+  if (recall("world") === null) {
+    notify(total ? "" : "No worlds yet. They show here once they are created.");
+    if (names.length) location.replace(linkTo(names[0]));
+  }
   setText("world-count", names.length < total ? `${names.length} of ${total}` : `${total}`);
 
   // Rows that are rebuilt under the pointer would lose its click.
@@ -33,9 +37,9 @@ async function refresh() {
   listed = listing;
 }
 
-/** @param {(error: unknown) => void} onError */
-export async function watchWorlds(onError) {
-  const update = () => refresh().catch(onError);
+/** While no world is chosen, the notice is this list's. */
+export async function watchWorlds() {
+  const update = () => refresh().catch((error) => recall("world") === null && notify(error));
   search.addEventListener("input", update);
   addEventListener("hashchange", update);
   for (;;) {
