@@ -38,12 +38,25 @@ bool level_needs_assimp(const char *path)
            path_has_extension(path, ".fbx");
 }
 
+/* Formats that people have levels in, and that would pass for a damaged map. */
+static bool is_other_model(const char *path)
+{
+    static const char *const extensions[] = {".3ds", ".blend", ".dae", ".ma",   ".max",  ".mb",
+                                             ".ply", ".stl",   ".usd", ".usda", ".usdc", ".usdz"};
+    for (size_t i = 0; i < sizeof extensions / sizeof *extensions; i++) {
+        if (path_has_extension(path, extensions[i])) return true;
+    }
+    return false;
+}
+
 static void read_any(reader *reader, const char *data, size_t size)
 {
     const char *path = reader->at.path;
     bool is_obj = path_has_extension(path, ".obj"), is_fbx = path_has_extension(path, ".fbx");
     reader->level->dims = is_obj || level_needs_assimp(path) ? 3 : 2;
-    if (reader->level->dims == 2) {
+    if (is_other_model(path)) {
+        reader_fail(reader, "this format is not read; export it as glTF, FBX or OBJ");
+    } else if (reader->level->dims == 2) {
         read_document(reader, data, size);
     } else if (check_options(reader, false)) {
         (is_obj ? obj_read : is_fbx ? fbx_read : gltf_read)(reader, data, size);
@@ -57,6 +70,8 @@ bool level_read(level *level, const char *path, const char *data, size_t size,
         .level = level, .options = options, .items_left = options->max_items, .at.path = path};
     level->has_tiles = options->tiles;
     if (size == 0) return reader_fail(&reader, "the file is empty");
+    const char *problem = file_problem(data, size);
+    if (problem) return reader_fail(&reader, "%s", problem);
     if (selection_begin(&reader)) read_any(&reader, data, size);
     reader.at = (whereabouts){.path = path};
     selection_end(&reader);

@@ -63,10 +63,18 @@ char *reader_path(reader *reader, const char *from, const char *relative)
     return path;
 }
 
+const char *file_problem(const char *data, size_t size)
+{
+    static const char pointer[] = "version https://git-lfs.";
+    const bool is_pointer = size >= strlen(pointer) && memcmp(data, pointer, strlen(pointer)) == 0;
+    return is_pointer ? "it is only a pointer of Git LFS; run `git lfs pull`" : NULL;
+}
+
 bool reader_load(reader *reader, const char *path, const char *kind, bytes *contents)
 {
     const level_files *files = &reader->options->files;
     const char *problem = files->load(files->user, path, contents);
+    if (!problem) problem = file_problem(contents->data, contents->size);
     if (problem) return reader_fail(reader, "cannot read the %s %s: %s", kind, path, problem);
     return reader_spend(reader, (double)contents->size / 16);
 }

@@ -48,6 +48,9 @@ bool path_has_extension(const char *path, const char *extension);
 /* Where `relative` leads from the file `from`. Free the result. */
 char *reader_path(reader *reader, const char *from, const char *relative);
 
+/* Why a file of any format is no use, or NULL. */
+const char *file_problem(const char *data, size_t size);
+
 /* Appends a file that the level names. `kind` is for the message. */
 bool reader_load(reader *reader, const char *path, const char *kind, bytes *contents);
 

@@ -93,6 +93,8 @@ TEST(damage_is_named_with_its_line)
         {"v 0,5 0 0", "one.obj:1: a vertex needs three numbers, got \"0,5\""},
         {"v 0 nan 0", "one.obj:1: a coordinate must be within 1e9"},
         {"v 0 0 6e8", "one.obj:1: a coordinate must be within 1e9"},
+        {"v 0 0 -1.#IND00", "one.obj:1: a vertex needs three numbers, got \"-1.#IND00\""},
+        {"version https://git-lfs.github.com/spec/v1\n", "one.obj: it is only a pointer of Git"},
         {QUAD "f 1 2", "one.obj: it has no faces"},
         {QUAD "f 1 2 0", "one.obj:5: a face's corner must name a vertex"},
         {QUAD "f 1 2 -5", "one.obj:5: a face's corner must name a vertex"},
@@ -121,6 +123,13 @@ TEST(materials_are_numbered_by_first_use)
                  "usemtl (null)\nf 1 2 3\nusemtl ice \nf 1 2 3");
     assert_json(got->materials, "[\"\", \"wet st\xEF\xBF\xBDne\", \"ice\"]");
     assert_u32s(sent_shape_key(got, 0, "materials"), "0 1 1 2 0 2 ");
+}
+
+TEST(a_hash_can_be_part_of_a_material_name)
+{
+    mesh_of(QUAD "usemtl Material #25\nf 1 2 3#a\n usemtl Material_#26 # wall\nf 1 2 3\n"
+                 "#usemtl a\n # v 1.#INF\nusemtl #ff0000\nf 1 2 3");
+    assert_json(got->materials, "[\"Material #25\", \"Material_#26\", \"#ff0000\"]");
 }
 
 TEST(a_mesh_cut_to_a_budget_keeps_every_triangle_in_order)
@@ -155,6 +164,7 @@ int main(void)
         cmocka_unit_test(damage_is_named_with_its_line),
         cmocka_unit_test(short_faces_and_final_zeros_are_passed_over),
         cmocka_unit_test(materials_are_numbered_by_first_use),
+        cmocka_unit_test(a_hash_can_be_part_of_a_material_name),
         cmocka_unit_test(a_mesh_cut_to_a_budget_keeps_every_triangle_in_order),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

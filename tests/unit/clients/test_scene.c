@@ -175,6 +175,8 @@ TEST(a_glb_is_read_whole_or_refused)
     for (size_t size = 0; size < file.size; size++) {
         assert_refused(read_sized("a.glb", file.data, size, usual_options()), "a.glb: ");
     }
+    file.data[4] = 1;
+    assert_refused(read_sized("a.glb", file.data, file.size, usual_options()), "its version is 1");
     bytes_free(&file);
 }
 
@@ -212,6 +214,22 @@ TEST(fbx_comes_in_metres_with_y_up)
     assert_json(level->materials, "[]");
 }
 
+TEST(only_the_built_in_properties_of_fbx_are_left_out)
+{
+    assert_json(sent_key(read_changed(RAMP, "grip", "RotationSpeed"), 0, "data"),
+                JSON({"name" : "ramp", "properties" : {"RotationSpeed" : 7}}));
+    assert_json(sent_key(read_changed(RAMP, "grip", "RotationMaxY"), 0, "data"),
+                JSON({"name" : "ramp"}));
+}
+
+TEST(a_file_that_is_no_level_says_what_to_do)
+{
+    const char *files[] = {"a.bin", "version https://git-lfs.github.com/spec/v1\n", NULL};
+    const char *text = fixture_with(YARD, "\"data:", "\"a.bin\", \"was\": \"");
+    assert_refused(read_text("a.gltf", text, with_files(files)), "a.bin: it is only a pointer");
+    assert_refused(read_text("a.dae", "<COLLADA/>", usual_options()), "export it as glTF");
+}
+
 TEST(a_damaged_fbx_is_named)
 {
     assert_refused(read_changed(RAMP, "\"\",2", "\"\",0"), "ramp.fbx: its CoordAxis, UpAxis and");
@@ -231,6 +249,8 @@ int main(void)
         cmocka_unit_test(a_glb_is_read_whole_or_refused),
         cmocka_unit_test(a_damaged_gltf_is_named),
         cmocka_unit_test(fbx_comes_in_metres_with_y_up),
+        cmocka_unit_test(only_the_built_in_properties_of_fbx_are_left_out),
+        cmocka_unit_test(a_file_that_is_no_level_says_what_to_do),
         cmocka_unit_test(a_damaged_fbx_is_named),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

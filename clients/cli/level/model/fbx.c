@@ -1,6 +1,7 @@
 /* FBX: its units and axes, and the properties of its nodes. */
 #include <assimp/cimport.h>
 #include <assimp/material.h>
+#include <fnmatch.h>
 #include <math.h>
 
 #include "clients/cli/level/document.h"
@@ -53,26 +54,54 @@ static bool read_root(reader *reader, const struct aiScene *scene, transform *ro
 /* assimp lists these among a node's custom properties. */
 static bool is_built_in(const char *key)
 {
-    static const char *const prefixes[] = {"UserProperties",
-                                           "IsNull",
-                                           "DefaultAttributeIndex",
-                                           "InheritType",
-                                           "Lcl ",
-                                           "Geometric",
-                                           "Rotation",
-                                           "Scaling",
-                                           "Translation",
-                                           "PreRotation",
-                                           "PostRotation",
-                                           "PreferedAngle",
-                                           "Visibility",
-                                           "Show",
-                                           "currentUVSet",
-                                           "MaxHandle",
-                                           "lockInfluenceWeights",
-                                           "filmboxTypeID"};
-    for (size_t i = 0; i < sizeof prefixes / sizeof *prefixes; i++) {
-        if (strncmp(key, prefixes[i], strlen(prefixes[i])) == 0) return true;
+    static const char *const patterns[] = {
+        "UserProperties",
+        "IsNull",
+        "DefaultAttributeIndex",
+        "InheritType",
+        "Lcl *",
+        "PreRotation",
+        "PostRotation",
+        "PreferedAngle[XYZ]",
+        "Visibility",
+        "Visibility Inheritance",
+        "Show",
+        "currentUVSet",
+        "MaxHandle",
+        "lockInfluenceWeights",
+        "filmboxTypeID",
+        "GeometricTranslation",
+        "GeometricRotation",
+        "GeometricScaling",
+        "TranslationActive",
+        "TranslationMin",
+        "TranslationMax",
+        "TranslationM[ia][nx][XYZ]",
+        "RotationActive",
+        "RotationMin",
+        "RotationMax",
+        "RotationM[ia][nx][XYZ]",
+        "RotationOffset",
+        "RotationPivot",
+        "RotationOrder",
+        "RotationSpaceForLimitOnly",
+        "RotationStiffness[XYZ]",
+        "ScalingActive",
+        "ScalingMin",
+        "ScalingMax",
+        "ScalingM[ia][nx][XYZ]",
+        "ScalingOffset",
+        "ScalingPivot",
+        "M[ia][nx]DampRange[XYZ]",
+        "M[ia][nx]DampStrength[XYZ]",
+        "QuaternionInterpolate",
+        "AxisLen",
+        "NegativePercentShapeSupport",
+        "LODBox",
+        "mr displacement *",
+    };
+    for (size_t i = 0; i < sizeof patterns / sizeof *patterns; i++) {
+        if (fnmatch(patterns[i], key, 0) == 0) return true;
     }
     return false;
 }

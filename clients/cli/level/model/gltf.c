@@ -44,6 +44,9 @@ static bool parse(gltf *gltf, const char *data, size_t size)
     reader *reader = gltf->reader;
     scene_file document = {.data = data, .size = size};
     if (size >= 4 && memcmp(data, "glTF", 4) == 0) {
+        if (size >= GLB_HEADER && read_u32(data + 4) != 2) {
+            return reader_fail(reader, "not glTF 2: its version is %zu", read_u32(data + 4));
+        }
         if (size < GLB_HEADER || read_u32(data + 8) > size) {
             return reader_fail(reader, "it is cut short, after %zu bytes", size);
         }

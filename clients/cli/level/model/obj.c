@@ -1,5 +1,6 @@
 /* Wavefront OBJ: every face of the file, as one mesh. */
 #include <carom/body.h>
+#include <ctype.h>
 #include <math.h>
 
 #include "clients/cli/level/text.h"
@@ -148,6 +149,23 @@ static bool read_statement(obj *obj, const char *text)
                    text);
 }
 
+/* Where the line's comment starts, or its length. A # is no comment within a material's name, as in
+ * 3ds Max's "Material #25", nor in 1.#INF, which is how old Windows programs print no number. */
+static size_t find_comment(const char *line, size_t length)
+{
+    size_t start = 0;
+    while (start < length && isblank((uint8_t)line[start])) start++;
+    const bool is_name = length - start > 6 && memcmp(line + start, "usemtl", 6) == 0;
+    for (const char *at = line, *end = line + length; (at = memchr(at, '#', (size_t)(end - at)));
+         at++) {
+        if (at == line) return 0;
+        const bool stands_alone =
+            isblank((uint8_t)at[-1]) && (at + 1 == end || isblank((uint8_t)at[1]));
+        if (is_name ? stands_alone : at[-1] != '.') return (size_t)(at - line);
+    }
+    return length;
+}
+
 /* Appends the line at `*at` without its comment, and moves past its end. */
 static bool take_line(obj *obj, text text, size_t *at, bytes *statement)
 {
@@ -155,8 +173,7 @@ static bool take_line(obj *obj, text text, size_t *at, bytes *statement)
     while (end < text.size && text.data[end] != '\n' && text.data[end] != '\r') end++;
     bool crlf = end + 1 < text.size && text.data[end] == '\r' && text.data[end + 1] == '\n';
     *at = end + (crlf ? 2 : 1);
-    const char *comment = memchr(text.data + start, '#', end - start);
-    if (comment) end = (size_t)(comment - text.data);
+    end = start + find_comment(text.data + start, end - start);
     if (memchr(text.data + start, '\0', end - start)) {
         return level_fail(obj->level, "%s:%zu: not text: it holds a zero byte", obj->path,
                           obj->line);
