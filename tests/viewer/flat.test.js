@@ -559,6 +559,21 @@ test("with no copy to be had, the page still says which tick it shows", async (t
   forgive(/503/);
 });
 
+test("a tick that was just chosen does not go along to the next world", async () => {
+  await server.call("create", "next", { history: 4 });
+  await open("former", [ball(1, [0, 0], 5)], { history: 4 });
+  for (const world of ["former", "former", "next", "next"]) await server.call("tick", world);
+  await shows("behind", "2 ticks kept");
+  const hash = await page.evaluate(() => {
+    dispatchEvent(new KeyboardEvent("keydown", { key: "," }));
+    // The page's timer is then due between the change of the address and its event.
+    setTimeout(() => (location.hash = "world=next"), 100);
+    for (const end = performance.now() + 300; performance.now() < end;);
+    return new Promise((resolve) => (onhashchange = () => resolve(location.hash)));
+  });
+  assert.equal(hash, "#world=next");
+});
+
 test("a picked body shows what it sees, from where it was", async () => {
   const players = [ball(1, [-60, 0], 5), ball(2, [60, 0], 5), ball(3, [-60, 80], 5)];
   await open(

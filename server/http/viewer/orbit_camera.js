@@ -6,6 +6,7 @@ import { PerspectiveCamera, Ray, Vector3 } from "./three/build/three.module.js";
 const FIELD_DEGREES = 40;
 const SLOPE = Math.tan((FIELD_DEGREES * Math.PI) / 360);
 const RADIANS_A_PIXEL = 0.006;
+const START = { heading: 0.6, pitch: 0.65 };
 
 /** @param {Vec} point */
 export const vectorOf = (point) => new Vector3().fromArray(point);
@@ -23,8 +24,8 @@ export class OrbitCamera {
   upAxis = 1;
   /** What was last fitted. */
   box = [new Vector3(-5, -5, -5), new Vector3(5, 5, 5)];
-  #heading = 0.6;
-  #pitch = 0.65;
+  #heading = START.heading;
+  #pitch = START.pitch;
   #lens = new PerspectiveCamera(FIELD_DEGREES);
 
   /** The three.js camera, brought up to date. */
@@ -151,5 +152,12 @@ export class OrbitCamera {
   /** @param {Vec} point */
   centreOn(point) {
     this.target.fromArray(point);
+  }
+
+  /** @param {number} upAxis */
+  reset(upAxis) {
+    this.upAxis = upAxis;
+    this.#heading = START.heading;
+    this.#pitch = START.pitch;
   }
 }

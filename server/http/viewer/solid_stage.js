@@ -118,7 +118,7 @@ export class SolidStage {
 
   /** @param {string} name */
   setUp(name) {
-    this.camera.upAxis = name === "z" ? 2 : 1;
+    this.camera.reset(name === "z" ? 2 : 1);
     this.#cut.clear();
   }
 

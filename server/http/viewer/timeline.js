@@ -1,7 +1,7 @@
 // Pausing, and the bar that scrubs through the history. To leave the present is to pause: the
 // server then keeps a copy of the world for this page, so that no tick slips away.
 /** @import { Frame } from "./api.js" */
-import { remember } from "./address.js";
+import { recall, remember } from "./address.js";
 import { ask } from "./api.js";
 import { counted, find, inputOf, setText } from "./dom.js";
 import { clamp } from "./stage.js";
@@ -146,7 +146,10 @@ export class Timeline {
   #moveTo(at) {
     this.at = at;
     clearTimeout(this.#addressTimer);
-    this.#addressTimer = setTimeout(() => remember({ tick: at }), ADDRESS_DELAY_MS);
+    // The address can name another world before the page has been told so.
+    const world = recall("world");
+    const write = () => world === recall("world") && remember({ tick: at });
+    this.#addressTimer = setTimeout(write, ADDRESS_DELAY_MS);
     this.#onChange();
   }
 
