@@ -5,6 +5,7 @@ enum {
     LEAST_ROOM = 512,
     SKIPPING_CAPACITY = 64 << 10,
     PIPELINE_CAPACITY = 256 << 10, /* many small messages gain nothing from longer reads */
+    CACHE_LINE = 64,
 };
 
 /* Tokens point into the bytes, so a message that waits while either changes is parsed again. */
@@ -52,11 +53,11 @@ void inbox_skip_whole(inbox *inbox)
 uv_buf_t inbox_skip_unfinished(inbox *inbox)
 {
     start_skipping(inbox);
-    const size_t size = inbox->bytes.size;
+    const size_t size = inbox->bytes.size - inbox->start;
     const size_t dropped = (inbox->scan.size < size ? inbox->scan.size : size) - 1;
     inbox->scan.size -= dropped;
     inbox->skipped += dropped;
-    inbox->start = dropped;
+    inbox->start += dropped;
     move_to_front(inbox);
     if (inbox->bytes.capacity > SKIPPING_CAPACITY) {
         (void)proto_buffer_resize(&inbox->bytes, SKIPPING_CAPACITY);
@@ -73,11 +74,23 @@ static void make_room(inbox *inbox, bool frugal)
     (void)proto_buffer_resize(bytes, bytes->size + bytes->size / 4 + LEAST_ROOM);
 }
 
+/* A large buffer lies a few bytes into its first page, and over loopback the kernel holds a message
+ * from the start of one. AMD's processors copy ten times slower between such places. */
+static void start_at_cache_line(inbox *inbox)
+{
+    inbox->start = inbox->bytes.size = -(uintptr_t)inbox->bytes.data % CACHE_LINE;
+}
+
 uv_buf_t inbox_room(inbox *inbox, bool frugal)
 {
     forget_tokens(inbox);
-    move_to_front(inbox);
     if (inbox->skipping) return inbox_skip_unfinished(inbox);
+    const bool is_large = inbox->bytes.capacity >= PIPELINE_CAPACITY;
+    if (is_large && inbox_is_empty(inbox)) {
+        start_at_cache_line(inbox);
+    } else if (!is_large || inbox->start >= CACHE_LINE) {
+        move_to_front(inbox);
+    }
     make_room(inbox, frugal);
     return inbox_spare(inbox);
 }

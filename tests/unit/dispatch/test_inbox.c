@@ -128,12 +128,55 @@ TEST(a_message_that_waits_outlasts_a_move_and_a_trim)
     assert_int_equal(ledger.bytes, 0);
 }
 
+/* Whatever the buffer's own place, and also when the message is then skipped for want of room. */
+TEST(a_large_buffer_takes_a_message_from_the_start_of_a_cache_line)
+{
+    enum { LONG = 600000 };
+    ledger plenty = {0};
+    ration scarce = {.largest = SIZE_MAX};
+    const carom_allocator allocators[] = {ledger_allocator(&plenty), {resize_rationed, &scarce}};
+    inbox inbox = inbox_make(&allocators[1]);
+    for (uint32_t msgid = 0; msgid < 4; msgid++) {
+        const bool is_refused = msgid == 2;
+        const size_t padding = is_refused ? 4 * LONG : LONG;
+        proto_buffer message = proto_buffer_make(&allocators[0]);
+        proto_put_array(&message, 4);
+        proto_put_uint(&message, PROTO_REQUEST);
+        proto_put_uint(&message, msgid);
+        proto_put_string(&message, "ping");
+        proto_put_array(&message, 1);
+        memset(proto_put_blank_bin(&message, padding), 0xC1, padding);
+        scarce.largest = is_refused ? inbox.bytes.capacity : SIZE_MAX;
+
+        for (size_t sent = 0; inbox_scan(&inbox, 8 * LONG) == PROTO_SCAN_MORE;) {
+            uv_buf_t room = inbox_room(&inbox, false);
+            if (room.len == 0) room = inbox_skip_unfinished(&inbox);
+            if (sent == 0 && (msgid == 1 || is_refused))
+                assert_int_equal((uintptr_t)room.base % 64, 0);
+            size_t size = message.size - sent < 50000 ? message.size - sent : 50000;
+            if (size > room.len) size = room.len;
+            assert_true(size > 0);
+            memcpy(room.base, message.data + sent, size);
+            inbox_received(&inbox, size);
+            sent += size;
+        }
+        assert_int_equal(inbox.skipping, is_refused);
+        assert_int_equal(inbox_peek(&inbox).msgid, msgid);
+        assert_int_equal(inbox.skipped + inbox.scan.size, message.size);
+        inbox_advance(&inbox);
+        assert_true(inbox_is_empty(&inbox));
+        proto_buffer_free(&message);
+    }
+    inbox_clear(&inbox);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(messages_come_out_whole),
         cmocka_unit_test(only_those_without_room_are_skipped),
         cmocka_unit_test(a_message_that_waits_outlasts_a_move_and_a_trim),
+        cmocka_unit_test(a_large_buffer_takes_a_message_from_the_start_of_a_cache_line),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
