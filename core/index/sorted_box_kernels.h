@@ -20,7 +20,7 @@ SPECIALISED bool measure_level_of(const sorted_grid *grid, sorted_level *level, 
         high[0] = floats_max(high[0], shape.x - absent);
         high[1] = floats_max(high[1], shape.y - absent);
     }
-    level->reach = 0;
+    level->drift = level->reach = 0;
     for (int lane = 0; lane < WIDTH; lane++) level->reach = float_max(level->reach, reach[lane]);
     for (int axis = 0; axis < 2; axis++) {
         float least = INFINITY;

@@ -6,7 +6,7 @@
  * since a search pays for each row but not for each cell. The outermost cells have no end, so space
  * has no edge. Shapes of very different sizes are on different levels.
  *
- * Between sorts a shape can only be taken out. */
+ * Between sorts a shape can be taken out, or moved a little without changing its cell. */
 #ifndef CAROM_INDEX_SORTED_GRID_H
 #define CAROM_INDEX_SORTED_GRID_H
 
@@ -35,9 +35,10 @@ typedef struct sorted_level {
     float limit;          /* it takes shapes that reach no further than this from their centre */
     float expected_reach; /* what its cells were chosen for */
 
-    /* As of the last sort. */
-    uint32_t begin, end; /* its span of the columns */
-    float reach;
+    /* As of the last sort or refit. */
+    uint32_t begin, end;    /* its span of the columns */
+    float drift;            /* along an axis, no shape is further from where it was sorted */
+    float reach;            /* nor does any extend further from there */
     float low[2], high[2];  /* around its shapes */
     uint32_t layers, masks; /* the bits that any of them has */
     float magnitude;        /* the largest of those coordinates */
@@ -71,6 +72,12 @@ void sorted_grid_init(sorted_grid *grid, bool simd);
 void sorted_grid_free(heap *heap, sorted_grid *grid);
 
 void sorted_grid_remove(sorted_grid *grid, uint32_t handle);
+
+/* How much further shapes may move along an axis before a sort is cheaper than wider searches. */
+float sorted_grid_leeway(const sorted_grid *grid);
+
+/* Allows for shapes whose `x` and `y` have each been changed by up to `step`. */
+void sorted_grid_widen(sorted_grid *grid, float step);
 
 /* ---- Cells ---- */
 
@@ -112,7 +119,7 @@ static inline bool sorted_is_vacant(const sorted_grid *grid, uint32_t at)
 /* Like the other kernels, these are compiled for each instruction set, and every version finds the
  * same in the same order. They return false if stopped, and leave the last flush to the caller. */
 typedef struct sorted_kernels {
-    /* Sets the level's reach, bounds, layers and masks. */
+    /* Sets the level's drift, reach, bounds, layers and masks. */
     void (*measure)(const sorted_grid *grid, sorted_level *level);
 
     /* By their boxes, as the other indexes do. Not for SORTED_ROTATED. */

@@ -4,6 +4,8 @@
 
 #include "index/sorted_touch_lanes.h"
 
+enum { NEIGHBOURS = 4 };
+
 typedef struct pairing {
     const sorted_grid *grid;
     const sorted_level *level;
@@ -17,19 +19,21 @@ typedef struct pairing {
     span_list spans;
 } pairing;
 
-static inline sorted_columns columns_from(const sorted_grid *grid, size_t at)
+/* Takes the probes from this place in the grid's columns on. */
+static inline void start_batch(pairing *pairing, const sorted_grid *grid, uint32_t at)
 {
     const sorted_columns *all = &grid->columns;
-    bool has_halves = grid->form != SORTED_BALLS;
-    return (sorted_columns){.x = all->x + at,
-                            .y = all->y + at,
-                            .radius = all->radius + at,
-                            .ids = all->ids + at,
-                            .handles = all->handles + at,
-                            .layers = grid->has_filters ? all->layers + at : NULL,
-                            .masks = grid->has_filters ? all->masks + at : NULL,
-                            .half_x = has_halves ? all->half_x + at : NULL,
-                            .half_y = has_halves ? all->half_y + at : NULL};
+    sorted_columns *probes = &pairing->probes;
+    pairing->first = at;
+    probes->x = all->x + at;
+    probes->y = all->y + at;
+    probes->radius = all->radius + at;
+    probes->ids = all->ids + at;
+    probes->handles = all->handles + at;
+    probes->layers = grid->has_filters ? all->layers + at : NULL;
+    probes->masks = grid->has_filters ? all->masks + at : NULL;
+    probes->half_x = grid->form != SORTED_BALLS ? all->half_x + at : NULL;
+    probes->half_y = grid->form != SORTED_BALLS ? all->half_y + at : NULL;
 }
 
 OUT_OF_LINE static void add_doubtful(collector *collector, uint32_t probe, const uint32_t *handles,
@@ -66,17 +70,13 @@ static inline bool collect_pairs(const pairing *pairing, const uint32_t *found,
     return true;
 }
 
-SPECIALISED bool pair_round(pairing *pairing, touch_forms forms)
+/* Of the shapes that `lanes` says may touch their probes, collects those that may pair. */
+SPECIALISED bool judge_spans(pairing *pairing, touch_forms forms)
 {
     span_list *spans = &pairing->spans;
     const sorted_columns shapes = pairing->grid->columns;
     const sorted_columns probes = pairing->probes;
     const float *slack = pairing->cells.slack;
-    for (size_t i = 0; i < spans->count; i++) {
-        size_t probe = spans->probes[i];
-        spans->lanes[i] = span_lanes(spans, i) & block_touches(&shapes, spans->begins[i], &probes,
-                                                               probe, slack[probe], forms);
-    }
     uint32_t found[SPAN_ROOM + LANES];
     uint32_t sure[SPAN_ROOM];
     const size_t count = spans_with_finds(spans, found);
@@ -98,13 +98,69 @@ SPECIALISED bool pair_round(pairing *pairing, touch_forms forms)
     return collect_pairs(pairing, found, sure, count);
 }
 
-/* On its own level a shape leaves those before it, which will have found it. */
+SPECIALISED bool pair_round(pairing *pairing, touch_forms forms)
+{
+    span_list *spans = &pairing->spans;
+    const sorted_columns shapes = pairing->grid->columns;
+    const sorted_columns probes = pairing->probes;
+    const float *slack = pairing->cells.slack;
+    for (size_t i = 0; i < spans->count; i++) {
+        size_t probe = spans->probes[i];
+        spans->lanes[i] = span_lanes(spans, i) & block_touches(&shapes, spans->begins[i], &probes,
+                                                               probe, slack[probe], forms);
+    }
+    return judge_spans(pairing, forms);
+}
+
+/* On their own level, a vector of probes is first tested against the next few shapes in the
+ * columns, which takes no lookup. Mostly the one after those is past the probe's cells, and then
+ * the probe is done with its first row. */
+SPECIALISED bool pair_neighbours(pairing *pairing, size_t count, sorted_form form)
+{
+    const touch_forms forms = {form, form};
+    const sorted_level level = *pairing->level;
+    const sorted_columns probes = pairing->probes;
+    probe_cells *cells = &pairing->cells;
+    span_list *spans = &pairing->spans;
+    for (size_t i = 0; i < count; i += WIDTH) {
+        const wide_shape probe = shapes_at(&probes, i, form);
+        const floats slack = floats_from(cells->slack + i);
+        const truths rows = truths_from(cells->rows + i);
+        truths lanes = {0};
+#pragma GCC unroll 4
+        for (size_t next = 0; next < NEIGHBOURS; next++) {
+            wide_shape shape = shapes_at(&probes, i + 1 + next, form);
+            lanes |= lanes_touch(&shape, &probe, slack, forms) & 1 << next;
+        }
+        truths_to(spans->lanes + i, lanes & (rows > 0));
+        truths_to(spans->probes + i, lane_numbers() + (int32_t)i);
+        truths_to(spans->begins + i, lane_numbers() + (int32_t)(pairing->first + i + 1));
+
+        floats beyond = floats_from(probes.x + i + 1 + NEIGHBOURS);
+        truths is_done =
+            (lanes_cell(&level, beyond - level.drift, 0) > truths_from(cells->right + i)) &
+            (beyond != SORTED_NOWHERE);
+        truths_to(cells->rows + i, rows + is_done);
+        truths_to(cells->first + i,
+                  truths_from(cells->first + i) + (is_done & (int32_t)level.width));
+    }
+    const size_t left = level.end - pairing->first;
+    for (size_t i = left > NEIGHBOURS ? left - NEIGHBOURS : 0; i < count; i++) {
+        spans->lanes[i] &= (1u << (left - i - 1)) - 1;
+    }
+    spans->count = count;
+    const bool going = work_spend(pairing->collector->work, count) && judge_spans(pairing, forms);
+    spans->count = 0;
+    return going;
+}
+
+/* On its own level a shape leaves those before it, which will have found it, and its neighbours. */
 SPECIALISED bool pair_spans(pairing *pairing, touch_forms forms)
 {
     span_list *spans = &pairing->spans;
     spans_look_up(spans, sorted_starts(pairing->grid, pairing->level));
     for (size_t i = 0; pairing->is_own_level && i < spans->count; i += WIDTH) {
-        truths next = truths_from(spans->probes + i) + (int32_t)pairing->first + 1;
+        truths next = truths_from(spans->probes + i) + (int32_t)pairing->first + 1 + NEIGHBOURS;
         truths begins = truths_from(spans->begins + i);
         truths_to(spans->begins + i, begins + ((next - begins) & (next > begins)));
     }
@@ -123,6 +179,9 @@ SPECIALISED bool pair_batch(pairing *pairing, size_t count, sorted_form probe_fo
     span_list *spans = &pairing->spans;
     find_probe_cells(pairing->level, &pairing->probes, count, pairing->is_own_level,
                      &pairing->cells, probe_form);
+    if (probe_form == form && pairing->is_own_level && !pair_neighbours(pairing, count, form)) {
+        return false;
+    }
     for (int32_t row = 0;; row++) {
         const int32_t offset = row * (int32_t)pairing->level->width;
         truths has_more = {0};
@@ -150,8 +209,7 @@ static bool pair_sorted(const sorted_grid *asking, const sorted_level *askers,
     pairing pairing = {grid, level, askers == level, doubted | SORTED_LOOSE, collector, .first = 0};
     for (uint32_t first = askers->begin; first < askers->end; first += PROBE_BATCH) {
         size_t count = askers->end - first < PROBE_BATCH ? askers->end - first : PROBE_BATCH;
-        pairing.first = first;
-        pairing.probes = columns_from(asking, first);
+        start_batch(&pairing, asking, first);
         bool going = asking->form == SORTED_BALLS
                          ? FOR_FORM(grid->form, pair_batch, &pairing, count, SORTED_BALLS)
                          : FOR_FORM(grid->form, pair_batch, &pairing, count, SORTED_UPRIGHT);

@@ -80,14 +80,14 @@ SPECIALISED uint32_t block_touches(const sorted_columns *shapes, size_t at,
 typedef struct probe_cells {
     _Alignas(32) float slack[PROBE_BATCH];
     _Alignas(32) uint32_t first[PROBE_BATCH], columns[PROBE_BATCH], rows[PROBE_BATCH];
+    _Alignas(32) uint32_t right[PROBE_BATCH]; /* the last of the columns */
 } probe_cells;
 
-/* With `upward`, it leaves out the rows before that of a probe's centre. */
+/* With `upward`, it leaves out the rows before any that a probe may be filed in. */
 SPECIALISED void find_probe_cells(const sorted_level *given, const sorted_columns *probes,
                                   size_t count, bool upward, probe_cells *cells, sorted_form form)
 {
     const sorted_level level = *given;
-    const float downward = upward ? 0 : 1;
     for (size_t i = 0; i < count; i += WIDTH) {
         wide_shape probe = shapes_at(probes, i, form);
         floats reach_x = probe.half_x + probe.radius + level.reach;
@@ -97,11 +97,13 @@ SPECIALISED void find_probe_cells(const sorted_level *given, const sorted_column
         reach_x += slack;
         reach_y += slack;
         truths left = lanes_cell(&level, probe.x - reach_x, 0);
-        truths bottom = lanes_cell(&level, probe.y - reach_y * downward, 1);
+        truths right = lanes_cell(&level, probe.x + reach_x, 0);
+        truths bottom = lanes_cell(&level, upward ? probe.y - level.drift : probe.y - reach_y, 1);
         truths is_probe = first_lanes((int32_t)(count - i)) & (probe.x != SORTED_NOWHERE);
         floats_to(cells->slack + i, slack);
         truths_to(cells->first + i, bottom * (int32_t)level.width + left);
-        truths_to(cells->columns + i, lanes_cell(&level, probe.x + reach_x, 0) - left + 1);
+        truths_to(cells->columns + i, right - left + 1);
+        truths_to(cells->right + i, right);
         truths_to(cells->rows + i,
                   (lanes_cell(&level, probe.y + reach_y, 1) - bottom + 1) & is_probe);
     }

@@ -1,10 +1,13 @@
 #include "world/bulk_moves.h"
 
 #include "index/sorted_build.h"
+#include "world/bulk_refit.h"
 
 enum {
     MOVERS_A_MOVED_BODY = 3, /* a sort takes them all, so it pays only up to this many */
     FEW_OTHERS = 192, /* the grid hash takes so many in and out without being laid out anew */
+    MOST_VACANCIES_A_BODY = 8,
+    FEW_VACANCIES = 256,
     FIRST_PAUSE = 16,
     LONGEST_PAUSE = 4096
 };
@@ -178,12 +181,17 @@ static void admit_newcomers(carom_world *world, const uint32_t *slots, size_t co
 
 /* A few that are moved one by one, such as the players, are worth taking along: every search is
  * then spared the grid hash. */
-static void admit_others(carom_world *world)
+static uint32_t few_others(const carom_world *world)
 {
     const pool *pool = &world->index.grid.pool;
-    if (pool->count == 0 || pool->count > FEW_OTHERS || pool->used > 4 * FEW_OTHERS) return;
+    return pool->count <= FEW_OTHERS && pool->used <= 4 * FEW_OTHERS ? pool->count : 0;
+}
+
+static void admit_others(carom_world *world)
+{
+    if (!few_others(world)) return;
     uint32_t slots[FEW_OTHERS];
-    admit_newcomers(world, slots, pool_list_handles(pool, slots));
+    admit_newcomers(world, slots, pool_list_handles(&world->index.grid.pool, slots));
 }
 
 SPECIALISED bool sort_movers(carom_world *world, sorted_form form)
@@ -218,20 +226,41 @@ static void give_up_sorting(carom_world *world)
     bulk->pause_left = bulk->pause;
 }
 
+static bool sort_members(carom_world *world)
+{
+    const bool serves = world->bulk.has_boxes ? sort_movers(world, SORTED_UPRIGHT)
+                                              : sort_movers(world, SORTED_BALLS);
+    if (!serves) give_up_sorting(world);
+    return serves;
+}
+
+bool bulk_move_in_place(carom_world *world, const movers *movers, carom_moves moves)
+{
+    const size_t leavers = world->bulk.member_count - world->index.sorted_movers.count;
+    if (!bulk_refit(world, movers, moves, leavers + few_others(world))) return false;
+    consider_statics(world);
+    return true;
+}
+
 void bulk_move_end(carom_world *world, const uint32_t *slots, size_t count)
 {
     forget_leavers(world);
     admit_newcomers(world, slots, count);
     admit_others(world);
     grid_settle(&world->heap, &world->index.grid);
-    if (world->bulk.member_count == 0) return;
-    if (world->bulk.has_boxes ? sort_movers(world, SORTED_UPRIGHT)
-                              : sort_movers(world, SORTED_BALLS)) {
-        if (world->bulk.pause) world->bulk.pause--;
-        consider_statics(world);
-    } else {
-        give_up_sorting(world);
-    }
+    if (world->bulk.member_count == 0 || !sort_members(world)) return;
+    if (world->bulk.pause) world->bulk.pause--;
+    consider_statics(world);
+}
+
+/* Searches skip an empty grid, but pass every vacant place of any other. */
+void bulk_settle(carom_world *world)
+{
+    const size_t count = world->index.sorted_movers.count;
+    const size_t vacancies = world->bulk.member_count - count;
+    if (count == 0 || vacancies <= FEW_VACANCIES + MOST_VACANCIES_A_BODY * count) return;
+    forget_leavers(world);
+    sort_members(world);
 }
 
 /* One call may send many here, and search after each, so the grid hash must keep up meanwhile. */

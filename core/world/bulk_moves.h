@@ -7,7 +7,7 @@
 #ifndef CAROM_WORLD_BULK_MOVES_H
 #define CAROM_WORLD_BULK_MOVES_H
 
-#include "world/world.h"
+#include "world/movers.h"
 
 static inline bool body_is_sortable(uint32_t flags)
 {
@@ -19,8 +19,15 @@ static inline bool body_is_sortable(uint32_t flags)
  * the sortable ones that have no relatives, and then calls bulk_move_end. */
 bool bulk_move_begin(carom_world *world, size_t count);
 
+/* Makes the whole move, in place of the caller and of bulk_move_end, if that needs no sort (see
+ * bulk_refit.h). The bodies have been touched. */
+bool bulk_move_in_place(carom_world *world, const movers *movers, carom_moves moves);
+
 /* `slots` are the move's, or none if all of those were in the sorted grid already. */
 void bulk_move_end(carom_world *world, const uint32_t *slots, size_t count);
+
+/* Sorts those that are left, once most have gone. */
+void bulk_settle(carom_world *world);
 
 /* Hands a body with BODY_IN_SORTED to the grid hash, where it has this box. */
 void world_unsort(carom_world *world, uint32_t slot, const bounds *box);

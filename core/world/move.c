@@ -8,99 +8,9 @@
 #include "world/tree.h"
 
 enum {
-    LONG_MOVE = 32,      /* shorter ones are not worth remembering */
     LOOK_AHEAD = 12,     /* bodies between asking for a block and writing to it */
     FITS_IN_CACHE = 4096 /* bodies in the grid, below which asking ahead is wasted */
 };
-
-/* What a move's ids came to. */
-typedef struct movers {
-    uint32_t *slots;
-    size_t found;
-    uint32_t flags;        /* that any of them has */
-    uint32_t shared_flags; /* that all of them have */
-} movers;
-
-/* A game sends the same ids in the same order each tick, and often in the order of insertion.
- * Either guess is checked against the core, which is about to be written anyway. */
-OUT_OF_LINE static carom_status find_movers(carom_context *context, const carom_world *world,
-                                            carom_moves moves, size_t guesses, bool skip_missing,
-                                            movers *movers)
-{
-    const body_core *cores = world_cores(world);
-    const uint32_t slot_count = world->slot_count;
-    uint32_t *slots = movers->slots;
-    uint32_t flags = 0;
-    uint32_t shared_flags = UINT32_MAX;
-    size_t missing = 0;
-    for (size_t i = 0; i < moves.count; i++) {
-        carom_id id = moves.ids[i];
-        uint32_t slot = i < guesses ? slots[i] : NO_SLOT;
-        if (UNLIKELY(slot >= slot_count || cores[slot].id != id || id == CAROM_NONE)) {
-            slot = i ? slots[i - 1] + 1 : NO_SLOT;
-            if (slot >= slot_count || cores[slot].id != id || id == CAROM_NONE) {
-                slot = world_find(world, id);
-            }
-            slots[i] = slot;
-            if (slot == NO_SLOT && !skip_missing) return fail_unknown_id(context, id);
-            missing += slot == NO_SLOT;
-            if (slot == NO_SLOT) continue;
-        }
-        flags |= cores[slot].flags;
-        shared_flags &= cores[slot].flags;
-    }
-    movers->found = moves.count - missing;
-    movers->flags = flags;
-    movers->shared_flags = shared_flags;
-    return CAROM_OK;
-}
-
-/* The usual case, in a loop with no branch. The slots that `movers` has are all in the world. */
-static bool are_same_movers(const carom_world *world, carom_moves moves, movers *movers)
-{
-    const body_core *cores = world_cores(world);
-    uint32_t differing = 0;
-    uint32_t flags = 0;
-    uint32_t shared_flags = UINT32_MAX;
-#pragma GCC unroll 4
-    for (size_t i = 0; i < moves.count; i++) {
-        const body_core *core = &cores[movers->slots[i]];
-        differing |= core->id ^ moves.ids[i];
-        flags |= core->flags;
-        shared_flags &= core->flags;
-    }
-    *movers = (struct movers){movers->slots, moves.count, flags, shared_flags};
-    return !differing && shared_flags; /* a free slot has no flags */
-}
-
-/* A short move's slots go where `movers` already points. */
-static carom_status resolve(scratch *scratch, carom_world *world, carom_moves moves,
-                            bool skip_missing, movers *movers)
-{
-    carom_context *context = scratch->context;
-    size_t guesses = 0;
-    if (moves.count >= LONG_MOVE) {
-        bool remembered =
-            moves.count <= world->slot_count &&
-            buffer_reserve(&world->heap, &world->moved, moves.count, sizeof(uint32_t));
-        movers->slots =
-            remembered ? world->moved.data : scratch_alloc(scratch, moves.count, sizeof(uint32_t));
-        if (!movers->slots) return context_out_of_memory(context);
-        guesses = remembered ? world->moved_count : 0;
-    }
-    bool is_remembered = movers->slots == world->moved.data;
-    if (is_remembered && world->moved_are_found && guesses >= moves.count &&
-        world_cores(world)[movers->slots[0]].id == moves.ids[0] &&
-        are_same_movers(world, moves, movers)) {
-        return CAROM_OK;
-    }
-    if (is_remembered) world->moved_are_found = false;
-    TRY(find_movers(context, world, moves, guesses, skip_missing, movers));
-    if (!is_remembered) return CAROM_OK;
-    world->moved_count = (uint32_t)moves.count;
-    world->moved_are_found = movers->found == moves.count;
-    return CAROM_OK;
-}
 
 /* Counts the relatives that the moves bear on into `needs` and the work. */
 static carom_status count_relatives(carom_context *context, const carom_world *world,
@@ -264,8 +174,8 @@ static void shift_all_in_bulk(carom_world *world, const movers *movers, carom_mo
 {
     const uint32_t *slots = movers->slots;
     if (world->touched_count < world->slot_count) world_touch_all(world, slots, moves.count, 2);
-    if (movers->found == moves.count && movers->shared_flags & BODY_IN_SORTED &&
-        !(movers->flags & (BODY_CHILD | BODY_PARENT))) {
+    if (bulk_move_in_place(world, movers, moves)) return;
+    if (movers_are_sorted(movers, moves.count)) {
         set_places(world_cores(world), slots, moves.pos, moves.count);
         bulk_move_end(world, NULL, 0);
         return;
@@ -324,7 +234,7 @@ carom_status carom_world_move(carom_context *context, carom_world *world, carom_
     SCRATCH_SCOPE(scratch, context);
     uint32_t few_slots[LONG_MOVE];
     movers movers = {.slots = few_slots};
-    TRY(resolve(scratch, world, moves, options & CAROM_SKIP_MISSING, &movers));
+    TRY(resolve_movers(scratch, world, moves, options & CAROM_SKIP_MISSING, &movers));
     needs needs = {.touches = movers.found, .forms = moves.turns && movers.found};
     if (movers.flags & (BODY_CHILD | BODY_PARENT)) {
         TRY(count_relatives(context, world, movers.slots, moves.count, &needs));

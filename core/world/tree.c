@@ -165,6 +165,7 @@ void world_refresh(carom_world *world, uint32_t slot)
 
 void world_settle(carom_world *world)
 {
+    bulk_settle(world);
     grid_settle(&world->heap, &world->index.grid);
     quadtree_settle(&world->heap, &world->index.tree);
 }

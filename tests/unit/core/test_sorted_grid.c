@@ -42,7 +42,7 @@ static carom_body draw_body(triplets *all, carom_id id)
     if (all->scenery.has_keys && one_in(rng, 3)) body = random_body(rng, 2, id);
     if (body.parent == id) body.parent = CAROM_NONE;
     if (body.parent == CAROM_NONE) body.pos = draw_place(all);
-    body.is_static = id >= MOVERS;
+    body.is_static = id >= MOVERS && id < BODIES;
     if (body.is_static) body.ttl = 0;
     if (body.shape.type != CAROM_SHAPE_NONE && one_in(rng, 2)) return body;
 
@@ -257,6 +257,135 @@ TEST(answers_are_those_of_the_quadtree)
     }
 }
 
+/* ---- Small steps ---- */
+
+/* Bodies with ids from BODIES on, which move each frame, mostly at a steady pace. */
+typedef struct herd {
+    uint32_t count;
+    carom_id *ids;
+    float *pos, *steps;
+} herd;
+
+enum { REPEATS = 4 };
+
+static herd gather_herd(triplets *all, uint32_t count, float pace)
+{
+    herd herd = {count, calloc(count + REPEATS, sizeof(carom_id)),
+                 calloc(count + REPEATS, sizeof(float[2])), calloc(count, sizeof(float[2]))};
+    for (carom_id id = 0; id < MOVERS; id++) {
+        for (game *game = all->games; game < all->games + WORLDS; game++) {
+            assert_ok(carom_world_remove(game->context, game->world, &id, 1, 0, NULL));
+        }
+    }
+    for (size_t i = 0; i < count; i++) {
+        put(all, herd.ids[i] = BODIES + (carom_id)i);
+        carom_vec3 place = draw_place(all);
+        memcpy(herd.pos + 2 * i, &place, sizeof(float[2]));
+        for (size_t axis = 0; axis < 2; axis++)
+            herd.steps[2 * i + axis] = draw_length(all, -pace, pace);
+    }
+    return herd;
+}
+
+static void free_herd(herd *herd)
+{
+    free(herd->ids);
+    free(herd->pos);
+    free(herd->steps);
+}
+
+/* Some of the first `leapers` leap. The ids that come twice take a second step, or step back from
+ * a leap. Returns whether the move kept the grid's order. */
+static bool step_herd(triplets *all, herd *herd, uint32_t leapers)
+{
+    for (size_t i = 0; i < (size_t)2 * herd->count; i++) herd->pos[i] += herd->steps[i];
+    for (size_t i = 0; i < REPEATS; i++) {
+        herd->ids[herd->count + i] = herd->ids[i];
+        for (size_t j = 2 * i; j < 2 * i + 2; j++)
+            herd->pos[(size_t)2 * herd->count + j] = herd->pos[j] + herd->steps[j];
+    }
+    for (size_t i = 0; i < leapers; i += 1 + rng_below(&all->rng, 3)) {
+        carom_vec3 place = draw_place(all);
+        memcpy(herd->pos + 2 * i, &place, sizeof(float[2]));
+    }
+    const carom_moves moves = {herd->count + REPEATS, herd->ids, herd->pos, NULL};
+    const unsigned options = CAROM_SKIP_MISSING | (leapers ? CAROM_TELEPORT : 0);
+    for (game *game = all->games; game < all->games + WORLDS; game++) {
+        assert_ok(carom_world_move(game->context, game->world, moves, options, NULL));
+    }
+    memcpy(herd->pos, herd->pos + (size_t)2 * herd->count, sizeof(float[2 * REPEATS]));
+    return all->games[VECTOR].world->index.sorted_movers.layout.levels[0].drift > 0;
+}
+
+TEST(small_steps_need_no_sort_and_change_no_answer)
+{
+    static const scenery sceneries[] = {
+        {1, 0, 100, 100, .on_lattice = false},
+        {1, 0, 130, 130, .on_lattice = true},
+        {1, 0, 130, 130, .on_lattice = true, .has_boxes = true},
+        {1, 0, 100, 100, .has_boxes = true, .has_strays = true},
+        {1, 1e6f, 100, 100, .has_boxes = true},
+        {1e-5f, 0, 100, 100, .has_boxes = true},
+        {1, 0, 9000, 0, .has_boxes = true},
+        {1, 0, 0, 9000, .on_lattice = false},
+    };
+    const char *seeds = getenv("CAROM_SEEDS");
+    const size_t count = sizeof sceneries / sizeof *sceneries;
+    for (uint64_t seed = 0; seed < (seeds ? strtoul(seeds, NULL, 10) : count); seed++) {
+        const scenery scenery = sceneries[seed % count];
+        triplets all;
+        begin(&all, scenery, seed, CAROM_INDEX_AUTO);
+        herd herd = gather_herd(&all, 700, scenery.on_lattice ? 0.6f : 0.2f);
+        int refits = 0;
+        for (int frame = 0; frame < 2 * FRAMES; frame++) {
+            refits += step_herd(&all, &herd, frame == 0);
+            if (frame % 7 == 5) put(&all, BODIES + rng_below(&all.rng, herd.count));
+            compare(&all, frame % 5 == 4);
+        }
+        assert_in_range(refits, FRAMES / 2, 2 * FRAMES - 4);
+        free_herd(&herd);
+        end(&all);
+    }
+}
+
+TEST(a_large_world_leaves_a_few_that_leap_to_the_grid_hash)
+{
+    triplets all;
+    begin(&all, (scenery){1, 0, 900, 900, .has_boxes = true}, 1, CAROM_INDEX_AUTO);
+    herd herd = gather_herd(&all, 24000, 0.3f);
+    const broadphase *index = &all.games[VECTOR].world->index;
+    int with_strays = 0;
+    for (int frame = 0; frame < 8; frame++) {
+        const bool kept_order = step_herd(&all, &herd, frame == 6 ? 2000 : 20);
+        with_strays += kept_order && index->grid.pool.count > 0;
+        assert_true(frame != 6 || !kept_order);
+        const carom_id gone = BODIES + 100 + (carom_id)frame;
+        for (game *game = all.games; game < all.games + WORLDS; game++) {
+            assert_ok(carom_world_remove(game->context, game->world, &gone, 1, 0, NULL));
+        }
+        compare(&all, false);
+    }
+    assert_true(with_strays >= 3);
+    free_herd(&herd);
+    end(&all);
+}
+
+TEST(the_few_that_stay_when_most_go_are_not_sought_among_vacancies)
+{
+    triplets all;
+    begin(&all, (scenery){1, 0, 100, 100, .has_boxes = true}, 1, CAROM_INDEX_AUTO);
+    herd herd = gather_herd(&all, 2000, 0.2f);
+    step_herd(&all, &herd, 0);
+    for (game *game = all.games; game < all.games + WORLDS; game++) {
+        assert_ok(carom_world_remove(game->context, game->world, herd.ids, 1900, 0, NULL));
+    }
+    const sorted_layout *layout = &all.games[VECTOR].world->index.sorted_movers.layout;
+    assert_int_equal(layout->levels[layout->level_count - 1].end, 100);
+    compare(&all, false);
+    free_herd(&herd);
+    end(&all);
+}
+
 TEST(a_pile_goes_back_to_the_grid_hash_until_it_has_spread)
 {
     triplets all;
@@ -354,6 +483,9 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(answers_are_those_of_the_quadtree),
+        cmocka_unit_test(small_steps_need_no_sort_and_change_no_answer),
+        cmocka_unit_test(a_large_world_leaves_a_few_that_leap_to_the_grid_hash),
+        cmocka_unit_test(the_few_that_stay_when_most_go_are_not_sought_among_vacancies),
         cmocka_unit_test(a_pile_goes_back_to_the_grid_hash_until_it_has_spread),
         cmocka_unit_test(a_pile_in_each_round_does_not_lengthen_the_pause),
         cmocka_unit_test(a_bulk_move_takes_in_bodies_that_it_brings_into_range),
