@@ -10,6 +10,9 @@
 /* Shapes are right to within a few times this share of their largest coordinate. */
 #define RELATIVE_EPS 0x1p-20
 
+/* In eps: a ray that misses a shape by less may be between it and one that is flush with it. */
+#define GRAZE_WIDTH 2.0
+
 typedef struct dvec {
     double x, y, z;
 } dvec;

@@ -60,23 +60,35 @@ static bool near_corners(dvec point, const dvec corners[3], double hair)
     return dvec_magnitude(outside) <= hair / HAIR_PER_EPS;
 }
 
-double ray_meets_triangle(dvec dir, double max_t, const dvec corners[3], double hair)
+/* A line goes through only if it passes all three edges on the same hand. */
+static inline bool passes_by(const double hands[3], const double doubts[3], double scale)
 {
-    /* The line goes through if it passes all three edges on the same hand. */
-    double width = hair * dvec_magnitude(dir);
     bool left = false;
     bool right = false;
 #pragma GCC unroll 3
     for (int i = 0; i < 3; i++) {
-        dvec edge = dvec_sub(corners[(i + 1) % 3], corners[i]);
-        double hand = dvec_dot(dvec_cross(dir, edge), corners[i]);
-        double doubt = width * dvec_magnitude(edge);
-        left |= hand > doubt;
-        right |= hand < -doubt;
+        left |= hands[i] > doubts[i] * scale;
+        right |= hands[i] < -doubts[i] * scale;
     }
-    if (left & right) return -1;
+    return left & right;
+}
+
+double ray_meets_triangle(dvec dir, double max_t, const dvec corners[3], double hair)
+{
+    double width = hair * dvec_magnitude(dir);
+    double hands[3], doubts[3];
+#pragma GCC unroll 3
+    for (int i = 0; i < 3; i++) {
+        dvec edge = dvec_sub(corners[(i + 1) % 3], corners[i]);
+        hands[i] = dvec_dot(dvec_cross(dir, edge), corners[i]);
+        doubts[i] = width * dvec_magnitude(edge);
+    }
+    const double graze = GRAZE_WIDTH / HAIR_PER_EPS;
+    if (passes_by(hands, doubts, 1)) return passes_by(hands, doubts, graze) ? -1 : RAY_GRAZES;
 
     dvec normal = triangle_area_normal(corners[0], corners[1], corners[2]);
     double t = ray_meets_plane(dir, max_t, corners[0], normal, hair);
-    return t >= 0 && near_corners(dvec_scale(dir, t), corners, hair) ? t : -1;
+    if (t >= 0) return near_corners(dvec_scale(dir, t), corners, hair) ? t : RAY_GRAZES;
+    double approach = fabs(hands[0] + hands[1] + hands[2]);
+    return approach <= graze * (doubts[0] + doubts[1] + doubts[2]) ? RAY_GRAZES : -1;
 }

@@ -47,7 +47,10 @@ foot triangle_foot(dvec a, dvec b, dvec c);
  * not. `normal` may have any length. Within `hair` of the plane is on it. */
 double ray_meets_plane(dvec dir, double max_t, dvec point, dvec normal, double hair);
 
-/* The same for a triangle. Its edges are `hair` wide, so no ray slips between two that meet. */
+/* The same for a triangle. Its edges are `hair` wide, so no ray slips between two that meet. A miss
+ * is RAY_GRAZES if the ray's line passes an edge by less than about GRAZE_WIDTH, or lies along the
+ * plane. */
+#define RAY_GRAZES (-2.0)
 double ray_meets_triangle(dvec dir, double max_t, const dvec corners[3], double hair);
 
 /* `normal` at unit length, on the side that `dir` comes from. */

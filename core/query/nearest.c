@@ -37,12 +37,9 @@ static bool take_ring(void *user, uint32_t *handles, size_t count)
         placed_shape placed;
         view_placed_shape(view, slot, work, &placed);
         narrow_closest closest = view->world->narrow->closest(&placed, ring->centre, work);
-        bool is_empty =
-            placed_shape_is(&placed, SHAPE_NUMBERED_PARTS) && closest.part == CAROM_NONE;
-        if (is_empty) continue;
         dvec point = closest.point;
         float distance = (float)dvec_length(dvec_sub(point, ring->centre));
-        if (distance <= ring->inner || distance > ring->outer || isinf(distance)) continue;
+        if (distance <= ring->inner || distance > ring->outer) continue;
         carom_neighbour neighbour = {core->id, distance, dvec_round(point), closest.part,
                                      view_material(view, slot, closest.part)};
         found[ring->count++] = (candidate){neighbour, slot, point};

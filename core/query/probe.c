@@ -74,8 +74,7 @@ carom_status probe_open(scratch *scratch, probe *probe, const carom_view *view,
     switch (given->type) {
     case CAROM_PROBE_POINT: {
         TRY(check_vec(context, "point", given->pos, dims));
-        affine place = affine_shift(dvec_of(given->pos));
-        placed_shape_of_ball(&probe->placed, dims, &place, 0);
+        placed_shape_of_point(&probe->placed, dims, dvec_of(given->pos));
         return CAROM_OK;
     }
     case CAROM_PROBE_BOX:

@@ -192,6 +192,7 @@ static carom_status cast_in_bundles(scratch *scratch, ray_search *search, const 
 static carom_status cast_singly(carom_context *context, ray_search *search, const carom_rays *rays,
                                 const ray_columns *columns)
 {
+    ray_search_expect(search, rays->count);
     for (size_t i = 0; i < rays->count && !work_is_spent(&context->work); i++) {
         bool has_way;
         TRY(aim_ray(context, search, rays, i, 2, &has_way));

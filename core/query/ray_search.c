@@ -2,9 +2,13 @@
 
 #include "geom/ball.h"
 #include "geom/box2.h"
+#include "shape/parts.h"
 
 /* In eps: a ray that passes this near the rim of a box's face may have met a seam. */
 enum { RIM_WIDTH = 8 };
+
+/* A ray that meets a face at a lower sine than this may have come far down a gap beside it. */
+#define SKIMMING_SINE 0x1p-8
 
 carom_status ray_check_range(carom_context *context, float min_t, float max_t)
 {
@@ -20,13 +24,16 @@ carom_status ray_search_open(scratch *scratch, ray_search *search, const carom_v
     return selector_init(scratch, &search->selector, view, filter);
 }
 
+/* The index gives its movers first, so two bodies are enough to tell. */
 static bool take_if_sole(void *user, uint32_t *slots, size_t count)
 {
     ray_search *search = user;
     const selector *selector = &search->selector;
     for (size_t i = 0; i < count; i++) {
         uint32_t slot = slots[i] & ~FOUND_SURELY;
-        if (!selector_takes(selector, slot, view_keyed_core(selector->view, slot))) continue;
+        const body_core *core = view_keyed_core(selector->view, slot);
+        if (!selector_takes(selector, slot, core)) continue;
+        search->skips_movers &= (core->flags & BODY_IN_TREE) != 0;
         if (search->sole_slot != NO_SLOT) return false;
         search->sole_slot = slot;
     }
@@ -37,7 +44,8 @@ void ray_search_expect(ray_search *search, size_t count)
 {
     const carom_view *view = search->selector.view;
     /* A look at every body must cost little beside the rays. */
-    if (count < 16 || count < view->world->slot_count) return;
+    if (count < 16 || count < view->world->slot_count / 8) return;
+    search->skips_movers = !view->past;
     finder finder;
     finder_init(&finder, take_if_sole, search, search->work);
     finder.region = (bounds){{-FLT_MAX, -FLT_MAX, -FLT_MAX}, {FLT_MAX, FLT_MAX, FLT_MAX}};
@@ -133,12 +141,21 @@ static inline bool cast_at_target(ray_search *search, const placed_shape *target
                                   narrow_ray_hit *hit)
 {
     const narrow_ray_hit *known = target == &search->level.placed ? search->level.hit : NULL;
-    if (known && known->part == CAROM_NONE) return false;
+    if (known && known->part == CAROM_NONE) {
+        hit->grazes = known->grazes;
+        return false;
+    }
     if (known && known->t <= search->ray.max_t) {
         *hit = *known;
         return true;
     }
     return search->selector.view->world->narrow->raycast(target, &search->ray, search->work, hit);
+}
+
+OUT_OF_LINE static void note_graze(ray_search *search, uint32_t slot)
+{
+    if (search->ray.stops_at_any) return;
+    ray_gaps_add_grazed(&search->gaps, &search->selector, &search->ray, slot);
 }
 
 OUT_OF_LINE static bool cast_at_placed_shape(ray_search *search, uint32_t slot, narrow_ray_hit *hit,
@@ -148,7 +165,13 @@ OUT_OF_LINE static bool cast_at_placed_shape(ray_search *search, uint32_t slot, 
     const placed_shape *target = place_body(search, slot, &storage);
     bool is_smooth = target->world_radius > 0;
     if (!is_smooth) seam_candidates_add(&search->tested, slot, &target->box);
-    if (!cast_at_target(search, target, hit)) return false;
+    bool hits = cast_at_target(search, target, hit);
+    if (parts_of(target)) {
+        if (UNLIKELY(hit->grazes)) note_graze(search, slot);
+    } else if (!hits && !search->ray.stops_at_any) {
+        ray_gaps_add_missed(&search->gaps, &search->selector, &search->ray, slot, target);
+    }
+    if (!hits) return false;
     if (is_smooth || dvec_is_zero(hit->normal)) return true;
     *rim = target->upright                   ? RIM_OF_UPRIGHT_BOX
            : target->type == CAROM_SHAPE_BOX ? rim_of_box(target, &search->ray, hit)
@@ -166,10 +189,13 @@ static inline bool cast_at_oriented_box(ray_search *search, uint32_t slot, narro
     dvec2 dir = dvec2_drop(ray->dir);
     box2_entry entry = ray_enters_oriented_box(origin, dir, &box);
     search->tested_oriented_box = true;
-    if (entry.t == INFINITY || entry.t > ray->max_t || (entry.inside && ray->skip_inside))
+    if (entry.t == INFINITY) {
+        if (UNLIKELY(ray_grazes_oriented_box(ray, &box))) note_graze(search, slot);
         return false;
+    }
+    if (entry.t > ray->max_t || (entry.inside && ray->skip_inside)) return false;
     *hit = (narrow_ray_hit){entry.t, dvec2_lift(oriented_box_entry_normal(&box, entry, dir)),
-                            CAROM_NONE};
+                            CAROM_NONE, false};
     if (!entry.inside) *rim = RIM_OF_ORIENTED_BOX;
     return true;
 }
@@ -205,7 +231,10 @@ SPECIALISED bool cast_at_body(ray_search *search, uint32_t slot, const body_core
                    : cast_at_placed_shape(search, slot, hit, rim);
     }
     hit->t = cast_at_ball(&search->ray, core);
-    return hit->t >= 0;
+    if (hit->t >= 0) return true;
+    if (UNLIKELY(ray_grazes_ball(&search->ray, dvec_of(core->pos), core->radius)))
+        note_graze(search, slot);
+    return false;
 }
 
 bool ray_search_body(ray_search *search, uint32_t slot, narrow_ray_hit *hit)
@@ -286,7 +315,11 @@ void ray_search_cast(ray_search *search, cast_visitor take, void *user)
     cast.user = user;
     cast.work = search->work;
     cast_aim(&cast, search->ray.origin, search->ray.dir, (dvec){0, 0, 0}, search->ray.max_t);
-    view_cast(search->selector.view, &cast);
+    if (search->skips_movers) {
+        broadphase_cast_tree(&search->selector.view->world->index, &cast);
+    } else {
+        view_cast(search->selector.view, &cast);
+    }
 }
 
 static inline bool may_be_at_seam(const ray_search *search)
@@ -300,19 +333,47 @@ static inline bool may_be_at_seam(const ray_search *search)
     return seam_candidates_near(&search->tested, search->slot, (carom_aabb3){point, point});
 }
 
+/* Takes a pinch that comes by `until` in place of any later hit. */
+OUT_OF_LINE static bool take_pinch(ray_search *search, double until)
+{
+    const selector *selector = &search->selector;
+    narrow_ray_hit hit;
+    uint32_t slot = ray_find_pinch(selector, &search->ray, until, &hit);
+    if (slot == NO_SLOT) return false;
+    if (search->id != CAROM_NONE) {
+        /* Where the two are within rounding of each other, the hit is the more exact. */
+        dvec point = dvec_along(search->ray.origin, search->ray.dir, hit.t);
+        double eps =
+            greater(dvec_magnitude(point), dvec_magnitude(search->ray.origin)) * RELATIVE_EPS;
+        if ((search->hit.t - hit.t) * dvec_magnitude(search->ray.dir) <= RIM_WIDTH * eps)
+            return false;
+    }
+    search->id = view_keyed_core(selector->view, slot)->id;
+    search->slot = slot;
+    search->hit = hit;
+    search->t = ray_search_time(search, hit.t);
+    return true;
+}
+
 OUT_OF_LINE static void mend_buried_hit(ray_search *search)
 {
+    const narrow_ray *ray = &search->ray;
+    bool skims = -dvec_dot(search->hit.normal, ray->dir) < SKIMMING_SINE * dvec_magnitude(ray->dir);
+    if (skims && take_pinch(search, search->hit.t)) return;
     placed_shape point;
-    affine origin = affine_shift(search->ray.origin);
-    placed_shape_of_ball(&point, search->selector.view->world->dims, &origin, 0);
+    placed_shape_of_point(&point, search->selector.view->world->dims, ray->origin);
     const obstacles bodies = {.selector = &search->selector, .two_way = true};
-    seam_mend_hit(&bodies, search->slot, &point, search->ray.dir, true, &search->hit.t,
+    seam_mend_hit(&bodies, search->slot, &point, ray->dir, true, &search->hit.t,
                   &search->hit.normal);
     search->t = ray_search_time(search, search->hit.t);
 }
 
 bool ray_search_finish(ray_search *search)
 {
+    if (UNLIKELY(ray_search_may_be_pinched(search)) &&
+        take_pinch(search, lesser(search->gaps.until, search->ray.max_t))) {
+        return true;
+    }
     if (search->id == CAROM_NONE) return false;
     if (search->is_ball) {
         search->hit = hit_on_ball(&search->ray, &search->ball, search->hit.t);

@@ -5,7 +5,7 @@
 
 #include <float.h>
 
-#include "query/seam.h"
+#include "query/ray_gaps.h"
 
 /* Whether a hit is at the rim of its face, where a flush body could bury it. */
 typedef enum ray_rim {
@@ -42,6 +42,7 @@ typedef struct ray_search {
 
     bool tested_oriented_box;
     seam_candidates tested; /* any other that has flat faces */
+    ray_gaps gaps;
 
     /* One ray after another comes to the same scenery, which need be placed only once. */
     ray_level level;
@@ -49,6 +50,7 @@ typedef struct ray_search {
     placed_shape scenery;
 
     uint32_t sole_slot; /* unless NO_SLOT, the only body that the selector can take */
+    bool skips_movers;  /* all that it can take are in the quadtree */
 } ray_search;
 
 carom_status ray_search_open(scratch *scratch, ray_search *search, const carom_view *view,
@@ -58,10 +60,12 @@ carom_status ray_search_open(scratch *scratch, ray_search *search, const carom_v
 static inline void ray_search_forget(ray_search *search)
 {
     search->level.slot = search->scenery_slot = search->sole_slot = NO_SLOT;
+    search->skips_movers = false;
 }
 
 /* Before `count` rays, among which only `skip` and `from` differ in the selector. If it can take
- * just one body, as when sight is blocked by the level alone, they will not ask the index. */
+ * just one body, as when sight is blocked by the level alone, they will not ask the index; and if
+ * it can take no mover, they will not ask the movers'. */
 void ray_search_expect(ray_search *search, size_t count);
 
 /* Drops the start of a ray. Its max_t is negative if nothing is left. */
@@ -80,6 +84,7 @@ static inline bool ray_search_begin(ray_search *search, double min_t)
     search->t = INFINITY;
     search->tested_oriented_box = false;
     search->tested.count = 0;
+    ray_gaps_clear(&search->gaps);
     ray_start_at(&search->ray, min_t);
     return search->ray.max_t >= 0;
 }
@@ -104,6 +109,12 @@ double ray_search_take(void *user, uint32_t *slots, size_t count);
 
 /* The same as a cast_batch's `take`, whose `user` is an array with a search for each cast. */
 bool ray_search_take_each(cast_batch *batch, const uint32_t *casts, uint32_t *slots, size_t count);
+
+/* Whether the ray, as cast so far, may have gone between flush bodies. */
+static inline bool ray_search_may_be_pinched(const ray_search *search)
+{
+    return search->gaps.until >= 0;
+}
 
 /* Returns whether there is a hit, which is then in the search. */
 bool ray_search_finish(ray_search *search);

@@ -395,8 +395,7 @@ static bool pass_with(void *user, const placed_shape *probe, uint32_t number)
     if (way.is_blade) {
         way.probe = *probe;
     } else {
-        affine tip = affine_shift(dvec_of(dvec_round(shadow.tip)));
-        placed_shape_of_ball(&way.probe, probe->dims, &tip, 0);
+        placed_shape_of_point(&way.probe, probe->dims, dvec_of(dvec_round(shadow.tip)));
     }
     form_of(&way.probe, work, &way.form);
     part_search_start(&way.search, come_to_part, work, furthest_site(&way));

@@ -171,11 +171,25 @@ static void run(sweep_search *search, const obstacles *obstacles, const placed_s
 uint32_t sweep_point_any(const obstacles *obstacles, dvec from, dvec delta, narrow_impact *impact)
 {
     placed_shape point;
-    affine place = affine_shift(dvec_of(dvec_round(from)));
-    placed_shape_of_ball(&point, obstacles->selector->view->world->dims, &place, 0);
+    placed_shape_of_point(&point, obstacles->selector->view->world->dims,
+                          dvec_of(dvec_round(from)));
     sweep_search search;
     run(&search, obstacles, &point, delta, true);
     if (search.slot != NO_SLOT) *impact = search.first;
+    return search.slot;
+}
+
+uint32_t sweep_point_pinch(const obstacles *obstacles, dvec from, dvec delta, narrow_impact *impact)
+{
+    placed_shape point;
+    placed_shape_of_point(&point, obstacles->selector->view->world->dims,
+                          dvec_of(dvec_round(from)));
+    sweep_search search = {
+        .obstacles = obstacles, .probe = &point, .sweep.delta = delta, .slot = NO_SLOT};
+    first_pinch state = {
+        {obstacles, &point, delta, 1, take_pinch, &state}, &search, INFINITY, false};
+    cast_probe(&search, 1, take_grazed, &state.search);
+    *impact = search.first;
     return search.slot;
 }
 

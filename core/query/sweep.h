@@ -12,4 +12,8 @@ uint32_t sweep_first(const obstacles *obstacles, const placed_shape *probe, dvec
  * or NO_SLOT. The impact's `point` is not set. */
 uint32_t sweep_point_any(const obstacles *obstacles, dvec from, dvec delta, narrow_impact *impact);
 
+/* The first place where flush bodies pinch that point, whatever it would hit on the way. */
+uint32_t sweep_point_pinch(const obstacles *obstacles, dvec from, dvec delta,
+                           narrow_impact *impact);
+
 #endif

@@ -25,6 +25,10 @@ typedef struct narrow_ray_hit {
     double t;
     dvec normal; /* unit, facing the ray; zero from inside */
     uint32_t part;
+
+    /* Of a shape with parts, and set on a miss too: the ray may have passed one of them by less
+     * than GRAZE_WIDTH. */
+    bool grazes;
 } narrow_ray_hit;
 
 enum { RAY_BUNDLE_SIZE = 64 };
@@ -82,6 +86,11 @@ typedef struct narrow_closest {
     uint32_t part;
 } narrow_closest;
 
+static inline narrow_closest narrow_closest_of_nothing(void)
+{
+    return (narrow_closest){{INFINITY, INFINITY, INFINITY}, CAROM_NONE};
+}
+
 /* Takes one part, with its number; returns false to stop. */
 typedef bool (*narrow_part_visitor)(void *user, const placed_shape *part, uint32_t number);
 
@@ -92,8 +101,8 @@ typedef struct narrow_phase {
     bool (*raycast)(const placed_shape *target, const narrow_ray *ray, work *work,
                     narrow_ray_hit *hit);
 
-    /* The shape's nearest point: `point` itself, if that is inside. Tiles that are all empty have
-     * theirs at infinity. */
+    /* The shape's nearest point: `point` itself, if that is inside. A shape with nothing in it has
+     * `narrow_closest_of_nothing`. */
     narrow_closest (*closest)(const placed_shape *target, dvec point, work *work);
 
     /* When `mover` would first enter `obstacle`, or cross it if it has no thickness. Touching,

@@ -89,7 +89,7 @@ static bool touches(const placed_shape *a, const placed_shape *b, double margin,
 static bool report(const narrow_ray *ray, double t, dvec2 normal, narrow_ray_hit *hit)
 {
     if (t > ray->max_t || (ray->skip_inside && dvec2_is_zero(normal))) return false;
-    *hit = (narrow_ray_hit){t, dvec2_lift(normal), CAROM_NONE};
+    *hit = (narrow_ray_hit){t, dvec2_lift(normal), CAROM_NONE, false};
     return true;
 }
 

@@ -93,7 +93,8 @@ parts2_nearest parts2_find_nearest(const placed_shape *whole, dvec2 point, work 
 typedef struct ray_search {
     part_search search;
     double winding; /* its sign, for a convex shape, whose far side need not be tried; else 0 */
-    bool found, on_edge;
+    double width;   /* GRAZE_WIDTH, as a cross product with the ray's direction */
+    bool found, on_edge, grazes;
     dvec2 edge[2]; /* the one that was hit, */
     dvec2 normal;  /* or the normal on any other part */
     uint32_t part;
@@ -115,6 +116,7 @@ static OUT_OF_LINE bool cast_at_convex(ray_search *state, const shape_part *part
     const part_search *search = &state->search;
     work_spend(search->work, narrow2_walk_work(&part->convex2));
     impact2 impact;
+    state->grazes = true;
     if (narrow2_cast_at_convex(&part->convex2, search->origin, dvec2_drop(search->dir), 0,
                                &impact) &&
         take_if_earlier(state, part, impact.t)) {
@@ -129,6 +131,9 @@ static bool cast_at_part(part_search *search, const shape_part *part)
     if (!part_is_edge(part)) return cast_at_convex(state, part);
     const dvec2 *ends = part->convex2.corners;
     dvec2 dir = dvec2_drop(search->dir);
+    double aside = lesser(fabs(dvec2_cross(dir, dvec2_sub(ends[0], search->origin))),
+                          fabs(dvec2_cross(dir, dvec2_sub(ends[1], search->origin))));
+    state->grazes |= aside <= state->width;
     if (dvec2_cross(dir, dvec2_sub(ends[1], ends[0])) * state->winding > 0) return true;
     if (take_if_earlier(state, part, ray_meets_edge2(search->origin, dir, ends[0], ends[1]))) {
         state->edge[0] = ends[0];
@@ -141,13 +146,13 @@ bool parts2_raycast(const placed_shape *whole, const narrow_ray *ray, work *work
                     narrow_ray_hit *hit)
 {
     uint32_t part;
+    hit->grazes = false;
     if (parts_contain(whole, ray->origin, work, &part)) {
         if (!ray->skip_inside) *hit = (narrow_ray_hit){.t = 0, .part = part};
         return !ray->skip_inside;
     }
-    /* So that rounding cannot make a ray miss the box of an edge that it hits. */
-    double padding =
-        (narrow2_eps(whole, whole) + dvec_magnitude(ray->origin) * RELATIVE_EPS) * 0x1p-20;
+    double padding = GRAZE_WIDTH *
+                     greater(narrow2_eps(whole, whole), dvec_magnitude(ray->origin) * RELATIVE_EPS);
     const affine *place = &whole->place;
     ray_search state;
     part_search_start(&state.search, cast_at_part, work, lesser(ray->max_t, DBL_MAX));
@@ -155,14 +160,16 @@ bool parts2_raycast(const placed_shape *whole, const narrow_ray *ray, work *work
     state.search.origin = dvec2_drop(ray->origin);
     state.search.dir = ray->dir;
     state.winding = whole->concave ? 0 : dvec2_cross(dvec2_drop(place->x), dvec2_drop(place->y));
-    state.found = false;
+    state.width = padding * dvec_magnitude(ray->dir);
+    state.found = state.grazes = false;
     parts_of(whole)->along(whole, &state.search);
+    hit->grazes = state.grazes;
     if (!state.found) return false;
     dvec2 normal = state.on_edge
                        ? edge2_normal_facing(state.edge[0], state.edge[1], dvec2_drop(ray->dir))
                        : state.normal;
     if (ray->skip_inside && dvec2_is_zero(normal)) return false;
-    *hit = (narrow_ray_hit){state.search.limit, dvec2_lift(normal), state.part};
+    *hit = (narrow_ray_hit){state.search.limit, dvec2_lift(normal), state.part, state.grazes};
     return true;
 }
 

@@ -35,7 +35,7 @@ static bool raycast(const placed_shape *target, const narrow_ray *ray, work *wor
     if (!has_surface || !convex3_raycast(&body, ray->origin, ray->dir, ray->max_t, &found))
         return false;
     if (ray->skip_inside && dvec_is_zero(found.normal)) return false;
-    *hit = (narrow_ray_hit){found.t, found.normal, CAROM_NONE};
+    *hit = (narrow_ray_hit){found.t, found.normal, CAROM_NONE, false};
     return true;
 }
 

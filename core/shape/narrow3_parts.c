@@ -92,7 +92,7 @@ static narrow_closest nearest_on_surface(const placed_shape *whole, dvec point, 
     convex3_of_ball(&probe, point, 0);
     nearest_search state;
     part_search_start(&state.search, keep_if_nearer, work, INFINITY);
-    state.nearest = (narrow_closest){whole->place.origin, CAROM_NONE};
+    state.nearest = narrow_closest_of_nothing();
     search_near(whole, &probe, &state.search);
     return state.nearest;
 }
@@ -127,7 +127,7 @@ static bool keep_if_earlier(part_search *search, const shape_part *part)
     if (ray->skip_inside && dvec_is_zero(hit.normal)) return true;
     if (state->found && hit.t == state->first.t && part->number > state->first.part) return true;
     state->found = true;
-    state->first = (narrow_ray_hit){hit.t, hit.normal, part->number};
+    state->first = (narrow_ray_hit){hit.t, hit.normal, part->number, false};
     search->limit = hit.t;
     return true;
 }
@@ -136,6 +136,7 @@ bool parts3_raycast(const placed_shape *whole, const narrow_ray *ray, work *work
                     narrow_ray_hit *hit)
 {
     uint32_t part;
+    hit->grazes = false;
     if (parts_contain(whole, ray->origin, work, &part)) {
         if (!ray->skip_inside) *hit = (narrow_ray_hit){.t = 0, .part = part};
         return !ray->skip_inside;

@@ -54,6 +54,13 @@ void placed_shape_of_corners(placed_shape *placed, int dims, carom_aabb3 box);
 void placed_shape_of_triangle(placed_shape *placed, const affine *place, carom_vec3 a, carom_vec3 b,
                               carom_vec3 c);
 
+/* A ball of no radius, which is therefore at `point` as rounded to float. */
+static inline void placed_shape_of_point(placed_shape *placed, int dims, dvec point)
+{
+    const affine place = affine_shift(point);
+    placed_shape_of_ball(placed, dims, &place, 0);
+}
+
 /* Any shape. `made` is the shape made from `given`; only a type that is built needs one. */
 void placed_shape_of_shape(placed_shape *placed, int dims, const affine *place,
                            const carom_shape *given, const shape *made);

@@ -53,7 +53,7 @@ static bool cast_back(const walk *state, const placed_shape *placed, double beyo
     narrow_ray_hit found;
     if (!state->narrow->raycast(placed, &back, state->search.work, &found)) return false;
     if (dvec_is_zero(found.normal)) return false;
-    *hit = (narrow_ray_hit){beyond - found.t, dvec_scale(found.normal, -1), found.part};
+    *hit = (narrow_ray_hit){beyond - found.t, dvec_scale(found.normal, -1), found.part, false};
     return true;
 }
 
@@ -102,7 +102,7 @@ static void cross_sheet3(walk *state, const convex3 *sheet, uint32_t number, uin
                      : sheet->faces[0];
     bool enters = (dvec_dot(front, ray->dir) < 0) != affine_is_mirrored(&state->whole->place);
     bool at_rim = is_at_rim3(sheet, dvec_along(ray->origin, ray->dir, hit.t), state->eps / 64);
-    add_event(state, (event){{{hit.t, hit.normal, number}, enters}, index, at_rim, false});
+    add_event(state, (event){{{hit.t, hit.normal, number, false}, enters}, index, at_rim, false});
 }
 
 static void cross_edge2(walk *state, const dvec2 ends[2], uint32_t number, uint32_t index)
@@ -114,7 +114,7 @@ static void cross_edge2(walk *state, const dvec2 ends[2], uint32_t number, uint3
     dvec2 point = dvec2_along(origin, dir, t);
     double to_end =
         lesser(dvec2_length(dvec2_sub(point, ends[0])), dvec2_length(dvec2_sub(point, ends[1])));
-    narrow_ray_hit hit = {t, dvec2_lift(edge2_normal_facing(ends[0], ends[1], dir)), number};
+    narrow_ray_hit hit = {t, dvec2_lift(edge2_normal_facing(ends[0], ends[1], dir)), number, false};
     bool of_solid = state->whole->type == CAROM_SHAPE_POLYGON;
     add_event(state, (event){{hit, true}, index, to_end <= state->eps / 64, of_solid});
 }
@@ -236,7 +236,7 @@ static event entry_after(const walk *state, double before, event part)
     narrow_ray_hit hit;
     if (state->narrow->raycast(state->whole, &ahead, state->search.work, &hit) &&
         !dvec_is_zero(hit.normal)) {
-        part.crossing.hit = (narrow_ray_hit){part.crossing.hit.t, hit.normal, hit.part};
+        part.crossing.hit = (narrow_ray_hit){part.crossing.hit.t, hit.normal, hit.part, false};
     }
     part.crossing.enters = true;
     return part;
@@ -247,7 +247,7 @@ static event exit_before(const walk *state, double after, event part)
     narrow_ray_hit hit;
     if (cast_back(state, state->whole, after, &hit) &&
         fabs(hit.t - part.crossing.hit.t) <= 2 * state->instant) {
-        part.crossing.hit = (narrow_ray_hit){part.crossing.hit.t, hit.normal, hit.part};
+        part.crossing.hit = (narrow_ray_hit){part.crossing.hit.t, hit.normal, hit.part, false};
     }
     part.crossing.enters = false;
     return part;

@@ -30,7 +30,13 @@ static inline void triangle_ray_start(triangle_ray *cast, const triangle_target 
     cast->ray = ray;
     cast->frame = &target->frame;
     cast->hair = greater(target->magnitude, dvec_magnitude(ray->origin)) * RELATIVE_HAIR;
-    cast->first = (narrow_ray_hit){ray->max_t, {0, 0, 0}, CAROM_NONE};
+    cast->first = (narrow_ray_hit){ray->max_t, {0, 0, 0}, CAROM_NONE, false};
+}
+
+/* In the shape's own space: how far to each side of the ray the triangles must be tried. */
+static inline double triangle_ray_reach(const triangle_ray *cast)
+{
+    return cast->hair / HAIR_PER_EPS * cast->frame->shrink;
 }
 
 /* The corners are in the shape's own space. At equal t, the lowest part is kept. */
@@ -42,9 +48,11 @@ static inline void triangle_ray_try(triangle_ray *cast, const carom_vec3 local[3
         corners[i] = dvec_sub(world_point(cast->frame, dvec_of(local[i])), ray->origin);
     }
     double t = ray_meets_triangle(ray->dir, ray->max_t, corners, cast->hair);
+    cast->first.grazes |= t == RAY_GRAZES;
     if (t < 0 || t > cast->first.t || (t == cast->first.t && part > cast->first.part)) return;
-    cast->first =
-        (narrow_ray_hit){t, triangle_area_normal(corners[0], corners[1], corners[2]), part};
+    cast->first.t = t;
+    cast->first.normal = triangle_area_normal(corners[0], corners[1], corners[2]);
+    cast->first.part = part;
 }
 
 /* Whether the search may stop, as any hit will do and there is one. */
@@ -57,6 +65,7 @@ static inline bool triangle_ray_is_done(const triangle_ray *cast)
 static inline bool triangle_ray_finish(const triangle_ray *cast, narrow_ray_hit *hit)
 {
     hit->part = cast->first.part;
+    hit->grazes = cast->first.grazes;
     if (hit->part == CAROM_NONE) return false;
     hit->t = cast->first.t;
     hit->normal = normal_facing(cast->first.normal, cast->ray->dir);

@@ -70,17 +70,25 @@ static carom_status add_crossing(crossing_search *search, uint64_t key, double t
     return CAROM_OK;
 }
 
+/* Bodies form a seam only if they move as one. Seen from them, they stand where they are now. */
 typedef struct seam_crossing {
     crossing_search *search;
     uint32_t slot;
+    dvec drift; /* how far the seam has moved */
+    double eps;
 } seam_crossing;
+
+static dvec drift_of(const carom_world *world, uint32_t slot)
+{
+    return needs_sweep(world, slot) ? way_of(world, slot) : (dvec){0, 0, 0};
+}
 
 static bool forms_no_seam(void *user, uint32_t other)
 {
     const seam_crossing *state = user;
     const carom_world *world = state->search->world;
     return other == state->slot || world_marks(world)[other] & MARK_PENDING_REMOVAL ||
-           needs_sweep(world, other) ||
+           dvec_magnitude(dvec_sub(drift_of(world, other), state->drift)) > state->eps ||
            !may_pair(world, state->slot, other, &state->search->context->work);
 }
 
@@ -96,19 +104,27 @@ static void cross_pinchers(pinch_search *pinches, const pinch *pinch)
     }
 }
 
-static void cross_seams(crossing_search *search, uint32_t slot, const placed_shape *moving,
-                        const placed_shape *obstacle)
+/* Of the body in `slot`, at the seams that `other` is part of. */
+static void cross_seams(crossing_search *search, uint32_t slot, uint32_t other)
 {
-    const selector all = {.view = &search->world->now,
+    const carom_world *world = search->world;
+    const selector all = {.view = &world->now,
                           .work = &search->context->work,
                           .mask = UINT32_MAX,
                           .skip = CAROM_NONE,
                           .from = CAROM_NONE};
-    seam_crossing state = {search, slot};
+    const dvec drift = drift_of(world, other);
+    placed_shape moving;
+    placed_shape obstacle;
+    view_placed_shape(all.view, slot, all.work, &moving);
+    placed_shape_move_to(&moving, dvec_add(start_of(world, slot), drift));
+    view_placed_shape(all.view, other, all.work, &obstacle);
+    double eps = (seam_magnitude(&obstacle) + dvec_magnitude(drift)) * RELATIVE_EPS;
+    seam_crossing state = {search, slot, drift, eps};
     const obstacles partners = {&all, forms_no_seam, &state, .two_way = true};
-    pinch_search pinches = {&partners, moving,         way_of(search->world, slot),
-                            1,         cross_pinchers, &state};
-    seam_find_pinches(&pinches, obstacle);
+    const dvec way = dvec_sub(way_of(world, slot), drift);
+    pinch_search pinches = {&partners, &moving, way, 1, cross_pinchers, &state};
+    seam_find_pinches(&pinches, &obstacle);
 }
 
 void crossing_sweep(crossing_search *search, uint32_t slot, uint32_t other, dvec way)
@@ -130,7 +146,8 @@ void crossing_sweep(crossing_search *search, uint32_t slot, uint32_t other, dvec
     if (world->narrow->sweep(&moving, &obstacle, &sweep, work, &impact)) {
         search->status = add_crossing(search, key, impact.t);
     }
-    if (!both_move && seam_may_admit(&moving, way, seam_magnitude(&obstacle))) {
-        cross_seams(search, slot, &moving, &obstacle);
-    }
+    if (seam_may_admit(&moving, way, seam_magnitude(&obstacle))) cross_seams(search, slot, other);
+    /* Only the faster of two looks for the other, and the slower may be the thin one. */
+    if (both_move && seam_may_admit(&obstacle, way, seam_magnitude(&moving)))
+        cross_seams(search, other, slot);
 }

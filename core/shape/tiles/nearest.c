@@ -119,7 +119,7 @@ narrow_closest tiles_closest(const placed_shape *whole, dvec point, work *work)
     if (tree->root && tree->height > 0) {
         search_branch(&search, (const cell_branch *)tree->root, tree->height, all.low);
     }
-    if (!search.value) return (narrow_closest){{INFINITY, INFINITY, INFINITY}, CAROM_NONE};
+    if (!search.value) return narrow_closest_of_nothing();
     return (narrow_closest){closest_in_cell(&search, search.cell, search.value),
                             cell_number(tree, search.cell)};
 }

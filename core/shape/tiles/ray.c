@@ -239,6 +239,18 @@ static bool hit_face(const ray_walk *state, const step_result *entry, narrow_ray
     return true;
 }
 
+/* Whether the ray keeps to a plane between cells, where it may be just clear of a long face. */
+static inline bool runs_along_faces(const grid_ray *ray, int dims)
+{
+    double speed = fabs(ray->dir[0]) + fabs(ray->dir[1]) + fabs(ray->dir[2]);
+    for (int axis = 0; axis < dims; axis++) {
+        if (LIKELY(fabs(ray->dir[axis]) > speed * 0x1p-12)) continue;
+        double aside = fabs(ray->origin[axis] - cell_floor(ray->origin[axis] + 0.5));
+        if (aside <= 8 * GRAZE_WIDTH * ray->slack) return true;
+    }
+    return false;
+}
+
 bool tiles_raycast(const placed_shape *whole, const narrow_ray *ray, work *work,
                    narrow_ray_hit *hit)
 {
@@ -257,9 +269,10 @@ bool tiles_raycast(const placed_shape *whole, const narrow_ray *ray, work *work,
         dvec_is_zero(ray->dir)
             ? STEPS_UNSURE
             : ray_steps(grid->tree, &state.in_grid, ray->max_t, whole->dims, work, &steps);
-    if (outcome == STEPS_MISSED) return false;
-    if (outcome == STEPS_ENTERED && !tile_shape(grid->map, steps.value)) {
-        return hit_face(&state, &steps, hit);
-    }
-    return walk_from(&state, steps.clear, hit);
+    bool is_plain = outcome == STEPS_MISSED ||
+                    (outcome == STEPS_ENTERED && !tile_shape(grid->map, steps.value));
+    bool found = is_plain ? outcome == STEPS_ENTERED && hit_face(&state, &steps, hit)
+                          : walk_from(&state, steps.clear, hit);
+    hit->grazes = !is_plain || runs_along_faces(&state.in_grid, whole->dims);
+    return found;
 }

@@ -263,7 +263,7 @@ static inline void start_ray(ray_walk *state, const height_tree *tree,
 {
     state->tree = tree;
     triangle_ray_start(&state->cast, target, ray);
-    double reach = state->cast.hair * target->frame.shrink;
+    double reach = triangle_ray_reach(&state->cast);
     state->walk = (height_walk){cast_at_cell,
                                 work,
                                 ray->max_t,

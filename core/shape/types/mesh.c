@@ -175,7 +175,7 @@ static inline void make_local(bvh_ray *local, const triangle_ray *cast)
 {
     local->origin = local_point(cast->frame, cast->ray->origin);
     local->dir = local_direction(cast->frame, cast->ray->dir);
-    local->width = cast->hair * cast->frame->shrink;
+    local->width = triangle_ray_reach(cast);
     local->max_t = cast->ray->max_t;
 }
 

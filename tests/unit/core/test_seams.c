@@ -98,7 +98,6 @@ TEST(a_shot_at_a_joint_meets_the_top)
             assert_on_top(&row, again.id, again.t, again.normal, 0);
             carom_vec3 back = {-way.x, -way.y, -way.z};
             assert_int_equal(sweep_point(&row, hit.pos, back).id, CAROM_NONE);
-            if (lean == 0) continue;
 
             carom_ray_hits hits;
             carom_raycast ray = {.origin = from, .dir = way, .max_t = INFINITY};
@@ -200,6 +199,161 @@ TEST(corners_that_touch_let_nothing_through)
     }
 }
 
+/* ---- Gaps ---- */
+
+enum { GAP_KINDS = 8 };
+
+/* Each reaches from -1 to 1 in x, and touches both of those planes at the origin's height. The flat
+ * ones lie across the y axis. */
+static carom_shape gap_shape(int dims, int kind)
+{
+    static const carom_vec2 notched[] = {{-1, -1}, {0, 0}, {1, -1}, {1, 1}, {-1, 1}};
+    static const carom_vec2 line[] = {{-1, 0}, {0, 0.5f}, {1, 0}};
+    static const carom_vec3 sheet[] = {{-1, 0, -1}, {1, 0, -1}, {1, 0, 1}, {-1, 0, 1}};
+    static const carom_vec3 wedge[] = {{-1, 1, -1}, {1, 1, -1},  {1, 1, 1},
+                                       {-1, 1, 1},  {-1, -1, 0}, {1, -1, 0}};
+    static const uint32_t quad[] = {0, 1, 2, 0, 2, 3}, cells[] = {1, 1, 1, 1};
+    static const float heights[4];
+    const carom_shape shapes[GAP_KINDS][2] = {
+        {{CAROM_SHAPE_BOX, .half = {1, 1, 0}}, {CAROM_SHAPE_BOX, .half = {1, 1, 1}}},
+        {{CAROM_SHAPE_BALL, .radius = 1}, {CAROM_SHAPE_BALL, .radius = 1}},
+        {{CAROM_SHAPE_CAPSULE, .radius = 1, .b = {0, -1, 0}},
+         {CAROM_SHAPE_CAPSULE, .radius = 1, .b = {0, -1, 0}}},
+        {{CAROM_SHAPE_POLYGON, .points = notched, .point_count = 5},
+         {CAROM_SHAPE_HULL, .vertices = wedge, .vertex_count = 6}},
+        {{CAROM_SHAPE_CHAIN, .points = line, .point_count = 3},
+         {CAROM_SHAPE_MESH, .vertices = sheet, .vertex_count = 4, .indices = quad,
+          .index_count = 6}},
+        {{CAROM_SHAPE_SEGMENT, .a = {-1, 0, 0}, .b = {1, 0, 0}},
+         {CAROM_SHAPE_CYLINDER, .radius = 1, .a = {-1, 0, 0}, .b = {1, 0, 0}}},
+        {{CAROM_SHAPE_TILES, .size = {2, 2, 1}, .cell = {1, 1, 2}, .cells = cells, .cell_count = 4},
+         {CAROM_SHAPE_TILES, .size = {2, 2, 1}, .cell = {1, 1, 2}, .cells = cells,
+          .cell_count = 4}},
+        {{CAROM_SHAPE_BOX, .half = {1, 3, 0}},
+         {CAROM_SHAPE_HEIGHTFIELD, .size = {2, 2}, .cell = {2, 2}, .heights = heights,
+          .height_count = 4}}};
+    return shapes[kind][dims - 2];
+}
+
+static void add_beside_gap(row *row, carom_id id, int kind, double x)
+{
+    carom_body body = carom_body_default(id);
+    body.shape = gap_shape(row->game.dims, kind);
+    bool is_tiles = body.shape.type == CAROM_SHAPE_TILES;
+    bool is_grid = is_tiles || body.shape.type == CAROM_SHAPE_HEIGHTFIELD;
+    body.pos = is_grid ? turned(row, x - 1, is_tiles ? -1 : 0, -1) : turned(row, x, 0, 0);
+    body.angle = (float)row->angle;
+    body.rotation = (carom_quat){0, 0, (float)sin(row->angle / 2), (float)cos(row->angle / 2)};
+    body.is_static = id % 2;
+    assert_ok(carom_world_insert(row->game.context, row->game.world, &body, 1, CAROM_REPLACE));
+}
+
+static size_t count_hits(row *row, carom_raycast ray, carom_ray_hit *first)
+{
+    carom_ray_hits hits;
+    const carom_filter walls = {.mask = 1};
+    assert_ok(carom_view_raycast(row->game.context, carom_world_now(row->game.world), &ray, &walls,
+                                 &hits));
+    if (hits.count) *first = hits.hits[0];
+    return hits.count;
+}
+
+static bool sees_across(row *row, carom_vec3 from, carom_vec3 to)
+{
+    carom_body ends[] = {carom_body_default(10), carom_body_default(11)};
+    ends[0].pos = from;
+    ends[1].pos = to;
+    ends[1].shape.type = CAROM_SHAPE_BALL;
+    ends[0].layer = ends[1].layer = 2;
+    assert_ok(carom_world_insert(row->game.context, row->game.world, ends, 2, CAROM_REPLACE));
+    const carom_sight sight = carom_sight_default(&ends[0].id, 1, 1);
+    carom_sightings found;
+    assert_ok(carom_view_visible(row->game.context, carom_world_now(row->game.world), &sight,
+                                 &(carom_filter){.mask = 2}, &found));
+    return found.seen.id_count;
+}
+
+/* Alone or among many, it stops where a swept point does. */
+static void assert_rays_stop(row *row, carom_raycast ray, const carom_sweep_hit *swept)
+{
+    carom_ray_hit hit = {0};
+    assert_int_equal(count_hits(row, ray, &hit), 1);
+    assert_near(hit.t, swept->t, 0.01);
+
+    enum { MANY = 16 };
+    const int dims = row->game.dims;
+    float origins[3 * MANY], dirs[3 * MANY];
+    for (int i = 0; i < MANY; i++) {
+        memcpy(origins + (ptrdiff_t)i * dims, &ray.origin, (size_t)dims * sizeof(float));
+        memcpy(dirs + (ptrdiff_t)i * dims, &ray.dir, (size_t)dims * sizeof(float));
+    }
+    const carom_rays rays = {.count = MANY, .origins = origins, .dirs = dirs, .max_t = ray.max_t};
+    carom_ray_columns found;
+    assert_ok(carom_view_raycast_many(row->game.context, carom_world_now(row->game.world), &rays,
+                                      &(carom_filter){.mask = 1}, &found));
+    assert_int_equal(found.ids[MANY - 1], hit.id);
+    assert_near(found.t[MANY - 1], hit.t, 1e-6);
+}
+
+TEST(a_ray_goes_down_a_gap_only_if_it_is_wider_than_eps)
+{
+    const double seam = 100, eps = seam * 0x1p-20;
+    for (uint64_t round = 0; round < 8 * GAP_KINDS * GAP_KINDS; round++) {
+        row row = {.game = game_start(carom_settings_default(2 + (int)(round % 2)), round, NULL)};
+        row.angle = round / 2 % 2 ? rng_real(&row.game.rng, -3, 3) : 0;
+        const bool is_flush = round / 4 % 2;
+        const double gap = is_flush ? 0.5 * eps : 24 * eps;
+        add_beside_gap(&row, 1, (int)(round / 8 % GAP_KINDS), seam - 1 - gap / 2);
+        add_beside_gap(&row, 2, (int)(round / 8 / GAP_KINDS), seam + 1 + gap / 2);
+        carom_raycast ray = {turned(&row, seam, 5, 0), turned(&row, 0, -10, 0), .max_t = INFINITY};
+        carom_sweep_hit swept = sweep_point(&row, ray.origin, ray.dir);
+        assert_int_equal(swept.id != CAROM_NONE, is_flush);
+        assert_int_equal(sees_across(&row, ray.origin, turned(&row, seam, -5, 0)), !is_flush);
+
+        carom_ray_hit hit;
+        if (is_flush) assert_rays_stop(&row, ray, &swept);
+        ray.mode = is_flush ? CAROM_RAY_ALL : CAROM_RAY_CLOSEST;
+        if (row.angle == 0) assert_int_equal(count_hits(&row, ray, &hit), 0);
+        ray.mode = CAROM_RAY_CLOSEST;
+        ray.max_t = 0.1f;
+        assert_int_equal(count_hits(&row, ray, &hit), 0);
+        game_end(&row.game);
+    }
+}
+
+/* The bullet comes down the seam of two boxes that move as one, and may be slower than they are. */
+TEST(fast_bodies_that_move_as_one_form_a_seam)
+{
+    for (uint64_t seed = 0; seed < ROUNDS; seed++) {
+        game game = game_start(carom_settings_default(2 + (int)(seed % 2)), seed, NULL);
+        const float sideways = (float)rng_below(&game.rng, 9) - 4;
+        const float rise = (float)rng_below(&game.rng, 20) + 0.5f;
+        const bool parts = seed % 5 == 0;
+        carom_body bodies[] = {carom_body_default(1), carom_body_default(2),
+                               carom_body_default(BULLET)};
+        const carom_vec3 starts[] = {{9, 0, 0}, {11, 0, 0}, {10, 6, 0}};
+        const carom_vec3 ways[] = {
+            {sideways, rise, 0}, {sideways + parts, rise, 0}, {sideways, rise - 10, 0}};
+        for (int i = 0; i < 3; i++) {
+            bodies[i].shape = (carom_shape){CAROM_SHAPE_BOX, .half = {1, 1, 1}};
+            if (i == 2) bodies[i].shape = (carom_shape){CAROM_SHAPE_BALL, .radius = 0};
+            bodies[i].pos = starts[i];
+            bodies[i].fast = true;
+        }
+        assert_ok(carom_world_insert(game.context, game.world, bodies, 3, 0));
+        for (int i = 0; i < 3; i++) {
+            const float end[] = {starts[i].x + ways[i].x, starts[i].y + ways[i].y, 0};
+            assert_ok(carom_world_move(game.context, game.world,
+                                       (carom_moves){1, &bodies[i].id, end, NULL}, 0, NULL));
+        }
+        carom_tick tick;
+        assert_ok(carom_world_tick(game.context, game.world, &tick));
+        assert_int_equal(tick.crossed.count, parts ? 0 : 2);
+        for (size_t i = 0; i < tick.crossed.count; i++) assert_near(tick.crossed_t[i], 0.5, 1e-3);
+        game_end(&game);
+    }
+}
+
 /* A wall that the ray skims lies within a few eps of the corner that it hits. That wall's surface
  * is met far from there, if at all. */
 TEST(a_skimmed_neighbour_does_not_move_a_hit_off_its_body)
@@ -241,6 +395,8 @@ int main(void)
         cmocka_unit_test(a_point_that_runs_down_a_step_stops_at_its_foot),
         cmocka_unit_test(running_along_the_top_is_no_hit),
         cmocka_unit_test(a_skimmed_neighbour_does_not_move_a_hit_off_its_body),
+        cmocka_unit_test(a_ray_goes_down_a_gap_only_if_it_is_wider_than_eps),
+        cmocka_unit_test(fast_bodies_that_move_as_one_form_a_seam),
         cmocka_unit_test(corners_that_touch_let_nothing_through),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

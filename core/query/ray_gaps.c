@@ -1,0 +1,112 @@
+#include "query/ray_gaps.h"
+
+#include "geom/convex3.h"
+#include "query/sweep.h"
+#include "shape/parts.h"
+
+/* In eps: how far past the place of a pinch a point must be swept to be sure of finding it, and
+ * from how far a body's box cannot matter. */
+enum { RUN_ON = 64, FAR_ENOUGH = 256 };
+
+static double box_eps(const carom_aabb3 *box)
+{
+    double size = greater(dvec_magnitude(dvec_of(box->min)), dvec_magnitude(dvec_of(box->max)));
+    return size < BOUNDLESS ? size * RELATIVE_EPS : 0;
+}
+
+/* Narrows `times` to those when the ray is within `width` of both boxes. False if there are none.
+ */
+static inline bool passes_both(const narrow_ray *ray, const carom_aabb3 *a, const carom_aabb3 *b,
+                               double width, span *times)
+{
+    dvec low = dvec_sub(dvec_greater(dvec_of(a->min), dvec_of(b->min)), ray->origin);
+    dvec high = dvec_sub(dvec_lesser(dvec_of(a->max), dvec_of(b->max)), ray->origin);
+    const double lows[] = {low.x - width, low.y - width, low.z - width};
+    const double highs[] = {high.x + width, high.y + width, high.z + width};
+    const double speeds[] = {ray->dir.x, ray->dir.y, ray->dir.z};
+    for (int axis = 0; axis < 3; axis++) {
+        if (lows[axis] > highs[axis]) return false;
+        double enter;
+        clip_to_slab(lows[axis], highs[axis], speeds[axis], &enter, &times->high);
+        times->low = greater(times->low, enter);
+    }
+    return times->low <= times->high && times->high < BOUNDLESS;
+}
+
+/* For a body that was noted. One with parts has said so itself. */
+static bool is_grazed(const selector *selector, const narrow_ray *ray, span times,
+                      const placed_shape *body, double width)
+{
+    if (parts_of(body)) return true;
+    const narrow_phase *narrow = selector->view->world->narrow;
+    if (ray->skip_inside) {
+        dvec nearest = narrow->closest(body, ray->origin, selector->work).point;
+        if (dvec_is_zero(dvec_sub(nearest, ray->origin))) return false;
+    }
+    const affine start = affine_shift(dvec_along(ray->origin, ray->dir, times.low));
+    const carom_shape line = {.type = CAROM_SHAPE_SEGMENT,
+                              .b = dvec_round(dvec_scale(ray->dir, times.high - times.low))};
+    placed_shape stretch;
+    placed_shape_of_shape(&stretch, body->dims, &start, &line, NULL);
+    return narrow->touches(&stretch, body, width, selector->work);
+}
+
+static void add(ray_gaps *gaps, const selector *selector, const narrow_ray *ray, uint32_t slot,
+                const placed_shape *body)
+{
+    const seam_candidates *passed = &gaps->passed;
+    uint32_t count = passed->count < SEAM_CANDIDATES ? passed->count : SEAM_CANDIDATES;
+    for (uint32_t i = 0; i < count; i++) {
+        const carom_aabb3 *other = &passed->boxes[i];
+        double width = GRAZE_WIDTH * greater(box_eps(&body->box), box_eps(other));
+        span times = {0, ray->max_t};
+        if (passed->slots[i] == slot || !passes_both(ray, &body->box, other, width, &times) ||
+            times.high <= gaps->until || !is_grazed(selector, ray, times, body, width)) {
+            continue;
+        }
+        placed_shape neighbour;
+        view_placed_shape(selector->view, passed->slots[i], selector->work, &neighbour);
+        if (is_grazed(selector, ray, times, &neighbour, width)) gaps->until = times.high;
+    }
+    work_spend(selector->work, count);
+    seam_candidates_add(&gaps->passed, slot, &body->box);
+}
+
+void ray_gaps_add_grazed(ray_gaps *gaps, const selector *selector, const narrow_ray *ray,
+                         uint32_t slot)
+{
+    placed_shape body;
+    view_placed_shape(selector->view, slot, selector->work, &body);
+    add(gaps, selector, ray, slot, &body);
+}
+
+void ray_gaps_add_missed(ray_gaps *gaps, const selector *selector, const narrow_ray *ray,
+                         uint32_t slot, const placed_shape *body)
+{
+    if (placed_shape_is(body, SHAPE_BOUNDED)) {
+        /* Most are behind the hit. A larger neighbour has the larger eps, so this allows plenty. */
+        span times = {0, ray->max_t};
+        if (passes_both(ray, &body->box, &body->box, FAR_ENOUGH * box_eps(&body->box), &times))
+            add(gaps, selector, ray, slot, body);
+        return;
+    }
+    /* A plane's box meets every other, but a ray can graze it only by running along it. */
+    dvec foot = selector->view->world->narrow->closest(body, ray->origin, selector->work).point;
+    double width = FAR_ENOUGH * RELATIVE_EPS * dvec_magnitude(ray->origin);
+    if (dvec_magnitude(dvec_sub(foot, ray->origin)) <= width) add(gaps, selector, ray, slot, body);
+}
+
+uint32_t ray_find_pinch(const selector *selector, const narrow_ray *ray, double until,
+                        narrow_ray_hit *hit)
+{
+    double speed = dvec_magnitude(ray->dir);
+    double end = until + RUN_ON * RELATIVE_EPS * (dvec_magnitude(ray->origin) / speed + until);
+    if (speed == 0 || end == 0) return NO_SLOT;
+    const obstacles bodies = {.selector = selector, .two_way = true};
+    narrow_impact impact;
+    uint32_t slot = sweep_point_pinch(&bodies, ray->origin, dvec_scale(ray->dir, end), &impact);
+    if (slot == NO_SLOT || impact.t * end > until) return NO_SLOT;
+    if (ray->skip_inside && dvec_is_zero(impact.normal)) return NO_SLOT;
+    *hit = (narrow_ray_hit){.t = impact.t * end, .normal = impact.normal, .part = impact.part};
+    return slot;
+}
