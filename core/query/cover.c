@@ -1,7 +1,12 @@
 #include "query/cover.h"
 
+#include "query/cover_triangles.h"
 #include "query/line_of_sight.h"
+#include "shape/own_narrow.h"
 #include "shape/parts.h"
+
+/* Past this many triangles cut from one window, a ray to each point is cheaper. */
+enum { MAX_CUTS = 12 };
 
 family family_of(const carom_view *view, uint32_t slot, work *work)
 {
@@ -26,7 +31,7 @@ carom_status cover_open(scratch *scratch, cover *cover, const carom_view *view,
                         const carom_filter *filter, uint32_t layers)
 {
     TRY(ray_search_open(scratch, &cover->rays, view, filter));
-    cover->body_slot = NO_SLOT;
+    cover->level_slot = NO_SLOT;
     cover->rays.selector.mask = layers;
     cover->rays.selector.refused_flags = BODY_SENSOR;
     return CAROM_OK;
@@ -36,110 +41,114 @@ void cover_set_eye(cover *cover, carom_vec3 eye, family viewer)
 {
     cover->eye = dvec_of(eye);
     cover->viewer = viewer;
+    cover->occluder_count = 0;
 }
 
 void cover_set_target(cover *cover, family target, const sight_target *outline)
 {
     cover->target = target;
     cover->outline = outline;
-    cover->was_free = false;
-    cover->has_window = false;
+    cover->is_first_way = true;
+    cover->cuts_left = MAX_CUTS;
+    cover->rays_mislead = cover->has_blocker = cover->has_window = cover->has_wall = false;
 }
 
-/* ---- The last blocker ---- */
+/* ---- Convex shapes ---- */
 
-/* Past this many triangles, a ray to each point is cheaper. */
-enum { MAX_TRIANGLES_CUT = 32, CUT_WORK = 24 };
+/* The ways that a convex shape blocks make a convex set, so it hides the target if it blocks these.
+ * One that does also blocks the first way that is tried, so later ways get none. */
+static int corners_to_try(cover *cover, dvec corners[4])
+{
+    if (!cover->is_first_way || cover->outline->placed->concave) return 0;
+    return view_window_corners(cover_window(cover), corners);
+}
+
+static bool occluder_covers(cover *cover, const occluder *box, dvec way)
+{
+    if (!occluder_blocks(box, way) || cannot_hide(cover, box->slot)) return false;
+    dvec corners[4];
+    int count = corners_to_try(cover, corners);
+    bool hides_all = count > 0;
+    for (int i = 0; i < count; i++) hides_all &= occluder_blocks(box, corners[i]);
+    if (hides_all) cover->window.pane_count = 0;
+    return true;
+}
+
+static bool occluders_block(cover *cover, dvec way)
+{
+    uint32_t count = (uint32_t)lesser(cover->occluder_count, COVER_OCCLUDERS);
+    bool blocks = false;
+    for (uint32_t i = 0; i < count; i++) {
+        blocks |= occluder_covers(cover, &cover->occluders[i], way);
+        if (blocks && (!cover->is_first_way || cover_hides_target(cover))) break;
+    }
+    return blocks;
+}
+
+static bool blocker_blocks(const cover *cover, dvec way)
+{
+    placed_shape point;
+    placed_shape_of_point(&point, cover->blocker.dims, cover->eye);
+    const narrow_sweep sweep = {.delta = way, .max_t = 1};
+    narrow_impact impact;
+    work_spend(cover->rays.work, CONVEX3_TEST_WORK);
+    return narrow_phase_of(point.dims)
+               ->sweep(&point, &cover->blocker, &sweep, cover->rays.work, &impact) &&
+           impact_blocks_sight(&impact, &cover->blocker, cover->eye, way);
+}
+
+/* Whether `cover->blocker`, which is new and is of the body in `slot`, blocks the way. */
+static bool new_blocker_covers(cover *cover, uint32_t slot, dvec way)
+{
+    occluder box;
+    if (occluder_of_box(&box, slot, &cover->blocker, cover->eye) &&
+        occluder_covers(cover, &box, way)) {
+        cover->occluders[cover->occluder_count++ % COVER_OCCLUDERS] = box;
+        return true;
+    }
+    cover->has_blocker = blocker_blocks(cover, way);
+    if (!cover->has_blocker || cover->blocker.concave) return cover->has_blocker;
+    dvec corners[4];
+    int count = corners_to_try(cover, corners);
+    bool hides_all = count > 0;
+    for (int i = 0; hides_all && i < count; i++) hides_all = blocker_blocks(cover, corners[i]);
+    if (hides_all) cover->window.pane_count = 0;
+    return true;
+}
+
+static bool keep_first_part(void *user, const placed_shape *part, uint32_t number)
+{
+    (void)number;
+    *(placed_shape *)user = *part;
+    return false;
+}
+
+/* What the ray hit: a piece of the body that is convex, if one can be found. */
+static void take_blocker(cover *cover, const placed_shape *body, const narrow_ray_hit *hit,
+                         dvec way)
+{
+    work *work = cover->rays.work;
+    cover->has_blocker = false;
+    if (body->descriptor->narrow) {
+        body->descriptor->narrow->solid_around(body, hit, work, &cover->blocker);
+        return;
+    }
+    cover->blocker = *body;
+    if (!body->concave) return;
+    dvec point = dvec_along(cover->eye, way, hit->t);
+    double eps = placed_shape_magnitude(body) * RELATIVE_EPS;
+    const dvec reach = {eps, eps, 0};
+    const carom_aabb3 there = {dvec_round(dvec_sub(point, reach)),
+                               dvec_round(dvec_add(point, reach))};
+    narrow_phase_2d.each_part(body, &there, work, keep_first_part, &cover->blocker);
+}
+
+/* ---- One way ---- */
 
 static bool has_triangles(const placed_shape *body)
 {
     return parts_of(body) && parts_of(body)->triangle;
 }
-
-static void cut_triangle(cover *cover, uint32_t number)
-{
-    const placed_shape *body = &cover->body;
-    carom_vec3 local[3];
-    parts_of(body)->triangle(body->shape, number, local);
-    dvec corners[3];
-    for (int i = 0; i < 3; i++) {
-        corners[i] = dvec_sub(affine_point(&body->place, dvec_of(local[i])), cover->eye);
-    }
-    view_window_cut(&cover->window, corners, placed_shape_magnitude(body) * RELATIVE_EPS);
-    work_spend(cover->rays.work, CUT_WORK);
-}
-
-typedef struct neighbour_search {
-    part_search search;
-    cover *cover;
-    uint32_t first, count;
-} neighbour_search;
-
-static bool cut_neighbour(part_search *search, const shape_part *part)
-{
-    neighbour_search *state = (neighbour_search *)search;
-    if (part->number != state->first) cut_triangle(state->cover, part->number);
-    return state->cover->window.pane_count && ++state->count < MAX_TRIANGLES_CUT;
-}
-
-/* Around where the panes fall on the surface that was hit, taken to be flat. */
-static carom_aabb3 footprint(const cover *cover, dvec hit, dvec normal)
-{
-    const view_window *window = &cover->window;
-    double height = dvec_dot(normal, hit);
-    dvec low = hit, high = hit;
-    for (uint32_t i = 0; i < window->pane_count; i++) {
-        for (uint32_t k = 0; k < window->panes[i].count; k++) {
-            dvec way = view_window_point(window, window->panes[i].corners[k]);
-            dvec point = dvec_scale(way, height / lesser(dvec_dot(normal, way), height));
-            low = dvec_lesser(low, point);
-            high = dvec_greater(high, point);
-        }
-    }
-    return (carom_aabb3){dvec_round(dvec_add(cover->eye, low)),
-                         dvec_round(dvec_add(cover->eye, high))};
-}
-
-static bool triangles_block(cover *cover, dvec way, const narrow_ray_hit *hit)
-{
-    if (!cover->has_window) view_window_open(&cover->window, cover->outline);
-    cover->has_window = true;
-    cut_triangle(cover, hit->part);
-    if (cover->window.pane_count && dvec_dot(hit->normal, way) * hit->t < 0) {
-        convex3 probe;
-        convex3_of_upright_box(&probe, footprint(cover, dvec_scale(way, hit->t), hit->normal));
-        neighbour_search search = {{cut_neighbour, cover->rays.work, .probe = &probe,
-                                    .reach = cover->window.eps, .skips_convex = true},
-                                   cover,
-                                   hit->part,
-                                   0};
-        parts_of(&cover->body)->near(&cover->body, &search.search);
-    }
-    return view_window_hides(&cover->window, way);
-}
-
-static bool body_blocks(cover *cover, dvec way)
-{
-    if (cover->body_slot == NO_SLOT || cannot_hide(cover, cover->body_slot)) return false;
-    const carom_world *world = cover->rays.selector.view->world;
-    work *work = cover->rays.work;
-    if (has_triangles(&cover->body)) {
-        const narrow_ray ray = {.origin = cover->eye, .dir = way, .max_t = 1};
-        narrow_ray_hit hit;
-        return world->narrow->raycast(&cover->body, &ray, work, &hit) &&
-               triangles_block(cover, way, &hit);
-    }
-    affine place = affine_shift(cover->eye);
-    placed_shape point;
-    placed_shape_of_ball(&point, world->dims, &place, 0);
-    const narrow_sweep sweep = {.delta = way, .max_t = 1, .one_way_parts = ONE_WAY_PARTS_IGNORED};
-    narrow_impact impact;
-    work_spend(work, CONVEX3_TEST_WORK);
-    return world->narrow->sweep(&point, &cover->body, &sweep, work, &impact) &&
-           impact_blocks_sight(&impact, &cover->body, cover->eye, way);
-}
-
-/* ---- Finding another ---- */
 
 static double take_hiders(void *user, uint32_t *slots, size_t count)
 {
@@ -147,25 +156,38 @@ static double take_hiders(void *user, uint32_t *slots, size_t count)
     size_t kept = 0;
     for (size_t i = 0; i < count; i++) {
         const body_core *core = view_keyed_core(cover->rays.selector.view, slots[i]);
-        if (core->layer & cover->rays.selector.mask && slots[i] != cover->body_slot &&
+        if (core->layer & cover->rays.selector.mask && slots[i] != cover->level_slot &&
             !cannot_hide(cover, slots[i])) {
             slots[kept++] = slots[i];
         }
     }
-    return ray_search_take(&cover->rays, slots, kept);
+    return kept ? ray_search_take(&cover->rays, slots, kept) : cover->rays.ray.max_t;
 }
 
-/* A ray is much cheaper than a sweep, and its closest hit casts the widest shadow. */
-static bool ray_finds_blocker(cover *cover, dvec way)
+/* The closest hit casts the widest shadow. */
+static bool ray_hits(cover *cover, dvec way)
 {
     ray_search *rays = &cover->rays;
     ray_search_aim(rays, (narrow_ray){.origin = cover->eye, .dir = way, .max_t = 1}, 0);
-    ray_search_cast(rays, take_hiders, cover);
-    if (rays->id == CAROM_NONE) return false;
-    cover->body_slot = rays->slot;
-    view_placed_shape(rays->selector.view, rays->slot, rays->work, &cover->body);
-    return has_triangles(&cover->body) ? triangles_block(cover, way, &rays->hit)
-                                       : body_blocks(cover, way);
+    uint32_t level = cover->level_slot;
+    if (level != NO_SLOT && !cannot_hide(cover, level)) ray_search_take(rays, &level, 1);
+    if (rays->id == CAROM_NONE) ray_search_cast(rays, take_hiders, cover);
+    return rays->id != CAROM_NONE;
+}
+
+static bool hit_blocks(cover *cover, dvec way)
+{
+    const ray_search *rays = &cover->rays;
+    if (rays->slot == cover->level_slot) return cover_triangles_block(cover, way, &rays->hit);
+    placed_shape body;
+    view_placed_shape(rays->selector.view, rays->slot, rays->work, &body);
+    if (!has_triangles(&body)) {
+        take_blocker(cover, &body, &rays->hit, way);
+        return new_blocker_covers(cover, rays->slot, way);
+    }
+    cover->level_slot = rays->slot;
+    cover->level = body;
+    return cover_triangles_block(cover, way, &rays->hit);
 }
 
 static bool is_ignored(void *user, uint32_t slot)
@@ -173,12 +195,27 @@ static bool is_ignored(void *user, uint32_t slot)
     return cannot_hide(user, slot);
 }
 
+static bool find_if_blocked(cover *cover, dvec way)
+{
+    if (cover_hides_point(cover, way) || occluders_block(cover, way)) return true;
+    if (cover->has_wall && dvec_dot(cover->wall.normal, way) > cover->wall.beyond) return true;
+    if (cover->has_blocker && blocker_blocks(cover, way)) return true;
+    if (!cover->rays_mislead) {
+        if (ray_hits(cover, way)) {
+            if (hit_blocks(cover, way)) return true;
+        } else if (!ray_search_may_be_pinched(&cover->rays)) {
+            return false;
+        }
+    }
+    const obstacles hiders = {&cover->rays.selector, is_ignored, cover, .two_way = true};
+    cover->rays_mislead = !sight_is_blocked(&hiders, cover->eye, way);
+    return !cover->rays_mislead;
+}
+
 bool cover_blocks(cover *cover, dvec way)
 {
     work_spend(cover->rays.work, 8);
-    if (cover_hides_point(cover, way)) return true;
-    if (!cover->was_free && (body_blocks(cover, way) || ray_finds_blocker(cover, way))) return true;
-    const obstacles hiders = {&cover->rays.selector, is_ignored, cover, .two_way = true};
-    cover->was_free = !sight_is_blocked(&hiders, cover->eye, way);
-    return !cover->was_free;
+    bool blocks = find_if_blocked(cover, way);
+    cover->is_first_way = false;
+    return blocks;
 }

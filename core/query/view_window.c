@@ -1,25 +1,72 @@
 #include "query/view_window.h"
 
+#include "shape/narrow2.h"
+
 /* The side where a * u + b * v + c is above 0. Within `doubt` of that is on the line. */
 typedef struct half_plane {
     double a, b, c, doubt;
 } half_plane;
 
-void view_window_open(view_window *window, const sight_target *target)
+/* Between the planes through the eye that are tangent to a ball behind the window. */
+static inline dbox2 frame_of_ball(const view_window *window, const sight_target *target,
+                                  dvec centre)
 {
-    dvec axis = target->axis;
-    window->centre = dvec_scale(axis, target->distance);
-    window->right = sight_target_sideways(target);
-    window->up = dvec_cross(axis, window->right);
-    window->eps = RELATIVE_EPS * (dvec_magnitude(target->eye) + target->distance);
+    dvec way = dvec_sub(centre, target->eye);
+    dvec2 aside = {dvec_dot(way, window->right), dvec_dot(way, window->up)};
+    double radius = target->convex.radius;
+    double ahead = greater(dvec_dot(way, target->axis), target->distance + radius);
+    double squared = ahead * ahead - radius * radius;
+    double scale = target->distance / squared;
+    dvec2 middle = dvec2_scale(aside, ahead * scale);
+    dvec2 half = {radius * scale * sqrt(aside.x * aside.x + squared),
+                  radius * scale * sqrt(aside.y * aside.y + squared)};
+    return (dbox2){dvec2_sub(middle, half), dvec2_add(middle, half)};
+}
 
-    /* All of the target is behind the window, so its outline there is no larger than it is. */
+/* All of the target is behind the window, so its outline there is no larger than it is. That of a
+ * ball or a capsule is worked out in perspective, which keeps it off the floor that they stand on.
+ */
+static dbox2 frame_in_3d(const view_window *window, const sight_target *target)
+{
+    const convex3 *convex = &target->convex;
+    if (convex->core <= CONVEX3_SEGMENT && target->distance > convex->radius / 64) {
+        dbox2 frame = frame_of_ball(window, target, convex->points[0]);
+        if (convex->core == CONVEX3_SEGMENT) {
+            dbox2 other = frame_of_ball(window, target, convex->points[1]);
+            frame = dbox2_with(dbox2_with(frame, other.min), other.max);
+        }
+        return dbox2_grow(frame, 4 * window->eps);
+    }
     span across = convex3_span(&target->convex, window->right);
     span upward = convex3_span(&target->convex, window->up);
     dvec2 eye = {dvec_dot(target->eye, window->right), dvec_dot(target->eye, window->up)};
     dbox2 core = {{across.low - eye.x, upward.low - eye.y},
                   {across.high - eye.x, upward.high - eye.y}};
-    dbox2 frame = window->frame = dbox2_grow(core, target->convex.radius + 4 * window->eps);
+    return dbox2_grow(core, target->convex.radius + 4 * window->eps);
+}
+
+static dbox2 frame_in_2d(const view_window *window, const sight_target *target)
+{
+    convex2 convex;
+    narrow2_convex(&convex, target->placed, target->work);
+    extent across = convex2_extent(&convex, dvec2_drop(window->right));
+    double eye = dvec_dot(target->eye, window->right);
+    double margin = target->margin + 4 * window->eps;
+    return (dbox2){{across.low - eye - margin, 0}, {across.high - eye + margin, 0}};
+}
+
+void view_window_open(view_window *window, const sight_target *target)
+{
+    dvec axis = target->axis;
+    bool is_flat = target->placed->dims == 2;
+    window->centre = dvec_scale(axis, target->distance);
+    window->right = is_flat ? (dvec){axis.y, -axis.x, 0} : sight_target_sideways(target);
+    window->up = dvec_cross(axis, window->right);
+    window->eps = RELATIVE_EPS * (dvec_magnitude(target->eye) + target->distance);
+    window->frame = is_flat ? frame_in_2d(window, target) : frame_in_3d(window, target);
+    window->is_cut = false;
+
+    const dbox2 frame = window->frame;
     pane *first = &window->panes[0];
     first->count = 4;
     first->corners[0] = frame.min;
@@ -27,6 +74,17 @@ void view_window_open(view_window *window, const sight_target *target)
     first->corners[2] = frame.max;
     first->corners[3] = (dvec2){frame.min.x, frame.max.y};
     window->pane_count = 1;
+}
+
+int view_window_corners(const view_window *window, dvec corners[4])
+{
+    const dbox2 frame = window->frame;
+    corners[0] = view_window_point(window, frame.min);
+    corners[1] = view_window_point(window, frame.max);
+    if (frame.min.y == frame.max.y) return 2;
+    corners[2] = view_window_point(window, (dvec2){frame.min.x, frame.max.y});
+    corners[3] = view_window_point(window, (dvec2){frame.max.x, frame.min.y});
+    return 4;
 }
 
 static inline half_plane beyond(const view_window *window, dvec normal, double least, double size)
@@ -109,6 +167,7 @@ void view_window_cut(view_window *window, const dvec corners[3], double eps)
 {
     half_plane sides[4];
     if (!find_shadow(window, corners, greater(eps, window->eps), sides)) return;
+    window->is_cut = true;
     /* Backward, so that the panes which are added, or moved down from the end, are not met again.
      */
     for (uint32_t i = window->pane_count; i-- > 0;) {

@@ -1,8 +1,19 @@
 /* For each eye, the targets in range that have a point in sight. */
+#include <string.h>
+
 #include <carom/sight.h>
 
 #include "base/sort.h"
 #include "query/cover.h"
+
+/* What every eye needs of a target. */
+typedef struct known_target {
+    family family;
+    placed_shape placed;
+    convex3 convex; /* in 3D */
+} known_target;
+
+enum { KNOWN_TARGET_BITS = 8, KNOWN_TARGETS = 1 << KNOWN_TARGET_BITS };
 
 typedef struct sight_search {
     carom_context *context;
@@ -14,8 +25,12 @@ typedef struct sight_search {
     size_t candidate_count;
     bool out_of_memory;
 
-    dvec forward;        /* unit; zero for sight all round */
-    double least_cosine; /* of the angle from `forward` */
+    /* By a hash of the slot. Of two targets that want one place, the later takes it. */
+    uint32_t known_slots[KNOWN_TARGETS];
+    known_target *known;
+
+    dvec forward; /* unit; zero for sight all round */
+    dvec widest;  /* the cosine and sine of the angle from `forward` */
 
     scratch_array ids, exposure;
     size_t seen;
@@ -83,12 +98,38 @@ static carom_status find_candidates(sight_search *search, carom_vec3 eye, double
     return sort_keys(search->context, scratch_data(search->candidates), search->candidate_count);
 }
 
+static const known_target *know_target(sight_search *search, uint32_t slot)
+{
+    uint32_t place = slot * 0x9E3779B9u >> (32 - KNOWN_TARGET_BITS);
+    known_target *known = &search->known[place];
+    if (search->known_slots[place] == slot) return known;
+    search->known_slots[place] = slot;
+    const carom_view *view = search->targets.view;
+    known->family = family_of(view, slot, &search->context->work);
+    view_placed_shape(view, slot, &search->context->work, &known->placed);
+    if (known->placed.dims == 3) known->placed.descriptor->convex3(&known->convex, &known->placed);
+    return known;
+}
+
 /* ---- One eye and one target ---- */
 
 static bool is_in_cone(const sight_search *search, dvec way)
 {
     return dvec_is_zero(search->forward) ||
-           dvec_dot(search->forward, way) >= search->least_cosine * dvec_length(way);
+           dvec_dot(search->forward, way) >= search->widest.x * dvec_length(way);
+}
+
+/* By the ball around its box. */
+static bool is_wholly_outside_cone(const sight_search *search, const placed_shape *target)
+{
+    if (dvec_is_zero(search->forward)) return false;
+    dvec half = dvec_scale(dvec_sub(dvec_of(target->box.max), dvec_of(target->box.min)), 0.5);
+    dvec centre = dvec_sub(dvec_add(dvec_of(target->box.min), half), search->cover.eye);
+    double eps = RELATIVE_EPS * (placed_shape_magnitude(target) + dvec_magnitude(centre));
+    double radius = dvec_length(half) + search->sight->margin + 8 * eps;
+    double ahead = dvec_dot(search->forward, centre);
+    double aside = dvec_length(dvec_cross(search->forward, centre));
+    return aside * search->widest.x - ahead * search->widest.y > radius;
 }
 
 static bool sees_sample(sight_search *search, const silhouette *silhouette, uint32_t number)
@@ -111,41 +152,45 @@ static double exposure_of(sight_search *search, const sight_target *target)
     silhouette silhouette;
     silhouette_trace(&silhouette, target, sight->samples);
     for (uint32_t i = 0; i < sight->samples && (sight->exposure || !seen); i++) {
-        if (!work_spend(target->work, 8)) break;
+        if (!work_spend(target->work, 8) || cover_hides_target(cover)) break;
         seen += sees_sample(search, &silhouette, i);
     }
     return (double)seen / (sight->samples + 1);
 }
 
+static dvec nearest_point(const known_target *known, dvec eye, work *work)
+{
+    if (known->placed.dims == 2) return narrow_phase_2d.closest(&known->placed, eye, work).point;
+    work_spend(work, RAY_TEST_WORK);
+    if (!convex3_is_general(&known->convex)) return convex3_closest(&known->convex, eye);
+    return narrow_phase_3d.closest(&known->placed, eye, work).point;
+}
+
 static double look_at(sight_search *search, uint32_t slot)
 {
-    const carom_view *view = search->targets.view;
     cover *cover = &search->cover;
     work *work = &search->context->work;
-    family family = family_of(view, slot, work);
-    body_core storage;
-    if (family.root == cover->viewer.root || !selector_core(&search->targets, slot, &storage))
+    const known_target *known = know_target(search, slot);
+    if (known->family.root == cover->viewer.root || is_wholly_outside_cone(search, &known->placed))
         return 0;
-    placed_shape placed;
-    view_placed_shape(view, slot, work, &placed);
-    dvec way = dvec_sub(view->world->narrow->closest(&placed, cover->eye, work).point, cover->eye);
+    dvec way = dvec_sub(nearest_point(known, cover->eye, work), cover->eye);
     double distance = dvec_length(way);
     double margin = search->sight->margin;
     if ((float)distance > search->sight->range) return 0;
     if (distance <= margin) return 1;
 
     sight_target target;
-    target.placed = &placed;
+    target.placed = &known->placed;
     target.margin = margin;
     target.eye = cover->eye;
     target.axis = dvec_scale(way, 1 / distance);
     target.distance = distance - margin;
     target.work = work;
-    if (placed.dims == 3) {
-        placed.descriptor->convex3(&target.convex, &placed);
+    if (known->placed.dims == 3) {
+        target.convex = known->convex;
         target.convex.radius += margin;
     }
-    cover_set_target(cover, family, &target);
+    cover_set_target(cover, known->family, &target);
     return exposure_of(search, &target);
 }
 
@@ -175,7 +220,7 @@ static carom_status open_eye(sight_search *search, size_t number)
     if (sight->dirs && sight->fov < full_turn) {
         search->forward =
             dvec_unit(dvec_of(vec_of_column(sight->dirs + number * (size_t)dims, dims)));
-        search->least_cosine = direction_of_angle(sight->fov / 2).x;
+        search->widest = direction_of_angle(sight->fov / 2);
     }
     if (sight->range <= CAROM_MAX_REAL) return find_candidates(search, eye, sight->range);
     return number == 0 ? find_candidates(search, eye, BOUNDLESS) : CAROM_OK;
@@ -216,13 +261,16 @@ carom_status carom_view_visible(carom_context *context, const carom_view *view,
                            .ids = scratch_array_in(results),
                            .exposure = scratch_array_in(results)};
     uint32_t *counts = scratch_alloc(results, sight->eye_count, sizeof *counts);
-    if (!counts || !scratch_reserve(search.exposure, 0, sizeof(float)))
+    search.known = scratch_alloc(scratch, KNOWN_TARGETS, sizeof *search.known);
+    memset(search.known_slots, 0xFF, sizeof search.known_slots); /* NO_SLOT */
+    if (!counts || !search.known || !scratch_reserve(search.exposure, 0, sizeof(float)))
         return context_out_of_memory(context);
     TRY(selector_init(scratch, &search.targets, view, filter));
     TRY(cover_open(scratch, &search.cover, view, filter, sight->sight));
     for (size_t i = 0; i < sight->eye_count; i++) {
         size_t before = search.seen;
         TRY(open_eye(&search, i));
+        if (i == 0) cover_expect(&search.cover, sight->eye_count * search.candidate_count);
         TRY(look_around(&search));
         counts[i] = (uint32_t)(search.seen - before);
     }

@@ -14,6 +14,10 @@ typedef struct own_narrow_phase {
     narrow_push (*push)(const placed_shape *probe, const placed_shape *whole, work *work);
     void (*each_part)(const placed_shape *whole, const carom_aabb3 *region, work *work,
                       narrow_part_visitor visit, void *user);
+
+    /* A piece of it that holds the part that a ray hit, and is as broad as is quickly found. */
+    void (*solid_around)(const placed_shape *whole, const narrow_ray_hit *hit, work *work,
+                         placed_shape *solid);
 } own_narrow_phase;
 
 static inline bool either_has_own_narrow(const placed_shape *a, const placed_shape *b)

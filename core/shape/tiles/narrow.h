@@ -16,6 +16,8 @@ bool tiles_sweep(const placed_shape *mover, const placed_shape *whole, const nar
 narrow_push tiles_push(const placed_shape *probe, const placed_shape *whole, work *work);
 void tiles_each_cell(const placed_shape *whole, const carom_aabb3 *region, work *work,
                      narrow_part_visitor visit, void *user);
+void tiles_solid_around(const placed_shape *whole, const narrow_ray_hit *hit, work *work,
+                        placed_shape *solid);
 
 /* Each cell as a solid, though one with no surface may be left out. A palette's shape that has
  * parts gives its edges. */

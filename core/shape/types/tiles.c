@@ -57,6 +57,7 @@ static const own_narrow_phase narrow = {
     .sweep = tiles_sweep,
     .push = tiles_push,
     .each_part = tiles_each_cell,
+    .solid_around = tiles_solid_around,
 };
 
 const shape_descriptor tiles_descriptor = {

@@ -227,7 +227,7 @@ void measure(Run &run)
     race.check = [&] { shooter.compare(); };
     race.run(run, run.seconds(4));
     require(shooter.slivers * 10 < shooter.sightings, "visible listed targets that no ray reaches");
-    run.at_most("visible / rays", race.ratio(1, 2), 0.65);
+    run.at_most("visible / rays", race.ratio(1, 2), 1.0 / 3);
 }
 
 const Scenario scenario("shooter", "A shooter's tick on a mesh; visible beside plain rays",

@@ -1,7 +1,10 @@
 /* Who sees whom, held against plain sweeps and against the breadth that shows past an edge. */
+#include <string.h>
+
 #include <carom/carom.h>
 
-#include "geom/dvec.h"
+#include "query/line_of_sight.h"
+#include "query/silhouette.h"
 #include "support/check.h"
 
 enum { EYE = 1, TARGET = 2, COVER = 3, SEEN = 1, WALL = 2 };
@@ -208,6 +211,180 @@ TEST(what_is_remembered_changes_no_answer)
     carom_context_destroy(context);
 }
 
+/* ---- Shortcuts ---- */
+
+enum { SIDE = 12, POINTS = SIDE * SIDE, WALL_KINDS = 7, WALLS = 14 };
+
+typedef struct wall {
+    carom_vec3 vertices[POINTS];
+    uint32_t indices[6 * POINTS], cells[2 * POINTS];
+    float heights[POINTS];
+    carom_vec2 points[SIDE];
+    target convex;
+} wall;
+
+/* A sheet of panels, flat or not, with holes, doubled triangles and both windings. */
+static carom_shape panelled_wall(wall *made, rng *rng)
+{
+    double roughness = rng_below(rng, 2) ? 0 : 0.6;
+    size_t count = 0;
+    for (uint32_t i = 0; i < POINTS; i++) {
+        uint32_t row = i / SIDE;
+        made->heights[i] = rng_real(rng, 0, roughness);
+        made->vertices[i] = (carom_vec3){(float)(i % SIDE), made->heights[i], (float)row};
+        if (i % SIDE == 0 || row == 0) continue;
+        const uint32_t halves[][3] = {{i, i - 1, i - 1 - SIDE}, {i, i - SIDE, i - 1 - SIDE}};
+        for (int half = 0; half < 2; half++) {
+            uint32_t luck = rng_below(rng, 30);
+            if (luck == 0) continue;
+            memcpy(made->indices + count, halves[luck == 1 ? 0 : half], sizeof halves[0]);
+            count += 3;
+        }
+    }
+    return (carom_shape){rng_below(rng, 3) ? CAROM_SHAPE_MESH : CAROM_SHAPE_HEIGHTFIELD,
+                         .vertices = made->vertices,
+                         .vertex_count = POINTS,
+                         .indices = made->indices,
+                         .index_count = count,
+                         .size = {SIDE, SIDE},
+                         .cell = {1, 1},
+                         .heights = made->heights,
+                         .height_count = POINTS};
+}
+
+static carom_shape star_wall(wall *made, rng *rng)
+{
+    for (int i = 0; i < SIDE; i++) {
+        dvec point = dvec_scale(direction_of_angle(i * 0.5), rng_real(rng, 0.3, 2));
+        made->points[i] = (carom_vec2){(float)point.x, (float)point.y};
+    }
+    return (carom_shape){rng_below(rng, 2) ? CAROM_SHAPE_POLYGON : CAROM_SHAPE_CHAIN,
+                         .points = made->points, .point_count = SIDE};
+}
+
+static carom_shape any_wall(wall *made, rng *rng, int dims, int kind)
+{
+    static const carom_tile palette[] = {{.shape = {CAROM_SHAPE_BALL, .radius = 0.2f}}};
+    if (kind < 2) return (carom_shape){CAROM_SHAPE_BOX, .half = {2, kind ? 0.2f : 0, 3}};
+    if (kind == 2) {
+        make_target(&made->convex, rng, dims);
+        return made->convex.shape;
+    }
+    if (kind > 3) return dims == 3 ? panelled_wall(made, rng) : star_wall(made, rng);
+    for (int i = 0; i < 2 * POINTS; i++) made->cells[i] = rng_below(rng, 4) ? 2 : rng_below(rng, 2);
+    return (carom_shape){CAROM_SHAPE_TILES,     .size = {SIDE, 2, dims == 3 ? SIDE : 1},
+                         .cell = {.5f, .5f, 1}, .cells = made->cells,
+                         .palette = palette,    .cell_count = dims == 3 ? 2 * POINTS : 2 * SIDE,
+                         .palette_count = 1};
+}
+
+static void add_wall(carom_context *context, carom_world *world, rng *rng, carom_id id, dvec middle)
+{
+    wall made;
+    carom_body body = carom_body_default(id);
+    int kind = (int)(id % WALL_KINDS);
+    body.layer = WALL;
+    body.shape = any_wall(&made, rng, world->dims, kind);
+    body.pos = dvec_round(dvec_add(middle, random_vec(rng, world->dims, 12)));
+    body.is_static = rng_below(rng, 4);
+    if (rng_below(rng, 3)) {
+        body.angle = rng_real(rng, -3, 3);
+        carom_vec3 axis = dvec_round(random_vec(rng, 3, 1));
+        body.rotation = (carom_quat){axis.x, axis.y, axis.z, 0.5f};
+    }
+    if (kind > 3 && rng_below(rng, 2)) body.scale = (carom_vec3){1.5f, 1, 0.75f};
+    if (carom_world_insert(context, world, &body, 1, 0))
+        fail_msg("%s", carom_context_error(context));
+}
+
+static bool is_free(const selector *walls, const carom_sight *sight, dvec eye, dvec way)
+{
+    bool in_cone = !sight->dirs || way.x >= cos(sight->fov / 2.0) * dvec_length(way);
+    return in_cone && !sight_is_blocked(&(obstacles){walls, .two_way = true}, eye, way);
+}
+
+/* Any cone looks along x. */
+static float exposure_by_sweeps(const selector *walls, const carom_sight *sight, dvec eye,
+                                uint32_t slot)
+{
+    const double margin = sight->margin;
+    placed_shape placed;
+    view_placed_shape(walls->view, slot, walls->work, &placed);
+    dvec way =
+        dvec_sub(narrow_phase_of(placed.dims)->closest(&placed, eye, walls->work).point, eye);
+    double distance = dvec_length(way);
+    if (distance <= margin) return 1;
+    sight_target target = {.placed = &placed,
+                           .margin = margin,
+                           .eye = eye,
+                           .axis = dvec_scale(way, 1 / distance),
+                           .distance = distance - margin,
+                           .work = walls->work};
+    if (placed.dims == 3) placed.descriptor->convex3(&target.convex, &placed);
+    target.convex.radius += margin;
+    silhouette outline;
+    silhouette_trace(&outline, &target, 16);
+    int seen = is_free(walls, sight, eye, dvec_scale(target.axis, target.distance));
+    for (uint32_t i = 0; i < 16; i++) {
+        seen +=
+            is_free(walls, sight, eye, silhouette_sample(&outline, i, silhouette_way(&outline, i)));
+    }
+    return (float)(seen / 17.0);
+}
+
+TEST(every_shortcut_agrees_with_a_sweep_to_each_point)
+{
+    rng rng = {4};
+    carom_context *context = carom_context_create(NULL);
+    size_t pairs = 0, partly = 0, hidden = 0, grazed = 0;
+    for (int round = 0; round < 24; round++) {
+        const int dims = 2 + round % 2;
+        carom_world *world = new_world(context, dims);
+        const dvec middle = random_vec(&rng, dims, round % 3 ? 0 : 40);
+        for (carom_id id = 0; id < (dims == 2 ? WALLS : 2 * WALLS); id++)
+            add_wall(context, world, &rng, FIRST_SHEET + id, middle);
+        carom_id players[PLAYERS];
+        dvec eyes[PLAYERS];
+        for (carom_id id = 0; id < PLAYERS; id++) {
+            wall made;
+            make_target(&made.convex, &rng, dims);
+            eyes[id] = dvec_of(dvec_round(dvec_add(middle, random_vec(&rng, dims, 14))));
+            put(context, world, players[id] = id, SEEN, eyes[id], made.convex.shape);
+        }
+        carom_sight sight = carom_sight_default(players, PLAYERS, WALL);
+        sight.margin = round % 4 < 2 ? 0 : 0.25f;
+        sight.exposure = true;
+        float dirs[3 * PLAYERS] = {0};
+        for (size_t i = 0; i < PLAYERS; i++) dirs[i * (size_t)dims] = 1;
+        sight.dirs = round % 5 ? NULL : dirs;
+        sight.fov = rng_real(&rng, 1, 5);
+        float exposure[PLAYERS][PLAYERS] = {0};
+        carom_sightings found = look(context, world, &sight);
+        for (size_t eye = 0, at = 0; eye < PLAYERS; eye++) {
+            for (size_t end = at + found.seen.counts[eye]; at < end; at++)
+                exposure[eye][found.seen.ids[at]] = found.exposure[at];
+        }
+        const selector walls = {carom_world_now(world), &(work){INT64_MAX}, WALL,
+                                .skip = CAROM_NONE, .from = CAROM_NONE};
+        for (carom_id eye = 0; eye < PLAYERS; eye++) {
+            for (carom_id id = 0; id < PLAYERS; id++) {
+                if (id == eye) continue;
+                float want = exposure_by_sweeps(&walls, &sight, eyes[eye], world_find(world, id));
+                assert_near(exposure[eye][id], want, 1.01 / 17);
+                grazed += exposure[eye][id] != want;
+                partly += want > 0 && want < 1;
+                hidden += want == 0;
+                pairs++;
+            }
+        }
+        carom_world_destroy(world);
+    }
+    /* A point whose way passes within a few eps of an edge may go either way. */
+    assert_in_range(grazed, 0, pairs / 2000);
+    assert_true(partly > pairs / 8 && hidden > pairs / 8 && partly + hidden < pairs * 7 / 8);
+    carom_context_destroy(context);
+}
+
 /* ---- From a surface ---- */
 
 TEST(a_sheet_that_the_eye_lies_on_hides_nothing_and_a_solid_hides_its_far_side)
@@ -253,6 +430,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_tenth_past_an_edge_is_seen_and_what_is_behind_it_is_not),
         cmocka_unit_test(what_is_remembered_changes_no_answer),
+        cmocka_unit_test(every_shortcut_agrees_with_a_sweep_to_each_point),
         cmocka_unit_test(a_sheet_that_the_eye_lies_on_hides_nothing_and_a_solid_hides_its_far_side),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
