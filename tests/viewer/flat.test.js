@@ -496,6 +496,10 @@ test("Fit keeps the world clear of the cards", async () => {
   );
   await until(async () => (await onPage(300, 0))[0] < cards.x, "the world to be in the clear");
   assert.ok((await onPage(-300, 0))[0] > stage.x);
+  const [[centre], [end]] = [await onPage(0, 0), await onPage(300, 0)];
+  await page.keyboard.press("+");
+  await until(async () => (await onPage(300, 0))[0] > end + 9, "the zoom");
+  near((await onPage(0, 0))[0], centre, 1);
 });
 
 test("a long shot is drawn when both its ends are far off the picture", async () => {

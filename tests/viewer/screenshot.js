@@ -120,7 +120,7 @@ async function takeSolid() {
   await page.getByRole("button", { name: "Shot…" }).click();
   await page.locator("#ray-text").fill('{"from": 1, "origin": [0, 0.5, 0], "to": [3.3, 5.6, -4]}');
   await page.locator("#ray-text").press("Enter");
-  await press("+", "+", "+", "+", "ArrowRight", "ArrowRight");
+  await press("+", "+", "+", "+");
   await page.mouse.move(560, 480);
   await settle();
   await page.screenshot({ path: join(root, "docs/viewer-3d.png") });

@@ -23,6 +23,8 @@ export class FlatCamera {
   down = 1;
   width = 1;
   height = 1;
+  /** How far across the picture the point is that was last brought to the middle. */
+  #across = 0.5;
 
   /**
    * @param {Vec} point
@@ -68,7 +70,7 @@ export class FlatCamera {
    * @param {number} factor Above 1 goes closer.
    * @param {Point} pivot The place on the screen that stays still.
    */
-  zoom(factor, pivot = [this.width / 2, this.height / 2]) {
+  zoom(factor, pivot = [this.#across * this.width, this.height / 2]) {
     const held = this.toWorld(pivot);
     this.pixel = clamp(this.pixel / factor, 1e-6, 1e7);
     const [x, y] = this.project(held);
@@ -80,10 +82,9 @@ export class FlatCamera {
    * @param {number} room
    */
   fit([low, high], room) {
-    this.centre = [(low[0] + high[0]) / 2, (low[1] + high[1]) / 2];
     this.pixel = Math.max((high[0] - low[0]) / room, (high[1] - low[1]) / this.height) || 0.1;
     this.zoom(0.88);
-    this.pan((room - this.width) / 2, 0);
+    this.centreOn([(low[0] + high[0]) / 2, (low[1] + high[1]) / 2], room);
   }
 
   /**
@@ -98,9 +99,13 @@ export class FlatCamera {
     return this.pixel;
   }
 
-  /** @param {Vec} point */
-  centreOn([x, y]) {
-    this.centre = [x, y];
+  /**
+   * @param {Vec} point
+   * @param {number} room
+   */
+  centreOn([x, y], room) {
+    this.#across = room / 2 / this.width;
+    this.centre = [x + ((this.width - room) / 2) * this.pixel, y];
   }
 
   /** @returns {Area} */

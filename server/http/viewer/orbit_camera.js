@@ -26,6 +26,8 @@ export class OrbitCamera {
   box = [new Vector3(-5, -5, -5), new Vector3(5, 5, 5)];
   #heading = START.heading;
   #pitch = START.pitch;
+  /** How far across the picture the target is shown. */
+  #across = 0.5;
   #lens = new PerspectiveCamera(FIELD_DEGREES);
 
   /** The three.js camera, brought up to date. */
@@ -41,12 +43,17 @@ export class OrbitCamera {
     lens.up.set(0, 0, 0).setComponent(this.upAxis, 1);
     lens.position.copy(this.target).addScaledVector(way, this.distance);
     lens.lookAt(this.target);
-    lens.aspect = this.width / this.height;
     lens.near = this.distance / 50;
     lens.far = this.distance * 5000;
-    lens.updateProjectionMatrix();
+    const { width, height } = this;
+    lens.aspect = width / height;
+    lens.setViewOffset(width, height, width / 2 - this.#middle, 0, width, height);
     lens.updateMatrixWorld();
     return lens;
+  }
+
+  get #middle() {
+    return this.#across * this.width;
   }
 
   /** World units to a pixel, one unit from the eye. */
@@ -66,7 +73,7 @@ export class OrbitCamera {
   project(point) {
     const { x, y, z } = vectorOf(point).applyMatrix4(this.lens.matrixWorldInverse);
     if (!(z < 0)) return null;
-    return [this.width / 2 - x / z / this.pixel, this.height / 2 + y / z / this.pixel];
+    return [this.#middle - x / z / this.pixel, this.height / 2 + y / z / this.pixel];
   }
 
   /**
@@ -94,7 +101,7 @@ export class OrbitCamera {
   rayThrough([x, y]) {
     const { position, matrixWorld } = this.lens;
     const way = new Vector3(
-      (x - this.width / 2) * this.pixel,
+      (x - this.#middle) * this.pixel,
       (this.height / 2 - y) * this.pixel,
       -1,
     );
@@ -123,10 +130,10 @@ export class OrbitCamera {
    * @param {number} factor
    * @param {Point} pivot The place on the screen that stays still.
    */
-  zoom(factor, [x, y] = [this.width / 2, this.height / 2]) {
+  zoom(factor, [x, y] = [this.#middle, this.height / 2]) {
     const distance = clamp(this.distance / factor, 1e-3, 4 * EDGE);
     const share = 1 - distance / this.distance;
-    this.pan((this.width / 2 - x) * share, (this.height / 2 - y) * share);
+    this.pan((this.#middle - x) * share, (this.height / 2 - y) * share);
     this.distance = distance;
   }
 
@@ -135,22 +142,23 @@ export class OrbitCamera {
    * @param {number} room
    */
   fit(box, room) {
-    const [left, right] = [0, room].map((x) => (x - this.width / 2) * this.pixel);
     const [low, high] = (this.box = box.map(vectorOf));
-    this.target.copy(low).lerp(high, 0.5);
+    this.centreOn(low.clone().lerp(high, 0.5).toArray(), room);
     const toEye = this.lens.quaternion.clone().conjugate();
     const distances = Array.from({ length: 8 }, (_, corner) => {
       const point = vectorOf([0, 1, 2].map((axis) => box[(corner >> axis) & 1][axis]));
       const { x, y, z } = point.sub(this.target).applyQuaternion(toEye);
-      const across = Math.max(x + right * z, -x - left * z) / ((right - left) / 2);
-      return Math.max(across, z + Math.abs(y) / SLOPE);
+      return z + Math.max((Math.abs(x) * this.height) / room, Math.abs(y)) / SLOPE;
     });
     this.distance = 1.08 * Math.max(...distances) || 10;
-    this.pan((room - this.width) / 2, 0);
   }
 
-  /** @param {Vec} point */
-  centreOn(point) {
+  /**
+   * @param {Vec} point
+   * @param {number} room
+   */
+  centreOn(point, room) {
+    this.#across = room / 2 / this.width;
     this.target.fromArray(point);
   }
 

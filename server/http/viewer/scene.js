@@ -201,8 +201,7 @@ export class Scene {
     if (!this.stage) return;
     const { camera } = this.stage;
     const room = this.#room();
-    camera.centreOn(point);
-    if (room < camera.width / 2 + CARD_CLEARANCE) camera.pan((room - camera.width) / 2, 0);
+    camera.centreOn(point, room < camera.width / 2 + CARD_CLEARANCE ? room : camera.width);
   }
 
   /** How much of the picture's width the cards leave. */

@@ -172,7 +172,7 @@ export class SolidStage {
     const { lens, width, height, pixel, distance, target, box } = this.camera;
     const cut = this.#cut.height;
     pen.clearRect(0, 0, width, height);
-    const picture = `${[lens.matrixWorld.elements, distance, width, height, devicePixelRatio, cut, picked]}`;
+    const picture = `${[lens.matrixWorld.elements, lens.projectionMatrix.elements, width, height, devicePixelRatio, cut, picked]}`;
     if (picture === this.#made.picture) return;
     uniforms.up.value.copy(lens.up);
     uniforms.cut.value = Math.min(cut, 4 * EDGE);

@@ -12,7 +12,7 @@
  * @property {(x: number, y: number) => void} turn What a plain drag does to the camera.
  * @property {(factor: number, pivot?: Point) => void} zoom Above 1 goes closer.
  * @property {(box: [Vec, Vec], room: number) => void} fit Into so many pixels from the left.
- * @property {(point: Vec) => void} centreOn
+ * @property {(point: Vec, room: number) => void} centreOn Likewise. The keys then zoom on it.
  */
 
 /**
