@@ -1,5 +1,5 @@
 // A browser would take both cores, so this makes the page's requests itself, at the page's pace:
-// see server/http/viewer/main.js.
+// see server/http/viewer/watcher.js.
 #include "harness/process.hpp"
 #include "scenes/scene.hpp"
 
