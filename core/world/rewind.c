@@ -48,13 +48,8 @@ static carom_status choose_rewind_index(carom_context *context, carom_world *wor
         }
         *chosen = past;
         if (past->tick == tick && past->blends == blends) return CAROM_OK;
-        if (!past->holders && (!stalest || past->used_rewind < stalest->used_rewind))
-            stalest = past;
+        if (!stalest || past->used_rewind < stalest->used_rewind) stalest = past;
         entries += past->entry_count + past->slot_count / 16;
-    }
-    if (!vacancy && !stalest) {
-        return context_fail(context, CAROM_TOO_LARGE, "at most %d ticks can be rewound to at once",
-                            MAX_REWIND_INDEXES);
     }
     bool reuse = stalest && (stalest->used_tick + 1 < world->tick || entries > ENTRY_BUDGET);
     if (vacancy && !reuse) *vacancy = create_rewind_index(world);
@@ -116,8 +111,10 @@ static carom_status check_moment(carom_context *context, const carom_world *worl
                         *at, oldest);
 }
 
-carom_status rewind_open(carom_context *context, carom_world *world, double at, bool clamp,
-                         carom_view *view)
+/* The view is opaque and is never closed, so its index keeps it, and may be reused by the next
+ * rewind. */
+carom_status carom_world_rewind_layers(carom_context *context, carom_world *world, double at,
+                                       bool clamp, uint32_t layers, const carom_view **view)
 {
     TRY(check_moment(context, world, clamp, &at));
     TRY(context_check_work(context));
@@ -127,32 +124,18 @@ carom_status rewind_open(carom_context *context, carom_world *world, double at, 
     past->used_rewind = ++world->rewinds;
     past->used_tick = world->tick;
 
-    /* Nothing has been written since a view that is still open was made. */
-    carom_status status = past->holders ? CAROM_OK : rewind_index_catch_up(context, world, past);
+    carom_status status = rewind_index_catch_up(context, world, past, layers);
     if (status != CAROM_OK) {
         rewind_index_restart(past, 0, false);
         return status;
     }
-    past->holders++;
-    *view = (carom_view){world, past, share};
+    past->lent = (carom_view){world, past, share};
+    *view = &past->lent;
     return CAROM_OK;
 }
 
-void rewind_close(carom_view *view)
-{
-    view->past->holders--;
-    *view = (carom_view){0};
-}
-
-/* The public view is opaque and is never closed, so its index keeps it, and may be reused by the
- * next rewind. */
 carom_status carom_world_rewind(carom_context *context, carom_world *world, double at, bool clamp,
                                 const carom_view **view)
 {
-    carom_view opened;
-    TRY(rewind_open(context, world, at, clamp, &opened));
-    opened.past->lent = opened;
-    *view = &opened.past->lent;
-    rewind_close(&opened);
-    return CAROM_OK;
+    return carom_world_rewind_layers(context, world, at, clamp, UINT32_MAX, view);
 }

@@ -86,15 +86,27 @@ static bool any_body_bounds(const carom_world *world, rewind_index *past, uint32
     return true;
 }
 
-SPECIALISED void insert_entries(const carom_world *world, rewind_index *past, uint32_t first,
-                                work *work, int dims)
+static inline bool is_on(uint32_t layer, uint32_t layers)
+{
+    return layer & layers || layers == UINT32_MAX;
+}
+
+/* Those before `known` are in the grid already if they are on the layers that it had. */
+SPECIALISED void insert_entries(const carom_world *world, rewind_index *past, uint32_t known,
+                                uint32_t layers, work *work, int dims)
 {
     const rewind_entry *entries = past->entries.data;
+    const uint32_t first = layers == past->layers ? known : 0;
+    work_spend(work, (past->entry_count - first) / 4);
     grid_filing filings[GRID_BATCH];
     size_t count = 0;
     for (const rewind_entry *entry = entries + first; entry < entries + past->entry_count;
          entry++) {
         if (entry->slot & RECORD_EMPTY) continue;
+        const uint32_t layer = rewind_entry_keys(world, entry)->layer;
+        if (!is_on(layer, layers) || (entry < entries + known && is_on(layer, past->layers)))
+            continue;
+        work_spend(work, 4);
         grid_filing *filing = &filings[count];
         filing->handle = entry->slot & RECORD_SLOT;
         count += plain_ball_bounds(world, entry, &filing->box, dims) ||
@@ -106,15 +118,19 @@ SPECIALISED void insert_entries(const carom_world *world, rewind_index *past, ui
     grid_insert_many(&past->grid, filings, count);
 }
 
-static bool index_entries(const carom_world *world, rewind_index *past, uint32_t first, work *work)
+/* A shot asks for hitboxes and walls, and is then spared filing every projectile and sensor. */
+static bool index_entries(const carom_world *world, rewind_index *past, uint32_t known,
+                          uint32_t layers, work *work)
 {
-    if (first == past->entry_count) return true;
+    layers |= past->layers;
+    if (layers == 0 || (known == past->entry_count && layers == past->layers)) return true;
     if (!grid_reserve(&past->heap, &past->grid, past->entry_count, past->slot_count)) return false;
     if (world->dims == 2) {
-        insert_entries(world, past, first, work, 2);
+        insert_entries(world, past, known, layers, work, 2);
     } else {
-        insert_entries(world, past, first, work, 3);
+        insert_entries(world, past, known, layers, work, 3);
     }
+    past->layers = layers;
     grid_settle(&past->heap, &past->grid);
     return true;
 }
@@ -215,7 +231,7 @@ static bool covers_grid(const carom_world *world, const rewind_index *past)
 }
 
 carom_status rewind_index_catch_up(carom_context *context, const carom_world *world,
-                                   rewind_index *past)
+                                   rewind_index *past, uint32_t layers)
 {
     uint32_t known_entries = past->entry_count;
     uint32_t known_ids = past->former_count;
@@ -230,8 +246,7 @@ carom_status rewind_index_catch_up(carom_context *context, const carom_world *wo
     }
     if (known_entries == 0)
         past->covers_grid = past->entry_count == world->slot_count || covers_grid(world, past);
-    work_spend(&context->work, 4 * (uint64_t)(past->entry_count - known_entries));
-    if (!index_entries(world, past, known_entries, &context->work))
+    if (!index_entries(world, past, known_entries, layers, &context->work))
         return context_out_of_memory(context);
     return context_check_work(context);
 }
@@ -243,6 +258,7 @@ void rewind_index_restart(rewind_index *past, uint64_t tick, bool blends)
         ((uint32_t *)past->entry_numbers.data)[entries[i].slot & RECORD_SLOT] = 0;
     }
     grid_clear(&past->grid);
+    past->layers = 0;
     past->entry_count = 0;
     past->former_count = 0;
     past->tick = tick;

@@ -8,8 +8,9 @@
  */
 void rewind_index_restart(rewind_index *past, uint64_t tick, bool blends);
 
-/* Takes in the changes that it has not yet read. After a failure it must be restarted. */
+/* Takes in the changes that it has not yet read, and files the bodies of `layers`. After a failure
+ * it must be restarted. */
 carom_status rewind_index_catch_up(carom_context *context, const carom_world *world,
-                                   rewind_index *past);
+                                   rewind_index *past, uint32_t layers);
 
 #endif

@@ -33,6 +33,7 @@ typedef struct rewind_index {
     buffer former_ids; /* sorted keys, id over slot, of the entries that have `keys` */
     uint32_t former_count;
     grid grid;
+    uint32_t layers;  /* the grid has the entries on these; with every bit, those on none too */
     bool covers_grid; /* every body in the world's grid has changed since; that can only stay so */
 
     /* How far it has read the history. */
@@ -40,8 +41,7 @@ typedef struct rewind_index {
     uint32_t read_poses, read_copies;
 
     uint64_t used_rewind, used_tick;
-    uint32_t holders; /* open views of it; while there are any it keeps its tick */
-    carom_view lent;  /* what carom_world_rewind last pointed its caller to */
+    carom_view lent; /* what carom_world_rewind last pointed its caller to */
     heap heap;
 } rewind_index;
 
@@ -96,6 +96,15 @@ static inline const body_copy *rewind_index_copy(const carom_world *world, const
     if (!entry || entry->keys.frame == NO_FRAME) return NULL;
     const body_copy *copies = world->history.frames[entry->keys.frame].copies.data;
     return &copies[entry->keys.number];
+}
+
+/* A core with the id, layer and keyed flags that the entry's body had. */
+static inline const body_core *rewind_entry_keys(const carom_world *world,
+                                                 const rewind_entry *entry)
+{
+    if (entry->keys.frame == NO_FRAME) return &world_cores(world)[entry->slot & RECORD_SLOT];
+    const body_copy *copies = world->history.frames[entry->keys.frame].copies.data;
+    return &copies[entry->keys.number].core;
 }
 
 /* The slot that the id had, or NO_SLOT. */

@@ -164,7 +164,7 @@ proto_code handle_get(call *call)
     uint32_t given;
     const carom_view *view = NULL;
     PROTO_TRY(call_decode(call, &args, &given));
-    PROTO_TRY(call_view(call, args.moment, given, &view));
+    PROTO_TRY(call_view(call, args.moment, given, 0, &view));
     return reply_body_of(call, view, args.id, args.shapes);
 }
 
@@ -175,7 +175,7 @@ proto_code handle_get_many(call *call)
     const carom_view *view = NULL;
     carom_moves poses;
     PROTO_TRY(call_decode(call, &args, &given));
-    PROTO_TRY(call_view(call, args.moment, given, &view));
+    PROTO_TRY(call_view(call, args.moment, given, 0, &view));
     PROTO_TRY(call_status(
         call, carom_view_get_poses(call->context, view, args.ids.values, args.ids.count, &poses)));
     proto_put_map(call->out, 2);

@@ -31,7 +31,8 @@ static inline proto_code decode_probing(call *call, probing *request)
     PROTO_TRY(call_decode(call, args, &request->given));
     PROTO_TRY(choose_probe(call, request->given, &args->probe.type));
     args->probe.shape = &args->shape;
-    return call_view(call, args->filter.moment, request->given, &request->view);
+    return call_view(call, args->filter.moment, request->given, args->filter.bodies.mask,
+                     &request->view);
 }
 
 #endif

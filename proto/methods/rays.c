@@ -32,7 +32,7 @@ proto_code handle_raycast(call *call)
         return call_refuse(call, "max_t goes with dir, not to");
 
     const carom_view *view = NULL;
-    PROTO_TRY(call_view(call, args.filter.moment, given, &view));
+    PROTO_TRY(call_view(call, args.filter.moment, given, args.filter.bodies.mask, &view));
     carom_ray_hits found;
     PROTO_TRY(call_status(
         call, carom_view_raycast(call->context, view, &args.ray, &args.filter.bodies, &found)));
@@ -72,7 +72,7 @@ proto_code handle_raycast_many(call *call)
     PROTO_TRY(count_rays(call, &args, &count));
 
     const carom_view *view = NULL;
-    PROTO_TRY(call_view(call, args.filter.moment, given, &view));
+    PROTO_TRY(call_view(call, args.filter.moment, given, args.filter.bodies.mask, &view));
     const carom_rays rays = {.count = count,
                              .origins = args.origins.values,
                              .dirs = args.dirs.values,

@@ -43,7 +43,7 @@ proto_code handle_query_many(call *call)
                        : count_in_column(call, "circles", args.circles, dims + 1, &count));
 
     const carom_view *view = NULL;
-    PROTO_TRY(call_view(call, args.filter.moment, given, &view));
+    PROTO_TRY(call_view(call, args.filter.moment, given, args.filter.bodies.mask, &view));
     carom_context *context = call->context;
     carom_id_lists found;
     PROTO_TRY(call_status(call, of_boxes
@@ -67,7 +67,8 @@ proto_code handle_nearest(call *call)
         return call_refuse(call, "point is required, unless from is given");
     }
     args.nearest.has_from = given & GIVEN_FROM;
-    PROTO_TRY(call_view(call, args.filter.moment, given, &view));
+    PROTO_TRY(call_view(call, args.filter.moment, given,
+                        args.filter.bodies.mask | args.nearest.sight, &view));
     args.nearest.k = clamp_size(args.k);
     carom_neighbours found;
     PROTO_TRY(call_status(

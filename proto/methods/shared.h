@@ -5,16 +5,16 @@
 #include "proto/methods/handlers.h"
 #include "proto/schema/encode.h"
 
-/* The view that `at` and `clamp` ask for. */
-static inline proto_code call_view(call *call, moment_args moment, uint32_t given,
+/* The view that `at` and `clamp` ask for, in which the bodies of `layers` are to be searched. */
+static inline proto_code call_view(call *call, moment_args moment, uint32_t given, uint32_t layers,
                                    const carom_view **view)
 {
     if (!(given & GIVEN_AT)) {
         *view = carom_world_now(call->world);
         return PROTO_OK;
     }
-    return call_status(
-        call, carom_world_rewind(call->context, call->world, moment.at, moment.clamp, view));
+    return call_status(call, carom_world_rewind_layers(call->context, call->world, moment.at,
+                                                       moment.clamp, layers, view));
 }
 
 /* Refuses the column `key`, of `size` numbers, unless it has `width` for each of `count` things. */

@@ -13,7 +13,8 @@ proto_code handle_visible(call *call)
             call_check_column(call, "dirs", args.dir_count * dims, dims, sight->eye_count, "eyes"));
     }
     const carom_view *view = NULL;
-    PROTO_TRY(call_view(call, args.filter.moment, given, &view));
+    PROTO_TRY(
+        call_view(call, args.filter.moment, given, args.filter.bodies.mask | sight->sight, &view));
     carom_sightings found;
     PROTO_TRY(call_status(
         call, carom_view_visible(call->context, view, sight, &args.filter.bodies, &found)));

@@ -34,7 +34,7 @@ static proto_code sweep_bodies(call *call, const sweep_many_args *args, uint32_t
     const carom_filter *filter = &args->filter.bodies;
     if (!args->apply) {
         const carom_view *view = NULL;
-        PROTO_TRY(call_view(call, args->filter.moment, given, &view));
+        PROTO_TRY(call_view(call, args->filter.moment, given, filter->mask, &view));
         return call_status(call,
                            carom_view_sweep_many(call->context, view, &sweeps, filter, found));
     }

@@ -37,7 +37,7 @@ proto_code handle_get_tiles(call *call)
     const carom_view *view = NULL;
     carom_tile_values cells;
     PROTO_TRY(call_decode(call, &args, &given));
-    PROTO_TRY(call_view(call, args.moment, given, &view));
+    PROTO_TRY(call_view(call, args.moment, given, 0, &view));
     const uint32_t *min = given & GIVEN_MIN ? args.min : NULL;
     const uint32_t *size = given & GIVEN_SIZE ? args.size : NULL;
     PROTO_TRY(

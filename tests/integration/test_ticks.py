@@ -91,6 +91,47 @@ def test_events_add_up_and_past_ticks_answer_as_they_did(make_world, dims):
         ask(at=12.5)
 
 
+def draw_masked_question(rng):
+    place, way = ([rng.uniform(-10, 10) for _ in range(2)] for _ in range(2))
+    sight = rng.choice([1, 2, 4])
+    method, args = rng.choice(
+        [
+            ("query", {"box": [[-8, -8], [8, 8]], "sort": True}),
+            ("query_many", {"circles": [*place, 0.001]}),
+            ("overlaps", {"shape": {"type": "circle", "radius": 6}, "pos": place}),
+            ("raycast", {"origin": place, "dir": way, "mode": "all"}),
+            ("raycast_many", {"origins": place, "dirs": way}),
+            ("sweep", {"point": place, "delta": way}),
+            ("sweep_many", {"ids": [1], "deltas": way}),
+            ("nearest", {"point": place, "k": 9, "sight": sight}),
+            ("visible", {"eyes": [0], "sight": sight}),
+        ]
+    )
+    return method, args | {"mask": rng.choice([1, 2, 4, 5, 0xFFFFFFFF])}
+
+
+def test_a_past_tick_answers_for_any_layers_in_any_order(make_world):
+    rng = random.Random(3)
+    world = make_world(history=4)
+    ids = list(range(2, 40))
+    world.insert_many(bodies=[ball(id, [0, 0]) for id in (0, 1, *ids)])
+    asked = []
+    for tick in range(1, 60):
+        moved = rng.sample(ids, 25)
+        world.move_many(ids=moved, pos=[rng.uniform(-10, 10) for _ in moved * 2])
+        for id in rng.sample(ids, 5):
+            world.update(id=id, layer=rng.choice([0, 1, 2, 4, 6]))
+        world.tick()
+        for method, args in (draw_masked_question(rng) for _ in range(6)):
+            answer = getattr(world, method)(**args)
+            asked.append((method, args | {"at": tick}, answer))
+        for method, args, answer in rng.choices(asked[-24:], k=6):
+            again = getattr(world, method)(**args)
+            if method == "query_many":  # whose ids come in any order
+                again, answer = again["counts"], answer["counts"]
+            assert again == answer, (method, args)
+
+
 def test_a_tick_past_the_pair_limit_overflows(start_server):
     world = start_server("--max-pairs", 2).connect().create("crowd")
     world.insert_many(bodies=[ball(id, [0, 0], ttl=id + 1) for id in range(4)])

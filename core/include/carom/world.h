@@ -136,6 +136,13 @@ CAROM_API const carom_view *carom_world_now(const carom_world *world);
 CAROM_API carom_status carom_world_rewind(carom_context *context, carom_world *world, double at,
                                           bool clamp, const carom_view **view);
 
+/* The same, but quicker where the queries to come have a mask, and any sight, within `layers`. On
+ * this view a query may miss the bodies of other layers. A call that names a body by id finds any.
+ */
+CAROM_API carom_status carom_world_rewind_layers(carom_context *context, carom_world *world,
+                                                 double at, bool clamp, uint32_t layers,
+                                                 const carom_view **view);
+
 CAROM_API carom_status carom_view_get(carom_context *context, const carom_view *view, carom_id id,
                                       carom_body_state *state);
 

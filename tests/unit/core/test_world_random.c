@@ -1,6 +1,5 @@
 /* Worlds under random writes, against a scan of every body with the narrow phase. */
 #include "support/game.h"
-#include "world/rewind.h"
 #include "world/view.h"
 
 enum { IDS = GAME_IDS + 4, FRAMES = 60, HISTORY = 12 };
@@ -234,38 +233,6 @@ TEST(a_past_tick_answers_as_it_did_then_and_a_fraction_as_a_scan_does)
     for_each_kind_of_world(play_rewinds);
 }
 
-/* The even views are of a tick, and the odd ones of halfway to the next. */
-TEST(open_views_of_many_moments_outlast_other_rewinds)
-{
-    enum { TICKS = MAX_REWIND_INDEXES, OPEN = MAX_REWIND_INDEXES - 1 };
-    carom_settings settings = carom_settings_default(2);
-    settings.history = TICKS;
-    game game = game_start(settings, 3, NULL);
-    for (int tick = 0; tick < TICKS; tick++) {
-        game_play_frame(&game);
-        assert_ok(carom_world_tick(game.context, game.world, &(carom_tick){0}));
-    }
-    uint64_t answers[OPEN];
-    carom_view views[OPEN];
-    for (int i = 0; i < OPEN; i++) {
-        answers[i] = digest_view(game.context, rewound(&game, 1 + i * 0.5), 2, 1);
-        assert_ok(rewind_open(game.context, game.world, 1 + i * 0.5, false, &views[i]));
-    }
-    for (int tick = 1; tick < TICKS; tick++) rewound(&game, tick + 0.25);
-
-    carom_view last, refused;
-    assert_ok(rewind_open(game.context, game.world, TICKS, false, &last));
-    assert_int_equal(rewind_open(game.context, game.world, TICKS - 1, false, &refused),
-                     CAROM_TOO_LARGE);
-    rewind_close(&last);
-    rewound(&game, TICKS - 1);
-    for (int i = 0; i < OPEN; i++) {
-        assert_int_equal(digest_view(game.context, &views[i], 2, 1), answers[i]);
-        rewind_close(&views[i]);
-    }
-    game_end(&game);
-}
-
 static void play_clones(game *game)
 {
     for (int frame = 0; frame < 20; frame++) game_play_frame(game);
@@ -292,7 +259,6 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(events_add_up_to_what_a_scan_finds_through_overflows_too),
         cmocka_unit_test(a_past_tick_answers_as_it_did_then_and_a_fraction_as_a_scan_does),
-        cmocka_unit_test(open_views_of_many_moments_outlast_other_rewinds),
         cmocka_unit_test(a_clone_answers_alike_under_every_index),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
