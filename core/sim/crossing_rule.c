@@ -52,6 +52,33 @@ bounds crossing_bounds_among_fast(const crossing_search *search, uint32_t slot)
 
 /* ---- One body and one obstacle ---- */
 
+/* The search of a body that may meet fast ones is wide, and finds many that it never came near. */
+static bool boxes_cannot_cross(const carom_world *world, uint32_t slot, uint32_t other, dvec way)
+{
+    const bounds moving = world_bounds(world, slot);
+    const bounds obstacle = world_bounds(world, other);
+    const double ways[] = {way.x, way.y, way.z};
+    double magnitude = dvec_magnitude(way_of(world, slot)) + dvec_magnitude(way);
+    for (int axis = 0; axis < world->dims; axis++) {
+        magnitude += greater(greater(-moving.min[axis], moving.max[axis]),
+                             greater(-obstacle.min[axis], obstacle.max[axis]));
+    }
+    const double slack = 256 * RELATIVE_EPS * magnitude;
+    double enter = 0; /* backward, from the end of the way */
+    double leave = 1;
+    for (int axis = 0; axis < world->dims; axis++) {
+        double least = (double)moving.min[axis] - obstacle.max[axis] - slack;
+        double most = (double)moving.max[axis] - obstacle.min[axis] + slack;
+        if (ways[axis] == 0) {
+            if (least > 0 || most < 0) return true;
+            continue;
+        }
+        enter = greater(enter, lesser(least / ways[axis], most / ways[axis]));
+        leave = lesser(leave, greater(least / ways[axis], most / ways[axis]));
+    }
+    return enter > leave;
+}
+
 static bool was_or_is_in_contact(const crossing_search *search, uint64_t key)
 {
     const carom_world *world = search->world;
@@ -132,6 +159,7 @@ void crossing_sweep(crossing_search *search, uint32_t slot, uint32_t other, dvec
     const carom_world *world = search->world;
     work *work = &search->context->work;
     uint64_t key = pair_key(world_cores(world)[slot].id, world_cores(world)[other].id);
+    if (may_meet_fast(search, slot) && boxes_cannot_cross(world, slot, other, way)) return;
     if (was_or_is_in_contact(search, key)) return;
 
     placed_shape moving;

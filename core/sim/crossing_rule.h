@@ -61,16 +61,20 @@ SPECIALISED bool needs_sweep(const carom_world *world, uint32_t slot)
 /* Call before any search. */
 void crossing_measure_speeds(crossing_search *search);
 
+static inline bool may_meet_fast(const crossing_search *search, uint32_t slot)
+{
+    const body_core *core = &world_cores(search->world)[slot];
+    return core->mask & search->swept_layers && core->layer & search->swept_masks;
+}
+
 bounds crossing_bounds_among_fast(const crossing_search *search, uint32_t slot);
 
 /* The box, at the end of its way, that a body is to be swept with to find all that it may cross.
  * The index holds other fast bodies where they ended, which may be far from where they were met. */
 static inline bounds crossing_bounds(const crossing_search *search, uint32_t slot)
 {
-    const body_core *core = &world_cores(search->world)[slot];
-    bool may_meet_fast = core->mask & search->swept_layers && core->layer & search->swept_masks;
-    return may_meet_fast ? crossing_bounds_among_fast(search, slot)
-                         : world_bounds(search->world, slot);
+    return may_meet_fast(search, slot) ? crossing_bounds_among_fast(search, slot)
+                                       : world_bounds(search->world, slot);
 }
 
 /* ---- One body and one obstacle ---- */
