@@ -51,6 +51,11 @@ typedef struct bvh_bundle {
 typedef struct bvh_ray_kernels {
     void (*cast_one)(const bvh *tree, bvh_cast *cast);
     void (*cast_bundle)(const bvh *tree, bvh_cast *cast, bvh_bundle *room);
+
+    /* Writes the triangles whose boxes may meet the box `centre` +- `half`, and returns how many.
+     * It stops at `most`. Several times quicker than a walk, which keeps them in order. */
+    uint32_t (*list_in_box)(const bvh *tree, dvec centre, dvec half, work *work,
+                            uint32_t *triangles, uint32_t most);
 } bvh_ray_kernels;
 
 extern const bvh_ray_kernels bvh_portable_kernels;

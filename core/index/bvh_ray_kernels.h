@@ -1,5 +1,6 @@
 /* Defines the table named BVH_KERNELS, for the instruction set that the including file is built
  * with. */
+#include "index/bvh_box_kernel.h"
 #include "index/bvh_leaf_test.h"
 
 static void cast_one(const bvh *tree, bvh_cast *cast)
@@ -275,4 +276,4 @@ static void cast_bundle(const bvh *tree, bvh_cast *cast, bvh_bundle *room)
     }
 }
 
-const bvh_ray_kernels BVH_KERNELS = {cast_one, cast_bundle};
+const bvh_ray_kernels BVH_KERNELS = {cast_one, cast_bundle, list_in_box};

@@ -12,13 +12,7 @@ enum { WALL_CLEARANCE = 5 };
 
 /* The triangles around a hit, of which the first is the one that was hit. */
 typedef struct neighbours {
-    part_search search;
-    cover *cover;
-    uint32_t first;
-    bool tracks_edges;
-    bool is_flat; /* the window reaches through the first, so only those in its plane are tracked */
-    shadow_edges edges;
-    uint32_t count;
+    uint32_t count; /* MAX_TRIANGLES if there may be more */
     carom_vec3 corners[MAX_TRIANGLES][3];
 } neighbours;
 
@@ -50,92 +44,90 @@ static bool is_in_wall(const cover *cover, const carom_vec3 local[3])
     return furthest <= level_eps(cover);
 }
 
-/* The triangles so far cover the target, as the eye sees it. */
-static void take_as_cover(const neighbours *found)
-{
-    cover *cover = found->cover;
-    const convex3 *target = &cover->outline->convex;
-    const flat_wall *wall = &cover->wall;
-    cover->has_wall = found->is_flat;
-    if (found->is_flat) {
-        double front = convex3_span(target, wall->normal).low - target->radius;
-        if (front - dvec_dot(wall->normal, cover->eye) <= wall->beyond) return;
-    }
-    cover->window.pane_count = 0;
-}
-
-/* Returns false once there is no open edge. */
-static bool track_edges(neighbours *found, const carom_vec3 corners[3])
-{
-    work_spend(found->cover->rays.work, EDGES_WORK);
-    if (found->is_flat && !is_in_wall(found->cover, corners)) return true;
-    bool is_added = shadow_edges_add(&found->edges, corners, found->is_flat);
-    if (!is_added && found->count == 1) {
-        found->is_flat = true;
-        found->tracks_edges = is_added = shadow_edges_add(&found->edges, corners, true);
-    }
-    if (!is_added || found->edges.count) return true;
-    take_as_cover(found);
-    return false;
-}
-
-/* Returns whether more are wanted. */
-static bool add_triangle(neighbours *found, uint32_t number)
-{
-    const cover *cover = found->cover;
-    carom_vec3 *corners = found->corners[found->count++];
-    parts_of(&cover->level)->triangle(cover->level.shape, number, corners);
-    if (!found->tracks_edges) return found->count <= cover->cuts_left;
-    return track_edges(found, corners) && found->count < MAX_TRIANGLES;
-}
-
-static bool add_neighbour(part_search *search, const shape_part *part)
-{
-    neighbours *found = (neighbours *)search;
-    return part->number == found->first || add_triangle(found, part->number);
-}
-
-/* Around where the panes fall on the surface that was hit, taken to be flat. */
-static carom_aabb3 footprint(const cover *cover, dvec hit, dvec normal)
+/* Searches where the panes fall on the surface that was hit, taken to be flat. */
+static void find_neighbours(const cover *cover, dvec way, const narrow_ray_hit *hit, uint32_t most,
+                            neighbours *found)
 {
     const view_window *window = &cover->window;
-    double height = dvec_dot(normal, hit);
-    dvec low = hit, high = hit;
+    dvec low = dvec_scale(way, hit->t), high = low;
+    double height = dvec_dot(hit->normal, low);
     for (uint32_t i = 0; i < window->pane_count; i++) {
         for (uint32_t k = 0; k < window->panes[i].count; k++) {
-            dvec way = view_window_point(window, window->panes[i].corners[k]);
-            dvec point = dvec_scale(way, height / lesser(dvec_dot(normal, way), height / 2));
-            low = dvec_lesser(low, point);
-            high = dvec_greater(high, point);
+            dvec corner = view_window_point(window, window->panes[i].corners[k]);
+            corner = dvec_scale(corner, height / lesser(dvec_dot(hit->normal, corner), height / 2));
+            low = dvec_lesser(low, corner);
+            high = dvec_greater(high, corner);
         }
     }
-    return (carom_aabb3){dvec_round(dvec_add(cover->eye, low)),
-                         dvec_round(dvec_add(cover->eye, high))};
+    dvec half = dvec_scale(dvec_sub(high, low), 0.5);
+    dvec centre = dvec_add(cover->eye, dvec_add(low, half));
+    half = dvec_add(half, (dvec){window->eps, window->eps, window->eps});
+
+    const shape_parts *parts = parts_of(&cover->level);
+    uint32_t numbers[MAX_TRIANGLES];
+    uint32_t count =
+        parts->list_in_box(&cover->level, centre, half, cover->rays.work, numbers, most);
+    if (count == most) {
+        found->count = MAX_TRIANGLES;
+        return;
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        if (numbers[i] != hit->part)
+            parts->triangle(cover->level.shape, numbers[i], found->corners[found->count++]);
+    }
+    work_spend(cover->rays.work, (uint64_t)EDGES_WORK * count);
+}
+
+/* Every way to the target that goes past the plane of the hit goes through the triangles there. */
+static void take_wall(cover *cover)
+{
+    const convex3 *target = &cover->outline->convex;
+    const flat_wall *wall = &cover->wall;
+    double front = convex3_span(target, wall->normal).low - target->radius;
+    cover->has_wall = true;
+    if (front - dvec_dot(wall->normal, cover->eye) > wall->beyond) cover->window.pane_count = 0;
+}
+
+/* Whether the shadow of the triangles around the hit has no edge in the window. If the target is so
+ * near them that the window reaches through, only those in the plane of the hit count. */
+static bool neighbours_cover(cover *cover, dvec way, const narrow_ray_hit *hit, neighbours *found)
+{
+    shadow_edges edges;
+    shadow_edges_start(&edges, &cover->window, &cover->level, cover->eye);
+    const bool is_near = !shadow_edges_add(&edges, found->corners[0], false);
+    if (is_near) {
+        if (!shadow_edges_add(&edges, found->corners[0], true)) return false;
+        double height = -dvec_dot(hit->normal, way) * hit->t;
+        cover->wall = (flat_wall){dvec_scale(hit->normal, -1), height,
+                                  height + WALL_CLEARANCE * level_eps(cover)};
+    }
+    if (edges.count) find_neighbours(cover, way, hit, MAX_TRIANGLES - 1, found);
+    if (found->count == MAX_TRIANGLES) return false;
+    for (uint32_t i = 1; edges.count && i < found->count; i++) {
+        if (!is_near || is_in_wall(cover, found->corners[i]))
+            shadow_edges_add(&edges, found->corners[i], is_near);
+    }
+    if (edges.count) return false;
+    if (is_near) {
+        take_wall(cover);
+    } else {
+        cover->window.pane_count = 0;
+    }
+    return true;
 }
 
 static void cut_around_hit(cover *cover, dvec way, const narrow_ray_hit *hit)
 {
     const view_window *window = cover_window(cover);
     neighbours found;
-    found.cover = cover;
-    found.first = hit->part;
-    found.count = 0;
-    found.tracks_edges = cover->is_first_way;
-    found.is_flat = false;
-    if (found.tracks_edges) {
-        shadow_edges_start(&found.edges, window, &cover->level, cover->eye);
-        double height = -dvec_dot(hit->normal, way) * hit->t;
-        cover->wall = (flat_wall){dvec_scale(hit->normal, -1), height,
-                                  height + WALL_CLEARANCE * level_eps(cover)};
+    found.count = 1;
+    parts_of(&cover->level)->triangle(cover->level.shape, hit->part, found.corners[0]);
+    if (!cover->is_first_way) {
+        find_neighbours(cover, way, hit, cover->cuts_left + 1, &found);
+    } else if (neighbours_cover(cover, way, hit, &found)) {
+        cover->cuts_left = 0;
     }
-    if (add_triangle(&found, hit->part)) {
-        convex3 probe;
-        convex3_of_upright_box(&probe, footprint(cover, dvec_scale(way, hit->t), hit->normal));
-        found.search = (part_search){add_neighbour, cover->rays.work, .probe = &probe,
-                                     .reach = window->eps, .skips_convex = true};
-        parts_of(&cover->level)->near(&cover->level, &found.search);
-    }
-    if (cover->has_wall || found.count > cover->cuts_left) cover->cuts_left = 0;
+    if (found.count > cover->cuts_left) cover->cuts_left = 0;
     for (uint32_t i = 0; i < found.count && cover->cuts_left && window->pane_count; i++) {
         cut_triangle(cover, found.corners[i]);
         cover->cuts_left--;

@@ -5,12 +5,16 @@
 /* In eps: how far from a triangle's plane the eye and the window must be. */
 enum { CLEARANCE = 8 };
 
-static inline void set_row(shadow_edges *edges, int row, const affine *place, dvec way, double eps)
+static inline void set_row(shadow_edges *edges, int row, const local_frame *frame, dvec way,
+                           double eps)
 {
-    edges->rows[row][0] = float4_all((float)dvec_dot(way, place->x));
-    edges->rows[row][1] = float4_all((float)dvec_dot(way, place->y));
-    edges->rows[row][2] = float4_all((float)dvec_dot(way, place->z));
+    const affine *place = frame->place;
     edges->clearance[row] = float4_all((float)(CLEARANCE * eps * dvec_magnitude(way)));
+    if (!frame->shifted_only)
+        way = (dvec){dvec_dot(way, place->x), dvec_dot(way, place->y), dvec_dot(way, place->z)};
+    edges->rows[row][0] = float4_all((float)way.x);
+    edges->rows[row][1] = float4_all((float)way.y);
+    edges->rows[row][2] = float4_all((float)way.z);
 }
 
 void shadow_edges_start(shadow_edges *edges, const view_window *window, const placed_shape *body,
@@ -26,11 +30,11 @@ void shadow_edges_start(shadow_edges *edges, const view_window *window, const pl
     dvec2 middle = dbox2_centre(window->frame);
     dvec2 half = dvec2_sub(window->frame.max, middle);
     double eps = greater(window->eps, placed_shape_magnitude(body) * RELATIVE_EPS);
-    set_row(edges, 0, &body->place,
-            dvec_scale(dvec_along(window->right, ahead, -middle.x), 1 / half.x), eps);
-    set_row(edges, 1, &body->place,
-            dvec_scale(dvec_along(window->up, ahead, -middle.y), 1 / half.y), eps);
-    set_row(edges, 2, &body->place, ahead, eps);
+    set_row(edges, 0, &frame, dvec_scale(dvec_along(window->right, ahead, -middle.x), 1 / half.x),
+            eps);
+    set_row(edges, 1, &frame, dvec_scale(dvec_along(window->up, ahead, -middle.y), 1 / half.y),
+            eps);
+    set_row(edges, 2, &frame, ahead, eps);
     edges->count = 0;
 }
 
@@ -73,7 +77,7 @@ static inline unsigned edges_in_view(const float4 from[3], const float4 to[3], c
 
 static inline bool is_same(const carom_vec3 *a, const carom_vec3 *b)
 {
-    return (a->x == b->x) & (a->y == b->y) & (a->z == b->z);
+    return a->x == b->x && a->y == b->y && a->z == b->z;
 }
 
 static inline void toggle(shadow_edges *edges, const carom_vec3 *from, const carom_vec3 *to)

@@ -60,6 +60,18 @@ static inline local_box local_box_of(const local_frame *frame, const convex3 *co
         dvec_along(dvec_scale(size, 0.5), frame->shrinks, reach)};
 }
 
+/* Around the world's box `centre` +- `half`. */
+static inline local_box local_box_around(const local_frame *frame, dvec centre, dvec half)
+{
+    const affine *place = frame->place;
+    if (!frame->shifted_only) {
+        half = local_of_products(frame, (dvec){dvec_dot(dvec_absolute(place->x), half),
+                                               dvec_dot(dvec_absolute(place->y), half),
+                                               dvec_dot(dvec_absolute(place->z), half)});
+    }
+    return (local_box){local_point(frame, centre), half};
+}
+
 static inline dvec world_point(const local_frame *frame, dvec local)
 {
     return frame->shifted_only ? dvec_add(frame->place->origin, local)

@@ -67,6 +67,11 @@ typedef struct shape_parts {
     /* Where the parts are triangles: the corners of the one with that number, in local space. */
     void (*triangle)(const shape *shape, uint32_t number, carom_vec3 corners[3]);
 
+    /* With `triangle`: writes the numbers of those that may meet the box `centre` +- `half`, and
+     * returns how many. It stops at `most`. */
+    uint32_t (*list_in_box)(const placed_shape *whole, dvec centre, dvec half, work *work,
+                            uint32_t *numbers, uint32_t most);
+
     /* With SHAPE_INTERIOR: whether the point is inside, and if so the number of the part there. A
      * point on the surface is. */
     bool (*contains)(const placed_shape *whole, dvec point, work *work, uint32_t *number);

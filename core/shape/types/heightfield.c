@@ -224,11 +224,42 @@ static void place_triangle(const placed_shape *whole, const shape_part *part, pl
     placed_shape_of_triangle(placed, &whole->place, corners[0], corners[1], corners[2]);
 }
 
+typedef struct listing_walk {
+    height_walk walk;
+    const height_tree *tree;
+    uint32_t *numbers;
+    uint32_t count, most;
+} listing_walk;
+
+static bool list_cell(height_walk *walk, const height_cell *cell, double from, double to)
+{
+    (void)from, (void)to;
+    listing_walk *list = (listing_walk *)walk;
+    for (uint32_t half = 0; half < 2 && list->count < list->most; half++) {
+        list->numbers[list->count++] = triangle_number(list->tree, cell, half);
+    }
+    return list->count < list->most;
+}
+
+static uint32_t list_in_box(const placed_shape *whole, dvec centre, dvec half, work *work,
+                            uint32_t *numbers, uint32_t most)
+{
+    const local_frame frame = local_frame_of(&whole->place);
+    const local_box box = local_box_around(&frame, centre, half);
+    listing_walk list = {.walk = {list_cell, work, 0, box.centre, box.half, {0, 0, 0}},
+                         .tree = whole->shape->built,
+                         .most = most};
+    list.numbers = numbers;
+    height_tree_walk_near(list.tree, &list.walk);
+    return list.count;
+}
+
 static const shape_parts triangles = {
     .near = triangles_near,
     .along = triangles_along,
     .place = place_triangle,
     .triangle = triangle,
+    .list_in_box = list_in_box,
 };
 
 static uint32_t material(const shape *shape, uint32_t part)

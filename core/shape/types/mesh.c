@@ -140,11 +140,22 @@ static void place_triangle(const placed_shape *whole, const shape_part *part, pl
     placed_shape_of_triangle(placed, &whole->place, corners[0], corners[1], corners[2]);
 }
 
+static uint32_t list_in_box(const placed_shape *whole, dvec centre, dvec half, work *work,
+                            uint32_t *numbers, uint32_t most)
+{
+    const bvh *tree = whole->shape->built;
+    const local_frame frame = local_frame_of(&whole->place);
+    const local_box box = local_box_around(&frame, centre, half);
+    return bvh_kernels_for(tree, whole->simd)
+        ->list_in_box(tree, box.centre, box.half, work, numbers, most);
+}
+
 static const shape_parts triangles = {
     .near = triangles_near,
     .along = triangles_along,
     .place = place_triangle,
     .triangle = triangle,
+    .list_in_box = list_in_box,
 };
 
 static uint32_t material(const shape *shape, uint32_t part)

@@ -336,7 +336,7 @@ TEST(every_shortcut_agrees_with_a_sweep_to_each_point)
 {
     rng rng = {4};
     carom_context *context = carom_context_create(NULL);
-    size_t pairs = 0, partly = 0, hidden = 0, grazed = 0;
+    size_t pairs = 0, partly = 0, hidden = 0;
     for (int round = 0; round < 24; round++) {
         const int dims = 2 + round % 2;
         carom_world *world = new_world(context, dims);
@@ -370,8 +370,7 @@ TEST(every_shortcut_agrees_with_a_sweep_to_each_point)
             for (carom_id id = 0; id < PLAYERS; id++) {
                 if (id == eye) continue;
                 float want = exposure_by_sweeps(&walls, &sight, eyes[eye], world_find(world, id));
-                assert_near(exposure[eye][id], want, 1.01 / 17);
-                grazed += exposure[eye][id] != want;
+                assert_near(exposure[eye][id], want, 0);
                 partly += want > 0 && want < 1;
                 hidden += want == 0;
                 pairs++;
@@ -379,8 +378,6 @@ TEST(every_shortcut_agrees_with_a_sweep_to_each_point)
         }
         carom_world_destroy(world);
     }
-    /* A point whose way passes within a few eps of an edge may go either way. */
-    assert_in_range(grazed, 0, pairs / 2000);
     assert_true(partly > pairs / 8 && hidden > pairs / 8 && partly + hidden < pairs * 7 / 8);
     carom_context_destroy(context);
 }
