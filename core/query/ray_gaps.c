@@ -5,7 +5,7 @@
 #include "shape/parts.h"
 
 /* In eps: how far past the place of a pinch a point must be swept to be sure of finding it, and
- * from how far a body's box cannot matter. */
+ * from how far a body's box cannot matter, even to a neighbour whose own eps is much larger. */
 enum { RUN_ON = 64, FAR_ENOUGH = 256 };
 
 static double box_eps(const carom_aabb3 *box)
@@ -51,22 +51,37 @@ static bool is_grazed(const selector *selector, const narrow_ray *ray, span time
     return narrow->touches(&stretch, body, width, selector->work);
 }
 
-static void add(ray_gaps *gaps, const selector *selector, const narrow_ray *ray, uint32_t slot,
-                const placed_shape *body)
+static inline bool is_within(const carom_aabb3 *a, const carom_aabb3 *b, float reach)
+{
+    return a->min.x - b->max.x <= reach && b->min.x - a->max.x <= reach &&
+           a->min.y - b->max.y <= reach && b->min.y - a->max.y <= reach &&
+           a->min.z - b->max.z <= reach && b->min.z - a->max.z <= reach;
+}
+
+OUT_OF_LINE static void try_pair(ray_gaps *gaps, const selector *selector, const narrow_ray *ray,
+                                 const placed_shape *body, uint32_t number)
+{
+    const carom_aabb3 *other = &gaps->passed.boxes[number];
+    double width = GRAZE_WIDTH * greater(box_eps(&body->box), box_eps(other));
+    span times = {0, ray->max_t};
+    if (!passes_both(ray, &body->box, other, width, &times) || times.high <= gaps->until ||
+        !is_grazed(selector, ray, times, body, width)) {
+        return;
+    }
+    placed_shape neighbour;
+    view_placed_shape(selector->view, gaps->passed.slots[number], selector->work, &neighbour);
+    if (is_grazed(selector, ray, times, &neighbour, width)) gaps->until = times.high;
+}
+
+static inline void add(ray_gaps *gaps, const selector *selector, const narrow_ray *ray,
+                       uint32_t slot, const placed_shape *body)
 {
     const seam_candidates *passed = &gaps->passed;
     uint32_t count = passed->count < SEAM_CANDIDATES ? passed->count : SEAM_CANDIDATES;
+    float reach = count ? (float)(FAR_ENOUGH * box_eps(&body->box)) : 0;
     for (uint32_t i = 0; i < count; i++) {
-        const carom_aabb3 *other = &passed->boxes[i];
-        double width = GRAZE_WIDTH * greater(box_eps(&body->box), box_eps(other));
-        span times = {0, ray->max_t};
-        if (passed->slots[i] == slot || !passes_both(ray, &body->box, other, width, &times) ||
-            times.high <= gaps->until || !is_grazed(selector, ray, times, body, width)) {
-            continue;
-        }
-        placed_shape neighbour;
-        view_placed_shape(selector->view, passed->slots[i], selector->work, &neighbour);
-        if (is_grazed(selector, ray, times, &neighbour, width)) gaps->until = times.high;
+        if (is_within(&body->box, &passed->boxes[i], reach) && passed->slots[i] != slot)
+            try_pair(gaps, selector, ray, body, i);
     }
     work_spend(selector->work, count);
     seam_candidates_add(&gaps->passed, slot, &body->box);
@@ -84,9 +99,10 @@ void ray_gaps_add_missed(ray_gaps *gaps, const selector *selector, const narrow_
                          uint32_t slot, const placed_shape *body)
 {
     if (placed_shape_is(body, SHAPE_BOUNDED)) {
-        /* Most are behind the hit. A larger neighbour has the larger eps, so this allows plenty. */
+        /* An upright box that the index finds and the ray misses is mostly behind the hit. */
         span times = {0, ray->max_t};
-        if (passes_both(ray, &body->box, &body->box, FAR_ENOUGH * box_eps(&body->box), &times))
+        if (!body->upright ||
+            passes_both(ray, &body->box, &body->box, FAR_ENOUGH * box_eps(&body->box), &times))
             add(gaps, selector, ray, slot, body);
         return;
     }
