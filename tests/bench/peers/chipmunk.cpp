@@ -46,7 +46,7 @@ template <class Visit> cpCollisionID on_overlap(void *a, void *b, cpCollisionID 
 
 template <class Visit> cpFloat on_ray(void *, void *object, void *visit)
 {
-    return (*static_cast<Visit *>(visit))(item(object).body);
+    return (*static_cast<Visit *>(visit))(object);
 }
 
 class Chipmunk : public Peer
@@ -89,9 +89,14 @@ class Chipmunk : public Peer
     void move_and_pair(const Tests &tests, std::vector<uint32_t> &pairs) override
     {
         if (lookahead > 0) lead(tests.frame.pos);
-        auto visit = [&](void *one, void *other) {
-            auto [a, b] = std::minmax(item(one).body, item(other).body);
-            if (tests.touches(a, b)) pairs.insert(pairs.end(), {a, b});
+        auto visit = [&pairs, first_wall = uint32_t(discs.size())](void *a, void *b) {
+            if (item(a).body >= first_wall) std::swap(a, b);
+            if (item(b).body >= first_wall
+                    ? !Tests::touches(item(a), static_cast<Fixture *>(b)->wall)
+                    : !Tests::touches(item(a), item(b)))
+                return;
+            pairs.push_back(item(a).body);
+            pairs.push_back(item(b).body);
         };
         cpSpatialIndexReindexQuery(moving, on_overlap<decltype(visit)>, &visit);
     }
@@ -101,15 +106,20 @@ class Chipmunk : public Peer
         // cpSpaceHash walks the wrong cells from a start exactly on a cell's edge.
         cpVect from = cpv(tests.frame.origins[ray].x + 1e-9, tests.frame.origins[ray].y + 1e-9);
         cpVect to = cpvadd(from, cpv(tests.frame.dirs[ray].x, tests.frame.dirs[ray].y));
-        auto visit = [&](uint32_t body) {
-            tests.cast(ray, body, best);
+        auto visit_wall = [&tests, &best, line = tests.ray_of(ray)](void *object) {
+            const Fixture &fixture = *static_cast<Fixture *>(object);
+            tests.cast(line, fixture.wall, fixture.disc.body, best);
+            return best.t;
+        };
+        auto visit_disc = [&tests, &best, line = tests.ray_of(ray)](void *object) {
+            tests.cast(line, item(object), best);
             return best.t;
         };
         if (!scene.walls.empty())
-            cpSpatialIndexSegmentQuery(fixed, nullptr, from, to, 1, on_ray<decltype(visit)>,
-                                       &visit);
-        cpSpatialIndexSegmentQuery(moving, nullptr, from, to, best.t, on_ray<decltype(visit)>,
-                                   &visit);
+            cpSpatialIndexSegmentQuery(fixed, nullptr, from, to, 1, on_ray<decltype(visit_wall)>,
+                                       &visit_wall);
+        cpSpatialIndexSegmentQuery(moving, nullptr, from, to, best.t, on_ray<decltype(visit_disc)>,
+                                   &visit_disc);
     }
 
     void query(const Tests &tests, const Box &box, Hits &hits) override

@@ -40,12 +40,20 @@ template <class Real> struct Exact {
 
     bool touches(uint32_t circle, uint32_t body) const
     {
-        Real reach = Real(discs[circle].radius) + grow;
-        if (const Wall *wall = as_wall(body))
-            return within(local(*wall, between(wall->pos, discs[circle].pos)), half_of(*wall),
-                          reach);
-        Vec apart = between(discs[body].pos, discs[circle].pos);
-        reach += discs[body].radius;
+        const Wall *wall = as_wall(body);
+        return wall ? touches(discs[circle], *wall, grow)
+                    : touches(discs[circle], discs[body], grow);
+    }
+
+    static bool touches(const Disc &disc, const Wall &wall, Real grow = 0)
+    {
+        return within(local(wall, between(wall.pos, disc.pos)), half_of(wall), disc.radius + grow);
+    }
+
+    static bool touches(const Disc &disc, const Disc &other, Real grow = 0)
+    {
+        Vec apart = between(other.pos, disc.pos);
+        Real reach = disc.radius + grow + other.radius;
         return apart.x * apart.x + apart.y * apart.y <= reach * reach;
     }
 
@@ -87,12 +95,33 @@ template <class Real> struct Exact {
     // Replaces `best` if the ray enters `body` no later.
     void cast(size_t ray, uint32_t body, Hit &best) const
     {
-        Vec dir{frame.dirs[ray].x, frame.dirs[ray].y};
-        const Wall *wall = as_wall(body);
-        Vec start = between(wall ? wall->pos : discs[body].pos, frame.origins[ray]);
+        if (const Wall *wall = as_wall(body)) return cast(ray_of(ray), *wall, body, best);
+        cast(ray_of(ray), discs[body], best);
+    }
+
+    struct Ray {
+        Point origin;
+        Vec dir;
+    };
+
+    Ray ray_of(size_t ray) const
+    {
+        return {frame.origins[ray], {frame.dirs[ray].x, frame.dirs[ray].y}};
+    }
+
+    void cast(const Ray &ray, const Disc &disc, Hit &best) const
+    {
+        Hit hit{disc.body};
+        bool enters =
+            enters_circle(disc.radius + grow, between(disc.pos, ray.origin), ray.dir, hit);
+        if (enters && hit.t > 0 && hit.t <= best.t) best = hit;
+    }
+
+    void cast(const Ray &ray, const Wall &wall, uint32_t body, Hit &best) const
+    {
         Hit hit{body};
-        bool enters = wall ? enters_wall(*wall, local(*wall, start), local(*wall, dir), hit)
-                           : enters_circle(discs[body].radius + grow, start, dir, hit);
+        Vec start = local(wall, between(wall.pos, ray.origin));
+        bool enters = enters_wall(wall, start, local(wall, ray.dir), hit);
         if (enters && hit.t > 0 && hit.t <= best.t) best = hit;
     }
 

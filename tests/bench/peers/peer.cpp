@@ -125,7 +125,7 @@ void judge_against_peers(Run &run, Scene &scene, double bound)
     std::string label = text("fastest peer / Carom, %zu bodies", bodies);
     double ratio = race_peers(run, scene);
     if (!run.options.server_flags.empty()) bound = bodies < 10000 ? 0 : 2.5;
-    if (run.options.index == "quadtree") bound = bodies < 10000 ? 0 : 1.5;
+    if (run.options.index == "quadtree") bound = bodies < 10000 ? 0 : 1.7;
     if (bound == 0) return run.figure(label, ratio, "x");
     run.at_least(label, ratio, bound);
 }
