@@ -22,6 +22,7 @@ typedef struct bvh_cast {
     work *work;
     const bvh_ray *rays;
     uint32_t count;
+    bool takes_any; /* `visit` stops a ray or leaves it as it is, and needs no order */
 } bvh_cast;
 
 /* What makes a ray run along an axis, through (0, 0). */
@@ -33,7 +34,7 @@ typedef struct bvh_shear {
     float slack;      /* the ray's width, and all that rounding can add to it */
 } bvh_shear;
 
-/* One ray of a bundle. Its stack has the nearest child on top. */
+/* One ray of a bundle. Its stack has the next child on top. */
 typedef struct bvh_traveller {
     bvh_probe probe;
     bvh_shear shear;

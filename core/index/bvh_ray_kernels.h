@@ -38,7 +38,10 @@ static void cast_one(const bvh *tree, bvh_cast *cast)
 /* ---- A traveller's stack ----
  *
  * A key is the bits of a time of entry, with the child's lane in the lowest three. So keys sort as
- * integers, and those of one node all differ. */
+ * integers, and those of one node all differ.
+ *
+ * For any hit the time's bits are flipped, so that the furthest child is next. A box that a ray
+ * enters is likelier to stop it than the one that it starts in, which has its floor and ceiling. */
 
 /* The child at the bottom of every stack. */
 #define FINISHED UINT32_MAX
@@ -72,17 +75,19 @@ typedef struct node_keys {
     truths parts[BVH_WIDTH / WIDTH];
 } node_keys;
 
-SPECIALISED void find_keys(const bvh_traveller *traveller, const bvh_node *node, node_keys *keys)
+SPECIALISED void find_keys(const bvh_traveller *traveller, const bvh_node *node, bool takes_any,
+                           node_keys *keys)
 {
 #pragma GCC unroll 2
     for (int lane = 0; lane < BVH_WIDTH; lane += WIDTH) {
         floats entry;
         truths met = lanes_met(&traveller->probe, node, lane, traveller->limit, &entry);
-        keys->parts[lane / WIDTH] = ((truths)entry & -BVH_WIDTH) | (lane_numbers() + lane) | ~met;
+        truths time = (truths)entry ^ (takes_any ? INT32_MAX : 0);
+        keys->parts[lane / WIDTH] = (time & -BVH_WIDTH) | (lane_numbers() + lane) | ~met;
     }
 }
 
-/* Stacks the children that the ray meets, the furthest first. */
+/* Stacks the children that the ray meets, the greatest key first. */
 SPECIALISED void stack_children(bvh_traveller *traveller, const bvh_node *node,
                                 const node_keys *found)
 {
@@ -189,7 +194,7 @@ SPECIALISED void prefetch_lines(const void *start, size_t size)
     for (size_t at = 0; at < size; at += 64) __builtin_prefetch((const char *)start + at);
 }
 
-SPECIALISED void step_at_nodes(bundle_cast *bundle)
+SPECIALISED void step_at_nodes(bundle_cast *bundle, bool takes_any)
 {
     const bvh_node *nodes = node_of(bundle->tree, 0);
     bvh_traveller *travellers = bundle->travellers;
@@ -201,7 +206,7 @@ SPECIALISED void step_at_nodes(bundle_cast *bundle)
         for (size_t i = 0; i < count; i++) prefetch_lines(&nodes[children[i]], sizeof(bvh_node));
     }
     for (size_t i = 0; i < count; i++) {
-        find_keys(&travellers[rays[i]], &nodes[children[i]], &keys[i]);
+        find_keys(&travellers[rays[i]], &nodes[children[i]], takes_any, &keys[i]);
     }
     for (size_t i = 0; i < count; i++) {
         stack_children(&travellers[rays[i]], &nodes[children[i]], &keys[i]);
@@ -248,7 +253,14 @@ SPECIALISED void step_at_leaves(bundle_cast *bundle, bvh_cast *cast)
         for (int k = 0; k < 3; k++) __builtin_prefetch(tree->vertices + indices[k]);
     }
     for (size_t i = 0; i < found; i++) times[i] = cast->visit(cast, rays[i], triangles[i]);
-    for (size_t i = 0; i < found; i++) shorten(&bundle->travellers[rays[i]], times[i]);
+    if (cast->takes_any) {
+        for (size_t i = 0; i < found; i++) {
+            uint32_t *height = &bundle->travellers[rays[i]].height;
+            *height -= (*height - 1) * (times[i] < 0);
+        }
+    } else {
+        for (size_t i = 0; i < found; i++) shorten(&bundle->travellers[rays[i]], times[i]);
+    }
     move_on(bundle, &bundle->at_leaves);
 }
 
@@ -268,7 +280,7 @@ static void cast_bundle(const bvh *tree, bvh_cast *cast, bvh_bundle *room)
     while (bundle.at_nodes.count + bundle.at_leaves.count && !work_is_spent(cast->work)) {
         if (bundle.at_nodes.count >= bundle.at_leaves.count) {
             work_spend(cast->work, bundle.at_nodes.count * BVH_NODE_WORK);
-            step_at_nodes(&bundle);
+            step_at_nodes(&bundle, cast->takes_any);
         } else {
             work_spend(cast->work, bundle.at_leaves.count * BVH_LEAF_WORK);
             step_at_leaves(&bundle, cast);

@@ -33,7 +33,7 @@ typedef struct narrow_ray_hit {
 
 enum { RAY_BUNDLE_SIZE = 64 };
 
-/* Rays that are cast at one shape together. */
+/* Rays that are cast at one shape together, at least one and all in one mode. */
 typedef struct ray_bundle {
     uint32_t count;
     narrow_ray rays[RAY_BUNDLE_SIZE];

@@ -199,7 +199,7 @@ static bool raycast(const placed_shape *whole, const narrow_ray *ray, work *work
     triangle_ray_start(&exact, &target, ray);
     bvh_ray local;
     make_local(&local, &exact);
-    mesh_cast cast = {{cast_at_triangle, work, &local, 1}, tree, &exact};
+    mesh_cast cast = {{cast_at_triangle, work, &local, 1, ray->stops_at_any}, tree, &exact};
     bvh_kernels_for(tree, whole->simd)->cast_one(tree, &cast.local);
     return triangle_ray_finish(&exact, hit);
 }
@@ -216,7 +216,8 @@ static void raycast_bundle(const placed_shape *whole, ray_bundle *bundle, work *
         triangle_ray_start(&exact[i], &target, &bundle->rays[i]);
         make_local(&local[i], &exact[i]);
     }
-    mesh_cast cast = {{cast_at_triangle, work, local, bundle->count}, tree, exact};
+    const bool takes_any = bundle->rays[0].stops_at_any;
+    mesh_cast cast = {{cast_at_triangle, work, local, bundle->count, takes_any}, tree, exact};
     bvh_kernels_for(tree, whole->simd)->cast_bundle(tree, &cast.local, bundle->room);
     for (uint32_t i = 0; i < bundle->count; i++) triangle_ray_finish(&exact[i], &bundle->hits[i]);
 }
