@@ -90,6 +90,16 @@ static inline const shape_parts *parts_of(const placed_shape *whole)
     return whole->descriptor->parts;
 }
 
+/* The `load` of a type that is always taken by its parts. */
+static inline void load_by_parts(placed_shape *placed, const carom_shape *given, const shape *made)
+{
+    (void)given;
+    placed->shape = made;
+    placed->concave = true;
+    placed->by_parts = true;
+    placed->simd = false;
+}
+
 /* For any shape with parts. `number` is set only if it does. */
 static inline bool parts_contain(const placed_shape *whole, dvec point, work *work,
                                  uint32_t *number)

@@ -7,14 +7,6 @@ static carom_status check(carom_context *context, const carom_shape *given, int 
     return outline_check(context, given, 2);
 }
 
-static void load(placed_shape *placed, const carom_shape *given, const shape *made)
-{
-    (void)given;
-    placed->shape = made;
-    placed->concave = true;
-    placed->by_parts = true;
-}
-
 const shape_descriptor chain_descriptor = {
     .name = "chain",
     .traits = SHAPE_IN_2D | SHAPE_BOUNDED | SHAPE_PROBES,
@@ -22,7 +14,7 @@ const shape_descriptor chain_descriptor = {
     .check = check,
     .build = outline_build,
     .destroy = outline_release,
-    .load = load,
+    .load = load_by_parts,
     .fit = outline_fit,
     .parts = &outline_parts,
 };

@@ -63,15 +63,6 @@ static void destroy(heap *heap, void *built)
 
 /* ---- Bounds ---- */
 
-static void load(placed_shape *placed, const carom_shape *given, const shape *made)
-{
-    (void)given;
-    placed->shape = made;
-    placed->concave = true;
-    placed->by_parts = true;
-    placed->simd = false;
-}
-
 static void fit(placed_shape *placed)
 {
     const bvh *tree = placed->shape->built;
@@ -231,7 +222,7 @@ const shape_descriptor mesh_descriptor = {
     .check = check,
     .build = build,
     .destroy = destroy,
-    .load = load,
+    .load = load_by_parts,
     .fit = fit,
     .tight_box = tight_box,
     .parts = &triangles,

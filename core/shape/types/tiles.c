@@ -3,14 +3,6 @@
 #include "shape/tiles/serializer.h"
 #include "shape/types/common.h"
 
-static void load(placed_shape *placed, const carom_shape *given, const shape *made)
-{
-    (void)given;
-    placed->shape = made;
-    placed->concave = true;
-    placed->by_parts = true;
-}
-
 /* Around the whole grid, so that no edit changes it. */
 static void fit(placed_shape *placed)
 {
@@ -71,7 +63,7 @@ const shape_descriptor tiles_descriptor = {
     .destroy = tiles_destroy,
     .hash = tiles_hash,
     .equal = tiles_are_equal,
-    .load = load,
+    .load = load_by_parts,
     .fit = fit,
     .tight_box = box_of_grid,
     .parts = &tiles_parts,
