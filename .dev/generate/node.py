@@ -44,18 +44,18 @@ TYPES = {
 }
 BASE_TYPES = "BoxLike F32Column Points Quaternion U32Column Vec Vec2 Vec3 VecColumn VecLike".split()
 
-# The functions of writers.ts and results.ts, for the types that need one.
-WRITERS = {"u32_column": "u32", "f32_column": "f32", "any": "raw", "bytes": "raw"}
-WRITERS |= {"points": "f32", "rings": "rings"}
-READERS = {"u32_column": "u32", "f32_column": "f32", "bytes": "bytes", "vec": "vec"}
-NUMBERS = {"id", "u32", "bits", "real"}
+# The functions of arguments.ts and results.ts, for the types that need one.
+CONVERTERS = {"u32_column": "u32", "f32_column": "f32", "any": "raw", "bytes": "raw"}
+CONVERTERS |= {"points": "f32", "rings": "rings"}
+READERS = {"u32_column": "u32", "f32_column": "f32", "bytes": "bytes"}
+READERS |= {"integer": "plain", "any": "plain"}
 
 
 def files(schema: Schema) -> dict[Path, str]:
     parts = {
         "types.ts": _types_file(schema),
         "methods.ts": _methods_file(schema),
-        "readers.ts": _readers_file(schema),
+        "keys.ts": _keys_file(schema),
         "operations.ts": _operations_file(schema),
         "shapes.ts": _shapes_file(schema),
         "errors.ts": _errors_file(schema),
@@ -280,89 +280,76 @@ def _errors_file(schema: Schema) -> str:
 # ---- Reading results ----
 
 
-def _reader(value: Value, records: str = "") -> str:
-    """The function that reads it, or nothing for a plain value."""
-    if value.type == "shape" or value.record:
-        return f"{records}read{value.record or 'Shape'}"
-    return f"read.{READERS[value.type]}" if value.type in READERS and not value.array else ""
+def _reader(schema: Schema, value: Value) -> str:
+    """The function that reads it, or nothing if it is right as the decoder gives it."""
+    if value.type == "shape":
+        return "readShape"
+    if value.record:
+        keys = schema.records[value.record].keys_going(False)
+        return f"read{value.record}" if _key_readers(schema, keys) else ""
+    return f"read.{READERS[value.type]}" if value.type in READERS else ""
 
 
-def _reading(forms: Sequence[Value]) -> str:
-    """The expression that reads a key, which several records may have in different forms."""
-    plain = "from.number()" if all(form.type in NUMBERS for form in forms) else "from.value()"
-    readers = {_reader(form) for form in forms}
-    if len(readers) == 1:
-        return f"{reader}(from)" if (reader := readers.pop()) else plain
-    special = readers - {"", "read.vec"}
-    if not special:
-        return plain
-    (column,) = special
-    assert column in ("read.u32", "read.f32"), f"{forms[0].name} cannot be read by its bytes alone"
-    return f"from.atBinary() ? {column}(from) : {plain}"
+def _key_readers(schema: Schema, keys: Sequence[Value]) -> list[str]:
+    """Only the keys that are spelled otherwise on the wire, or need a reader, are listed."""
+    entries = []
+    for name in dict.fromkeys(key.name for key in keys):
+        readers = {_reader(schema, key) for key in keys if key.name == name}
+        (reader,) = readers - {""} or {""}
+        if len(readers) > 1:
+            assert reader in ("read.u32", "read.f32"), f"{name} cannot be read by its value alone"
+            reader = f"read.ifBinary({reader})"
+        if reader or "_" in name:
+            entries.append(f"{name}: {reader or 'read.asIs'}")
+    return entries
 
 
-def _record_reader(name: str, keys: Sequence[Value]) -> str:
-    cases = "".join(
-        f'      case "{camel(key)}": result.{camel(key)} = '
-        f"{_reading([form for form in keys if form.name == key])}; break;\n"
-        for key in dict.fromkeys(key.name for key in keys)
-    )
-    return f"""\
-export function read{name}(from: Unpacker): unknown {{
-  if (!from.atMap()) return read.notRecord(from, read{name});
-  const result: Fields = {{}};
-  for (let left = from.map(); left > 0; left--) {{
-    const key = from.name();
-    switch (key) {{
-{cases}      default: setField(result, key, from.value());
-    }}
-  }}
-  return result;
-}}
-"""
+def _shape_keys(schema: Schema) -> list[Value]:
+    return [key for shape in schema.shapes for key in shape.keys_going(False)]
 
 
-def _result_records(method: Method) -> list[str]:
-    return list(dict.fromkeys(result.record for result in method.results if result.record))
+def _record_readers(schema: Schema) -> list[str]:
+    """A shape and a tile may each hold the other, so a shape's keys are asked for late."""
+    lines = ["const readShape: read.Reader = (shape) => readShapeKeys(shape);"]
+    records = {record.name: record.keys_going(False) for record in schema.records_going(False)}
+    for name, keys in {**records, "ShapeKeys": _shape_keys(schema)}.items():
+        if entries := _key_readers(schema, keys):
+            lines.append(f"const read{name} = {_call('read.record', entries)};")
+    return lines
 
 
-def _method_reader(method: Method) -> str:
-    if records := _result_records(method):
-        return f"records.read{'Or'.join(records)}"
-    (reader,) = {_reader(result, "records.") for result in method.results}
+def _method_reader(schema: Schema, method: Method) -> str:
+    (reader,) = {_reader(schema, result) for result in method.results} - {""} or {""}
     return reader
 
 
-def _readers_file(schema: Schema) -> str:
-    keys = {record.name: record.keys_going(False) for record in schema.records_going(False)}
-    for method in schema.public_methods:
-        if len(records := _result_records(method)) > 1:
-            keys["Or".join(records)] = [key for name in records for key in keys[name]]
-    keys["Shape"] = [key for shape in schema.shapes for key in shape.keys_going(False)]
+def _keys_file(schema: Schema) -> str:
+    keys = [key for record in schema.records_going(False) for key in record.keys_going(False)]
+    names = sorted({"type", *(key.name for key in [*keys, *_shape_keys(schema)])})
+    lines = textwrap.wrap(", ".join(map(json.dumps, names)) + ",", WIDTH - 2)
     return (
-        "// A reader for each record. Each key has a line of its own, since JavaScript engines\n"
-        "// set a named property several times as fast as a computed one.\n"
-        'import * as read from "../results.js";\n'
-        'import { setField, type Fields, type Unpacker } from "../unpacker.js";\n\n'
-    ) + "\n".join(_record_reader(name, keys[name]) for name in keys)
+        "\n/** Every key of a result, as the wire spells it. */\nexport const RESULT_KEYS = [\n"
+        + "".join(f"  {line}\n" for line in lines)
+        + "];\n"
+    )
 
 
 # ---- The table of methods ----
 
 
-def _writer(value: Value) -> str:
+def _converter(value: Value) -> str:
     if value.type == "shape" or value.record:
-        name = f"write{value.record or 'Shape'}"
-        return f"write.each({name})" if value.array else name
-    name = "endless" if value.endless else WRITERS.get(value.type, "")
-    return name and f"write.{name}"
+        name = f"send{value.record or 'Shape'}"
+        return f"send.each({name})" if value.array else name
+    name = "endless" if value.endless else CONVERTERS.get(value.type, "")
+    return name and f"send.{name}"
 
 
-def _writers(keys: Sequence[Value], maker: str = "map") -> str:
-    """Only the keys that are spelled otherwise on the wire, or need a writer, are listed."""
-    listed = [key for key in keys if "_" in key.name or _writer(key)]
-    entries = [f"{key.name}: {_writer(key) or 'write.plain'}" for key in listed]
-    return _call(f"write.{maker}", entries)
+def _converters(keys: Sequence[Value], maker: str = "map") -> str:
+    """Only the keys that are spelled otherwise on the wire, or need a converter, are listed."""
+    listed = [key for key in keys if "_" in key.name or _converter(key)]
+    entries = [f"{key.name}: {_converter(key) or 'send.plain'}" for key in listed]
+    return _call(f"send.{maker}", entries)
 
 
 def _example(schema: Schema, method: Method) -> str:
@@ -377,12 +364,12 @@ def _example(schema: Schema, method: Method) -> str:
 
 
 def _method_row(schema: Schema, method: Method) -> str:
-    reader = _method_reader(method)
+    reader = _method_reader(schema, method)
     entries = [f'name: "{method.name}"', *["writes: true"] * method.writes]
     if method.writes_with:
         entries.append(f'writesWith: "{camel(method.writes_with)}"')
-    if method.keys:
-        entries.append(f"write: {_writers(method.keys, 'entries')}")
+    if "{" in (converters := _converters(method.keys, "entries")):
+        entries.append(f"convert: {converters}")
     if reader:
         entries.append(f"read: {reader}")
     if example := _example(schema, method):
@@ -392,19 +379,19 @@ def _method_row(schema: Schema, method: Method) -> str:
 
 def _methods_file(schema: Schema) -> str:
     lines = [
-        "// How to write each method's arguments and read its result.",
+        "// How to convert each method's arguments and read its result.",
+        'import * as send from "../arguments.js";',
         'import { define } from "../method.js";',
-        'import * as read from "../results.js";',
-        'import * as write from "../writers.js";',
-        'import * as records from "./readers.js";\n',
+        'import * as read from "../results.js";\n',
         "// The table is asked for late, since a shape may hold shapes.",
-        "const writeShape: write.Writer = write.byType(() => SHAPE_WRITERS);\n",
+        "const sendShape: send.Converter = send.byType(() => SHAPES);\n",
     ]
     for record in schema.records_going(True):
-        lines.append(f"const write{record.name} = {_writers(record.keys)};")
-    writers = [(shape, _writers(shape.keys)) for shape in schema.shapes]
-    rows = [f'  ["{s.name}", {_indented(text)}],\n' for s, text in writers if "{" in text]
-    lines.append(f"\nconst SHAPE_WRITERS = new Map<unknown, write.Writer>([\n{''.join(rows)}]);")
+        lines.append(f"const send{record.name} = {_converters(record.keys)};")
+    shapes = [(shape, _converters(shape.keys)) for shape in schema.shapes]
+    rows = [f'  ["{s.name}", {_indented(text)}],\n' for s, text in shapes if "{" in text]
+    lines.append(f"\nconst SHAPES = new Map<unknown, send.Converter>([\n{''.join(rows)}]);\n")
+    lines += _record_readers(schema)
     rows = [_method_row(schema, method) for method in schema.public_methods]
     lines.append(f"\nexport const METHODS = {{\n{''.join(rows)}}};\n")
     return "\n".join(lines)

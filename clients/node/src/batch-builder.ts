@@ -4,7 +4,6 @@ import { CaromError, errorFromWire } from "./errors.js";
 import { Operations } from "./generated/operations.js";
 import { requestOf, type Method } from "./method.js";
 import type { BatchOptions, Vec, Vec2 } from "./types.js";
-import type { Unpacker } from "./unpacker.js";
 
 /** One method in a batch. It has its outcome once the batch has run. */
 export interface Op<Result> {
@@ -38,14 +37,14 @@ export type BatchOperations<V extends Vec = Vec2> = Omit<Operations<V, "batch">,
 export abstract class BatchBuilder<V extends Vec> extends Operations<V, "batch"> {
   /** @internal Whether any op does. */
   protected writes = false;
-  readonly #world: Uint8Array;
+  readonly #world: string;
   readonly #options: BatchOptions | undefined;
   readonly #ops: QueuedOp<unknown>[] = [];
   #encoded: Span[] | undefined;
   #running = false;
 
   /** @internal */
-  constructor(world: Uint8Array, options: BatchOptions | undefined) {
+  constructor(world: string, options: BatchOptions | undefined) {
     super();
     this.#world = world;
     this.#options = options && { stopOnError: options.stopOnError, ifTick: options.ifTick };
@@ -75,25 +74,25 @@ export abstract class BatchBuilder<V extends Vec> extends Operations<V, "batch">
   }
 
   /** @internal Returns the errors of the ops that failed. */
-  readOutcomes(from: Unpacker): CaromError[] {
+  readOutcomes(outcomes: unknown): CaromError[] {
+    if (!Array.isArray(outcomes)) throw new TypeError("an array is missing");
     const errors: CaromError[] = [];
-    let left = from.array();
     let skipped: CaromError | undefined;
-    for (const op of this.#ops) {
-      if (left-- <= 0) {
+    for (let i = 0; i < this.#ops.length; i++) {
+      const op = this.#ops[i];
+      const outcome: unknown = outcomes[i];
+      if (i >= outcomes.length) {
         if (errors.length === 0) throw new TypeError("it has fewer results than the batch has ops");
         op.failure = skipped ??= new CaromError(
           "not_run",
           "an earlier op failed, ending the batch",
         );
-      } else if (from.array() !== 2) throw new TypeError("an op's outcome is no pair");
-      else if (from.nil()) {
-        op.result = op.method.read(from);
+      } else if (!Array.isArray(outcome) || outcome.length !== 2) {
+        throw new TypeError("an op's outcome is no pair");
+      } else if (outcome[0] === null) {
+        op.result = op.method.read(outcome[1]);
         op.failure = undefined;
-      } else {
-        errors.push((op.failure = errorFromWire(from.value())));
-        from.value();
-      }
+      } else errors.push((op.failure = errorFromWire(outcome[0])));
     }
     this.#running = false;
     return errors;

@@ -3,7 +3,6 @@ import type { CaromError } from "./errors.js";
 import type { Request } from "./method.js";
 import type { Router } from "./router.js";
 import type { BatchOptions, Vec, Vec2 } from "./types.js";
-import type { Unpacker } from "./unpacker.js";
 
 /** Methods that run in order on one world, with nothing in between, in one round trip. */
 export class Batch<V extends Vec = Vec2> extends BatchBuilder<V> {
@@ -11,8 +10,8 @@ export class Batch<V extends Vec = Vec2> extends BatchBuilder<V> {
   readonly #world: string;
 
   /** @internal */
-  constructor(router: Router, world: string, encodedName: Uint8Array, options?: BatchOptions) {
-    super(encodedName, options);
+  constructor(router: Router, world: string, options?: BatchOptions) {
+    super(world, options);
     this.#router = router;
     this.#world = world;
   }
@@ -49,8 +48,8 @@ class Run implements Request {
     readonly strict: boolean,
   ) {}
 
-  read(from: Unpacker): CaromError[] | undefined {
-    const errors = this.batch.readOutcomes(from);
+  read(outcomes: unknown): CaromError[] | undefined {
+    const errors = this.batch.readOutcomes(outcomes);
     if (this.strict && errors.length > 0) throw errors[0];
     return this.strict ? undefined : errors;
   }

@@ -2,11 +2,10 @@
 import { connect, type Socket } from "node:net";
 import { performance } from "node:perf_hooks";
 import { endpointOf } from "./address.js";
-import { copyMessage, encodeRequest, setRequestId, sizeOf, type Message } from "./encode.js";
+import { copySpans, encodeRequest, sizeOf, type Message, type Span } from "./encode.js";
 import { CaromError, errorFromWire, messageOf } from "./errors.js";
 import { METHODS } from "./generated/methods.js";
 import { Inbox } from "./inbox.js";
-import type { Unpacker } from "./unpacker.js";
 
 /** A request as a connection sees it. Exactly one of `answered` and `lost` is called. */
 export interface Exchange {
@@ -15,8 +14,7 @@ export interface Exchange {
   readonly settled: boolean;
   /** Set by the connection: the server may have seen it. */
   written: boolean;
-  /** The result can be read only until this returns. */
-  answered(answer: CaromError | Unpacker): void;
+  answered(error: CaromError | undefined, result?: unknown): void;
   lost(cause: CaromError): void;
 }
 
@@ -37,7 +35,7 @@ const KEEP_ALIVE_MS = 15_000;
 const PORT_HINT = "; check that this is the server's --port, not its --http-port";
 
 /** Runs of small pieces are joined, and large ones are left where they lie. */
-function joinSmall(pieces: Message): Uint8Array[] {
+function joinSmall(pieces: Span[]): Uint8Array[] {
   const isSmall = (at: number) => pieces[at].end - pieces[at].start < SMALL_PIECE;
   const joined: Uint8Array[] = [];
   for (let first = 0, next = 1; first < pieces.length; first = next++) {
@@ -48,7 +46,7 @@ function joinSmall(pieces: Message): Uint8Array[] {
     } else {
       const run = pieces.slice(first, next);
       const bytes = Buffer.allocUnsafe(sizeOf(run));
-      copyMessage(run, bytes, 0);
+      copySpans(run, bytes, 0);
       joined.push(bytes);
     }
   }
@@ -61,15 +59,14 @@ export class Connection {
   readonly #address: string;
   readonly #options: ConnectionOptions;
   readonly #socket: Socket;
-  readonly #inbox = new Inbox();
+  readonly #inbox = new Inbox((message) => this.#accept(message));
+  readonly #helloId: number;
   #state: "opening" | "open" | "ended" = "opening";
   #finishOpening: (failure?: CaromError) => void = () => undefined;
   #unsent: Exchange[] = [];
-  /** Oldest first, from `#oldest` on, with consecutive ids. */
+  /** Oldest first, from `#oldest` on. */
   #sent: (Exchange | undefined)[] = [];
   #oldest = 0;
-  #nextId = 1;
-  #oldestId = 1;
   #flushPlanned = false;
   /** The pings out to learn whether the server still reads. Nothing is sent behind them. */
   #probes = 0;
@@ -94,17 +91,24 @@ export class Connection {
       keepAlive: true,
       keepAliveInitialDelay: KEEP_ALIVE_MS,
       autoSelectFamily: true,
-      onread: { buffer: () => this.#inbox.room(), callback: (size) => this.#read(size) },
+    });
+    this.#socket.on("data", (bytes) => {
+      this.#silentSince = performance.now();
+      this.#inbox.add(bytes);
     });
     this.#socket.on("error", (error: NodeJS.ErrnoException) => {
-      this.#fail(error.code ?? error.message, error);
+      this.#failOnceDrained(() => error.code ?? error.message, error);
     });
     this.#socket.on("end", () => {
-      this.#fail(`the server closed it${this.#state === "opening" ? hint : ""}`);
+      this.#failOnceDrained(() => `the server closed it${this.#state === "opening" ? hint : ""}`);
+    });
+    this.#inbox.drained.catch((thrown: unknown) => {
+      this.end(this.#badReply(`what cannot be decoded: ${messageOf(thrown)}`));
     });
     // Nothing is sent behind the greeting, so that a failure to open leaves no write in doubt.
     const hello = encodeRequest(METHODS.hello, undefined, { token: options.token });
-    this.#socket.write(joinSmall(hello)[0]);
+    this.#helloId = hello.id;
+    this.#socket.write(joinSmall(hello.spans)[0]);
   }
 
   /** Queues a request. All that are queued in one turn of the event loop leave together. */
@@ -127,14 +131,12 @@ export class Connection {
 
   #write(unsent: Exchange[]): void {
     if (this.#sent.length === 0) this.#silentSince = performance.now();
-    const pieces: Message = [];
+    const pieces: Span[] = [];
     for (const exchange of unsent) {
       if (exchange.settled) continue;
-      setRequestId(exchange.message, this.#nextId);
       this.#sent.push(exchange);
-      this.#nextId = (this.#nextId + 1) >>> 0;
       exchange.written = true;
-      for (const piece of exchange.message) pieces.push(piece);
+      for (const piece of exchange.message.spans) pieces.push(piece);
     }
     this.#socket.cork();
     for (const piece of joinSmall(pieces)) this.#socket.write(piece);
@@ -155,6 +157,7 @@ export class Connection {
     const wasOpen = this.#state === "open";
     this.#state = "ended";
     this.#socket.destroy();
+    this.#inbox.end();
     this.#finishOpening(cause);
     this.#options.onEnd(wasOpen);
     const exchanges = [...this.#sent, ...this.#unsent];
@@ -175,33 +178,29 @@ export class Connection {
     return new CaromError("bad_reply", `${this.#address} sent ${reason}`);
   }
 
-  #read(size: number): boolean {
-    this.#silentSince = performance.now();
-    this.#inbox.received(size);
-    for (let from; this.#state !== "ended" && (from = this.#inbox.take());) this.#accept(from);
-    return true;
+  /** The answers that came before the end still count. */
+  #failOnceDrained(reason: () => string, cause?: unknown): void {
+    const fail = () => this.#fail(reason(), cause);
+    this.#inbox.end();
+    this.#inbox.drained.then(fail, fail);
   }
 
-  #accept(from: Unpacker): void {
-    let kind, id, error;
-    try {
-      const size = from.atArray() ? from.array() : 0;
-      if (size >= 3) [kind, id, error] = [from.number(), from.number(), from.value()];
-      if (kind === RESPONSE && size !== 4) kind = undefined;
-    } catch (thrown) {
-      this.end(this.#badReply(`what cannot be decoded: ${messageOf(thrown)}`));
-      return;
+  #accept(message: unknown): void {
+    if (this.#state === "ended") return;
+    const parts: unknown[] = Array.isArray(message) ? message : [];
+    if (parts[0] === RESPONSE && parts.length === 4) {
+      this.#answer(parts[1], parts[2] === null ? undefined : errorFromWire(parts[2]), parts[3]);
+    } else if (parts[0] !== NOTIFICATION || parts.length < 3) {
+      this.end(this.#badReply("what is not MessagePack-RPC"));
+    } else if (parts[1] === "error") {
+      this.#turnedAway(errorFromWire((parts[2] as unknown[] | null)?.[0]));
     }
-    if (kind === RESPONSE) this.#answer(id, error === null ? from : errorFromWire(error));
-    else if (kind !== NOTIFICATION) this.end(this.#badReply("what is not MessagePack-RPC"));
-    else if (id === "error") this.#turnedAway(errorFromWire((error as unknown[] | null)?.[0]));
   }
 
   #takeOldest(): Exchange | undefined {
     const exchange = this.#sent.at(this.#oldest);
     if (!exchange) return undefined;
     this.#sent[this.#oldest++] = undefined;
-    this.#oldestId = (this.#oldestId + 1) >>> 0;
     if (2 * this.#oldest >= this.#sent.length) {
       this.#sent.splice(0, this.#oldest);
       this.#oldest = 0;
@@ -209,9 +208,8 @@ export class Connection {
     return exchange;
   }
 
-  #answer(id: unknown, answer: CaromError | Unpacker): void {
-    const error = answer instanceof Error ? answer : undefined;
-    if (this.#state === "opening" && id === 0) {
+  #answer(id: unknown, error: CaromError | undefined, result: unknown): void {
+    if (this.#state === "opening" && id === this.#helloId) {
       if (error) {
         this.end(error);
         return;
@@ -221,9 +219,10 @@ export class Connection {
       this.flush();
       return;
     }
-    const exchange = id === this.#oldestId ? this.#takeOldest() : undefined;
+    const expected = this.#sent.at(this.#oldest)?.message.id;
+    const exchange = id === expected ? this.#takeOldest() : undefined;
     if (exchange && error?.code === "too_large") this.#probe();
-    if (exchange) exchange.answered(answer);
+    if (exchange) exchange.answered(error, result);
     else this.end(this.#badReply("an answer to what was not asked"));
   }
 

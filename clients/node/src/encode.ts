@@ -1,10 +1,11 @@
 // From a call to its message. All is encoded when the call is made, so the caller may reuse its
 // arrays at once.
-import { encode } from "@msgpack/msgpack";
+import { Encoder, ExtData } from "@msgpack/msgpack";
+import { MOST_DEPTH } from "./arguments.js";
 import { unsendable } from "./errors.js";
 import { METHODS } from "./generated/methods.js";
 import type { Method } from "./method.js";
-import { Packer } from "./packer.js";
+import type { Fields } from "./names.js";
 
 /** Some bytes of a block. It is cheaper to make than a view of them. */
 export interface Span {
@@ -13,28 +14,43 @@ export interface Span {
   end: number;
 }
 
-/** The pieces of one message, in order. The first has room for the request's id. */
-export type Message = Span[];
-
-/** `[0, id, ...`, with an id of 4 bytes. */
-const REQUEST_START = Uint8Array.of(0x94, 0, 0xce, 0, 0, 0, 0);
-const ID_OFFSET = 3;
-
-/** Undefined while in use, since a getter in the arguments may make a call of its own. */
-let idlePacker: Packer | undefined;
-
-function beginPacking(): Packer {
-  const out = idlePacker ?? new Packer();
-  idlePacker = undefined;
-  out.begin();
-  return out;
+export interface Message {
+  /** It keeps this when it is sent again. */
+  readonly id: number;
+  readonly spans: Span[];
 }
 
-function endPacking(out: Packer): Span {
-  const span = { block: out.bytes, start: out.start, end: out.end };
-  out.trim();
-  idlePacker = out;
-  return span;
+const REQUEST = 0;
+/** Ids stay small integers to V8. Answers come in order, so an id need not be unique. */
+const ID_MASK = 2 ** 30 - 1;
+const BLOCK_SIZE = 32 << 10;
+const LARGEST_KEPT_BUFFER = 1 << 20;
+
+/** arguments.ts has made each date an extension, so no array or map need be tried as one. */
+const extensionCodec = {
+  tryToEncode: (value: unknown) => (value instanceof ExtData ? value : null),
+  decode: () => null,
+};
+const newEncoder = () =>
+  new Encoder({ useBigInt64: true, extensionCodec, maxDepth: 2 * MOST_DEPTH });
+
+let encoder = newEncoder();
+let lastId = 0;
+/** Small values lie one after another in a block, which lives as long as any of them does. */
+let block = new Uint8Array(BLOCK_SIZE);
+let used = 0;
+
+function encode(value: unknown): Span {
+  const bytes = encoder.encodeSharedRef(value);
+  const size = bytes.length;
+  if (size > BLOCK_SIZE / 2) {
+    if (size <= LARGEST_KEPT_BUFFER) return { block: bytes.slice(), start: 0, end: size };
+    encoder = newEncoder();
+    return { block: bytes, start: 0, end: size };
+  }
+  if (used + size > BLOCK_SIZE) [block, used] = [new Uint8Array(BLOCK_SIZE), 0];
+  block.set(bytes, used);
+  return { block, start: used, end: (used += size) };
 }
 
 /** For callers whom no compiler has checked. An array would give keys such as "0". */
@@ -47,40 +63,30 @@ function checkObject(given: unknown, example: string): void {
 }
 
 /** One map of `args` and `more`, of which the second prevails. */
-function packArguments(out: Packer, method: Method, args?: object, more?: object): void {
+function wireArguments(method: Method, args?: object, more?: object): Fields {
   try {
     checkObject(args, method.example);
     checkObject(more, "");
-    const mark = out.openMap();
-    const size = args ? method.write(out, args, more) : 0;
-    out.closeMap(mark, size + (more ? method.write(out, more) : 0));
+    const wire = args ? method.convert({}, args) : {};
+    return more ? method.convert(wire, more) : wire;
   } catch (cause) {
     throw unsendable(method.name, cause);
   }
 }
 
-function packRequestStart(out: Packer, method: Method, world: Uint8Array | undefined): void {
-  out.raw(REQUEST_START);
-  out.raw(method.encodedName);
-  out.array(world ? 2 : 1);
-  if (world) out.raw(world);
-}
+const nextId = () => (lastId = (lastId + 1) & ID_MASK);
 
-export function encodeName(world: string): Uint8Array {
-  return encode(world, { initialBufferSize: 64 });
-}
-
-/** `world` is from `encodeName`, or undefined for a server method. */
+/** `world` is undefined for a server method. */
 export function encodeRequest(
   method: Method,
-  world: Uint8Array | undefined,
+  world: string | undefined,
   args?: object,
   more?: object,
 ): Message {
-  const out = beginPacking();
-  packRequestStart(out, method, world);
-  packArguments(out, method, args, more);
-  return [endPacking(out)];
+  const wire = wireArguments(method, args, more);
+  const id = nextId();
+  const params = world === undefined ? [wire] : [world, wire];
+  return { id, spans: [encode([REQUEST, id, method.name, params])] };
 }
 
 /** Adds an op to those of a batch, and returns them all. */
@@ -90,11 +96,7 @@ export function encodeOp(
   args?: object,
   more?: object,
 ): Span[] {
-  const out = beginPacking();
-  out.array(2);
-  out.raw(method.encodedName);
-  packArguments(out, method, args, more);
-  const span = endPacking(out);
+  const span = encode([method.name, wireArguments(method, args, more)]);
   if (!ops) return [span];
   const last = ops[ops.length - 1];
   if (last.block === span.block && last.end === span.start) last.end = span.end;
@@ -103,33 +105,29 @@ export function encodeOp(
 }
 
 export function encodeBatch(
-  world: Uint8Array,
+  world: string,
   ops: Span[] = [],
   count: number,
   options: object | undefined,
 ): Message {
-  const out = beginPacking();
-  packRequestStart(out, METHODS.batch, world);
-  const mark = out.openMap();
-  out.closeMap(mark, 1 + (options ? METHODS.batch.write(out, options) : 0));
-  out.string("ops");
-  out.array(count);
-  return ops.length === 1 ? [endPacking(out), ops[0]] : [endPacking(out), ...ops];
+  const wire = wireArguments(METHODS.batch, options);
+  // The request ends with a nil, of one byte, for each op. The encoded ops take their place.
+  wire.ops = new Array<undefined>(count);
+  const id = nextId();
+  const head = encode([REQUEST, id, METHODS.batch.name, [world, wire]]);
+  head.end -= count;
+  return { id, spans: ops.length === 1 ? [head, ops[0]] : [head, ...ops] };
 }
 
-export function setRequestId([{ block, start }]: Message, id: number): void {
-  for (let i = 0; i < 4; i++) block[start + ID_OFFSET + i] = id >>> (24 - 8 * i);
-}
-
-export function sizeOf(message: Message): number {
+export function sizeOf(spans: Span[]): number {
   let size = 0;
-  for (const { start, end } of message) size += end - start;
+  for (const { start, end } of spans) size += end - start;
   return size;
 }
 
-/** Joins the pieces in `target`, from `at` on. */
-export function copyMessage(message: Message, target: Uint8Array, at: number): void {
-  for (const { block, start, end } of message) {
+/** Joins the spans in `target`, from `at` on. */
+export function copySpans(spans: Span[], target: Uint8Array, at: number): void {
+  for (const { block, start, end } of spans) {
     if (end - start > 64) target.set(block.subarray(start, end), at);
     else for (let i = start; i < end; i++) target[at + i - start] = block[i];
     at += end - start;

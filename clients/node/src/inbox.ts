@@ -1,88 +1,68 @@
-// A connection's incoming bytes, cut into messages. The MessagePack package can read a stream, but
-// only through a promise for each piece, and it copies all that is pending whenever one arrives.
-import { Unpacker } from "./unpacker.js";
+// A connection's incoming bytes, on their way to the decoder.
+import { newDecoder } from "./decode.js";
 
-const USUAL_SIZE = 128 << 10;
-const LEAST_ROOM = 16 << 10;
-const LARGEST_KEPT_SIZE = 8 << 20;
-const FIRST_TAG = 0xc0;
-const FLOAT32 = 0xca;
+/** About what can be copied in a millisecond. */
+const BYTES_A_MS = 1 << 20;
+/** Up to here, an unfinished message costs too little to be worth a wait. */
+const SMALL_MESSAGE = 128 << 10;
 
-// By tag from 0xc0 on: the bytes that state a length, and those that follow apart from that length.
-// prettier-ignore
-const LENGTH_BYTES = [
-  0, 0, 0, 0, 1, 2, 4, 1, 2, 4, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 2, 4, 2, 4, 2, 4,
-];
-// prettier-ignore
-const FIXED_BYTES = [
-  0, 0, 0, 0, 0, 0, 0, 1, 1, 1, 4, 8, 1, 2, 4, 8, 1, 2, 4, 8, 2, 3, 5, 9, 17, 0, 0, 0, 0, 0, 0, 0,
-];
-
+/**
+ * The decoder copies all of an unfinished binary whenever it is given more. So that a long column
+ * costs no more than its length, its pieces are held back until they double what the decoder has,
+ * or until about as long has passed as the copy will take.
+ */
 export class Inbox {
-  #buffer = Buffer.allocUnsafeSlow(USUAL_SIZE);
-  #unpacker = new Unpacker(this.#buffer.buffer);
-  /** Where the next message starts. */
-  #start = 0;
-  /** Where its next value starts, which is past `#end` while a long one is arriving. */
-  #scanned = 0;
-  #valuesLeft = 1;
-  #end = 0;
+  /** Resolves after `end`, once all messages are delivered. Rejects if one cannot be decoded. */
+  readonly drained: Promise<void>;
+  #held: Uint8Array[] = [];
+  #heldSize = 0;
+  /** What the decoder was given since it last finished a message. */
+  #unfinished = 0;
+  #ended = false;
+  #waiting = false;
+  #wake: () => void = () => undefined;
 
-  /** Where to read to. It ends the life of the messages taken so far. */
-  room(): Uint8Array {
-    const held = this.#end - this.#start;
-    if (held === 0 || this.#buffer.length - this.#end < LEAST_ROOM) {
-      const old = this.#buffer;
-      if (held > old.length / 2) this.#buffer = Buffer.allocUnsafeSlow(old.length * 2);
-      else if (held === 0 && old.length > LARGEST_KEPT_SIZE) {
-        this.#buffer = Buffer.allocUnsafeSlow(USUAL_SIZE);
-      }
-      if (this.#buffer !== old) this.#unpacker = new Unpacker(this.#buffer.buffer);
-      old.copy(this.#buffer, 0, this.#start, this.#end);
-      this.#scanned -= this.#start;
-      this.#start = 0;
-      this.#end = held;
+  constructor(deliver: (message: unknown) => void) {
+    this.drained = this.#decode(deliver);
+  }
+
+  /** Results may refer to `bytes`, so they must not be overwritten. */
+  add(bytes: Uint8Array): void {
+    this.#held.push(bytes);
+    this.#heldSize += bytes.length;
+    if (this.#unfinished <= SMALL_MESSAGE || this.#heldSize >= this.#unfinished) this.#wake();
+    else if (!this.#waiting) {
+      this.#waiting = true;
+      // A timer takes at least a millisecond. The next turn comes after the reads of this one.
+      if (this.#unfinished < BYTES_A_MS) setImmediate(this.#wake);
+      else setTimeout(this.#wake, this.#unfinished / BYTES_A_MS);
     }
-    return this.#buffer.subarray(this.#end);
   }
 
-  received(size: number): void {
-    this.#end += size;
+  end(): void {
+    this.#ended = true;
+    this.#wake();
   }
 
-  /** Stands at the next message, if all of it is here. */
-  take(): Unpacker | undefined {
-    this.#scan();
-    if (this.#valuesLeft > 0 || this.#scanned > this.#end) return undefined;
-    this.#unpacker.at = this.#start;
-    this.#start = this.#scanned;
-    this.#valuesLeft = 1;
-    return this.#unpacker;
-  }
-
-  #scan(): void {
-    const buffer = this.#buffer;
-    const end = this.#end;
-    let at = this.#scanned;
-    let left = this.#valuesLeft;
-    for (; left > 0 && at < end; left--, at++) {
-      const tag = buffer[at];
-      if (tag < 0x80 || tag >= 0xe0) continue;
-      if (tag < 0x90) left += 2 * (tag - 0x80);
-      else if (tag < 0xa0) left += tag - 0x90;
-      else if (tag < FIRST_TAG) at += tag - 0xa0;
-      else if (tag === FLOAT32) at += 4;
-      else {
-        const width = LENGTH_BYTES[tag - FIRST_TAG];
-        if (at + width >= end) break;
-        const length = width > 0 ? buffer.readUIntBE(at + 1, width) : 0;
-        at += width + FIXED_BYTES[tag - FIRST_TAG];
-        if (tag >= 0xde) left += 2 * length;
-        else if (tag >= 0xdc) left += length;
-        else at += length;
-      }
+  async #decode(deliver: (message: unknown) => void): Promise<void> {
+    for await (const message of newDecoder().decodeStream(this.#pieces())) {
+      this.#unfinished = 0;
+      deliver(message);
     }
-    this.#scanned = at;
-    this.#valuesLeft = left;
+  }
+
+  async *#pieces(): AsyncGenerator<Uint8Array> {
+    while (this.#heldSize > 0 || !this.#ended) {
+      if (this.#heldSize === 0) await new Promise<void>((resolve) => (this.#wake = resolve));
+      if (this.#heldSize === 0) continue;
+      const held = this.#held;
+      const { buffer, byteOffset, length } = held.length === 1 ? held[0] : Buffer.concat(held);
+      this.#held = [];
+      this.#heldSize = 0;
+      this.#waiting = false;
+      this.#unfinished += length;
+      // A Buffer's views are slower to make than a Uint8Array's, and each column is one.
+      yield new Uint8Array(buffer, byteOffset, length);
+    }
   }
 }

@@ -1,7 +1,6 @@
-import { encode } from "@msgpack/msgpack";
+import { entries, type EntryConverter } from "./arguments.js";
 import type { CaromError } from "./errors.js";
-import { plain, type Reader } from "./results.js";
-import { entries, type EntryWriter } from "./writers.js";
+import { asIs, type Reader } from "./results.js";
 
 /** What it takes to send a request and read its result. */
 export interface Request {
@@ -16,18 +15,17 @@ export interface Request {
 
 /** What the client must know of a method. */
 export interface Method extends Request {
-  readonly encodedName: Uint8Array;
   /** The key without which it only reads; may be empty. */
   readonly writesWith: string;
-  readonly write: EntryWriter;
+  readonly convert: EntryConverter;
   /** Of its arguments, for an error's message; may be empty. */
   readonly example: string;
 }
 
 export function define(given: Partial<Method> & { name: string }): Method {
-  const { name, writes = false, write = entries(), read = plain, example = "" } = given;
+  const { name, writes = false, convert = entries(), read = asIs, example = "" } = given;
   const { writesWith = "" } = given;
-  return { name, encodedName: encode(name).slice(), writes, writesWith, write, read, example };
+  return { name, writes, writesWith, convert, read, example };
 }
 
 /** The method as it is with these arguments, which may make it a read. */

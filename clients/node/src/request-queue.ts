@@ -9,7 +9,6 @@ import type { Connection, Exchange } from "./connection.js";
 import type { Message } from "./encode.js";
 import { CaromError, inDoubt, messageOf } from "./errors.js";
 import type { Request } from "./method.js";
-import type { Unpacker } from "./unpacker.js";
 
 const FIRST_PAUSE_MS = 2;
 const LONGEST_PAUSE_MS = 250;
@@ -40,8 +39,8 @@ class Call implements Exchange {
     readonly reject: (error: CaromError) => void,
   ) {}
 
-  answered(answer: CaromError | Unpacker): void {
-    this.queue.answered(this, answer);
+  answered(error: CaromError | undefined, result?: unknown): void {
+    this.queue.answered(this, error, result);
   }
 
   lost(cause: CaromError): void {
@@ -102,8 +101,7 @@ export class RequestQueue {
     return new Promise((resolve) => (this.#onSettled = resolve));
   }
 
-  answered(call: Call, answer: CaromError | Unpacker): void {
-    const error = answer instanceof Error ? answer : undefined;
+  answered(call: Call, error: CaromError | undefined, result: unknown): void {
     const owner = error?.code === "moved" ? advertisedAddress(error.address) : undefined;
     if (error && (owner !== undefined || error.code === "unavailable")) {
       this.#retry(call, error, owner);
@@ -114,7 +112,7 @@ export class RequestQueue {
       this.#failOvertaken();
       this.#attempts = 0;
       this.#lastSetback = undefined;
-      this.#deliver(call, answer);
+      this.#deliver(call, error, result);
     }
     this.#inFlight--;
     this.#advance();
@@ -207,14 +205,14 @@ export class RequestQueue {
     else this.#advance();
   }
 
-  #deliver(call: Call, answer: CaromError | Unpacker): void {
+  #deliver(call: Call, error: CaromError | undefined, result: unknown): void {
     if (call.settled) return;
-    if (answer instanceof Error) {
-      if (answer.code === "bad_reply") this.#fail(call, answer);
-      else this.#settle(call, answer);
+    if (error) {
+      if (error.code === "bad_reply") this.#fail(call, error);
+      else this.#settle(call, error);
     } else {
       try {
-        this.#settle(call, undefined, call.request.read(answer));
+        this.#settle(call, undefined, call.request.read(result));
       } catch (thrown) {
         const message = `${call.request.name}: the result cannot be read: ${messageOf(thrown)}`;
         if (thrown instanceof CaromError) this.#settle(call, thrown);

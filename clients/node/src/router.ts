@@ -1,6 +1,6 @@
 // Hands each call to its request queue. A queue exists only while it has calls.
 import type { Cluster } from "./cluster.js";
-import { encodeName, encodeRequest, type Message } from "./encode.js";
+import { encodeRequest, type Message } from "./encode.js";
 import { CaromError } from "./errors.js";
 import { METHODS } from "./generated/methods.js";
 import type { Method, Request } from "./method.js";
@@ -79,7 +79,7 @@ export class Router {
   }
 
   async #locate(world: string): Promise<string> {
-    await this.toWorld(world, METHODS.stats, encodeRequest(METHODS.stats, encodeName(world)));
+    await this.toWorld(world, METHODS.stats, encodeRequest(METHODS.stats, world));
     return this.cluster.route(world);
   }
 

@@ -1,5 +1,5 @@
 import { Batch } from "./batch.js";
-import { encodeName, encodeRequest, type Message } from "./encode.js";
+import { encodeRequest, type Message } from "./encode.js";
 import { METHODS } from "./generated/methods.js";
 import { WorldOperations } from "./generated/operations.js";
 import { requestOf, type Method, type Request } from "./method.js";
@@ -19,14 +19,12 @@ import type {
 export class World<V extends Vec = Vec2> extends WorldOperations<V, "remote"> {
   readonly name: string;
   readonly #router: Router;
-  readonly #encodedName: Uint8Array;
 
   /** @internal */
   constructor(router: Router, name: string) {
     super();
     this.name = name;
     this.#router = router;
-    this.#encodedName = encodeName(name);
   }
 
   /** Makes the world. False if `ifMissing` found it there. */
@@ -44,7 +42,7 @@ export class World<V extends Vec = Vec2> extends WorldOperations<V, "remote"> {
 
   /** Starts a batch. Nothing is sent until its `run`. */
   batch(options?: BatchOptions): Batch<V> {
-    return new Batch(this.#router, this.name, this.#encodedName, options);
+    return new Batch(this.#router, this.name, options);
   }
 
   /** Saves a world of any size as bytes. */
@@ -85,6 +83,6 @@ export class World<V extends Vec = Vec2> extends WorldOperations<V, "remote"> {
   }
 
   #encode(method: Method, args?: object, more?: object): Message {
-    return encodeRequest(method, this.#encodedName, args, more);
+    return encodeRequest(method, this.name, args, more);
   }
 }

@@ -5,10 +5,11 @@ import { Socket } from "node:net";
 import { test } from "node:test";
 import { connect } from "carom-client";
 import { Inbox } from "../src/inbox.js";
+import { plain } from "../src/results.js";
 import { stopClock, until } from "./clock.js";
 import { HANG_UP, mock, open, Refusal, serve, SILENCE } from "./support.js";
 
-test("messages are found wherever the bytes are cut", () => {
+test("messages are found wherever the bytes are cut", async () => {
   const lengths = [0, 1, 2, 4, 8, 16, 20, 200, 300, 70_000];
   const messages = [
     encode([null, true, false, 1, -1, 200, -100, 6e4, -3e4, 4e9, -2e9, 2 ** 40, -(2 ** 40), 0.5]),
@@ -19,15 +20,15 @@ test("messages are found wherever the bytes are cut", () => {
     ]),
   ];
   const stream = Buffer.concat(messages);
-  for (const step of [1, 7, 100_000]) {
-    const inbox = new Inbox();
+  for (const step of [1, 701, 100_000]) {
     const taken: unknown[] = [];
-    for (let at = 0; at < stream.length;) {
-      const size = stream.copy(inbox.room(), 0, at, at + step);
-      inbox.received(size);
-      at += size;
-      for (let message; (message = inbox.take());) taken.push(message.value());
+    const inbox = new Inbox((message) => taken.push(plain(message)));
+    for (let at = 0; at < stream.length; at += step) {
+      inbox.add(stream.subarray(at, at + step));
+      if (step > 1 || at < 3000) await Promise.resolve();
     }
+    inbox.end();
+    await inbox.drained;
     assert.deepEqual(
       taken,
       messages.map((message) => decode(message)),

@@ -8,7 +8,7 @@ export class Batch<V extends Vec = Vec2> extends BatchBuilder<V> {
   readonly #instance: Instance;
 
   /** @internal */
-  constructor(instance: Instance, world: Uint8Array, options?: BatchOptions) {
+  constructor(instance: Instance, world: string, options?: BatchOptions) {
     super(world, options);
     this.#instance = instance;
   }
@@ -26,7 +26,7 @@ export class Batch<V extends Vec = Vec2> extends BatchBuilder<V> {
   runSettled(): CaromError[] {
     const message = this.begin();
     try {
-      return this.#instance.call(message, (from) => this.readOutcomes(from)) as CaromError[];
+      return this.#instance.call(message, (all) => this.readOutcomes(all)) as CaromError[];
     } catch (error) {
       this.failAll(error as CaromError);
       throw error;

@@ -1,8 +1,8 @@
 // One instance of the WebAssembly module: requests go into its memory, and replies are read there.
-import { copyMessage, sizeOf, type Message } from "../../node/src/encode.js";
+import { newDecoder } from "../../node/src/decode.js";
+import { copySpans, sizeOf, type Message, type Span } from "../../node/src/encode.js";
 import { CaromError, errorFromWire } from "../../node/src/errors.js";
 import type { Reader } from "../../node/src/results.js";
-import { Unpacker } from "../../node/src/unpacker.js";
 import { BINARY } from "./binary.js";
 
 /** See engine.c. Addresses and sizes come as signed numbers. */
@@ -36,19 +36,20 @@ async function compile(): Promise<WebAssembly.Module> {
 
 const outOfMemory = () => new CaromError("out_of_memory", "the engine is out of memory");
 
-function readResponse(from: Unpacker, read: Reader): unknown {
-  from.array();
-  const kind = from.number();
-  from.number();
+const decoder = newDecoder();
+
+function readResponse(reply: Uint8Array, read: Reader): unknown {
+  if (reply.length === 0) throw outOfMemory();
+  const parts = decoder.decode(reply) as unknown[];
   // An error that has no request's id comes as a notification.
-  if (kind === NOTIFICATION) throw errorFromWire((from.value() as unknown[])[0]);
-  if (!from.nil()) throw errorFromWire(from.value());
-  return read(from);
+  if (parts[0] === NOTIFICATION) throw errorFromWire((parts[2] as unknown[])[0]);
+  if (parts[2] !== null) throw errorFromWire(parts[2]);
+  return read(parts[3]);
 }
 
 export class Instance {
   readonly #exports: Exports;
-  #memory: Unpacker;
+  #memory: Uint8Array;
 
   static async start(): Promise<Instance> {
     const { exports } = await WebAssembly.instantiate(await (compiled ??= compile()), IMPORTS);
@@ -59,41 +60,37 @@ export class Instance {
     exports._initialize();
     if (!exports.engine_start()) throw outOfMemory();
     this.#exports = exports;
-    this.#memory = new Unpacker(exports.memory.buffer);
+    this.#memory = new Uint8Array(exports.memory.buffer);
   }
 
   /** Runs a request, and returns its result or throws its error. */
   call(message: Message, read: Reader): unknown {
-    return this.#exchange(message, (from, size) => {
-      if (size === 0) throw outOfMemory();
-      return readResponse(from, read);
-    });
+    return this.#exchange(message.spans, (reply) => readResponse(reply, read));
   }
 
   /** Runs a request, and returns the bytes of its reply. */
   answer(request: Uint8Array): Uint8Array {
-    const message = [{ block: request, start: 0, end: request.length }];
-    return this.#exchange(message, (from, size) => from.take(size));
+    const spans = [{ block: request, start: 0, end: request.length }];
+    return this.#exchange(spans, (reply) => reply.slice());
   }
 
-  #exchange<Result>(message: Message, read: (from: Unpacker, size: number) => Result): Result {
-    const size = sizeOf(message);
+  #exchange<Result>(spans: Span[], read: (reply: Uint8Array) => Result): Result {
+    const size = sizeOf(spans);
     const input = size < 2 ** 31 && this.#exports.engine_reserve(size) >>> 0;
     if (!input) throw outOfMemory();
-    copyMessage(message, this.#currentMemory().bytes, input);
+    copySpans(spans, this.#currentMemory(), input);
     const replySize = this.#exports.engine_answer(size) >>> 0;
-    const from = this.#currentMemory();
-    from.at = this.#exports.engine_reply() >>> 0;
+    const start = this.#exports.engine_reply() >>> 0;
     try {
-      return read(from, replySize);
+      return read(this.#currentMemory().subarray(start, start + replySize));
     } finally {
       if (size + replySize > LARGEST_KEPT_MESSAGE) this.#exports.engine_trim();
     }
   }
 
   /** When the memory grows, the views of it become empty. */
-  #currentMemory(): Unpacker {
-    if (this.#memory.bytes.length === 0) this.#memory = new Unpacker(this.#exports.memory.buffer);
+  #currentMemory(): Uint8Array {
+    if (this.#memory.length === 0) this.#memory = new Uint8Array(this.#exports.memory.buffer);
     return this.#memory;
   }
 }

@@ -1,4 +1,4 @@
-import { encodeName, encodeRequest } from "../../node/src/encode.js";
+import { encodeRequest } from "../../node/src/encode.js";
 import { METHODS } from "../../node/src/generated/methods.js";
 import { WorldOperations } from "../../node/src/generated/operations.js";
 import type { Method } from "../../node/src/method.js";
@@ -13,14 +13,12 @@ const CHUNK_SIZE = 4 << 20;
 export class World<V extends T.Vec = T.Vec2> extends WorldOperations<V, "local"> {
   readonly name: string;
   readonly #instance: Instance;
-  readonly #encodedName: Uint8Array;
 
   /** @internal */
   constructor(instance: Instance, name: string) {
     super();
     this.name = name;
     this.#instance = instance;
-    this.#encodedName = encodeName(name);
   }
 
   /** Makes the world. False if `ifMissing` found it there. */
@@ -35,7 +33,7 @@ export class World<V extends T.Vec = T.Vec2> extends WorldOperations<V, "local">
 
   /** Starts a batch. Nothing happens until its `run`. */
   batch(options?: T.BatchOptions): Batch<V> {
-    return new Batch(this.#instance, this.#encodedName, options);
+    return new Batch(this.#instance, this.name, options);
   }
 
   /** Saves a world of any size as bytes. */
@@ -71,7 +69,7 @@ export class World<V extends T.Vec = T.Vec2> extends WorldOperations<V, "local">
   /** @internal */
   // eslint-disable-next-line @typescript-eslint/no-unnecessary-type-parameters -- as in the base
   protected ask<Result>(method: Method, args?: object, more?: object): Result {
-    const message = encodeRequest(method, this.#encodedName, args, more);
+    const message = encodeRequest(method, this.name, args, more);
     return this.#instance.call(message, method.read) as Result;
   }
 }
