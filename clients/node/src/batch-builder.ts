@@ -16,6 +16,7 @@ class QueuedOp<Result> implements Op<Result> {
   /** No result is undefined. */
   result: unknown;
   failure: CaromError | undefined;
+  next: QueuedOp<unknown> | undefined;
 
   constructor(readonly method: Method) {}
 
@@ -39,8 +40,13 @@ export abstract class BatchBuilder<V extends Vec> extends Operations<V, "batch">
   protected writes = false;
   readonly #world: string;
   readonly #options: BatchOptions | undefined;
-  readonly #ops: QueuedOp<unknown>[] = [];
-  #encoded: Span[] | undefined;
+  // The ops are a linked list. With hundreds of batches under way, V8 would learn to allocate an
+  // array literal in its old generation, where it would keep all results alive long after their use.
+  #firstOp: QueuedOp<unknown> | undefined;
+  #lastOp: QueuedOp<unknown> | undefined;
+  #size = 0;
+  #firstSpan: Span | undefined;
+  #lastSpan: Span | undefined;
   #running = false;
 
   /** @internal */
@@ -52,15 +58,19 @@ export abstract class BatchBuilder<V extends Vec> extends Operations<V, "batch">
 
   /** The number of ops. */
   get size(): number {
-    return this.#ops.length;
+    return this.#size;
   }
 
   /** @internal */
   protected ask<Result>(method: Method, args?: object, more?: object): Op<Result> {
     this.#checkNotRunning();
-    this.#encoded = encodeOp(this.#encoded, method, args, more);
+    this.#lastSpan = encodeOp(this.#lastSpan, method, args, more);
+    this.#firstSpan ??= this.#lastSpan;
     const op = new QueuedOp<Result>(method);
-    this.#ops.push(op);
+    if (this.#lastOp) this.#lastOp.next = op;
+    else this.#firstOp = op;
+    this.#lastOp = op;
+    this.#size++;
     this.writes ||= requestOf(method, args).writes;
     return op;
   }
@@ -68,7 +78,7 @@ export abstract class BatchBuilder<V extends Vec> extends Operations<V, "batch">
   /** @internal Starts a run, which `readOutcomes` or `failAll` ends. */
   protected begin(): Message {
     this.#checkNotRunning();
-    const message = encodeBatch(this.#world, this.#encoded, this.#ops.length, this.#options);
+    const message = encodeBatch(this.#world, this.#firstSpan, this.#size, this.#options);
     this.#running = true;
     return message;
   }
@@ -78,8 +88,7 @@ export abstract class BatchBuilder<V extends Vec> extends Operations<V, "batch">
     if (!Array.isArray(outcomes)) throw new TypeError("an array is missing");
     const errors: CaromError[] = [];
     let skipped: CaromError | undefined;
-    for (let i = 0; i < this.#ops.length; i++) {
-      const op = this.#ops[i];
+    for (let op = this.#firstOp, i = 0; op; op = op.next, i++) {
       const outcome: unknown = outcomes[i];
       if (i >= outcomes.length) {
         if (errors.length === 0) throw new TypeError("it has fewer results than the batch has ops");
@@ -101,7 +110,7 @@ export abstract class BatchBuilder<V extends Vec> extends Operations<V, "batch">
   /** @internal Does nothing if the ops have their outcomes. */
   failAll(error: CaromError): void {
     if (!this.#running) return;
-    for (const op of this.#ops) op.failure = error;
+    for (let op = this.#firstOp; op; op = op.next) op.failure = error;
     this.#running = false;
   }
 

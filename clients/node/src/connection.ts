@@ -28,29 +28,38 @@ export interface ConnectionOptions {
 
 const RESPONSE = 1;
 const NOTIFICATION = 2;
-/** Pieces below this size are cheaper to join than to hand to the system one by one. */
-const SMALL_PIECE = 2048;
+/** Messages below this size are cheaper to join than to hand to the system one by one. */
+const SMALL_MESSAGE = 16 << 10;
 const KEEP_ALIVE_MS = 15_000;
 /** An HTTP server hangs up on a request, or waits in silence for the end of a line. */
 const PORT_HINT = "; check that this is the server's --port, not its --http-port";
 
-/** Runs of small pieces are joined, and large ones are left where they lie. */
-function joinSmall(pieces: Span[]): Uint8Array[] {
-  const isSmall = (at: number) => pieces[at].end - pieces[at].start < SMALL_PIECE;
-  const joined: Uint8Array[] = [];
-  for (let first = 0, next = 1; first < pieces.length; first = next++) {
-    while (isSmall(first) && next < pieces.length && isSmall(next)) next++;
-    if (next - first === 1) {
-      const { block, start, end } = pieces[first];
-      joined.push(block.subarray(start, end));
-    } else {
-      const run = pieces.slice(first, next);
-      const bytes = Buffer.allocUnsafe(sizeOf(run));
-      copySpans(run, bytes, 0);
-      joined.push(bytes);
+/** Runs of small messages are joined, and large ones are left where they lie. */
+function joinSmall(messages: Message[]): Uint8Array[] {
+  const pieces: Uint8Array[] = [];
+  let run: Message[] = [];
+  let runSize = 0;
+  function endRun(): void {
+    if (runSize === 0) return;
+    const bytes = Buffer.allocUnsafe(runSize);
+    run.reduce((at, { first }) => copySpans(first, bytes, at), 0);
+    pieces.push(bytes);
+    [run, runSize] = [[], 0];
+  }
+  for (const message of messages) {
+    const size = sizeOf(message.first);
+    if (size < SMALL_MESSAGE) {
+      run.push(message);
+      runSize += size;
+      continue;
+    }
+    endRun();
+    for (let span: Span | undefined = message.first; span; span = span.next) {
+      pieces.push(span.block.subarray(span.start, span.end));
     }
   }
-  return joined;
+  endRun();
+  return pieces;
 }
 
 export class Connection {
@@ -108,7 +117,7 @@ export class Connection {
     // Nothing is sent behind the greeting, so that a failure to open leaves no write in doubt.
     const hello = encodeRequest(METHODS.hello, undefined, { token: options.token });
     this.#helloId = hello.id;
-    this.#socket.write(joinSmall(hello.spans)[0]);
+    this.#socket.write(joinSmall([hello])[0]);
   }
 
   /** Queues a request. All that are queued in one turn of the event loop leave together. */
@@ -131,15 +140,15 @@ export class Connection {
 
   #write(unsent: Exchange[]): void {
     if (this.#sent.length === 0) this.#silentSince = performance.now();
-    const pieces: Span[] = [];
+    const messages: Message[] = [];
     for (const exchange of unsent) {
       if (exchange.settled) continue;
       this.#sent.push(exchange);
       exchange.written = true;
-      for (const piece of exchange.message.spans) pieces.push(piece);
+      messages.push(exchange.message);
     }
     this.#socket.cork();
-    for (const piece of joinSmall(pieces)) this.#socket.write(piece);
+    for (const piece of joinSmall(messages)) this.#socket.write(piece);
     this.#socket.uncork();
     for (const exchange of unsent) {
       if (!exchange.written) exchange.lost(new CaromError("timeout", "it was never sent"));

@@ -32,7 +32,9 @@ const digits = (_: string, value: unknown) => (typeof value === "bigint" ? Strin
 function keyText(key: unknown): string {
   if (typeof key === "string") return key;
   // A map as a key may have a `toString` of its own, which is no function.
-  return typeof key === "bigint" || typeof key === "number" ? `${key}` : JSON.stringify(key, digits);
+  return typeof key === "bigint" || typeof key === "number"
+    ? `${key}`
+    : JSON.stringify(key, digits);
 }
 
 const keyDecoder = { canBeCached: (size: number) => size > 0, decode: keyAt };

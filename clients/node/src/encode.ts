@@ -7,17 +7,23 @@ import { METHODS } from "./generated/methods.js";
 import type { Method } from "./method.js";
 import type { Fields } from "./names.js";
 
-/** Some bytes of a block. It is cheaper to make than a view of them. */
-export interface Span {
-  readonly block: Uint8Array;
-  readonly start: number;
-  end: number;
+/** Some bytes of a block, and those that follow. It is cheaper to make than a view of them. */
+export class Span {
+  next: Span | undefined;
+
+  constructor(
+    readonly block: Uint8Array,
+    readonly start: number,
+    public end: number,
+  ) {}
 }
 
-export interface Message {
-  /** It keeps this when it is sent again. */
-  readonly id: number;
-  readonly spans: Span[];
+export class Message {
+  constructor(
+    /** It keeps this when it is sent again. */
+    readonly id: number,
+    readonly first: Span,
+  ) {}
 }
 
 const REQUEST = 0;
@@ -44,13 +50,13 @@ function encode(value: unknown): Span {
   const bytes = encoder.encodeSharedRef(value);
   const size = bytes.length;
   if (size > BLOCK_SIZE / 2) {
-    if (size <= LARGEST_KEPT_BUFFER) return { block: bytes.slice(), start: 0, end: size };
+    if (size <= LARGEST_KEPT_BUFFER) return new Span(bytes.slice(), 0, size);
     encoder = newEncoder();
-    return { block: bytes, start: 0, end: size };
+    return new Span(bytes, 0, size);
   }
   if (used + size > BLOCK_SIZE) [block, used] = [new Uint8Array(BLOCK_SIZE), 0];
   block.set(bytes, used);
-  return { block, start: used, end: (used += size) };
+  return new Span(block, used, (used += size));
 }
 
 /** For callers whom no compiler has checked. An array would give keys such as "0". */
@@ -86,27 +92,21 @@ export function encodeRequest(
   const wire = wireArguments(method, args, more);
   const id = nextId();
   const params = world === undefined ? [wire] : [world, wire];
-  return { id, spans: [encode([REQUEST, id, method.name, params])] };
+  return new Message(id, encode([REQUEST, id, method.name, params]));
 }
 
-/** Adds an op to those of a batch, and returns them all. */
-export function encodeOp(
-  ops: Span[] | undefined,
-  method: Method,
-  args?: object,
-  more?: object,
-): Span[] {
+/** Adds an op behind the `last` span of a batch, and returns the span that is then the last. */
+export function encodeOp(last: Span | undefined, method: Method, args?: object, more?: object): Span {
   const span = encode([method.name, wireArguments(method, args, more)]);
-  if (!ops) return [span];
-  const last = ops[ops.length - 1];
-  if (last.block === span.block && last.end === span.start) last.end = span.end;
-  else ops.push(span);
-  return ops;
+  if (!last) return span;
+  if (last.block !== span.block || last.end !== span.start) return (last.next = span);
+  last.end = span.end;
+  return last;
 }
 
 export function encodeBatch(
   world: string,
-  ops: Span[] = [],
+  ops: Span | undefined,
   count: number,
   options: object | undefined,
 ): Message {
@@ -116,20 +116,23 @@ export function encodeBatch(
   const id = nextId();
   const head = encode([REQUEST, id, METHODS.batch.name, [world, wire]]);
   head.end -= count;
-  return { id, spans: ops.length === 1 ? [head, ops[0]] : [head, ...ops] };
+  head.next = ops;
+  return new Message(id, head);
 }
 
-export function sizeOf(spans: Span[]): number {
+export function sizeOf(first: Span): number {
   let size = 0;
-  for (const { start, end } of spans) size += end - start;
+  for (let span: Span | undefined = first; span; span = span.next) size += span.end - span.start;
   return size;
 }
 
-/** Joins the spans in `target`, from `at` on. */
-export function copySpans(spans: Span[], target: Uint8Array, at: number): void {
-  for (const { block, start, end } of spans) {
+/** Joins the spans in `target`, from `at` on, and returns where they end. */
+export function copySpans(first: Span, target: Uint8Array, at: number): number {
+  for (let span: Span | undefined = first; span; span = span.next) {
+    const { block, start, end } = span;
     if (end - start > 64) target.set(block.subarray(start, end), at);
     else for (let i = start; i < end; i++) target[at + i - start] = block[i];
     at += end - start;
   }
+  return at;
 }

@@ -1,35 +1,31 @@
 import type { RequestQueue } from "./request-queue.js";
 
-const LEAST_SLOTS = 4096;
+const LEAST_SIZE = 4096;
 
-/**
- * The request queues that have calls, by key. A queue that ends leaves its slot empty. To delete
- * it would have V8 rebuild the map in every frame, and a discarded table keeps its values from the
- * young generation's collector.
- */
+/** Request queues by key. An idle one is kept for its world's next frame, until there are many. */
 export class QueueTable {
-  readonly #slots = new Map<string, { queue: RequestQueue | undefined }>();
-  #mostSlots = LEAST_SLOTS;
+  readonly #queues = new Map<string, RequestQueue>();
+  readonly #make: (key: string) => RequestQueue;
+  #mostQueues = LEAST_SIZE;
 
-  get(key: string): RequestQueue | undefined {
-    return this.#slots.get(key)?.queue;
+  constructor(make: (key: string) => RequestQueue) {
+    this.#make = make;
   }
 
-  set(key: string, queue: RequestQueue | undefined): void {
-    const slot = this.#slots.get(key);
-    if (slot) slot.queue = queue;
-    else if (queue) {
-      if (this.#slots.size >= this.#mostSlots) this.#dropEmptySlots();
-      this.#slots.set(key, { queue });
-    }
+  get(key: string): RequestQueue {
+    let queue = this.#queues.get(key);
+    if (queue && !queue.spent) return queue;
+    if (this.#queues.size >= this.#mostQueues) this.#dropIdle();
+    this.#queues.set(key, (queue = this.#make(key)));
+    return queue;
   }
 
   all(): RequestQueue[] {
-    return [...this.#slots.values()].flatMap(({ queue }) => queue ?? []);
+    return [...this.#queues.values()];
   }
 
-  #dropEmptySlots(): void {
-    for (const [key, { queue }] of this.#slots) if (!queue) this.#slots.delete(key);
-    this.#mostSlots = LEAST_SLOTS + 2 * this.#slots.size;
+  #dropIdle(): void {
+    for (const [key, queue] of this.#queues) if (queue.idle) this.#queues.delete(key);
+    this.#mostQueues = LEAST_SIZE + 2 * this.#queues.size;
   }
 }

@@ -6,6 +6,7 @@
 import { advertisedAddress } from "./address.js";
 import type { Cluster } from "./cluster.js";
 import type { Connection, Exchange } from "./connection.js";
+import { Expiring, type Deadlines } from "./deadlines.js";
 import type { Message } from "./encode.js";
 import { CaromError, inDoubt, messageOf } from "./errors.js";
 import type { Request } from "./method.js";
@@ -20,16 +21,15 @@ export interface QueueOptions {
   world?: string;
   /** The node to ask, and no other. */
   node?: string;
+  deadlines: Deadlines;
   onDetour: () => void;
-  onIdle: () => void;
 }
 
-class Call implements Exchange {
+class Call extends Expiring implements Exchange {
   settled = false;
   written = false;
   /** Why it had to be asked again. */
   setback: CaromError | undefined;
-  timer: NodeJS.Timeout | undefined;
 
   constructor(
     readonly queue: RequestQueue,
@@ -37,7 +37,13 @@ class Call implements Exchange {
     readonly message: Message,
     readonly resolve: (result: unknown) => void,
     readonly reject: (error: CaromError) => void,
-  ) {}
+  ) {
+    super();
+  }
+
+  expire(): void {
+    this.queue.expire(this);
+  }
 
   answered(error: CaromError | undefined, result?: unknown): void {
     this.queue.answered(this, error, result);
@@ -51,7 +57,7 @@ class Call implements Exchange {
 export class RequestQueue {
   readonly #cluster: Cluster;
   readonly #options: QueueOptions;
-  #address: string;
+  #address = "";
   #connection: Connection | undefined;
   #unsettled = 0;
   #inFlight = 0;
@@ -60,6 +66,7 @@ export class RequestQueue {
   /** Held back, behind those. */
   #waiting: Call[] = [];
   #holding = false;
+  #hasHeld = false;
   #placing = false;
   #attempts = 0;
   #pause: NodeJS.Timeout | undefined;
@@ -69,23 +76,32 @@ export class RequestQueue {
   constructor(cluster: Cluster, options: QueueOptions) {
     this.#cluster = cluster;
     this.#options = options;
-    this.#address = options.node ?? cluster.route(options.world);
+  }
+
+  get idle(): boolean {
+    return this.#unsettled === 0 && this.#inFlight === 0 && !this.#placing;
+  }
+
+  /** Idle, with what is left of its retries. Later calls need a new queue. */
+  get spent(): boolean {
+    return this.#hasHeld && this.idle;
   }
 
   submit(request: Request, message: Message): Promise<unknown> {
+    if (this.idle) this.#route();
     return new Promise((resolve, reject) => {
       const call = new Call(this, request, message, resolve, reject);
-      const { timeout } = this.#cluster;
-      if (timeout !== Infinity) call.timer = setTimeout(() => this.#expire(call), timeout);
+      this.#options.deadlines.add(call);
       this.#unsettled++;
       if (this.#holding) this.#waiting.push(call);
       else this.#send(call);
     });
   }
 
-  /** Holds the calls of a new queue until `choice` says where they should go. */
+  /** Holds the calls of an idle queue until `choice` says where they should go. */
   place(choice: Promise<string | undefined>): void {
-    this.#holding = this.#placing = true;
+    this.#route();
+    this.#holding = this.#hasHeld = this.#placing = true;
     const go = (address?: string) => {
       this.#placing = false;
       if (this.#unsettled === 0) return;
@@ -128,6 +144,10 @@ export class RequestQueue {
     this.#advance();
   }
 
+  #route(): void {
+    this.#address = this.#options.node ?? this.#cluster.route(this.#options.world);
+  }
+
   #send(call: Call): void {
     this.#inFlight++;
     this.#connection = this.#cluster.connectionTo(this.#address);
@@ -149,7 +169,7 @@ export class RequestQueue {
     call.written = false;
     call.setback = setback;
     this.#setBack.push(call);
-    this.#holding = true;
+    this.#holding = this.#hasHeld = true;
     this.#lastSetback = setback;
     onDetour();
   }
@@ -162,10 +182,8 @@ export class RequestQueue {
 
   #advance(): void {
     if (this.#inFlight > 0) return;
-    if (this.#unsettled === 0) {
-      clearTimeout(this.#pause);
-      this.#options.onIdle();
-    } else if (this.#holding && !this.#placing && !this.#pause) {
+    if (this.#unsettled === 0) clearTimeout(this.#pause);
+    else if (this.#holding && !this.#placing && !this.#pause) {
       if (this.#setBack.length === 0) this.#release();
       else this.#planRetry();
     }
@@ -195,7 +213,7 @@ export class RequestQueue {
     if (first) this.#send(first);
   }
 
-  #expire(call: Call): void {
+  expire(call: Call): void {
     const { timeout } = this.#cluster;
     const late = `${call.request.name}: no answer from ${this.#address} within ${timeout} ms`;
     const doubtful = call.written && call.request.writes;
@@ -229,7 +247,7 @@ export class RequestQueue {
   #settle(call: Call, error: CaromError | undefined, result?: unknown): void {
     if (call.settled) return;
     call.settled = true;
-    clearTimeout(call.timer);
+    this.#options.deadlines.remove(call);
     if (error) {
       call.request.failed?.(error);
       call.reject(error);

@@ -1,5 +1,6 @@
-// Hands each call to its request queue. A queue exists only while it has calls.
+// Hands each call to its request queue.
 import type { Cluster } from "./cluster.js";
+import { Deadlines } from "./deadlines.js";
 import { encodeRequest, type Message } from "./encode.js";
 import { CaromError } from "./errors.js";
 import { METHODS } from "./generated/methods.js";
@@ -14,8 +15,8 @@ export class Router {
   readonly cluster: Cluster;
   /** Goes up whenever a call is sent again, perhaps on another connection. */
   detours = 0;
-  readonly #worldQueues = new QueueTable();
-  readonly #nodeQueues = new QueueTable();
+  readonly #worldQueues: QueueTable;
+  readonly #nodeQueues: QueueTable;
   /** The end of the last dump or restore in line. */
   #transfers: Promise<unknown> | undefined;
   #closing: Promise<void> | undefined;
@@ -23,6 +24,11 @@ export class Router {
 
   constructor(cluster: Cluster) {
     this.cluster = cluster;
+    const shared = { deadlines: new Deadlines(cluster.timeout), onDetour: () => this.detours++ };
+    this.#worldQueues = new QueueTable((world) => new RequestQueue(cluster, { ...shared, world }));
+    this.#nodeQueues = new QueueTable((node) => {
+      return new RequestQueue(cluster, node === ANY_NODE ? shared : { ...shared, node });
+    });
   }
 
   toWorld(world: string, request: Request, message: Message): Promise<unknown> {
@@ -31,26 +37,26 @@ export class Router {
       request.failed?.(error);
       return Promise.reject(error);
     }
-    return this.#queueOf(this.#worldQueues, world, { world }).submit(request, message);
+    return this.#worldQueues.get(world).submit(request, message);
   }
 
   async toServer(method: Method, node?: string, args?: object): Promise<unknown> {
     if (this.#closed) throw closedError();
     const { token } = this.cluster;
     const message = encodeRequest(method, undefined, method === METHODS.hello ? { token } : args);
-    return this.#queueOf(this.#nodeQueues, node ?? ANY_NODE, { node }).submit(method, message);
+    return this.#nodeQueues.get(node ?? ANY_NODE).submit(method, message);
   }
 
   /** Sends a request that makes `world`: to the node of its `template`, or else to a light one. */
   toNewWorld(world: string, request: Request, message: Message, template?: string) {
     const { cluster } = this;
-    const free = !this.#closed && !this.#worldQueues.get(world) && template !== world;
+    const free = !this.#closed && this.#worldQueues.get(world).idle && template !== world;
     if (free && (template !== undefined || (cluster.hasChoice && !cluster.knowsOwner(world)))) {
       const choice =
         template === undefined
           ? cluster.lightest(() => this.toServer(METHODS.nodes) as Promise<NodeInfo[]>)
           : this.#locate(template);
-      this.#queueOf(this.#worldQueues, world, { world }).place(choice);
+      this.#worldQueues.get(world).place(choice);
     }
     return this.toWorld(world, request, message);
   }
@@ -81,24 +87,6 @@ export class Router {
   async #locate(world: string): Promise<string> {
     await this.toWorld(world, METHODS.stats, encodeRequest(METHODS.stats, world));
     return this.cluster.route(world);
-  }
-
-  #queueOf(
-    queues: QueueTable,
-    key: string,
-    target: { world?: string; node?: string },
-  ): RequestQueue {
-    let queue = queues.get(key);
-    if (!queue) {
-      queue = new RequestQueue(this.cluster, {
-        world: target.world,
-        node: target.node,
-        onDetour: () => this.detours++,
-        onIdle: () => queues.set(key, undefined),
-      });
-      queues.set(key, queue);
-    }
-    return queue;
   }
 }
 

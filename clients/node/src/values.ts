@@ -9,10 +9,10 @@ export type Quaternion = [x: number, y: number, z: number, w: number];
 export type VecLike<V extends number[]> = Readonly<V> | Float32Array | Float64Array;
 export type BoxLike<V extends Vec> = readonly [min: VecLike<V>, max: VecLike<V>];
 
-/** Many ids or cells. A Uint32Array is sent as it lies in memory. */
-export type U32Column = Uint32Array | Uint16Array | Uint8Array | readonly number[];
-/** Many reals, vecs interleaved. A Float32Array is sent as it lies in memory. */
-export type F32Column = Float32Array | Float64Array | readonly number[];
+/** Many ids or cells. A Uint32Array or a DataView is sent as it lies in memory. */
+export type U32Column = Uint32Array | Uint16Array | Uint8Array | DataView | readonly number[];
+/** Many reals, vecs interleaved. A Float32Array or a DataView is sent as it lies in memory. */
+export type F32Column = Float32Array | Float64Array | DataView | readonly number[];
 /** Many vecs: interleaved, or in an array. */
 export type VecColumn = F32Column | readonly VecLike<Vec>[];
 /** The points of a shape: in an array, or interleaved in a typed array. */

@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { Socket } from "node:net";
 import { test } from "node:test";
 import { connect } from "carom-client";
+import { Deadlines, Expiring } from "../src/deadlines.js";
 import { Inbox } from "../src/inbox.js";
 import { plain } from "../src/results.js";
 import { stopClock, until } from "./clock.js";
@@ -102,4 +103,49 @@ test("a dump or a restore that is cut off starts again", async (t) => {
   await world.restore(new Uint8Array(9 << 20));
   const offsets = server.asked.slice(5).map(({ args }) => Number(args.offset) >> 20);
   assert.deepEqual(offsets, [0, 4, 4, 0, 4, 8]);
+});
+
+test("each call times out by its own deadline", (t) => {
+  const clock = stopClock(t);
+  const expired: number[] = [];
+  const deadlines = new Deadlines(1000);
+  const [first, second, third] = [1, 2, 3].map(
+    (name) =>
+      new (class extends Expiring {
+        expire = () => expired.push(name, performance.now());
+      })(),
+  );
+  deadlines.add(first);
+  setTimeout(() => [second, third].forEach((item) => deadlines.add(item)), 400);
+  clock.skip();
+  deadlines.remove(second);
+  clock.skip();
+  clock.skip();
+  assert.deepEqual(expired, [1, 1001, 3, 1401]);
+});
+
+test("an answer counts though the server hangs up right after it", async (t) => {
+  const column = new Uint32Array(3 << 20).fill(7);
+  const server = await mock(t, ({ id, socket }) => {
+    socket.end(encode([1, id, null, column]));
+    return SILENCE;
+  });
+  const world = (await open(t, server.address)).world("w");
+  assert.deepEqual(await world.pairs(), column);
+  assert.equal(server.asked.length, 1);
+});
+
+test("keys of any type in another client's data leave the reply readable", async (t) => {
+  // { nil: 1, 2 ** 64 - 1: 2, ["__proto__"]: 3, { toString: 0 }: 4 }
+  const data = Buffer.concat([
+    Buffer.from("84c001cfffffffffffffffff02", "hex"),
+    ...[["__proto__"], 3, { toString: 0 }, 4].map((value) => encode(value)),
+  ]);
+  const server = await mock(t, ({ id, socket }) => {
+    socket.write(Buffer.concat([encode([1, id, null, { data: null }]).subarray(0, -1), data]));
+    return SILENCE;
+  });
+  const body = await (await open(t, server.address)).world("w").get(1);
+  const keys = ["null", "18446744073709551615", '["__proto__"]', '{"toString":0}'];
+  assert.deepEqual(Object.keys(body.data as object), keys);
 });

@@ -269,3 +269,23 @@ test("an infinite limit is none", async (t) => {
   assert.equal((await world.nearest({ point: [0, 0], maxDistance: Infinity })).length, 1);
   await assert.rejects(world.raycast({ ...ray, maxT: -Infinity }), { code: "bad_args" });
 });
+
+test("a DataView is a column's bytes, and no vec", async (t) => {
+  const world = await scene(t);
+  const ids = new DataView(u32(9, 2, 1).buffer, 4);
+  assert.equal(await world.moveMany(ids, { pos: new DataView(f32(1, 2, 3, 4).buffer) }), 2);
+  assert.deepEqual((await world.getMany([1, 2])).pos, f32(3, 4, 1, 2));
+  await assert.rejects(world.move(1, { pos: ids as never }), /move: a DataView can only be/);
+});
+
+test("a batch takes more ops after a run, whatever was encoded in between", async (t) => {
+  const world = await scene(t);
+  const batch = world.batch();
+  const ticks = [batch.tick()];
+  await batch.run();
+  const many = batch.getMany(new Uint32Array(300_000).fill(2));
+  for (let i = 0; i < 20; i++) ticks.push(batch.tick());
+  await batch.run();
+  assert.deepEqual([ticks[0].value.tick, ticks[20].value.tick], [2, 22]);
+  assert.equal(many.value.pos.length, 600_000);
+});

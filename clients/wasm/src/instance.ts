@@ -1,6 +1,6 @@
 // One instance of the WebAssembly module: requests go into its memory, and replies are read there.
 import { newDecoder } from "../../node/src/decode.js";
-import { copySpans, sizeOf, type Message, type Span } from "../../node/src/encode.js";
+import { copySpans, sizeOf, Span, type Message } from "../../node/src/encode.js";
 import { CaromError, errorFromWire } from "../../node/src/errors.js";
 import type { Reader } from "../../node/src/results.js";
 import { BINARY } from "./binary.js";
@@ -65,20 +65,19 @@ export class Instance {
 
   /** Runs a request, and returns its result or throws its error. */
   call(message: Message, read: Reader): unknown {
-    return this.#exchange(message.spans, (reply) => readResponse(reply, read));
+    return this.#exchange(message.first, (reply) => readResponse(reply, read));
   }
 
   /** Runs a request, and returns the bytes of its reply. */
   answer(request: Uint8Array): Uint8Array {
-    const spans = [{ block: request, start: 0, end: request.length }];
-    return this.#exchange(spans, (reply) => reply.slice());
+    return this.#exchange(new Span(request, 0, request.length), (reply) => reply.slice());
   }
 
-  #exchange<Result>(spans: Span[], read: (reply: Uint8Array) => Result): Result {
-    const size = sizeOf(spans);
+  #exchange<Result>(first: Span, read: (reply: Uint8Array) => Result): Result {
+    const size = sizeOf(first);
     const input = size < 2 ** 31 && this.#exports.engine_reserve(size) >>> 0;
     if (!input) throw outOfMemory();
-    copySpans(spans, this.#currentMemory(), input);
+    copySpans(first, this.#currentMemory(), input);
     const replySize = this.#exports.engine_answer(size) >>> 0;
     const start = this.#exports.engine_reply() >>> 0;
     try {
