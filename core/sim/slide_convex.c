@@ -6,6 +6,9 @@ enum { MAX_NEWTON_STEPS = 64 };
 /* Unit vectors whose dot product is within this of 1 are the same normal. */
 #define SAME_NORMAL 0x1p-40
 
+/* Gaps that differ by less than this share of the coordinates may differ only by rounding. */
+#define SAME_GAP 0x1p-40
+
 /* ---- Making one ---- */
 
 static bool is_along_an_axis(dvec v)
@@ -75,6 +78,71 @@ static gap aligned_gap(const convex *a, dvec shift, const convex *b)
     dvec normal = {below.x > above.x ? -way.x : way.x, below.y > above.y ? -way.y : way.y,
                    below.z > above.z ? -way.z : way.z};
     return (gap){normal, distance - (a->radius + b->radius)};
+}
+
+/* The face that a box is furthest in front of, among those seen so far. */
+typedef struct lead {
+    gap2 gap;
+    double runner_up;
+    bool faces_box; /* they are side by side along the face, so the gap is their distance */
+} lead;
+
+static inline void contend(lead *lead, gap2 gap, bool faces_box)
+{
+    lead->runner_up = greater(lead->runner_up, lesser(gap.distance, lead->gap.distance));
+    if (gap.distance <= lead->gap.distance) return;
+    lead->gap = gap;
+    lead->faces_box = faces_box;
+}
+
+/* Whether the part of `ring` that lies on the side of its box with this normal is beside `box`. */
+static bool side_faces_box(const convex *ring, dvec2 normal, dbox2 box)
+{
+    const dvec2 along = {fabs(normal.y), fabs(normal.x)};
+    const double level =
+        dvec2_dot(dvec2_drop(normal.x + normal.y > 0 ? ring->high : ring->low), normal);
+    extent side = {INFINITY, -INFINITY};
+    for (uint32_t i = 0; i < ring->in_2d->count; i++) {
+        dvec2 corner = convex2_corner(ring->in_2d, i);
+        if (dvec2_dot(corner, normal) != level) continue;
+        double at = dvec2_dot(corner, along);
+        side = (extent){lesser(side.low, at), greater(side.high, at)};
+    }
+    return side.low <= dvec2_dot(box.max, along) && dvec2_dot(box.min, along) <= side.high;
+}
+
+/* An upright mover and a 2D ring or edge, by separating axes: several times as fast as convex2_gap.
+ * False, for that to decide, if two faces tie or two corners are nearest. */
+static bool face_gap(const convex *a, dvec shift, const convex *b, gap2 *found)
+{
+    const dbox2 box = {dvec2_drop(dvec_add(a->low, shift)), dvec2_drop(dvec_add(a->high, shift))};
+    const dbox2 bounds = {dvec2_drop(b->low), dvec2_drop(b->high)};
+    const double tie =
+        (dbox2_magnitude(box) + dbox2_magnitude(bounds) + dvec_magnitude(shift)) * SAME_GAP;
+    lead lead = {{{1, 0}, box.min.x - bounds.max.x}, -INFINITY, false};
+    contend(&lead, (gap2){{-1, 0}, bounds.min.x - box.max.x}, false);
+    contend(&lead, (gap2){{0, 1}, box.min.y - bounds.max.y}, false);
+    contend(&lead, (gap2){{0, -1}, bounds.min.y - box.max.y}, false);
+    const double widest_side = lead.gap.distance;
+    dvec2 to = convex2_corner(b->in_2d, b->in_2d->count - 1);
+    for (uint32_t i = 0; i < b->in_2d->count; i++) {
+        const dvec2 from = to;
+        to = convex2_corner(b->in_2d, i);
+        const dvec2 edge = dvec2_sub(to, from);
+        if (edge.x == 0 || edge.y == 0) continue; /* a side of its box */
+        const double length = dvec2_length(edge);
+        if (length <= tie) return false;
+        const dvec2 heading = dvec2_scale(edge, 1 / length), normal = dvec2_right(heading);
+        const dvec2 corner = {normal.x > 0 ? box.min.x : box.max.x,
+                              normal.y > 0 ? box.min.y : box.max.y};
+        const dvec2 offset = dvec2_sub(corner, from);
+        const double foot = dvec2_dot(offset, heading);
+        contend(&lead, (gap2){normal, dvec2_dot(offset, normal)}, foot >= 0 && foot <= length);
+    }
+    if (lead.gap.distance - lead.runner_up <= tie) return false;
+    *found = (gap2){lead.gap.normal, lead.gap.distance - (a->radius + b->radius)};
+    if (lead.gap.distance <= 0 || lead.faces_box) return true;
+    return lead.gap.distance == widest_side && side_faces_box(b, lead.gap.normal, box);
 }
 
 /* For a box and a box or a triangle: the widest gap along any separating axis. */
@@ -169,7 +237,10 @@ gap convex_gap(const convex *a, dvec shift, const convex *b)
         convex3_match_face(b->in_3d, &found.normal);
         return found;
     }
-    gap2 found = convex2_gap(a->in_2d, dvec2_drop(shift), b->in_2d, NULL);
+    gap2 found;
+    if (!a->aligned || !face_gap(a, shift, b, &found)) {
+        found = convex2_gap(a->in_2d, dvec2_drop(shift), b->in_2d, NULL);
+    }
     return (gap){dvec2_lift(found.normal), found.distance};
 }
 
