@@ -16,6 +16,9 @@ WIDTH = 100
 BY_HAND = {"hello", "drain", "nodes", "create", "drop", "migrate", "batch"}
 BY_HAND |= {"dump", "restore", "restore_chunk"}
 
+# A batch gives their results in the forms that compact.ts reads.
+COMPACT = {"slide", "raycast", "tick"}
+
 # TypeScript has a Pick of its own.
 RECORD_NAMES = {"Pick": "PickHit"}
 ARGS_NAMES = {"create": "CreateOptions", "update": "BodyUpdate", "batch": "BatchOptions"}
@@ -193,6 +196,7 @@ def _option_keys(schema: Schema, method: Method) -> list[Value]:
         key
         for key in method.keys
         if not key.subject
+        and key.name != "compact"
         and not (whole and key.group == whole.name)
         and not any(mode.key == key.name for mode in method.modes)
     ]
@@ -320,7 +324,7 @@ def _record_readers(schema: Schema) -> list[str]:
 
 def _method_reader(schema: Schema, method: Method) -> str:
     (reader,) = {_reader(schema, result) for result in method.results} - {""} or {""}
-    return reader
+    return f"compact.{method.name}({reader or 'read.asIs'})" if method.name in COMPACT else reader
 
 
 def _keys_file(schema: Schema) -> str:
@@ -381,6 +385,7 @@ def _methods_file(schema: Schema) -> str:
     lines = [
         "// How to convert each method's arguments and read its result.",
         'import * as send from "../arguments.js";',
+        'import * as compact from "../compact.js";',
         'import { define } from "../method.js";',
         'import * as read from "../results.js";\n',
         "// The table is asked for late, since a shape may hold shapes.",

@@ -145,7 +145,9 @@ proto_code handle_batch(call *call)
         return proto_fail_within(&call->error, "%zu ops are too many: ", args.ops.count);
     }
     const proto_method *batch = call->method;
+    call->compact = args.compact;
     const size_t ran = run_ops(call, &args);
+    call->compact = false;
     call->method = batch;
     proto_buffer_hand_back(out, out->aside);
     if (ran < args.ops.count) proto_shorten_array(out, head, items, ran);

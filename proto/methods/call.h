@@ -37,6 +37,7 @@ struct call {
     void *entry; /* as in host_world */
     carom_world *world;
     int dims;
+    bool compact; /* while the ops of a batch with that key run */
 
     proto_error error;
     char address[PROTO_MAX_ADDRESS]; /* goes with PROTO_MOVED */

@@ -58,6 +58,30 @@ static void reply_slide(call *call, const carom_slide *slide, bool with_velocity
         proto_put_uint(call->out, slide->pushed_by[i]);
 }
 
+static void put_hit(call *call, carom_slide_hit hit)
+{
+    put_surface(call, hit.id, hit.part, hit.material, hit.normal);
+}
+
+static void reply_compact_slide(call *call, const carom_slide *slide, bool with_velocity)
+{
+    const size_t dims = (size_t)call->dims;
+    const bool grounded = slide->ground.id != CAROM_NONE;
+    proto_put_array(call->out, 5 + dims + (3 + dims) * (slide->hit_count + grounded) +
+                                   dims * with_velocity + slide->pushed_by_count);
+    proto_put_uint(call->out, dims);
+    proto_put_bool(call->out, slide->stuck);
+    proto_put_uint(call->out, slide->hit_count);
+    proto_put_bool(call->out, grounded);
+    proto_put_bool(call->out, with_velocity);
+    put_coordinates(call, slide->pos);
+    for (size_t i = 0; i < slide->hit_count; i++) put_hit(call, slide->hits[i]);
+    if (grounded) put_hit(call, slide->ground);
+    if (with_velocity) put_coordinates(call, slide->velocity);
+    for (size_t i = 0; i < slide->pushed_by_count; i++)
+        proto_put_uint(call->out, slide->pushed_by[i]);
+}
+
 proto_code handle_slide(call *call)
 {
     slide_args args;
@@ -70,7 +94,7 @@ proto_code handle_slide(call *call)
     if (given & GIVEN_POS) args.options.pos = pos;
     const carom_slide *slide = NULL;
     PROTO_TRY(slide_bodies(call, &args, (proto_u32s){&args.id, 1}, vector, &slide));
-    reply_slide(call, slide, given & GIVEN_VELOCITY);
+    (call->compact ? reply_compact_slide : reply_slide)(call, slide, given & GIVEN_VELOCITY);
     return PROTO_OK;
 }
 

@@ -1,6 +1,15 @@
 /* Rays, now or at a past tick. */
 #include "proto/methods/shared.h"
 
+static void reply_compact_hit(call *call, const carom_ray_hit *hit)
+{
+    proto_put_array(call->out, 5 + 2 * (size_t)call->dims);
+    proto_put_uint(call->out, (uint64_t)call->dims);
+    proto_put_real(call->out, hit->t);
+    put_coordinates(call, hit->point);
+    put_surface(call, hit->id, hit->part, hit->material, hit->normal);
+}
+
 static void reply_ray_hit(call *call, const carom_ray_hit *hit, bool is_surface)
 {
     proto_put_map(call->out, 4u + is_surface + part_key_count(hit->part, hit->material));
@@ -37,7 +46,12 @@ proto_code handle_raycast(call *call)
     PROTO_TRY(call_status(
         call, carom_view_raycast(call->context, view, &args.ray, &args.filter.bodies, &found)));
     const bool surfaces = args.ray.mode == CAROM_RAY_SURFACES;
-    begin_hits(call, surfaces || args.ray.mode == CAROM_RAY_ALL, found.count);
+    const bool all = surfaces || args.ray.mode == CAROM_RAY_ALL;
+    if (call->compact && !all && found.count == 1) {
+        reply_compact_hit(call, found.hits);
+        return PROTO_OK;
+    }
+    begin_hits(call, all, found.count);
     for (size_t i = 0; i < found.count; i++) reply_ray_hit(call, &found.hits[i], surfaces);
     return PROTO_OK;
 }

@@ -103,6 +103,33 @@ static inline void reply_part(call *call, uint32_t part, uint32_t material)
     if (material != CAROM_NONE) reply_uint(call, "material", material);
 }
 
+/* The items of a compact result, which is one flat array. */
+static inline void put_coordinates(call *call, carom_vec3 value)
+{
+    proto_put_real(call->out, value.x);
+    proto_put_real(call->out, value.y);
+    if (call->dims == 3) proto_put_real(call->out, value.z);
+}
+
+static inline void put_unless_none(call *call, uint32_t value)
+{
+    if (value == CAROM_NONE) {
+        proto_put_nil(call->out);
+    } else {
+        proto_put_uint(call->out, value);
+    }
+}
+
+/* `id`, `part`, `material` and `normal`. Takes 3 + dims items. */
+static inline void put_surface(call *call, carom_id id, uint32_t part, uint32_t material,
+                               carom_vec3 normal)
+{
+    proto_put_uint(call->out, id);
+    put_unless_none(call, part);
+    put_unless_none(call, material);
+    put_coordinates(call, normal);
+}
+
 /* Without `shapes`, its shape has only its type. */
 void reply_body(call *call, const carom_body_state *state, bool shapes);
 

@@ -44,6 +44,12 @@ static void reply_tick(call *call, const carom_tick *tick)
     if (tick->overflow) reply_bool(call, "overflow", true);
 }
 
+static bool is_uneventful(const carom_tick *tick)
+{
+    return !tick->overflow &&
+           tick->begin.count + tick->end.count + tick->crossed.count + tick->expired.count == 0;
+}
+
 proto_code handle_tick(call *call)
 {
     PROTO_TRY(call_decode_nothing(call));
@@ -52,7 +58,11 @@ proto_code handle_tick(call *call)
     reply_guard_begin(&guard);
     PROTO_TRY(reply_guard_end(&guard, carom_world_tick(call->context, call->world, &tick)));
     if (tick.overflow && call->host->on_overflow) call->host->on_overflow(call);
-    reply_tick(call, &tick);
+    if (call->compact && is_uneventful(&tick)) {
+        proto_put_uint(call->out, tick.tick);
+    } else {
+        reply_tick(call, &tick);
+    }
     return PROTO_OK;
 }
 

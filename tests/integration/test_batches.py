@@ -126,3 +126,17 @@ def test_ticks_of_a_still_world_use_up_the_work(thrifty):
     closed = outcomes.count(None)
     assert 16 < closed < 60 and set(outcomes[closed:]) == {"too_large"}
     assert thrifty.stats()["tick"] == 1 + closed
+
+
+def test_compact_results(world):
+    world.insert_many(bodies=[box(1, [0, 5]), box(2, [0, 0], [9, 1], static=True)])
+    ray = {"origin": [5, 3], "dir": [0, -1]}
+    ops = [["tick"], ["slide", {"id": 1, "delta": [0, -4], "up": [0, 1]}], ["raycast", ray]]
+    ops += [["raycast", {**ray, "mode": "all"}], ["insert", ball(3, [5, 1])], ["tick"]]
+    quiet, slide, hit, hits, _, eventful = [r for _, r in world.batch(ops=ops, compact=True)]
+    floor = [2, None, None, 0, 1]
+    assert quiet == 1
+    assert slide == [2, False, 1, True, False, 0, pytest.approx(2, abs=1e-3), *floor, *floor]
+    assert hit == [2, 2, 5, 1, *floor]
+    assert (hits[0]["id"], eventful["tick"]) == (2, 2)
+    assert world.tick()["tick"] == 3

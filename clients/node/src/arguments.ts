@@ -60,9 +60,17 @@ function numbersOf(view: ArrayBufferView): unknown[] {
   return numbers;
 }
 
-function holdsOnlyNumbers(items: unknown[]): boolean {
-  for (let i = 0; i < items.length; i++) if (typeof items[i] !== "number") return false;
-  return true;
+/**
+ * A copy of two or three numbers, or undefined for any other array. It starts as nulls so that V8
+ * stores it like the other arrays in a request: the encoder's loop is slow if it meets two kinds.
+ */
+function vecOf(items: unknown[]): unknown[] | undefined {
+  const vec: unknown[] | undefined =
+    items.length === 2 ? [null, null] : items.length === 3 ? [null, null, null] : undefined;
+  for (let i = 0; vec && i < vec.length; i++) {
+    if (typeof (vec[i] = items[i]) !== "number") return undefined;
+  }
+  return vec;
 }
 
 /** A value of the caller's own, in which a typed array stands for its bytes. */
@@ -70,8 +78,8 @@ export const raw: Converter = (value) => convert(value, true, 0);
 
 /** Any other value, in which a typed array stands for its numbers. */
 export const plain: Converter = (value) => {
-  if (typeof value === "number" || (Array.isArray(value) && holdsOnlyNumbers(value))) return value;
-  return convert(value, false, 0);
+  if (typeof value === "number") return value;
+  return (Array.isArray(value) ? vecOf(value) : undefined) ?? convert(value, false, 0);
 };
 
 /** Ids of any other type go as numbers, so that the server checks their range. */

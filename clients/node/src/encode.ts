@@ -96,7 +96,12 @@ export function encodeRequest(
 }
 
 /** Adds an op behind the `last` span of a batch, and returns the span that is then the last. */
-export function encodeOp(last: Span | undefined, method: Method, args?: object, more?: object): Span {
+export function encodeOp(
+  last: Span | undefined,
+  method: Method,
+  args?: object,
+  more?: object,
+): Span {
   const span = encode([method.name, wireArguments(method, args, more)]);
   if (!last) return span;
   if (last.block !== span.block || last.end !== span.start) return (last.next = span);
@@ -111,8 +116,11 @@ export function encodeBatch(
   options: object | undefined,
 ): Message {
   const wire = wireArguments(METHODS.batch, options);
+  wire.compact = true;
   // The request ends with a nil, of one byte, for each op. The encoded ops take their place.
-  wire.ops = new Array<undefined>(count);
+  const nils = [];
+  while (nils.length < count) nils.push(null);
+  wire.ops = nils;
   const id = nextId();
   const head = encode([REQUEST, id, METHODS.batch.name, [world, wire]]);
   head.end -= count;

@@ -13,6 +13,7 @@ typedef struct batch_args {
     proto_list ops;
     uint64_t if_tick;
     bool stop_on_error;
+    bool compact;
 } batch_args;
 
 #endif
