@@ -1,5 +1,5 @@
 import { execFileSync, spawn } from "node:child_process";
-import type { Socket } from "node:net";
+import { Socket } from "node:net";
 import { createInterface } from "node:readline";
 import { connect, type Client } from "carom-client";
 import { BAT, CRYSTAL, TEMPLATE, UP } from "./level.js";
@@ -39,7 +39,7 @@ function startServer(): Promise<string> {
       console.error(line);
       const port = /listening.*:(\d+)/.exec(line)?.[1];
       if (!port) return;
-      (server.stderr as Socket).unref();
+      if (server.stderr instanceof Socket) server.stderr.unref();
       resolve(port);
     });
   });
