@@ -35,10 +35,11 @@ static dvec closed_up(crowd *crowd, uint32_t index)
 {
     const character *self = &crowd->characters[index];
     const dvec pos = crowd_pos(crowd, index);
-    if (self->pressed_in_step != crowd->step || self->is_crushed) return pos;
+    if (self->pressed_in_step != crowd->step || self->is_crushed || self->is_pressed_at_hitbox)
+        return pos;
     mover *mover = &crowd->among;
     crowd_begin(crowd, mover, is_within, index, pos, nowhere);
-    double reach = mover->size / 64 + GROUND_REACH * mover->eps;
+    double reach = mover->size / 64 + GROUND_REACH * mover->eps + 2 * self->skin;
     if (self->pusher != NOBODY) reach += crowd->characters[self->pusher].shortfall;
     double share;
     return mover_advance(mover, dvec_scale(self->pressed, -reach), &share, NULL) ? mover->pos : pos;

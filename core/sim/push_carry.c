@@ -76,11 +76,12 @@ static uint32_t follow(crowd *crowd, uint32_t index, bool (*ignores)(const void 
     const dvec goal = platform_follow(platform, &platform->first, dvec_of(rider->start));
     const dvec delta = dvec_sub(goal, pos);
     crowd_begin(crowd, mover, ignores, index, pos, delta);
+    const dvec start = mover->pos;
     double share;
     rider->is_held = mover_advance(mover, delta, &share, NULL);
     rider->is_held_by_character = false;
     if (rider->is_held) {
-        mover_put(mover, pos);
+        mover_put(mover, start);
         bool rising = is_rising(delta, mover->options.up);
         support ground = mover_find_support(mover, ground_reach(rising));
         mover_travel(mover, delta, &ground);

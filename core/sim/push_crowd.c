@@ -28,6 +28,7 @@ carom_status crowd_open(crowd *crowd, scratch *memory, const carom_push_options 
     const carom_slide_options moves = {
         .up = options->up, .max_slope = options->max_slope, .mask = UINT32_MAX};
     TRY(mover_open(&crowd->against, memory, crowd->world, &moves));
+    TRY(mover_open(&crowd->behind, memory, crowd->world, &moves));
     TRY(mover_open(&crowd->among, memory, crowd->world, &moves));
     const carom_filter filter = {options->mask, false, options->exclude, options->exclude_count};
     return selector_init(memory, &crowd->selector, &crowd->world->now, &filter);
@@ -48,6 +49,7 @@ bool crowd_has_failed(crowd *crowd)
 {
     return !succeeds(crowd, crowd->against.scene.status) ||
            !succeeds(crowd, crowd->among.scene.status) ||
+           !succeeds(crowd, crowd->behind.scene.status) ||
            !succeeds(crowd, context_check_work(crowd->context));
 }
 
@@ -202,4 +204,6 @@ void crowd_begin(crowd *crowd, mover *mover, bool (*ignores)(const void *, uint3
     mover->scene.user = crowd;
     work_spend(mover->work, BEGIN_WORK);
     mover_begin(mover, crowd->characters[index].slot, pos, delta);
+    mover_stand_off(mover);
+    crowd->characters[index].skin = greater(crowd->characters[index].skin, mover->skin);
 }

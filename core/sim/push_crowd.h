@@ -46,7 +46,9 @@ typedef struct character {
     uint32_t pusher;     /* the character that shoved it last, or NOBODY for the platform, */
     dvec pressed;        /* along this normal, */
     int pressed_in_step; /* in this step */
-    double shortfall;    /* by how much it did not take up the room that others made for it */
+    bool is_pressed_at_hitbox;
+    double skin;      /* the thickest that it has had, if it has no thickness of its own */
+    double shortfall; /* by how much it did not take up the room that others made for it */
 } character;
 
 typedef struct crowd {
@@ -70,6 +72,8 @@ typedef struct crowd {
 
     /* One meets only what shoves the character, and the other everything else. */
     mover against, among;
+    mover behind;    /* a character that shoves, which meets only the other's descendants */
+    uint32_t shoved; /* for `behind` */
     uint32_t moving; /* the character that a mover last began with */
     uint32_t pusher; /* for `against`: a character, or NOBODY for the platform */
     uint64_t round;  /* changes whenever a character that the platform shoves has got further */
@@ -135,7 +139,8 @@ void crowd_take(crowd *crowd, uint32_t index);
 /* Moves one that has been taken, in the world. */
 void crowd_put(crowd *crowd, uint32_t index, dvec pos);
 
-/* Starts a mover on a character. `ignores` gets the crowd. */
+/* Starts a mover on a character, a few eps from `pos` if it has no thickness. `ignores` gets the
+ * crowd. */
 void crowd_begin(crowd *crowd, mover *mover, bool (*ignores)(const void *, uint32_t),
                  uint32_t index, dvec pos, dvec delta);
 

@@ -3,7 +3,10 @@
  * Seen from the pusher it is the character that moves, so two casts tell what happens next: one
  * against the pusher, by their relative motion, and one among everything else. Leg by leg, the
  * character takes the shortest way that keeps it ahead of the pusher's surfaces and out of the
- * others. Where there is no such way, it is jammed. No speed is too great for this. */
+ * others. Where there is no such way, it is jammed. No speed is too great for this.
+ *
+ * A hitbox that sticks out of the character blocks another character, and may have any shape. So
+ * for those a third cast takes the pusher the opposite way. */
 #include "sim/push_crowd.h"
 
 enum {
@@ -25,7 +28,8 @@ static const dvec nowhere = {0, 0, 0};
 typedef struct limit {
     dvec normal;
     bool is_pushers;
-    bool is_flat; /* it stays in touch to the end of a face; a curve parts from it at once */
+    bool is_flat;   /* it stays in touch to the end of a face; a curve parts from it at once */
+    bool at_hitbox; /* the pusher's, where it touches one of the character's descendants */
 } limit;
 
 typedef struct leg {
@@ -66,6 +70,13 @@ static bool is_not_pusher(const void *user, uint32_t slot)
     const crowd *crowd = user;
     if (crowd->pusher == NOBODY) return !platform_has(&crowd->platform, slot);
     return crowd_root_of(crowd, slot) != crowd->characters[crowd->pusher].slot;
+}
+
+static bool is_no_hitbox_of_shoved(const void *user, uint32_t slot)
+{
+    const crowd *crowd = user;
+    const uint32_t root = crowd->characters[crowd->shoved].slot;
+    return slot == root || crowd_root_of(crowd, slot) != root;
 }
 
 /* A hitbox makes room by going with its character. */
@@ -117,7 +128,7 @@ static bool cast_leg(mover *mover, dvec way, bool is_pushers, leg *leg, surface 
     leg->has_limit = met->id != CAROM_NONE;
     leg->lift = dvec_sub(mover->pos, dvec_along(start, way, leg->share));
     bool is_flat = met->is_face || convex_has_face(&mover->convex, dvec_scale(met->normal, -1));
-    leg->limit = (limit){met->normal, is_pushers, is_flat};
+    leg->limit = (limit){met->normal, is_pushers, is_flat, false};
     return true;
 }
 
@@ -133,12 +144,55 @@ static dvec relative_pos(const shove *shove)
     return dvec_add(dvec_add(shove->pos, shove->rest), shove->beyond);
 }
 
+static bool has_hitboxes(const crowd *crowd, const shove *shove)
+{
+    const uint32_t slot = crowd->characters[shove->index].slot;
+    return shove->pusher != NOBODY && world_cores(crowd->world)[slot].flags & BODY_PARENT;
+}
+
+/* The pusher's place, as seen from the character where that stands in the world. */
+static dvec pushers_pos(const crowd *crowd, const shove *shove)
+{
+    dvec ahead = dvec_sub(relative_pos(shove), crowd_pos(crowd, shove->index));
+    return dvec_sub(crowd_pos(crowd, shove->pusher), ahead);
+}
+
+static void cast_at_hitboxes(crowd *crowd, const shove *shove, dvec slip, leg *leg)
+{
+    surface met;
+    const dvec way = dvec_scale(slip, -1);
+    crowd->shoved = shove->index;
+    crowd_begin(crowd, &crowd->behind, is_no_hitbox_of_shoved, shove->pusher,
+                pushers_pos(crowd, shove), dvec_scale(way, leg->share));
+    crowd->moving = shove->index;
+    if (!cast_leg(&crowd->behind, way, true, leg, &met)) return;
+    leg->lift = dvec_scale(leg->lift, -1);
+    leg->limit.normal = dvec_scale(leg->limit.normal, -1);
+    leg->limit.at_hitbox = true;
+}
+
 static double contact_eps(mover *mover)
 {
     obstacles touched = mover_touched(mover);
     double eps = mover->eps;
     for (size_t i = 0; i < touched.count; i++) eps = greater(eps, touched.list[i]->blocker->eps);
     return eps;
+}
+
+/* Whether the surface is still within `leeway` once the character has slipped this far along it. */
+static bool is_still_near(crowd *crowd, const shove *shove, const limit *limit, dvec slipped,
+                          double leeway)
+{
+    mover *mover = limit->is_pushers ? &crowd->against : &crowd->among;
+    dvec pos = dvec_add(limit->is_pushers ? relative_pos(shove) : shove->pos, slipped);
+    if (limit->at_hitbox) {
+        mover = &crowd->behind;
+        pos = dvec_sub(pushers_pos(crowd, shove), slipped);
+    }
+    mover_put(mover, pos);
+    double share;
+    dvec toward = dvec_scale(limit->normal, limit->at_hitbox ? leeway : -leeway);
+    return mover_advance(mover, toward, &share, NULL);
 }
 
 /* Whether the leg runs on well past the end of a surface that shaped it. */
@@ -157,10 +211,7 @@ static bool overshoots(crowd *crowd, const shove *shove, const leg *leg)
 
         /* One long slip could cross a gap in the surface, which would have let the character go. */
         if (length * leg->share > greater(mover->size / 2, length / 16)) return true;
-        dvec start = next->is_pushers ? relative_pos(shove) : shove->pos;
-        mover_put(mover, dvec_along(start, slip, leg->share));
-        double share;
-        if (!mover_advance(mover, dvec_scale(next->normal, -leeway), &share, NULL)) return true;
+        if (!is_still_near(crowd, shove, next, dvec_scale(slip, leg->share), leeway)) return true;
     }
     return false;
 }
@@ -186,6 +237,7 @@ static void plan_leg(crowd *crowd, shove *shove, leg *leg)
         leg->share = tried;
         leg->is_stopped = false;
         cast_leg(&crowd->against, slip, true, leg, &met);
+        if (has_hitboxes(crowd, shove)) cast_at_hitboxes(crowd, shove, slip, leg);
         if (moves) cast_leg(&crowd->among, leg->way, false, leg, &met);
         leg->reach = leg->share * whole;
         if (!moves || crowd_has_failed(crowd) || !overshoots(crowd, shove, leg)) break;
@@ -243,6 +295,7 @@ static void note_pressure(crowd *crowd, const shove *shove)
         self->pressed = shove->limits[i].normal;
         self->pusher = shove->pusher;
         self->pressed_in_step = crowd->step;
+        self->is_pressed_at_hitbox = shove->limits[i].at_hitbox;
     }
 }
 
@@ -399,7 +452,7 @@ static void lift_over_one_way(mover *mover, double most)
         gap deepest = {nowhere, -mover->eps / 2};
         for (size_t i = 0; i < touched.count; i++) {
             const obstacle *next = touched.list[i];
-            bool is_above = dvec_dot(next->gap.normal, next->one_way) > RELATIVE_EPS;
+            bool is_above = is_one_way_top(next);
             double least = -most - mover_pair_eps(mover, next->blocker);
             if (is_above && next->gap.distance >= least && next->gap.distance < deepest.distance) {
                 deepest = next->gap;

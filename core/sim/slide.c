@@ -100,6 +100,7 @@ static carom_status slide_one(slide_batch *call, size_t index)
     dvec start = options->pos ? vec_at(call, options->pos, index) : dvec_of(call->starts[index]);
     mover->options.drop = drops(call, id);
     mover_begin(mover, call->slots[index], start, delta);
+    mover_stand_off(mover);
     TRY(keep_pushers(call, result));
     move_result moved = mover_slide(mover, delta);
     TRY(mover->scene.status);

@@ -11,9 +11,6 @@ enum {
     MAX_CANDIDATES = 16,
 };
 
-/* In allowances: how far a surface may stand proud of its neighbour's plane and be part of it. */
-#define SEAM_SLACK 2
-
 /* In allowances: deeper than this in a one-way obstacle, the mover is passing through. */
 #define PASSING_DEPTH 1.25
 
@@ -22,13 +19,7 @@ enum {
 /* The gap along `normal` between the obstacle and the mover at `pos`. */
 static double clearance(const mover *mover, dvec pos, const obstacle *obstacle, dvec normal)
 {
-    return dvec_dot(normal, pos) - convex_reach(&mover->convex, dvec_scale(normal, -1)) -
-           convex_reach(&obstacle->convex, normal);
-}
-
-static bool admits(const obstacle *obstacle, dvec normal)
-{
-    return !obstacle_is_one_way(obstacle) || dvec_dot(normal, obstacle->one_way) > RELATIVE_EPS;
+    return convex_clearance(&mover->convex, pos, &obstacle->convex, normal);
 }
 
 typedef struct ball {
@@ -56,7 +47,7 @@ static bool are_flush(const obstacle *a, const obstacle *b, double slack)
     if (convex_gap(&b->convex, (dvec){0, 0, 0}, &a->convex).distance >= -slack) return true;
     for (int i = 0; i < convex_face_count(&a->convex); i++) {
         dvec face = convex_face(&a->convex, i);
-        if (!admits(a, face)) continue;
+        if (!obstacle_admits(a, face)) continue;
         if (fabs(convex_reach(&a->convex, face) - convex_reach(&b->convex, face)) <= slack)
             return true;
     }
@@ -121,19 +112,42 @@ bool mover_is_passing(mover *mover, const obstacle *obstacle)
 bool mover_is_held_by(mover *mover, const obstacle *obstacle, dvec normal)
 {
     if (!obstacle_is_one_way(obstacle)) return true;
-    return !passes(mover, obstacle, obstacle->gap) && admits(obstacle, normal) &&
+    return !passes(mover, obstacle, obstacle->gap) && obstacle_admits(obstacle, normal) &&
            !is_passing(mover, mover->pos, obstacle, normal);
+}
+
+/* The largest of `met` and of what else the mover at `pos` touches: a small obstacle is flush with
+ * a huge one to within the huge one's eps. */
+static double allowance_around(const mover *mover, dvec pos, const obstacle *met)
+{
+    const scene *scene = &mover->scene;
+    const region core = {dvec_add(mover->convex.low, pos), dvec_add(mover->convex.high, pos)};
+    double most = mover_allowance(mover, met);
+    work_spend(mover->work, scene->obstacle_count);
+    for (size_t i = 0; i < scene->obstacle_count; i++) {
+        const obstacle *other = &scene->obstacles[i];
+        if (mover_allowance(mover, other) <= most) continue;
+        double reach = mover_seam_reach(mover, other->blocker->eps);
+        if (!region_is_near(&core, &other->convex, mover->convex.radius + reach)) continue;
+        if (!work_spend(mover->work, SWEEP_WORK)) break;
+        gap apart = convex_gap(&mover->convex, pos, &other->convex);
+        if (fabs(apart.distance) <= reach && obstacle_admits(met, apart.normal))
+            most = mover_allowance(mover, other);
+    }
+    return most;
 }
 
 /* For a touch at `pos`. A side that is met right at its top acts as that top. */
 static bool one_way_blocks_at(const mover *mover, dvec pos, const obstacle *met, dvec *normal)
 {
-    double slack = PASSING_DEPTH * mover_allowance(mover, met);
-    for (int i = 0; !admits(met, *normal) && i < convex_face_count(&met->convex); i++) {
+    double slack =
+        obstacle_admits(met, *normal) ? 0 : PASSING_DEPTH * allowance_around(mover, pos, met);
+    for (int i = 0; !obstacle_admits(met, *normal) && i < convex_face_count(&met->convex); i++) {
         dvec face = convex_face(&met->convex, i);
-        if (admits(met, face) && clearance(mover, pos, met, face) >= -slack) *normal = face;
+        if (obstacle_admits(met, face) && clearance(mover, pos, met, face) >= -slack)
+            *normal = face;
     }
-    return admits(met, *normal) && !is_passing(mover, pos, met, *normal);
+    return obstacle_admits(met, *normal) && !is_passing(mover, pos, met, *normal);
 }
 
 /* ---- The first obstacle ---- */
@@ -190,7 +204,8 @@ static impact first_impact(mover *mover, dvec delta)
 {
     scene *scene = &mover->scene;
     region passed = region_swept(mover_core(mover), delta);
-    region needed = region_grown(passed, mover->convex.radius + (GROUND_REACH + 2) * mover->eps);
+    double margin = greater((GROUND_REACH + 2) * mover->eps, mover_widest_seam(mover));
+    region needed = region_grown(passed, mover->convex.radius + margin);
     mover_cover(mover, &needed);
     double reach = mover->convex.radius + mover->eps;
     impact first = no_impact;
@@ -253,7 +268,9 @@ static void consider(election *election, const obstacle *owner, dvec normal, dve
     const mover *mover = election->mover;
     const obstacle *met = election->hit->obstacle;
     candidate *best = &election->best;
-    if (dvec_is_zero(normal) || !admits(owner, normal) || !admits(met, normal)) return;
+    if (dvec_dot(normal, election->hit->normal) < -0.99) return; /* a far side */
+    if (dvec_is_zero(normal) || !obstacle_admits(owner, normal) || !obstacle_admits(met, normal))
+        return;
     if (best->is_face && dvec_is_zero(dvec_sub(normal, best->normal))) return;
     double room = clearance(mover, mover->pos, met, normal) + election->slack;
     if (room < 0 || room + dvec_dot(normal, dvec_sub(further, mover->pos)) < 0) return;
@@ -264,7 +281,8 @@ static void consider(election *election, const obstacle *owner, dvec normal, dve
     bool is_better = next.is_face != best->is_face
                          ? next.is_face
                          : mover_is_ground(mover, normal) && !mover_is_ground(mover, best->normal);
-    bool wins_tie = is_better && opposes(normal, election->way);
+    bool wins_tie =
+        is_better && (opposes(normal, election->way) || !opposes(best->normal, election->way));
     if (next.behind + wins_tie > best->behind) *best = next;
 }
 
@@ -291,6 +309,7 @@ static candidate elect_surface(mover *mover, const impact *hit, dvec way)
 {
     election election = {mover, mover_touched(mover), hit, way, .slack = 0};
     const obstacles touched = election.touched;
+    mover->met_eps = greater(mover->met_eps, mover_pair_eps(mover, hit->obstacle->blocker));
     election.best = (candidate){hit->obstacle, hit->normal,
                                 convex_has_face(&hit->obstacle->convex, hit->normal), 1};
     if (touched.count == 1 && election.best.is_face) return election.best;
@@ -321,29 +340,52 @@ static surface plain_surface(const impact *hit)
                       convex_has_face(&hit->obstacle->convex, hit->normal));
 }
 
-/* Where the obstacle stands proud of the surface, the mover is lifted level with it. If there is no
- * room for that, the obstacle is no seam but a real obstruction. */
+/* Where the obstacle stands proud of the surface, `lift` takes a mover that touches it at `pos`
+ * level with it. If there is no room for that, the obstacle is no seam but a real obstruction, and
+ * `met` becomes its own surface. */
+static bool clears_lip(mover *mover, const impact *hit, dvec pos, dvec normal, dvec *lift,
+                       surface *met)
+{
+    double proud = -clearance(mover, pos, hit->obstacle, normal);
+    bool is_level = proud <= 0.75 * mover_allowance(mover, hit->obstacle);
+    *lift = dvec_scale(normal, is_level ? 0 : proud);
+    if (is_level) return true;
+    const surface plain = plain_surface(hit);
+    if (!first_impact(mover, *lift).obstacle) return true;
+    *met = plain;
+    return false;
+}
+
 static surface meet(mover *mover, const impact *hit, dvec way)
 {
     candidate chosen = elect_surface(mover, hit, way);
     surface met = surface_of(chosen.owner, chosen.normal, chosen.is_face);
-    double proud = -clearance(mover, mover->pos, hit->obstacle, chosen.normal);
-    double allowance = mover_allowance(mover, hit->obstacle);
-    if (proud > 0.75 * allowance) {
-        surface plain = plain_surface(hit);
-        dvec lift = dvec_scale(chosen.normal, proud);
-        if (first_impact(mover, lift).obstacle) return plain;
-        mover_put(mover, dvec_add(mover->pos, lift));
-    }
+    dvec lift;
+    if (!clears_lip(mover, hit, mover->pos, chosen.normal, &lift, &met)) return met;
+    if (!dvec_is_zero(lift)) mover_put(mover, dvec_add(mover->pos, lift));
     if (!opposes(met.normal, way)) met.id = CAROM_NONE;
     return met;
 }
 
 /* ---- Going ---- */
 
+/* A sweep goes by the eps of each cell, so it may let the mover into a tile map that holds it. */
+static bool is_grazing_one_way(mover *mover, dvec way)
+{
+    obstacles touched = mover_touched(mover);
+    for (size_t i = 0; i < touched.count; i++) {
+        const obstacle *next = touched.list[i];
+        if (!obstacle_is_one_way(next) || next->gap.distance >= 0) continue;
+        if (opposes(next->gap.normal, way) && mover_is_held_by(mover, next, next->gap.normal))
+            return true;
+    }
+    return false;
+}
+
 /* Skips the empty part of a long way, and returns that share of it. */
 static double skip_ahead(mover *mover, dvec delta)
 {
+    if (is_grazing_one_way(mover, delta)) return 0;
     double eps = 0;
     double clear =
         scene_clear_share(&mover->scene, mover_placed(mover), delta, mover->options.drop, &eps);
@@ -353,6 +395,8 @@ static double skip_ahead(mover *mover, dvec delta)
     if (share == 0) return 0;
     mover_put(mover, dvec_along(mover->pos, delta, share));
     if (mover->thickness <= mover->eps) mover_thicken(mover, greater(eps, mover->eps));
+    if (mover->carried_eps > mover->eps && mover_touched(mover).count == 0)
+        mover->carried_eps = mover->eps;
     return share;
 }
 
@@ -390,8 +434,17 @@ bool mover_feel(mover *mover, dvec delta, surface *met)
     }
     if (!first.obstacle) return false;
     candidate chosen = elect_surface(mover, &first, delta);
-    *met = opposes(chosen.normal, delta) ? surface_of(chosen.owner, chosen.normal, chosen.is_face)
-                                         : plain_surface(&first);
+    if (!opposes(chosen.normal, delta)) {
+        *met = plain_surface(&first);
+        return true;
+    }
+    *met = surface_of(chosen.owner, chosen.normal, chosen.is_face);
+
+    /* It must feel what it would meet, or ground that stops a fall would not hold it. */
+    dvec lift;
+    if (!dvec_is_zero(dvec_sub(chosen.normal, first.normal)))
+        clears_lip(mover, &first, dvec_along(mover->pos, delta, first.t), chosen.normal, &lift,
+                   met);
     return true;
 }
 
@@ -427,7 +480,7 @@ bool mover_cast_ball(mover *mover, dvec *centre, double radius, dvec delta, dvec
         if (!convex_sweep(&ball.convex, other, &path, start, &hit)) continue;
         next.t = hit.t;
         next.normal = hit.normal;
-        if (!admits(next.obstacle, next.normal)) continue;
+        if (!obstacle_admits(next.obstacle, next.normal)) continue;
         if (!first.obstacle || next.t < first.t ||
             obstacle_goes_before(next.obstacle, first.obstacle)) {
             first = next;

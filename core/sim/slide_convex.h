@@ -33,6 +33,12 @@ gap convex_gap(const convex *a, dvec shift, const convex *b);
 /* The greatest dvec_dot(axis, point) over the shape, for a unit axis. */
 double convex_reach(const convex *convex, dvec axis);
 
+/* The gap between the two as seen along a unit axis, which points out of `b`. */
+static inline double convex_clearance(const convex *a, dvec shift, const convex *b, dvec axis)
+{
+    return dvec_dot(axis, shift) - convex_reach(a, dvec_scale(axis, -1)) - convex_reach(b, axis);
+}
+
 /* A point of `b` that `a` touches, where `normal` is b's there. */
 dvec convex_contact(const convex *a, dvec shift, const convex *b, dvec normal);
 

@@ -39,7 +39,8 @@ static void snap_to_ground(mover *mover, support *ground)
 move_result mover_slide(mover *mover, dvec delta)
 {
     const move_options *options = &mover->options;
-    move_result result = {.pos = dvec_round(mover->pos), .stuck = !mover_push_out(mover)};
+    move_result result = {.pos = dvec_round(mover->skin > 0 ? mover->began : mover->pos)};
+    result.stuck = !mover_push_out(mover);
     result.ground.surface = (surface){.id = CAROM_NONE, .part = CAROM_NONE};
     if (result.stuck) return result;
 
@@ -58,6 +59,7 @@ move_result mover_slide(mover *mover, dvec delta)
         support ground = mover_find_support(mover, GROUND_REACH);
         if (ground.footing != FOOTING_NONE) result.ground = ground;
     }
+    mover->carried_eps = mover->eps; /* the next move will know nothing of it */
 
     dvec down = dvec_is_zero(options->up) ? dvec_unit(delta) : dvec_scale(options->up, -1);
     if (options->drop) {

@@ -78,21 +78,24 @@ void mover_thicken(mover *mover, double eps)
         mover->thickness = mover->convex.radius = mover->form3.radius = least;
     }
     mover->skin = skin;
+    mover->began = mover->stood_off = mover->pos;
     mover_put(mover, mover->pos);
     scene_begin(&mover->scene, mover->scene.mover_slot);
 }
 
-/* Goes by what it touches, and by what it would meet first or else where it would end. */
+/* Goes by all that it comes near, up to what it would meet first or else where it would end. */
 static void thicken_for(mover *mover, dvec delta)
 {
+    scene *scene = &mover->scene;
     double eps = 0;
-    scene_clear_share(&mover->scene, mover_placed(mover), delta, mover->options.drop, &eps);
+    double clear = scene_clear_share(scene, mover_placed(mover), delta, mover->options.drop, &eps);
     if (eps == 0) eps = RELATIVE_EPS * dvec_magnitude(dvec_add(mover->pos, delta));
+    eps = greater(eps, scene_eps_along(scene, &mover->placed, dvec_scale(delta, clear)));
     eps = greater(eps, mover->eps);
     region near = region_grown(mover_region(mover), GROUND_REACH * eps);
-    scene_gather(&mover->scene, near);
-    for (size_t i = 0; i < mover->scene.obstacle_count; i++) {
-        const obstacle *obstacle = &mover->scene.obstacles[i];
+    scene_gather(scene, near);
+    for (size_t i = 0; i < scene->obstacle_count; i++) {
+        const obstacle *obstacle = &scene->obstacles[i];
         if (region_meets(&near, &obstacle->convex)) eps = greater(eps, obstacle->blocker->eps);
     }
     mover_thicken(mover, eps);
@@ -130,10 +133,12 @@ void mover_begin(mover *mover, uint32_t slot, dvec pos, dvec delta)
     scene_begin(&mover->scene, slot);
     view_placed_shape(&mover->scene.world->now, slot, mover->work, &mover->placed);
     take_shape(mover);
+    mover->carried_eps = mover->met_eps = 0;
     mover_put(mover, pos);
     if (UNLIKELY(mover->thickness <= mover->eps)) thicken_for(mover, delta);
     mover->least_level = least_level_of(mover);
     mover->hit_count = 0;
+    mover->heading = (dvec){0, 0, 0};
     mover->began_standing = false;
     gather_for(mover, delta);
 }
@@ -144,6 +149,8 @@ void mover_put(mover *mover, dvec pos)
     region region = mover_region(mover);
     if (mover->convex.in_2d) region.low.z = region.high.z = 0;
     mover->eps = RELATIVE_EPS * greater(dvec_magnitude(region.low), dvec_magnitude(region.high));
+    if (UNLIKELY(mover->skin > 0)) mover->eps = greater(mover->eps, mover->skin / LEAST_THICKNESS);
+    mover->carried_eps = greater(mover->carried_eps, mover->eps);
     mover->stamp++;
 }
 
@@ -195,21 +202,24 @@ static bool is_near(mover *mover, obstacle *obstacle, const region *core, double
     return mover_gap(mover, obstacle).distance <= reach;
 }
 
-obstacles mover_touched(mover *mover)
+void mover_find_touched(mover *mover)
 {
     scene *scene = &mover->scene;
-    if (mover->touched_stamp == mover->stamp) {
-        return (obstacles){scene->touched, mover->touched_count};
-    }
     double reach = (GROUND_REACH + 1) * mover->eps;
     region core = mover_core(mover);
-    region near = region_grown(core, mover->convex.radius + reach);
+    region near =
+        region_grown(core, mover->convex.radius + greater(reach, mover_widest_seam(mover)));
     mover_cover(mover, &near);
     size_t count = 0;
     size_t steps = 0;
+    const double furthest = greater(reach, mover_seam_reach(mover, scene->most_eps));
     for (size_t i = 0; i < scene->obstacle_count && !work_is_spent(mover->work); i++) {
         obstacle *next = &scene->obstacles[i];
-        if (!is_near(mover, next, &core, reach)) continue;
+        if (!is_near(mover, next, &core, furthest)) continue;
+        if (UNLIKELY(next->gap.distance > reach) &&
+            next->gap.distance > mover_seam_reach(mover, next->blocker->eps)) {
+            continue;
+        }
         size_t at = count++;
         for (; at > 0 && obstacle_goes_before(next, scene->touched[at - 1]); at--, steps++) {
             scene->touched[at] = scene->touched[at - 1];
@@ -219,7 +229,6 @@ obstacles mover_touched(mover *mover)
     work_spend(mover->work, scene->obstacle_count + steps / 4);
     mover->touched_stamp = mover->stamp;
     mover->touched_count = count;
-    return (obstacles){scene->touched, count};
 }
 
 obstacle *mover_touched_at(mover *mover, const surface *surface)

@@ -1,9 +1,14 @@
 /* One body on the move. The same code serves 2D and 3D, and every convex shape.
  *
- * The mover keeps no skin: it rests right on what blocks it, so it fits a gap of its own width. Two
- * rules keep it from catching on seams. A way that gets no more than an allowance of about eps into
- * something only grazes it. And where it is stopped, the surface is the plane that has the most of
- * what it touches behind it, which the hidden side of a seam never has.
+ * A mover of any thickness keeps no skin: it rests right on what blocks it, so it fits a gap of its
+ * own width. Two rules keep it from catching on seams. A way that gets no more than an allowance of
+ * about eps into something only grazes it. And where it is stopped, the surface is the plane that
+ * has the most of what it touches behind it, which the hidden side of a seam never has.
+ *
+ * Eps is not the same all along a way: it shrinks toward the origin, and each body has its own. So
+ * a mover that follows a flush surface can be further in it, or off it, than the eps of the place
+ * where it has got to. It keeps the larger eps until the move ends, and is then put right on the
+ * surface.
  *
  * Each file uses only those after it:
  *
@@ -12,6 +17,7 @@
  *   slide_step.c      up, forward and down, onto a ledge
  *   slide_ground.c    what it stands on
  *   slide_overlap.c   getting out of things, and coming to rest right on them
+ *   slide_thin.c      the same for a mover with no thickness
  *   slide_cast.c      going straight until something is in the way
  *   slide_mover.c     its shape and place, and what it touches there
  *   slide_scene.c, slide_planes.c, slide_convex.c
@@ -29,7 +35,15 @@
 enum {
     GROUND_REACH = 4, /* in eps: ground this near below is stood on */
     MAX_SLIDE_HITS = MAX_PLANES,
+    MAX_RESTS = 8, /* bodies that it comes to rest on at once */
 };
+
+/* In eps: how far a surface may stand proud of its neighbour's plane and be part of it. */
+#define SEAM_SLACK 2
+
+/* Normals with a dot product above this are of one surface, in which a curve may dip into a seam.
+ */
+#define ONE_SURFACE 0.98
 
 typedef struct move_options {
     dvec up; /* unit, or zero */
@@ -65,18 +79,22 @@ typedef struct mover {
     work *work;
     move_options options;
 
-    placed_shape placed; /* wherever mover_placed last put it */
-    convex convex;       /* at the origin, so that `pos` is its shift */
-    double size;         /* its greatest extent along an axis */
-    double thickness;    /* half of its least */
-    double skin;         /* what was added to that, for a shape with next to none */
-    double least_level;  /* the lowest dot product of `up` and a ground's normal */
+    placed_shape placed;   /* wherever mover_placed last put it */
+    convex convex;         /* at the origin, so that `pos` is its shift */
+    double size;           /* its greatest extent along an axis */
+    double thickness;      /* half of its least */
+    double skin;           /* what was added to that, for a shape with next to none */
+    dvec began, stood_off; /* with a skin: its place before and after making room for that */
+    double least_level;    /* the lowest dot product of `up` and a ground's normal */
 
     dvec pos;       /* rounded to float only at the end, so that many short legs do not drift */
-    double eps;     /* of its own coordinates there */
+    double eps;     /* of its own coordinates there, or the one that its skin was made for */
     uint64_t stamp; /* changes with `pos`, and when the scene is gathered anew */
     uint64_t touched_stamp;
     size_t touched_count;
+    double carried_eps;  /* its own largest on the way here, so it may be that deep in things */
+    double met_eps;      /* the largest of what it has met: it may be that far off what follows */
+    dvec heading;        /* of the last leg that it has gone in this move, or zero */
     bool began_standing; /* so a one-way face holds it even where another body lies on that */
 
     surface hits[MAX_SLIDE_HITS];
@@ -160,6 +178,10 @@ bool mover_push_out(mover *mover);
  */
 bool mover_lift_out(mover *mover);
 
+/* Where a seam has left it off the surface that it was following, which has this normal, takes it
+ * back along `way`, a unit vector. Returns whether it moved. */
+bool mover_close_up(mover *mover, dvec normal, dvec way);
+
 /* Sinks it far enough into the one-way obstacles beneath it that they will not hold it again. */
 void mover_drop_through(mover *mover, dvec down);
 
@@ -170,6 +192,16 @@ void mover_leave_inner_face(mover *mover, bool rising);
 /* Its place as floats, chosen so that it truly touches its ground and what it rests against. It has
  * come from `start`, and wished to go by `delta`. */
 carom_vec3 mover_settle(mover *mover, const support *ground, dvec start, dvec delta);
+
+/* ---- slide_thin.c ---- */
+
+/* Follows mover_begin. Takes a mover with a skin far enough off what it rests on for that to fit.
+ */
+void mover_stand_off(mover *mover);
+
+/* Finds the place near a mover with a skin where its bare shape touches those of `rests` that it
+ * safely can. False if there is none. This may end the life of every obstacle. */
+bool mover_rest_bare(mover *mover, const obstacle *const *rests, int count, carom_vec3 *pos);
 
 /* ---- slide_cast.c ---- */
 
@@ -228,7 +260,13 @@ typedef struct obstacles {
     size_t count;
 } obstacles;
 
-obstacles mover_touched(mover *mover);
+void mover_find_touched(mover *mover);
+
+static inline obstacles mover_touched(mover *mover)
+{
+    if (mover->touched_stamp != mover->stamp) mover_find_touched(mover);
+    return (obstacles){mover->scene.touched, mover->touched_count};
+}
 
 /* Of those, the nearest that has this id and part; or NULL. */
 obstacle *mover_touched_at(mover *mover, const surface *surface);
@@ -247,7 +285,19 @@ static inline region mover_region(const mover *mover)
 
 static inline double mover_pair_eps(const mover *mover, const blocker *blocker)
 {
-    return greater(mover->eps, blocker->eps);
+    return greater(mover->carried_eps, blocker->eps);
+}
+
+/* However large eps is elsewhere, what is further off than this is not touched for its sake. */
+static inline double mover_widest_seam(const mover *mover)
+{
+    return mover->size / 128;
+}
+
+/* How far a seam can have left it off a blocker that has this eps. */
+static inline double mover_seam_reach(const mover *mover, double eps)
+{
+    return lesser(SEAM_SLACK * greater(mover->met_eps, eps), mover_widest_seam(mover));
 }
 
 /* How deep it may be in an obstacle and still only touch it. */
@@ -264,6 +314,12 @@ static inline gap mover_gap(mover *mover, obstacle *obstacle)
 static inline bool mover_is_ground(const mover *mover, dvec normal)
 {
     return dvec_dot(normal, mover->options.up) >= mover->least_level;
+}
+
+/* Whether its last leg led away from a surface, by more than flush pieces differ. */
+static inline bool mover_heads_off(const mover *mover, dvec normal)
+{
+    return dvec_dot(normal, mover->heading) > 0x1p-10 * dvec_magnitude(mover->heading);
 }
 
 /* The tangent of the steepest ground, within reason. */
@@ -292,6 +348,21 @@ static inline bool is_same_surface(const surface *a, const surface *b)
 static inline bool obstacle_is_one_way(const obstacle *obstacle)
 {
     return !dvec_is_zero(obstacle->one_way);
+}
+
+/* Whether it blocks at a hit with this normal. A part and its body may each have a way. */
+static inline bool obstacle_admits(const obstacle *obstacle, dvec normal)
+{
+    if (!obstacle_is_one_way(obstacle)) return true;
+    const dvec body_way = obstacle->blocker->one_way;
+    return dvec_dot(normal, obstacle->one_way) > RELATIVE_EPS &&
+           (dvec_is_zero(body_way) || dvec_dot(normal, body_way) > RELATIVE_EPS);
+}
+
+/* Whether the mover, as last measured, is at a side of a one-way obstacle that blocks. */
+static inline bool is_one_way_top(const obstacle *obstacle)
+{
+    return obstacle_is_one_way(obstacle) && obstacle_admits(obstacle, obstacle->gap.normal);
 }
 
 static inline bool obstacle_goes_before(const obstacle *a, const obstacle *b)

@@ -5,7 +5,6 @@
 enum {
     PUSH_ROUNDS = 12,
     LONGEST_LIFT = 16, /* in depths: the way out of a narrow wedge is longer than the depth in it */
-    MAX_RESTS = 8,
 };
 
 /* In eps. Settling leaves the mover less deep than this, so one at rest stays put to the bit. */
@@ -60,6 +59,28 @@ bool mover_lift_out(mover *mover)
     double share;
     mover_advance(mover, shift, &share, NULL);
     return share > 0;
+}
+
+/* It goes by the furthest piece, since it may touch a nearer one only by a corner that it grazes.
+ */
+bool mover_close_up(mover *mover, dvec normal, dvec way)
+{
+    obstacles touched = mover_touched(mover);
+    double furthest = mover->eps;
+    for (size_t i = 0; i < touched.count; i++) {
+        const obstacle *next = touched.list[i];
+        const gap gap = next->gap;
+        if (gap.distance <= furthest || dvec_dot(gap.normal, normal) < ONE_SURFACE) continue;
+        if (gap.distance > mover_seam_reach(mover, next->blocker->eps)) continue;
+        if (mover_is_held_by(mover, next, gap.normal)) furthest = gap.distance;
+    }
+    if (LIKELY(furthest == mover->eps)) return false;
+    const dvec start = mover->pos;
+    double length = 2 * furthest / greater(-dvec_dot(way, normal), 0.125);
+    double share;
+    if (mover_advance(mover, dvec_scale(way, length), &share, NULL)) return share > 0;
+    mover_put(mover, start);
+    return false;
 }
 
 /* ---- Deep overlaps ---- */
@@ -172,15 +193,6 @@ static bool came_through_wall(mover *mover, dvec shift)
     return false;
 }
 
-/* In a wedge each push would undo part of the last, so it goes along the last surface instead. */
-static dvec way_out(gap overlap, dvec last_normal)
-{
-    double against = dvec_dot(overlap.normal, last_normal);
-    if (against >= 0 || against < -0.99) return dvec_scale(overlap.normal, -overlap.distance);
-    return dvec_scale(dvec_along(overlap.normal, last_normal, -against),
-                      -overlap.distance / (1 - against * against));
-}
-
 bool mover_push_out(mover *mover)
 {
     const dvec start = mover->pos;
@@ -191,7 +203,8 @@ bool mover_push_out(mover *mover)
     }
     dvec last_normal = {0, 0, 0};
     for (int round = 0; now.found && round < PUSH_ROUNDS; round++) {
-        mover_put(mover, dvec_add(mover->pos, way_out(now.deepest, last_normal)));
+        dvec shift = way_out(now.deepest.normal, -now.deepest.distance, last_normal);
+        mover_put(mover, dvec_add(mover->pos, shift));
         last_normal = now.deepest.normal;
         now = measure_overlap(mover, 1);
     }
@@ -206,6 +219,12 @@ bool mover_push_out(mover *mover)
 
 /* ---- Dropping through ---- */
 
+/* Surely too deep to be held, even once a skin has been taken off. */
+static double passing_depth(const mover *mover, const obstacle *obstacle)
+{
+    return 2 * (mover_allowance(mover, obstacle) + mover->skin);
+}
+
 void mover_drop_through(mover *mover, dvec down)
 {
     obstacles touched = mover_touched(mover);
@@ -213,8 +232,12 @@ void mover_drop_through(mover *mover, dvec down)
     for (size_t i = 0; i < touched.count; i++) {
         const obstacle *next = touched.list[i];
         double closing = -dvec_dot(next->gap.normal, down);
-        if (dvec_dot(next->gap.normal, next->one_way) <= 0 || closing <= 0) continue;
-        double needed = next->gap.distance + 2 * mover_allowance(mover, next);
+
+        /* A skin that straddles a sheet or an outline tells nothing by its normal. */
+        if (mover->skin > 0 && dvec_dot(next->one_way, down) < 0 && next->gap.distance < 0)
+            depth = greater(depth, passing_depth(mover, next));
+        if (!is_one_way_top(next) || closing <= 0) continue;
+        double needed = next->gap.distance + passing_depth(mover, next);
         depth = greater(depth, needed / greater(closing, 0.125));
     }
     double share;
@@ -228,8 +251,8 @@ void mover_leave_inner_face(mover *mover, bool rising)
     for (size_t i = 0; i < touched.count; i++) {
         const obstacle *next = touched.list[i];
         const gap gap = next->gap;
-        const double sunk = gap.distance + 2 * mover_allowance(mover, next);
-        if (dvec_dot(gap.normal, next->one_way) <= 0 || sunk <= 0) continue;
+        const double sunk = gap.distance + passing_depth(mover, next);
+        if (!is_one_way_top(next) || sunk <= 0) continue;
         if (!mover_is_ground(mover, gap.normal) || !convex_has_face(&next->convex, gap.normal))
             continue;
         if (!mover_is_passing(mover, next)) continue;
@@ -243,11 +266,45 @@ void mover_leave_inner_face(mover *mover, bool rising)
 /* ---- Coming to rest ---- */
 
 typedef struct rests {
-    const obstacle *list[MAX_RESTS]; /* one for each body; the ground's is first */
+    const obstacle *list[MAX_RESTS]; /* one for each body: the ground's, and then nearest first */
     int count;
     bool has_ground;
     bool in_pit;
 } rests;
+
+/* Whether the move leads away from a surface. A fall down a crease may, though it is pushed at it.
+ */
+static bool leads_off(const mover *mover, const support *ground, dvec normal, dvec delta)
+{
+    if (dvec_dot(normal, delta) > 0) return true;
+    return ground->footing == FOOTING_NONE && mover_heads_off(mover, normal);
+}
+
+/* The corner behind it at a seam is part of the surface that it is pressed to. */
+static bool is_leaving(const mover *mover, const support *ground, dvec normal, dvec start,
+                       dvec delta)
+{
+    if (!leads_off(mover, ground, normal, delta)) return false;
+    for (size_t i = 0; i < mover->hit_count; i++) {
+        dvec hit = mover->hits[i].normal;
+        if (dvec_dot(hit, normal) >= ONE_SURFACE && !leads_off(mover, ground, hit, delta))
+            return false;
+    }
+    return dvec_dot(normal, dvec_sub(mover->pos, start)) > mover->eps / 16;
+}
+
+static void sort_rests(rests *rests)
+{
+    for (int i = rests->has_ground + 1; i < rests->count; i++) {
+        const obstacle *next = rests->list[i];
+        int at = i;
+        for (; at > rests->has_ground && next->gap.distance < rests->list[at - 1]->gap.distance;
+             at--) {
+            rests->list[at] = rests->list[at - 1];
+        }
+        rests->list[at] = next;
+    }
+}
 
 static rests find_rests(mover *mover, const support *ground, dvec start, dvec delta)
 {
@@ -262,9 +319,8 @@ static rests find_rests(mover *mover, const support *ground, dvec start, dvec de
         gap gap = next->gap;
         if (gap.distance > mover->eps) continue;
         if (found.has_ground && next->blocker == found.list[0]->blocker) continue;
-        bool is_leaving = dvec_dot(gap.normal, delta) > 0 &&
-                          dvec_dot(gap.normal, dvec_sub(mover->pos, start)) > mover->eps / 16;
-        if (is_leaving || !mover_is_held_by(mover, next, gap.normal)) continue;
+        if (is_leaving(mover, ground, gap.normal, start, delta)) continue;
+        if (!mover_is_held_by(mover, next, gap.normal)) continue;
         if (found.count > 0 && found.list[found.count - 1]->blocker == next->blocker) {
             if (gap.distance < found.list[found.count - 1]->gap.distance) {
                 found.list[found.count - 1] = next;
@@ -273,6 +329,7 @@ static rests find_rests(mover *mover, const support *ground, dvec start, dvec de
             found.list[found.count++] = next;
         }
     }
+    sort_rests(&found);
     return found;
 }
 
@@ -345,8 +402,12 @@ static bool sink(mover *mover, const rests *rests, double depth, dvec *shift)
     }
     const dvec straight = *shift;
     double leeway = (rests->count == 1 ? GROUND_REACH : 1.5) * mover->eps;
-    return nearest_within(spaces, count, mover->eps * 0x1p-16, shift) &&
-           dvec_length(dvec_sub(*shift, straight)) <= leeway;
+    if (!nearest_within(spaces, count, mover->eps * 0x1p-16, shift)) return false;
+
+    /* Ground that was felt along a bank is reached along that. */
+    if (rests->count == 1 && rests->has_ground && dvec_length(*shift) <= leeway + mover->eps)
+        return true;
+    return dvec_length(dvec_sub(*shift, straight)) <= leeway;
 }
 
 /* In eps. Rounding leaves a gap as often as not, so the mover sinks ever deeper until it touches.
@@ -398,6 +459,10 @@ carom_vec3 mover_settle(mover *mover, const support *ground, dvec start, dvec de
     const carom_vec3 rounded = dvec_round(mover->pos);
     rests rests = find_rests(mover, ground, start, delta);
     carom_vec3 pos;
+    for (int count = UNLIKELY(mover->skin > 0) ? rests.count : 0; count > 0; count--) {
+        if (mover_rest_bare(mover, rests.list, count, &pos)) return pos;
+        rests = find_rests(mover, ground, start, delta);
+    }
     /* Where it cannot touch them all, it gives up the last. */
     for (; rests.count > 0; rests.count--) {
         if (rest_on(mover, &rests, &pos)) return pos;

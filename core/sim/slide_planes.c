@@ -29,6 +29,13 @@ bool nearest_within(const half_space *spaces, int count, double slack, dvec *poi
     return solve(spaces, count, slack, fixed, 0, point);
 }
 
+dvec way_out(dvec normal, double depth, dvec last_normal)
+{
+    double against = dvec_dot(normal, last_normal);
+    if (against >= 0 || against < -0.99) return dvec_scale(normal, depth);
+    return dvec_scale(dvec_along(normal, last_normal, -against), depth / (1 - against * against));
+}
+
 bool planes_add(planes *planes, dvec normal)
 {
     for (int i = 0; i < planes->count; i++) {
@@ -39,12 +46,18 @@ bool planes_add(planes *planes, dvec normal)
     return true;
 }
 
-/* `otherwise` is known to be within them, should rounding defeat the search. */
+/* `otherwise` is known to be within them, should rounding defeat the search. Among planes that all
+ * but share a line, that can also show as an answer further off than `otherwise`. */
 static dvec clip(const half_space *spaces, int count, dvec wish, dvec otherwise)
 {
     double slack = SAME_WAY * dvec_magnitude(wish);
-    if (!nearest_within(spaces, count, slack / 16, &wish)) return otherwise;
-    return dvec_magnitude(wish) > slack ? wish : (dvec){0, 0, 0};
+    dvec way = wish;
+    if (!nearest_within(spaces, count, slack / 16, &way)) return otherwise;
+    dvec lost = dvec_sub(way, wish);
+    dvec most = dvec_sub(otherwise, wish);
+    if (dvec_dot(lost, lost) > dvec_dot(most, most) + slack * dvec_magnitude(wish))
+        return otherwise;
+    return dvec_magnitude(way) > slack ? way : (dvec){0, 0, 0};
 }
 
 static void spaces_of(const planes *walls, half_space *spaces)

@@ -29,6 +29,10 @@ static inline dvec level_part(dvec v, dvec up)
     return dvec_along(v, up, -dvec_dot(v, up));
 }
 
+/* The push that undoes a depth along `normal`. In a wedge it would undo part of the last push, so
+ * there it goes along the last surface instead. */
+dvec way_out(dvec normal, double depth, dvec last_normal);
+
 /* The nearest to `wish` that leads into none of them. */
 dvec planes_clip(const planes *walls, dvec wish);
 

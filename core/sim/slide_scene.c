@@ -6,7 +6,11 @@
 #include "query/pairs.h"
 #include "shape/parts.h"
 
-enum { BLOCKER_WORK = 8, OBSTACLE_WORK = 8 };
+enum {
+    BLOCKER_WORK = 8,
+    OBSTACLE_WORK = 8,
+    NEAR_REACH = 6, /* in eps: more than a skin, at its corner, and the graze that a sweep allows */
+};
 
 carom_status scene_open(scene *scene, scratch *memory, const carom_world *world,
                         const carom_filter *filter)
@@ -25,6 +29,7 @@ void scene_begin(scene *scene, uint32_t mover_slot)
     scene->mover_slot = mover_slot;
     scene->covered = region_grown((region){{0, 0, 0}, {0, 0, 0}}, -INFINITY);
     scene->blocker_count = 0;
+    scene->most_eps = 0;
     scene->obstacle_count = 0;
 }
 
@@ -94,6 +99,7 @@ static carom_status gather_blockers(scene *scene, carom_aabb3 box)
     if (!scene->blockers) return context_out_of_memory(context);
     for (size_t i = 0; i < found.count; i++) {
         load_blocker(scene, (uint32_t)found.keys[i], &scene->blockers[i]);
+        scene->most_eps = greater(scene->most_eps, scene->blockers[i].eps);
     }
     scene->blocker_count = found.count;
     return CAROM_OK;
@@ -228,6 +234,22 @@ typedef struct long_way {
     double share, eps;
 } long_way;
 
+/* The side of a one-way body counts too, as it may be only the lip of a seam. Once the mover is at
+ * the body or in it, the body's own rule holds, so that a long way through it can still be skipped.
+ */
+static bool sweep_blocker(const long_way *way, const blocker *blocker, narrow_impact *impact)
+{
+    const narrow_phase *narrow = way->scene->world->narrow;
+    work *work = &way->scene->context->work;
+    narrow_sweep sweep = {.delta = way->delta, .max_t = 1};
+    sweep.one_way_parts = way->drop ? ONE_WAY_PARTS_PASSED : ONE_WAY_PARTS_IGNORED;
+    if (!narrow->sweep(way->mover, &blocker->placed, &sweep, work, impact)) return false;
+    if (way->drop || impact->t > 0) return true;
+    sweep.one_way = blocker->one_way;
+    sweep.one_way_parts = ONE_WAY_PARTS_OBEYED;
+    return narrow->sweep(way->mover, &blocker->placed, &sweep, work, impact);
+}
+
 static double sweep_found(void *user, uint32_t *slots, size_t count)
 {
     long_way *way = user;
@@ -238,11 +260,8 @@ static double sweep_found(void *user, uint32_t *slots, size_t count)
         blocker found;
         load_blocker(scene, slots[i], &found);
         if (way->drop && !dvec_is_zero(found.one_way)) continue;
-        narrow_sweep sweep = {.delta = way->delta, .max_t = 1, .one_way = found.one_way};
-        if (way->drop) sweep.one_way_parts = ONE_WAY_PARTS_PASSED;
         narrow_impact impact;
-        if (!scene->world->narrow->sweep(way->mover, &found.placed, &sweep, work, &impact))
-            continue;
+        if (!sweep_blocker(way, &found, &impact)) continue;
         if (impact.t > way->share || (impact.t == way->share && found.eps <= way->eps)) continue;
         way->share = impact.t;
         way->eps = found.eps;
@@ -261,4 +280,45 @@ double scene_clear_share(scene *scene, const placed_shape *mover, dvec delta, bo
     view_cast(&scene->world->now, &cast);
     *eps = way.eps;
     return way.share;
+}
+
+static double graze_found(void *user, uint32_t *slots, size_t count)
+{
+    long_way *way = user;
+    const scene *scene = way->scene;
+    work *work = &scene->context->work;
+    const dvec low = dvec_of(way->mover->box.min);
+    const dvec half = dvec_scale(dvec_sub(dvec_of(way->mover->box.max), low), 0.5);
+    const affine middle = affine_shift(dvec_add(low, half));
+    for (size_t i = 0; i < count; i++) {
+        if (!blocks(scene, slots[i])) continue;
+        blocker found;
+        load_blocker(scene, slots[i], &found);
+        if (found.eps <= way->eps) continue;
+
+        placed_shape ball;
+        placed_shape_of_ball(&ball, scene->world->dims, &middle,
+                             (float)(dvec_length(half) + NEAR_REACH * found.eps));
+        narrow_sweep sweep = {.delta = way->delta, .max_t = 1};
+        sweep.one_way_parts = ONE_WAY_PARTS_IGNORED;
+        narrow_impact impact;
+        if (scene->world->narrow->sweep(&ball, &found.placed, &sweep, work, &impact))
+            way->eps = found.eps;
+    }
+    return work_spend(work, count * BLOCKER_WORK) ? 1 : -1;
+}
+
+double scene_eps_along(scene *scene, const placed_shape *mover, dvec delta)
+{
+    long_way way = {scene, mover, delta, false, 1, 0};
+    cast cast = {.take = graze_found, .user = &way, .work = &scene->context->work};
+    region around = {dvec_of(mover->box.min), dvec_of(mover->box.max)};
+    const double reach = dvec_length(dvec_sub(around.high, around.low));
+    const double most_eps =
+        placed_shape_eps(mover) +
+        RELATIVE_EPS * (reach + dvec_magnitude(delta) + scene->world->filters.widest);
+    around = region_grown(around, reach + NEAR_REACH * most_eps);
+    cast_aim_box(&cast, box_around(around, mover->dims), (dvec){0, 0, 0}, delta);
+    view_cast(&scene->world->now, &cast);
+    return way.eps;
 }

@@ -61,6 +61,7 @@ typedef struct scene {
     region covered;    /* all that meets this has been gathered */
     blocker *blockers; /* by id */
     size_t blocker_count;
+    double most_eps; /* of theirs */
     obstacle *obstacles;
     size_t obstacle_count;
     obstacle **touched; /* room for as many, for the mover's use */
@@ -129,5 +130,9 @@ void scene_gather(scene *scene, region region);
  * `eps` gets that of what it hits, or 0. With `drop`, one-way bodies are passed through. */
 double scene_clear_share(scene *scene, const placed_shape *mover, dvec delta, bool drop,
                          double *eps);
+
+/* The largest eps of the blockers that come within a few of theirs of `mover` on its way, or 0.
+ * It could slip down a crack between two of them without touching either. */
+double scene_eps_along(scene *scene, const placed_shape *mover, dvec delta);
 
 #endif

@@ -12,9 +12,10 @@ enum {
 typedef struct journey {
     mover *mover;
     dvec up;
-    dvec wish;   /* for the whole move; level once it is walking */
-    double left; /* the share of the move still to go */
-    dvec rest;   /* of the leg on which it got here */
+    dvec wish;    /* for the whole move; level once it is walking */
+    double left;  /* the share of the move still to go */
+    dvec rest;    /* of the leg on which it got here */
+    dvec heading; /* that leg's whole way */
     bool rising;
     bool walking; /* it has stood on something, which took its fall */
     double walked;
@@ -195,7 +196,10 @@ static void follow_legs(journey *journey)
         double length = leg.share * dvec_magnitude(way);
         journey->left *= 1 - leg.share;
         journey->walked += journey->walking ? length : 0;
-        if (leg.share > 0) journey->rest = dvec_scale(way, 1 - leg.share);
+        if (leg.share > 0) {
+            journey->heading = way;
+            journey->rest = dvec_scale(way, 1 - leg.share);
+        }
         if (length > 2 * mover->eps && journey->left > 0) forget_planes(journey);
 
         /* Landing changes the wish, which may then no longer lead into what was met. */
@@ -207,6 +211,9 @@ static void follow_legs(journey *journey)
             } else if (mover_is_ground(mover, leg.met.normal)) {
                 planes_add(&journey->grounds, leg.met.normal);
             }
+        } else if (leg.stopped && dvec_is_zero(journey->up)) {
+            /* Dropping back onto the surface from the lip of a seam would count as a turn. */
+            planes_add(&journey->walls, leg.met.normal);
         }
         stalls = dvec_magnitude(dvec_sub(mover->pos, start)) > 2 * mover->eps ? 0 : stalls + 1;
     }
@@ -216,7 +223,7 @@ static void journey_begin(journey *journey, mover *mover, dvec delta, const supp
 {
     journey->mover = mover;
     journey->up = mover->options.up;
-    journey->wish = journey->rest = delta;
+    journey->wish = journey->rest = journey->heading = delta;
     journey->left = 1;
     journey->rising = is_rising(delta, journey->up);
     journey->walking = false;
@@ -278,11 +285,29 @@ static void stand_if_wedged(journey *journey)
     journey->ground.surface.normal = journey->up;
 }
 
+/* The last leg ran along its ground and its walls, which a seam may have set back a little. */
+static void close_up(journey *journey)
+{
+    mover *mover = journey->mover;
+    const dvec up = journey->up;
+    bool has_moved = journey->walking && journey->ground.footing == FOOTING_NONE &&
+                     mover_close_up(mover, journey->foothold.support.slope, dvec_scale(up, -1));
+    for (int i = 0; i < journey->walls.count; i++) {
+        const dvec normal = journey->walls.normals[i];
+        if (mover_heads_off(mover, normal)) continue;
+        dvec out = journey->walking ? dvec_unit(level_part(normal, up)) : normal;
+        has_moved |= mover_close_up(mover, normal, dvec_scale(out, -1));
+    }
+    if (has_moved) journey->ground = support_here(journey);
+}
+
 foothold mover_travel(mover *mover, dvec delta, support *ground)
 {
     journey journey;
     journey_begin(&journey, mover, delta, ground);
     follow_legs(&journey);
+    mover->heading = journey.heading;
+    close_up(&journey);
     if (journey.ground.footing == FOOTING_NONE) {
         if (!journey.walking) {
             stand_if_wedged(&journey);

@@ -128,6 +128,13 @@ static void count_stroke(carom_world *world, uint32_t slot, const affine *place)
     world_cores(world)[slot].flags |= BODY_STROKED;
 }
 
+static void count_width(carom_world *world, const bounds *box)
+{
+    float width =
+        box->max[0] - box->min[0] + (box->max[1] - box->min[1]) + (box->max[2] - box->min[2]);
+    if (width > world->filters.widest && width < BOUNDLESS) world->filters.widest = width;
+}
+
 static void refresh_at(carom_world *world, uint32_t slot, body *own, const affine *place,
                        bool under_active)
 {
@@ -137,6 +144,7 @@ static void refresh_at(carom_world *world, uint32_t slot, body *own, const affin
     bounds box;
     if (body_bounds(own, place, world->dims, &box)) {
         index_body(world, slot, &box);
+        count_width(world, &box);
         if (own->extra->stroke_width > 0) count_stroke(world, slot, place);
     } else {
         world_unindex(world, slot);

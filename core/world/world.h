@@ -60,6 +60,7 @@ typedef struct filter_summary {
     uint32_t unshared_layers, unshared_masks; /* the bits that some body lacked */
     uint32_t flags;                           /* the bits that some body had */
     bool has_scenery;                         /* planes or meshes */
+    float widest; /* none but a plane is longer than this, however it is rotated */
 } filter_summary;
 
 /* See bulk_moves.h. */

@@ -535,12 +535,12 @@ static void assert_hash(int dims, uint64_t pinned)
 
 TEST(a_match_in_2d)
 {
-    assert_hash(2, 0x26022EFF4CE05B31u);
+    assert_hash(2, 0x64CF5745B37E0320u);
 }
 
 TEST(a_match_in_3d)
 {
-    assert_hash(3, 0x23E787C6505BEB53u);
+    assert_hash(3, 0xB0619E170C75B49Du);
 }
 
 int main(void)

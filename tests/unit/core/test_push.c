@@ -182,6 +182,52 @@ VARIED(a_row_is_shoved_at_any_speed_and_ends_in_touch)
     }
 }
 
+/* A shield that reaches `out` past the character's back, toward the ram. */
+static void add_shield(stage *stage, rng *rng, carom_id owner, double out)
+{
+    const float back = (float)-(STAGE_RADIUS + out);
+    const carom_shape shapes[] = {
+        {CAROM_SHAPE_BOX, .half = {-back / 2, 0.3f, 0.3f}},
+        {CAROM_SHAPE_CAPSULE, 0.1f, .a = {back + 0.1f, 0, 0}, .b = {0, 0, 0}},
+        {CAROM_SHAPE_SEGMENT, .a = {back, -0.3f, 0}, .b = {back, 0.3f, 0}}};
+    carom_body shield = carom_body_default(50 + owner);
+    shield.shape = shapes[rng_below(rng, 3)];
+    shield.pos.x = shield.shape.type == CAROM_SHAPE_BOX ? back / 2 : 0;
+    shield.parent = owner;
+    shield.layer = LAYER_CHARACTER;
+    stage_add(stage, shield, false);
+}
+
+VARIED(a_row_is_shoved_by_the_hitboxes_that_stick_out_of_it)
+{
+    make_flat(stage);
+    carom_id ram = add_ram(stage, rng);
+    stage_floor(stage);
+    double outs[4] = {0};
+    for (carom_id id = 0; id < 4; id++) {
+        add_character(stage, id, (dvec){1.5 * id, 0, 0});
+        if (id == 0 || rng_below(rng, 4) == 0) continue;
+        outs[id] = rng_below(rng, 3) ? rng_real(rng, 0.05, 0.5) : 0.01;
+        add_shield(stage, rng, id, outs[id]);
+    }
+    const double way = rng_real(rng, 4, 20);
+    const int pushes = rng_below(rng, 2) ? 1 : 12;
+    for (int i = 0; i < pushes; i++)
+        EXPECT(!push_by(stage, ram, (dvec){way / pushes, 0, 0}).crushed);
+    double x = way - 1;
+    for (carom_id id = 0; id < 4; id++) {
+        expect_at(stage, id, (dvec){x + outs[id], 0, 0}, 4 * id * stage->eps);
+        x += outs[id] + 2 * STAGE_RADIUS;
+        stage_slide(stage, id, nowhere, 0);
+        EXPECT(stage->last.pushed_by_count == 0);
+    }
+
+    /* Against a wall the row jams at the same length. */
+    stage_box(stage, (dvec){x, -1, -9}, (dvec){x + 1, 4, 9}, false);
+    EXPECT(push_by(stage, ram, (dvec){0.7, 0, 0}).crushed == 1);
+    expect_at(stage, 0, (dvec){way - 1 + STAGE_RADIUS, 0, 0}, 12 * stage->eps);
+}
+
 VARIED(a_plough_lifts_a_character_no_further_than_it_must)
 {
     stage->figure = FIGURE_BOX;
@@ -423,6 +469,7 @@ int main(void)
         cmocka_unit_test(a_rider_is_not_held_back_by_one_who_is_shoved_away),
         cmocka_unit_test(a_fast_lift_keeps_its_rider_apart_from_one_below),
         cmocka_unit_test(a_row_is_shoved_at_any_speed_and_ends_in_touch),
+        cmocka_unit_test(a_row_is_shoved_by_the_hitboxes_that_stick_out_of_it),
         cmocka_unit_test(a_plough_lifts_a_character_no_further_than_it_must),
         cmocka_unit_test(a_character_is_shoved_up_a_ramp_and_over_its_crest),
         cmocka_unit_test(a_one_way_lift_picks_up_only_who_is_above),

@@ -230,8 +230,9 @@ typedef struct move {
     const bot *bot; /* as it was before */
     dvec velocity, from, to, kept;
     bool drop, hit_a_wall;
-    bool began_in_ground; /* a tile map, whose other one-way cells it may be passing through */
-    double highest_hit;   /* the greatest part along y of any hit's normal */
+    bool began_in_map; /* the tile map that was its ground */
+    bool hit_a_bank;   /* a wall that leans back */
+    bool hit_a_ground; /* so it stood, if only in passing */
 } move;
 
 static void require(const move *move, bool holds, const char *fault)
@@ -278,6 +279,8 @@ static void check_it_went_through_nothing(const move *move)
     const stage *stage = &move->level->stage;
     const dvec here = {0, 0, 0};
     require(move, !stage->last.stuck && stage->last.pushed_by_count == 0, "began inside something");
+
+    /* Not by `overlaps`: at a crease of a mesh its way out can be far longer than the depth. */
     carom_sweep_hit inside;
     assert_int_equal(carom_view_sweep(stage->context, carom_world_now(stage->world),
                                       &(carom_probe){CAROM_PROBE_BODY, .id = move->bot->id},
@@ -291,9 +294,15 @@ static void check_it_went_through_nothing(const move *move)
                                         &(carom_filter){.mask = LAYER_SOLID}, &hits),
                      CAROM_OK);
     require(move, hits.count == 0 && move->to.y > -0.5, "went through the level");
-    /* A bank may turn a bot that has left its platform back under it. */
     if (move->bot->ground == CAROM_NONE || move->drop || move->velocity.y > 0) return;
-    if (move->began_in_ground || (move->hit_a_wall && move->to.y < move->from.y)) return;
+
+    /* One-way cells that meet only at an edge are not flush, so it can stand on one while it passes
+     * through the other. The depth is that in the whole map. */
+    if (move->began_in_map) return;
+
+    /* A bot that walks off its platform onto a bank slides down that, back under the platform. */
+    if (move->hit_a_bank && move->to.y < move->from.y && stage->last.ground.id != move->bot->ground)
+        return;
     bool is_above = depth_in(move, here, LAYER_ONE_WAY, move->bot->ground) <= stage->eps;
     require(move, is_above, "sank into its one-way ground");
 }
@@ -326,11 +335,8 @@ static void check_its_walk(const move *move)
     }
     dvec went = {move->to.x - move->from.x, 0, move->to.z - move->from.z};
     if (length == 0) {
-        /* A lift may leave a bot just short of the bottom of a pit, which already counts as it. */
-        if (level->lift_count && move->hit_a_wall && dvec_length(went) <= 32 * stage->eps) return;
-        /* On a tip, or a curve at the very limit of the slope, rounding may take its ground. */
-        bool fell_off = !level->gentle && !stage_is_grounded(stage);
-        require(move, fell_off || dvec_length(went) <= 2 * stage->eps, "slipped");
+        require(move, dvec_length(went) <= 2 * stage->eps, "slipped");
+        require(move, stage_is_grounded(stage), "lost its ground where it stood");
         return;
     }
     dvec heading = dvec_unit(stride);
@@ -340,10 +346,18 @@ static void check_its_walk(const move *move)
         double aside = dvec_length(dvec_along(went, heading, -ahead));
         require(move, !level->gentle || aside <= 8 * stage->eps, "left its heading");
     } else if (dvec_length(went) <= stage->eps && length > 16 * stage->eps) {
+        /* A whole stride may take it right past a thin edge, so shorter ones are tried too. */
         double depth = depth_in(move, (dvec){stride.x, length, stride.z}, ~0u, CAROM_NONE);
         for (int shorter = 1; shorter <= 64; shorter *= 4) {
             depth =
                 greater(depth, depth_in(move, dvec_scale(stride, 1.0 / shorter), ~0u, CAROM_NONE));
+        }
+
+        /* At the end of its ground it also stops for a bank below, which would slide it back. */
+        if (depth_in(move, (dvec){stride.x, -8 * stage->eps, stride.z}, ~0u, CAROM_NONE) == 0 &&
+            move->hit_a_bank) {
+            depth = greater(
+                depth, depth_in(move, (dvec){stride.x, -3 * length, stride.z}, ~0u, CAROM_NONE));
         }
         require(move, depth > stage->eps / 4, "stuck at a wall that is not there");
     }
@@ -352,8 +366,8 @@ static void check_its_walk(const move *move)
 static void check_its_height(const move *move, bot *bot)
 {
     const stage *stage = &move->level->stage;
-    bool grounded = stage_is_grounded(stage) || move->highest_hit > 0.7;
-    if (grounded) {
+    bool grounded = stage_is_grounded(stage);
+    if (grounded || move->hit_a_ground) {
         double rise = greater(move->kept.y, 0);
         bot->reach = move->to.y + rise * rise / (2 * STAGE_GRAVITY);
     }
@@ -361,6 +375,9 @@ static void check_its_height(const move *move, bot *bot)
     bot->reach = greater(bot->reach, lesser(move->to.y, move->from.y + step));
     require(move, move->to.y <= bot->reach + 0.01 + 16 * stage->eps, "gained height");
 
+    /* A slide that ends in the air may have led uphill first, from where it stood or landed. */
+    grounded |= move->bot->ground != CAROM_NONE;
+    grounded |= move->hit_a_ground && move->to.y > move->from.y + 4 * stage->eps;
     if (grounded || move->velocity.y > 0 || bot->aloft == HANG_TICKS) {
         require(move, bot->aloft < HANG_TICKS || grounded || move->to.y < bot->hang_from - 5e-4,
                 "hangs");
@@ -411,19 +428,21 @@ static dvec steer(level *level, bot *bot)
 static void play_bot(level *level, bot *bot)
 {
     stage *stage = &level->stage;
-    move move = {.level = level, .velocity = steer(level, bot), .highest_hit = -1};
+    move move = {.level = level, .velocity = steer(level, bot)};
     const struct bot before = *bot;
     move.bot = &before;
     move.from = stage_feet(stage, bot->pos);
     stage->options.drop = move.drop = rng_below(&level->rng, 100) == 0;
-    move.began_in_ground =
-        bot->ground != CAROM_NONE &&
-        depth_in(&move, (dvec){0, 0, 0}, LAYER_ONE_WAY, bot->ground) > stage->eps;
+    move.began_in_map = bot->ground != CAROM_NONE &&
+                        stage_get(stage, bot->ground).shape.type == CAROM_SHAPE_TILES &&
+                        depth_in(&move, (dvec){0, 0, 0}, LAYER_ONE_WAY, bot->ground) > stage->eps;
     move.to = stage_slide(stage, bot->id, move.velocity, STAGE_DT);
     move.kept = scene_vec(stage, dvec_of(stage->last.velocity));
     move.hit_a_wall = stage_hit_a_wall(stage);
     for (size_t i = 0; i < stage->last.hit_count; i++) {
-        move.highest_hit = greater(move.highest_hit, stage_level(stage, stage->last.hits[i]));
+        double upward = stage_level(stage, stage->last.hits[i]);
+        move.hit_a_bank |= upward > 0.01 && upward < 0.7072;
+        move.hit_a_ground |= upward > 0.7068;
     }
 
     check_it_went_through_nothing(&move);
@@ -464,8 +483,18 @@ static void check_its_ride(const move *move, const lift *lift, dvec way)
     bool pairs = false;
     for (carom_id id = lift->id; id <= lift->last_id; id++)
         pairs |= stage_pairs(stage, bot->id, id);
-    require(move, pairs || lift->spin != 0, "does not pair with its lift");
+    require(move, pairs, "does not pair with its lift");
     rides++;
+}
+
+/* A lift that goes away may have been one side of its pit, or the foot of the ledge that it was on.
+ */
+static carom_id ground_of(stage *stage, carom_id id)
+{
+    stage->options.drop = stage->options.apply = false;
+    stage_slide(stage, id, (dvec){0, 0, 0}, 0);
+    stage->options.apply = true;
+    return stage->last.ground.id;
 }
 
 static void play_lift(level *level, lift *lift, bot *bots)
@@ -492,7 +521,10 @@ static void play_lift(level *level, lift *lift, bot *bots)
         } else {
             shoves += has_moved;
         }
-        if (!has_moved) continue;
+        if (!has_moved) {
+            if (bot->ground != CAROM_NONE) bot->ground = ground_of(stage, bot->id);
+            continue;
+        }
         bot->pos = pos;
         bot->reach += greater(move.to.y - move.from.y, 0);
         bot->aloft = 0;
@@ -542,10 +574,19 @@ TEST(no_bot_hangs_falls_through_sticks_or_gains_height)
     assert_true(levels < 20 || (rides > 200 && shoves > 10));
 }
 
+TEST(nor_on_levels_with_rare_places)
+{
+    play_level(229);  /* a crest beside a bank, which only just holds a hull */
+    play_level(312);  /* a rim that is a few eps down a bank */
+    play_level(2901); /* three walls of a pit, all but in line */
+    play_level(3967); /* a crease so gentle that a tick's fall is less than eps */
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(no_bot_hangs_falls_through_sticks_or_gains_height),
+        cmocka_unit_test(nor_on_levels_with_rare_places),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
