@@ -46,7 +46,8 @@ let lastId = 0;
 let block = new Uint8Array(BLOCK_SIZE);
 let used = 0;
 
-function encode(value: unknown): Span {
+/** Gives `last`, made longer, if the bytes can lie right behind it. */
+function encode(value: unknown, last?: Span): Span {
   const bytes = encoder.encodeSharedRef(value);
   const size = bytes.length;
   if (size > BLOCK_SIZE / 2) {
@@ -56,7 +57,11 @@ function encode(value: unknown): Span {
   }
   if (used + size > BLOCK_SIZE) [block, used] = [new Uint8Array(BLOCK_SIZE), 0];
   block.set(bytes, used);
-  return new Span(block, used, (used += size));
+  const start = used;
+  used += size;
+  if (last?.block !== block || last.end !== start) return new Span(block, start, used);
+  last.end = used;
+  return last;
 }
 
 /** For callers whom no compiler has checked. An array would give keys such as "0". */
@@ -102,11 +107,9 @@ export function encodeOp(
   args?: object,
   more?: object,
 ): Span {
-  const span = encode([method.name, wireArguments(method, args, more)]);
-  if (!last) return span;
-  if (last.block !== span.block || last.end !== span.start) return (last.next = span);
-  last.end = span.end;
-  return last;
+  const span = encode([method.name, wireArguments(method, args, more)], last);
+  if (last && last !== span) last.next = span;
+  return span;
 }
 
 export function encodeBatch(

@@ -24,11 +24,14 @@ export class Router {
 
   constructor(cluster: Cluster) {
     this.cluster = cluster;
-    const shared = { deadlines: new Deadlines(cluster.timeout), onDetour: () => this.detours++ };
-    this.#worldQueues = new QueueTable((world) => new RequestQueue(cluster, { ...shared, world }));
-    this.#nodeQueues = new QueueTable((node) => {
-      return new RequestQueue(cluster, node === ANY_NODE ? shared : { ...shared, node });
-    });
+    const deadlines = new Deadlines(cluster.timeout);
+    const onDetour = () => this.detours++;
+    const queueFor = (world?: string, node?: string) =>
+      new RequestQueue(cluster, { world, node, deadlines, onDetour });
+    this.#worldQueues = new QueueTable((world) => queueFor(world));
+    this.#nodeQueues = new QueueTable((node) =>
+      node === ANY_NODE ? queueFor() : queueFor(undefined, node),
+    );
   }
 
   toWorld(world: string, request: Request, message: Message): Promise<unknown> {
