@@ -21,6 +21,7 @@ struct carom_context {
     uint32_t results; /* the latter */
     buffer buffers[CONTEXT_BUFFERS]; /* taken only through scratch.h */
     char error[200];
+    uintptr_t warmed; /* the address of a world: see world_warm */
 };
 
 /* Sets the error's text, and returns `status`. */

@@ -1,6 +1,7 @@
 /* carom_world_slide: checking, moving the bodies in turn, and undoing it all if the call fails. */
 #include "base/sort.h"
 #include "sim/slide_mover.h"
+#include "world/warm.h"
 #include "world/move.h"
 
 #define EIGHTH_TURN 0.7853981633974483
@@ -232,6 +233,7 @@ carom_status carom_world_slide(carom_context *context, carom_world *world, const
                                const carom_slide_options *options, const carom_slide **results)
 {
     const carom_slide_options chosen = options ? *options : carom_slide_options_default();
+    world_warm(context, world);
     SCRATCH_SCOPE(working, context);
     RESULT_SCOPE(returned, context);
     slide_batch call; /* too large to clear */
