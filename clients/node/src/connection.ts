@@ -100,10 +100,7 @@ export class Connection {
       keepAlive: true,
       keepAliveInitialDelay: KEEP_ALIVE_MS,
       autoSelectFamily: true,
-    });
-    this.#socket.on("data", (bytes) => {
-      this.#silentSince = performance.now();
-      this.#inbox.add(bytes);
+      onread: { buffer: () => this.#inbox.room(), callback: (size) => this.#read(size) },
     });
     this.#socket.on("error", (error: NodeJS.ErrnoException) => {
       this.#failOnceDrained(() => error.code ?? error.message, error);
@@ -185,6 +182,12 @@ export class Connection {
 
   #badReply(reason: string): CaromError {
     return new CaromError("bad_reply", `${this.#address} sent ${reason}`);
+  }
+
+  #read(size: number): boolean {
+    this.#silentSince = performance.now();
+    this.#inbox.received(size);
+    return true;
   }
 
   /** The answers that came before the end still count. */

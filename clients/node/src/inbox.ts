@@ -1,6 +1,9 @@
 // A connection's incoming bytes, on their way to the decoder.
 import { newDecoder } from "./decode.js";
 
+const BLOCK_SIZE = 1 << 20;
+/** A frame's answers fit, and the decoder is faster if it never meets half of one. */
+const LEAST_ROOM = 256 << 10;
 /** About what can be copied in a millisecond. */
 const BYTES_A_MS = 1 << 20;
 /** Up to here, an unfinished message costs too little to be worth a wait. */
@@ -14,6 +17,7 @@ const SMALL_MESSAGE = 128 << 10;
 export class Inbox {
   /** Resolves after `end`, once all messages are delivered. Rejects if one cannot be decoded. */
   readonly drained: Promise<void>;
+  #room = new Uint8Array(0);
   #held: Uint8Array[] = [];
   #heldSize = 0;
   /** What the decoder was given since it last finished a message. */
@@ -26,10 +30,18 @@ export class Inbox {
     this.drained = this.#decode(deliver);
   }
 
-  /** Results may refer to `bytes`, so they must not be overwritten. */
-  add(bytes: Uint8Array): void {
-    this.#held.push(bytes);
-    this.#heldSize += bytes.length;
+  /** Where to read to. The decoder keeps views of what it was given, so no byte is used twice. */
+  room(): Uint8Array {
+    if (this.#room.length < LEAST_ROOM) {
+      this.#room = new Uint8Array(Buffer.allocUnsafeSlow(BLOCK_SIZE).buffer);
+    }
+    return this.#room;
+  }
+
+  received(size: number): void {
+    this.#held.push(this.#room.subarray(0, size));
+    this.#room = this.#room.subarray(size);
+    this.#heldSize += size;
     if (this.#unfinished <= SMALL_MESSAGE || this.#heldSize >= this.#unfinished) this.#wake();
     else if (!this.#waiting) {
       this.#waiting = true;

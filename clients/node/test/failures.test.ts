@@ -25,7 +25,7 @@ test("messages are found wherever the bytes are cut", async () => {
     const taken: unknown[] = [];
     const inbox = new Inbox((message) => taken.push(plain(message)));
     for (let at = 0; at < stream.length; at += step) {
-      inbox.add(stream.subarray(at, at + step));
+      inbox.received(stream.copy(inbox.room(), 0, at, at + step));
       if (step > 1 || at < 3000) await Promise.resolve();
     }
     inbox.end();
