@@ -8,7 +8,7 @@ bool engine_start(void);
 /* Where to write a request of `size` bytes. NULL when out of memory. */
 void *engine_reserve(size_t size);
 /* Runs the request, and returns the size of its reply, which is at engine_reply(). */
-size_t engine_answer(size_t size);
+size_t engine_answer(size_t size, bool compact);
 const void *engine_reply(void);
 /* Frees the request and the reply. */
 void engine_trim(void);
@@ -38,8 +38,9 @@ void *engine_reserve(size_t size)
     return proto_buffer_reserve(&input, size ? size : 1) ? input.data : NULL;
 }
 
-size_t engine_answer(size_t size)
+size_t engine_answer(size_t size, bool compact)
 {
+    engine.compact = compact;
     plain_host_answer(&engine, input.data, size);
     return engine.replies.size;
 }

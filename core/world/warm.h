@@ -7,7 +7,7 @@
 #include "world/world.h"
 
 /* Beyond this, a few movers read too little of a world. */
-enum { MOST_WARMED_SLOTS = 128, WARMED_LINE = 64, MOST_WARMED_BYTES = 8192 };
+enum { MOST_WARMED_SLOTS = 256, WARMED_LINE = 64, MOST_WARMED_BYTES = 16384 };
 
 SPECIALISED void warm_bytes(const void *start, size_t size)
 {

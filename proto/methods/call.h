@@ -37,7 +37,7 @@ struct call {
     void *entry; /* as in host_world */
     carom_world *world;
     int dims;
-    bool compact; /* while the ops of a batch with that key run */
+    bool compact; /* as a batch's key of that name asks */
 
     proto_error error;
     char address[PROTO_MAX_ADDRESS]; /* goes with PROTO_MOVED */

@@ -179,6 +179,7 @@ void plain_host_free(plain_host *plain)
 outcome plain_host_answer(plain_host *plain, const void *bytes, size_t size)
 {
     proto_buffer_rewind(&plain->replies, 0);
+    plain->call.compact = plain->compact;
     return dispatch_bytes(&plain->call, bytes, size);
 }
 

@@ -9,6 +9,7 @@ typedef struct plain_host {
     host host; /* its limits start as a server's do, and may be changed between requests */
     size_t max_worlds;
     uint64_t last_epoch;  /* each new one is the next number */
+    bool compact;         /* results are as in a batch with that key */
     proto_buffer replies; /* to the last plain_host_answer */
 
     /* ---- Private ---- */

@@ -11,7 +11,7 @@ interface Exports {
   _initialize(): void;
   engine_start(): number;
   engine_reserve(size: number): number;
-  engine_answer(size: number): number;
+  engine_answer(size: number, compact: boolean): number;
   engine_reply(): number;
   engine_trim(): void;
 }
@@ -65,20 +65,20 @@ export class Instance {
 
   /** Runs a request, and returns its result or throws its error. */
   call(message: Message, read: Reader): unknown {
-    return this.#exchange(message.first, (reply) => readResponse(reply, read));
+    return this.#exchange(message.first, true, (reply) => readResponse(reply, read));
   }
 
   /** Runs a request, and returns the bytes of its reply. */
   answer(request: Uint8Array): Uint8Array {
-    return this.#exchange(new Span(request, 0, request.length), (reply) => reply.slice());
+    return this.#exchange(new Span(request, 0, request.length), false, (reply) => reply.slice());
   }
 
-  #exchange<Result>(first: Span, read: (reply: Uint8Array) => Result): Result {
+  #exchange<Result>(first: Span, compact: boolean, read: (reply: Uint8Array) => Result): Result {
     const size = sizeOf(first);
     const input = size < 2 ** 31 && this.#exports.engine_reserve(size) >>> 0;
     if (!input) throw outOfMemory();
     copySpans(first, this.#currentMemory(), input);
-    const replySize = this.#exports.engine_answer(size) >>> 0;
+    const replySize = this.#exports.engine_answer(size, compact) >>> 0;
     const start = this.#exports.engine_reply() >>> 0;
     try {
       return read(this.#currentMemory().subarray(start, start + replySize));
