@@ -14,27 +14,37 @@
 /* clang-format off */
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are designators and lists */
 
+/* Comes before a help's text. WebAssembly shows none, so players need not download it. */
+#ifdef __wasm__
+#define HELP .help = 1 ? "" :
+#else
+#define HELP .help =
+#endif
+
 /* ---- Keys: (name, type, member of ARGS, [default,] help, ...) ---- */
 
-#define NEEDED(key, type, member, ...) ROW(1, (), key, type, AT(member), .presence = PROTO_REQUIRED, .help = __VA_ARGS__)
+#define NEEDED(key, type, member, ...) ROW(1, (), key, type, AT(member), .presence = PROTO_REQUIRED, HELP __VA_ARGS__)
 
 /* Left out, its member is zero. */
-#define KEY(key, type, member, ...) ROW(0, (), key, type, AT(member), .help = __VA_ARGS__)
+#define KEY(key, type, member, ...) ROW(0, (), key, type, AT(member), HELP __VA_ARGS__)
 
 /* Left out, its member is `none`, such as CAROM_NONE or INFINITY, which no client is told of. */
-#define KEY_OR(key, type, member, none, ...) ROW(0, (.args.member = none,), key, type, AT(member), .help = __VA_ARGS__)
+#define KEY_OR(key, type, member, none, ...) ROW(0, (.args.member = none,), key, type, AT(member), HELP __VA_ARGS__)
 
 #define OPTION(key, type, member, initial, ...) \
-    ROW(0, (.args.member = initial,), key, type, AT(member), .presence = PROTO_DEFAULTED, .help = __VA_ARGS__)
+    ROW(0, (.args.member = initial,), key, type, AT(member), .presence = PROTO_DEFAULTED, HELP __VA_ARGS__)
 
 /* For a default of several numbers, which go in parentheses. */
 #define OPTION_OF(key, type, member, numbers, ...) \
-    ROW(0, (.args.member = {SPREAD numbers},), key, type, AT(member), .presence = PROTO_DEFAULTED, .help = __VA_ARGS__)
+    ROW(0, (.args.member = {SPREAD numbers},), key, type, AT(member), .presence = PROTO_DEFAULTED, HELP __VA_ARGS__)
 
 #define FLAG(key, member, initial, ...) OPTION(key, BOOL, member, initial, __VA_ARGS__)
 
 /* A key of a result that no struct holds. */
-#define FACT(key, type, ...) ROW(0, (), key, type, .help = __VA_ARGS__)
+#define FACT(key, type, ...) ROW(0, (), key, type, HELP __VA_ARGS__)
+
+/* A key that a request may not give. The error quotes its help, so every build has that. */
+#define RETURNED(key, type, member, text) ROW(0, (), key, type, AT(member), .help = text, .flags = PROTO_ONLY_RETURNED)
 
 /* After a help. With COUNTED the key's own member is a pointer, and `member` counts elements. */
 #define COUNTED(member) .count_offset = offsetof(ARGS, member)
@@ -44,7 +54,7 @@
 
 #define METHOD(constant, word, traits, ...) \
     const proto_method proto_##word##_method = { \
-        .name = PROTO_TEXT(#word), .id = METHOD_##constant, .flags = traits, .area = AREA, .help = __VA_ARGS__}
+        .name = PROTO_TEXT(#word), .id = METHOD_##constant, .flags = traits, .area = AREA, HELP __VA_ARGS__}
 
 /* Also in a proto_record or a proto_shape_form. */
 #define TAKES(keys) .fields = { \
@@ -54,7 +64,7 @@
 /* In a proto_record of FACTs. */
 #define HAS(keys) .fields = {ITEMS(keys)}
 
-#define RETURNS(kind, ...) .result = {.type = PROTO_##kind, .help = __VA_ARGS__}
+#define RETURNS(kind, ...) .result = {.type = PROTO_##kind, HELP __VA_ARGS__}
 
 /* MODES({"mode", "all", RETURNS(...)}, ...) */
 #define MODES(...) .modes = (const proto_mode[]){__VA_ARGS__, {0}}
@@ -80,7 +90,7 @@ enum {
 #define TURN(in, whose, ...) \
     KEY("angle", REAL, in angle, whose " rotation in radians, from +x toward +y", \
         .flags = PROTO_ONLY_2D, .mark = GIVEN_TURN, __VA_ARGS__) \
-    ROW(0, (.args.in rotation.w = 1,), "rotation", QUAT, AT(in rotation), .help = whose " rotation, as a quaternion", \
+    ROW(0, (.args.in rotation.w = 1,), "rotation", QUAT, AT(in rotation), HELP whose " rotation, as a quaternion", \
         .flags = PROTO_ONLY_3D, .mark = GIVEN_TURN, __VA_ARGS__)
 
 #define MOMENT(in) \

@@ -25,7 +25,7 @@
     OPTION("mask", BITS, in mask, UINT32_MAX, "the layers that it pairs with", IS(MASK)) \
     OPTION("group", COUNT, in group, 0, "two bodies that share a group other than 0 do not pair", IS(GROUP)) \
     ROW(0, (.args.in scale = {1, 1, 1}, .args.in axis_scale = {1, 1, 1},), "scale", SCALE, AT(in scale), \
-        .presence = PROTO_DEFAULTED, .help = "a real or a vec, where a negative part mirrors and 0 is refused. In 3D " \
+        .presence = PROTO_DEFAULTED, HELP "a real or a vec, where a negative part mirrors and 0 is refused. In 3D " \
         "a real must be above 0, and an uneven or mirrored body may have no children, and no sphere, capsule, " \
         "cylinder or plane", IS(SCALE)) \
     KEY_OR("parent", ID, in parent, CAROM_NONE, "the body that it moves and is removed with", \

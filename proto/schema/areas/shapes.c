@@ -9,7 +9,7 @@ static const proto_record tile = {"Tile", "what a cell of `tiles` with some valu
 #undef ARGS
 
 #define ARGS carom_shape
-#define SHAPE(word, constant, ...) {.name = PROTO_TEXT(word), .type = CAROM_SHAPE_##constant, .help = __VA_ARGS__}
+#define SHAPE(word, constant, ...) {.name = PROTO_TEXT(word), .type = CAROM_SHAPE_##constant, HELP __VA_ARGS__}
 
 const proto_shape_form proto_shape_forms[] = {
     SHAPE("box", BOX, "a solid box around the origin. For `hittest`, vertex 0 is (-x, -y) and vertex 1 is (+x, -y)",
@@ -92,8 +92,7 @@ const proto_shape_form proto_shape_forms[] = {
                 COUNTED(cell_count), .flags = PROTO_ONLY_SENT)
             KEY("palette", RECORD, palette, "what the values from 1 up hold. One past its end is a whole solid cell",
                 .record = &tile, .most = CAROM_MAX_TILE_VALUE, COUNTED(palette_count), .flags = PROTO_ARRAY | PROTO_SOMETIMES)
-            KEY("cells_omitted", BOOL, cells_omitted, "the cells are left out, and `get_tiles` reads them",
-                .flags = PROTO_ONLY_RETURNED))),
+            RETURNED("cells_omitted", BOOL, cells_omitted, "the cells are left out, and `get_tiles` reads them"))),
 
     SHAPE("like", LIKE, "the shape that another body of the world has at that moment, which may be earlier in the same "
         "`insert_many`. Later changes to either body do not reach the other", .flags = PROTO_ONLY_SENT,
