@@ -73,18 +73,51 @@ OUT_OF_LINE static void try_pair(ray_gaps *gaps, const selector *selector, const
     if (is_grazed(selector, ray, times, &neighbour, width)) gaps->until = times.high;
 }
 
+/* Whether the body could be one side of a gap, whatever the other is. Sets when the ray is by it. */
+static bool is_near(const selector *selector, const narrow_ray *ray, uint32_t slot,
+                    const carom_aabb3 *box, span *times)
+{
+    double width = FAR_ENOUGH * box_eps(box);
+    *times = (span){0, ray->max_t};
+    if (!passes_both(ray, box, box, width, times)) return false;
+    placed_shape body;
+    view_placed_shape(selector->view, slot, selector->work, &body);
+    return is_grazed(selector, ray, *times, &body, width);
+}
+
+/* The index may give any number of bodies between the two sides of a gap, so those that the ray is
+ * well clear of are dropped. If there is still no room, the newcomer is taken to have a gap. */
+OUT_OF_LINE static bool make_room(ray_gaps *gaps, const selector *selector, const narrow_ray *ray,
+                                  uint32_t slot, const carom_aabb3 *box)
+{
+    seam_candidates *passed = &gaps->passed;
+    span times;
+    passed->count = gaps->sifted;
+    for (uint32_t i = gaps->sifted; i < SEAM_CANDIDATES; i++) {
+        const carom_aabb3 other = passed->boxes[i];
+        const bool is_plane = box_eps(&other) == 0;
+        if (is_plane || is_near(selector, ray, passed->slots[i], &other, &times))
+            seam_candidates_add(passed, passed->slots[i], &other);
+    }
+    gaps->sifted = passed->count;
+    if (passed->count < SEAM_CANDIDATES) return true;
+    if (is_near(selector, ray, slot, box, &times)) gaps->until = greater(gaps->until, times.high);
+    return false;
+}
+
 static inline void add(ray_gaps *gaps, const selector *selector, const narrow_ray *ray,
                        uint32_t slot, const placed_shape *body)
 {
     const seam_candidates *passed = &gaps->passed;
-    uint32_t count = passed->count < SEAM_CANDIDATES ? passed->count : SEAM_CANDIDATES;
+    const uint32_t count = passed->count;
     float reach = count ? (float)(FAR_ENOUGH * box_eps(&body->box)) : 0;
     for (uint32_t i = 0; i < count; i++) {
         if (is_within(&body->box, &passed->boxes[i], reach) && passed->slots[i] != slot)
             try_pair(gaps, selector, ray, body, i);
     }
     work_spend(selector->work, count);
-    seam_candidates_add(&gaps->passed, slot, &body->box);
+    if (LIKELY(count < SEAM_CANDIDATES) || make_room(gaps, selector, ray, slot, &body->box))
+        seam_candidates_add(&gaps->passed, slot, &body->box);
 }
 
 void ray_gaps_add_grazed(ray_gaps *gaps, const selector *selector, const narrow_ray *ray,

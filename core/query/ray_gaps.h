@@ -7,13 +7,14 @@
 #include "query/seam.h"
 
 typedef struct ray_gaps {
-    seam_candidates passed; /* the last bodies that it may have grazed */
+    seam_candidates passed; /* the bodies that it may have grazed; none is overwritten */
+    uint32_t sifted;        /* the first so many of those are known to be near it */
     double until;           /* it is past every gap by this time; negative if there is none */
 } ray_gaps;
 
 static inline void ray_gaps_clear(ray_gaps *gaps)
 {
-    gaps->passed.count = 0;
+    gaps->passed.count = gaps->sifted = 0;
     gaps->until = -1;
 }
 

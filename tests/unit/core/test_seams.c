@@ -321,6 +321,40 @@ TEST(a_ray_goes_down_a_gap_only_if_it_is_wider_than_eps)
     }
 }
 
+/* The index gives the static side of the gap and the posts behind it before the other side. They
+ * stand clear of the ray, or so near that it may be grazing each. */
+TEST(a_gap_stays_closed_however_much_else_the_ray_passes)
+{
+    enum { POSTS = 40 };
+    const double seam = 100, eps = seam * 0x1p-20;
+    for (uint64_t round = 0; round < 8 * GAP_KINDS; round++) {
+        row row = {.game = game_start(carom_settings_default(2 + (int)(round % 2)), round, NULL)};
+        row.angle = rng_real(&row.game.rng, 0.5, 1);
+        const bool is_flush = round / 2 % 2;
+        const double gap = is_flush ? 0.5 * eps : 24 * eps;
+        const double clearance = round / 4 % 2 ? 0.05 : 50 * eps;
+        add_beside_gap(&row, 1, (int)(round / 8), seam - 1 - gap / 2);
+        for (carom_id i = 0; i < POSTS; i++) {
+            carom_body post = carom_body_default(100 + i);
+            post.shape = (carom_shape){CAROM_SHAPE_CAPSULE, .radius = 0.25f,
+                                       .b = turned(&row, 2, 0, 0)};
+            post.pos = turned(&row, seam + 0.25 + clearance, -4.0 - i, 0);
+            post.is_static = true;
+            assert_ok(carom_world_insert(row.game.context, row.game.world, &post, 1, 0));
+        }
+        add_beside_gap(&row, 2, (int)rng_below(&row.game.rng, GAP_KINDS), seam + 1 + gap / 2);
+        const carom_raycast ray = {turned(&row, seam, 5, 0), turned(&row, 0, -50, 0),
+                                   .max_t = INFINITY};
+        const carom_sweep_hit swept = sweep_point(&row, ray.origin, ray.dir);
+        assert_int_equal(swept.id != CAROM_NONE, is_flush);
+        assert_int_equal(sees_across(&row, ray.origin, turned(&row, seam, -45, 0)), !is_flush);
+        carom_ray_hit hit;
+        assert_int_equal(count_hits(&row, ray, &hit), is_flush);
+        if (is_flush) assert_rays_stop(&row, ray, &swept);
+        game_end(&row.game);
+    }
+}
+
 /* The bullet comes down the seam of two boxes that move as one, and may be slower than they are. */
 TEST(fast_bodies_that_move_as_one_form_a_seam)
 {
@@ -396,6 +430,7 @@ int main(void)
         cmocka_unit_test(running_along_the_top_is_no_hit),
         cmocka_unit_test(a_skimmed_neighbour_does_not_move_a_hit_off_its_body),
         cmocka_unit_test(a_ray_goes_down_a_gap_only_if_it_is_wider_than_eps),
+        cmocka_unit_test(a_gap_stays_closed_however_much_else_the_ray_passes),
         cmocka_unit_test(fast_bodies_that_move_as_one_form_a_seam),
         cmocka_unit_test(corners_that_touch_let_nothing_through),
     };
