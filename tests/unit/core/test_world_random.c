@@ -233,6 +233,53 @@ TEST(a_past_tick_answers_as_it_did_then_and_a_fraction_as_a_scan_does)
     for_each_kind_of_world(play_rewinds);
 }
 
+static uint64_t digest_layers(game *game, const carom_view *view, uint32_t mask, uint64_t seed)
+{
+    uint64_t digest = 0;
+    rng rng = {seed};
+    const carom_filter filter = {.mask = mask, .sensors = true};
+    const carom_probe all = {.type = CAROM_PROBE_BOX, .box = {{-99, -99, -99}, {99, 99, 99}}};
+    carom_ids ids;
+    assert_ok(carom_view_query(game->context, view, &all, &filter,
+                               (carom_query_options){.sort = true}, &ids));
+    digest_bytes(&digest, ids.ids, 4 * ids.count);
+    carom_raycast ray = {.max_t = INFINITY, .mode = CAROM_RAY_ALL};
+    ray.dir = random_vec(&rng, game->dims, 1);
+    carom_ray_hits hits;
+    assert_ok(carom_view_raycast(game->context, view, &ray, &filter, &hits));
+    for (size_t i = 0; i < hits.count; i++)
+        digest_bytes(&digest, &hits.hits[i], offsetof(carom_ray_hit, enters));
+    return digest;
+}
+
+/* Writes come between the rewinds, so an index takes in new layers and new changes by turns. */
+static void play_layers(game *game)
+{
+    static const uint32_t masks[] = {0, 1, 2, 3, UINT32_MAX};
+    enum { MASKS = sizeof masks / sizeof *masks };
+    uint64_t answers[FRAMES + 1][MASKS];
+    for (uint32_t tick = 1; tick <= FRAMES; tick++) {
+        carom_tick closed;
+        assert_ok(carom_world_tick(game->context, game->world, &closed));
+        for (uint32_t i = 0; i < MASKS; i++)
+            answers[tick][i] = digest_layers(game, carom_world_now(game->world), masks[i], tick);
+        for (int round = 0; round < 4; round++) {
+            const uint32_t at = tick - rng_below(&game->rng, tick < 3 ? tick : 3);
+            const uint32_t i = rng_below(&game->rng, MASKS);
+            const carom_view *view;
+            assert_ok(
+                carom_world_rewind_layers(game->context, game->world, at, false, masks[i], &view));
+            assert_int_equal(digest_layers(game, view, masks[i], at), answers[at][i]);
+            if (round % 2) game_play_frame(game);
+        }
+    }
+}
+
+TEST(a_rewind_of_some_layers_finds_all_that_is_on_them)
+{
+    for_each_kind_of_world(play_layers);
+}
+
 static void play_clones(game *game)
 {
     for (int frame = 0; frame < 20; frame++) game_play_frame(game);
@@ -259,6 +306,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(events_add_up_to_what_a_scan_finds_through_overflows_too),
         cmocka_unit_test(a_past_tick_answers_as_it_did_then_and_a_fraction_as_a_scan_does),
+        cmocka_unit_test(a_rewind_of_some_layers_finds_all_that_is_on_them),
         cmocka_unit_test(a_clone_answers_alike_under_every_index),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
