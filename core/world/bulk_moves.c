@@ -236,6 +236,8 @@ static bool sort_members(carom_world *world)
 
 bool bulk_move_in_place(carom_world *world, const movers *movers, carom_moves moves)
 {
+    /* Only a sort adds the filters, and the copy of the statics is of no use until both agree. */
+    if (world->index.sorted_movers.has_filters != needs_filters(world)) return false;
     const size_t leavers = world->bulk.member_count - world->index.sorted_movers.count;
     if (!bulk_refit(world, movers, moves, leavers + few_others(world))) return false;
     consider_statics(world);

@@ -370,6 +370,27 @@ TEST(a_large_world_leaves_a_few_that_leap_to_the_grid_hash)
     end(&all);
 }
 
+/* While the two grids differ in that, each move would copy the statics anew. */
+TEST(the_first_sensor_gives_the_movers_filters_at_their_next_move)
+{
+    triplets all;
+    begin(&all, (scenery){1, 0, 100, 100, .has_boxes = true}, 1, CAROM_INDEX_AUTO);
+    herd herd = gather_herd(&all, 700, 0.01f);
+    step_herd(&all, &herd, 0);
+    assert_true(step_herd(&all, &herd, 0));
+    carom_body sensor = draw_body(&all, MOVERS);
+    sensor.sensor = true;
+    for (game *game = all.games; game < all.games + WORLDS; game++) {
+        assert_ok(carom_world_insert(game->context, game->world, &sensor, 1, CAROM_REPLACE));
+    }
+    step_herd(&all, &herd, 0);
+    assert_true(step_herd(&all, &herd, 0));
+    assert_true(broadphase_pairs_with_copy(&all.games[VECTOR].world->index));
+    compare(&all, false);
+    free_herd(&herd);
+    end(&all);
+}
+
 TEST(the_few_that_stay_when_most_go_are_not_sought_among_vacancies)
 {
     triplets all;
@@ -485,6 +506,7 @@ int main(void)
         cmocka_unit_test(answers_are_those_of_the_quadtree),
         cmocka_unit_test(small_steps_need_no_sort_and_change_no_answer),
         cmocka_unit_test(a_large_world_leaves_a_few_that_leap_to_the_grid_hash),
+        cmocka_unit_test(the_first_sensor_gives_the_movers_filters_at_their_next_move),
         cmocka_unit_test(the_few_that_stay_when_most_go_are_not_sought_among_vacancies),
         cmocka_unit_test(a_pile_goes_back_to_the_grid_hash_until_it_has_spread),
         cmocka_unit_test(a_pile_in_each_round_does_not_lengthen_the_pause),
