@@ -6,7 +6,8 @@
  * since a search pays for each row but not for each cell. The outermost cells have no end, so space
  * has no edge. Shapes of very different sizes are on different levels.
  *
- * Between sorts a shape can be taken out, or moved a little without changing its cell. */
+ * Between sorts a shape can be taken out, or moved a little: it stays filed in the cell that it was
+ * sorted into, and searches widen to allow for that. */
 #ifndef CAROM_INDEX_SORTED_GRID_H
 #define CAROM_INDEX_SORTED_GRID_H
 

@@ -14,8 +14,7 @@ static double box_eps(const carom_aabb3 *box)
     return size < BOUNDLESS ? size * RELATIVE_EPS : 0;
 }
 
-/* Narrows `times` to those when the ray is within `width` of both boxes. False if there are none.
- */
+/* Narrows `times` to those when the ray is within `width` of both boxes. False if never. */
 static inline bool passes_both(const narrow_ray *ray, const carom_aabb3 *a, const carom_aabb3 *b,
                                double width, span *times)
 {
@@ -33,7 +32,8 @@ static inline bool passes_both(const narrow_ray *ray, const carom_aabb3 *a, cons
     return times->low <= times->high && times->high < BOUNDLESS;
 }
 
-/* For a body that was noted. One with parts has said so itself. */
+/* Whether the ray is within `width` of the body during `times`. A body with parts is added only if
+ * its own ray test found a graze, so it is not tested again. */
 static bool is_grazed(const selector *selector, const narrow_ray *ray, span times,
                       const placed_shape *body, double width)
 {
@@ -73,7 +73,8 @@ OUT_OF_LINE static void try_pair(ray_gaps *gaps, const selector *selector, const
     if (is_grazed(selector, ray, times, &neighbour, width)) gaps->until = times.high;
 }
 
-/* Whether the body could be one side of a gap, whatever the other is. Sets when the ray is by it. */
+/* Whether the body could be one side of a gap, whatever the other is. Sets when the ray is by it.
+ */
 static bool is_near(const selector *selector, const narrow_ray *ray, uint32_t slot,
                     const carom_aabb3 *box, span *times)
 {
@@ -95,8 +96,8 @@ OUT_OF_LINE static bool make_room(ray_gaps *gaps, const selector *selector, cons
     passed->count = gaps->sifted;
     for (uint32_t i = gaps->sifted; i < SEAM_CANDIDATES; i++) {
         const carom_aabb3 other = passed->boxes[i];
-        const bool is_plane = box_eps(&other) == 0;
-        if (is_plane || is_near(selector, ray, passed->slots[i], &other, &times))
+        const bool is_unbounded = box_eps(&other) == 0;
+        if (is_unbounded || is_near(selector, ray, passed->slots[i], &other, &times))
             seam_candidates_add(passed, passed->slots[i], &other);
     }
     gaps->sifted = passed->count;

@@ -136,9 +136,8 @@ CAROM_API const carom_view *carom_world_now(const carom_world *world);
 CAROM_API carom_status carom_world_rewind(carom_context *context, carom_world *world, double at,
                                           bool clamp, const carom_view **view);
 
-/* The same, but quicker where the queries to come have a mask, and any sight, within `layers`. On
- * this view a query may miss the bodies of other layers. A call that names a body by id finds any.
- */
+/* The same, but quicker, for queries that search only `layers`: their `mask` and `sight` must have
+ * no other bit, or they may miss bodies. A body that is named by id is found on any layer. */
 CAROM_API carom_status carom_world_rewind_layers(carom_context *context, carom_world *world,
                                                  double at, bool clamp, uint32_t layers,
                                                  const carom_view **view);

@@ -336,8 +336,8 @@ TEST(a_gap_stays_closed_however_much_else_the_ray_passes)
         add_beside_gap(&row, 1, (int)(round / 8), seam - 1 - gap / 2);
         for (carom_id i = 0; i < POSTS; i++) {
             carom_body post = carom_body_default(100 + i);
-            post.shape = (carom_shape){CAROM_SHAPE_CAPSULE, .radius = 0.25f,
-                                       .b = turned(&row, 2, 0, 0)};
+            post.shape =
+                (carom_shape){CAROM_SHAPE_CAPSULE, .radius = 0.25f, .b = turned(&row, 2, 0, 0)};
             post.pos = turned(&row, seam + 0.25 + clearance, -4.0 - i, 0);
             post.is_static = true;
             assert_ok(carom_world_insert(row.game.context, row.game.world, &post, 1, 0));
