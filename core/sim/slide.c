@@ -1,8 +1,8 @@
 /* carom_world_slide: checking, moving the bodies in turn, and undoing it all if the call fails. */
 #include "base/sort.h"
 #include "sim/slide_mover.h"
-#include "world/warm.h"
 #include "world/move.h"
+#include "world/warm.h"
 
 #define EIGHTH_TURN 0.7853981633974483
 
