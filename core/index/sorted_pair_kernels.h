@@ -130,7 +130,7 @@ SPECIALISED bool pair_neighbours(pairing *pairing, size_t count, sorted_form for
 #pragma GCC unroll 4
         for (size_t next = 0; next < NEIGHBOURS; next++) {
             wide_shape shape = shapes_at(&probes, i + 1 + next, form);
-            lanes |= lanes_touch(&shape, &probe, slack, forms) & 1 << next;
+            lanes |= lanes_touch(&shape, &probe, slack, forms) & (int32_t)(1u << next);
         }
         truths_to(spans->lanes + i, lanes & (rows > 0));
         truths_to(spans->probes + i, lane_numbers() + (int32_t)i);
