@@ -21,8 +21,8 @@ add_library(wasm_core OBJECT ${core_sources})
 target_include_directories(wasm_core PRIVATE ${PROJECT_SOURCE_DIR}/core)
 
 # What a character's move runs through is compiled for speed, and inlined across its files.
-set(hot sim/slide geom/convex2 geom/affine base/scratch shape/placed world/view world/move
-    world/world world/place index/kernels_portable index/broadphase.c index/grid.c index/blocks.c)
+set(hot sim/slide geom/convex2 geom/affine base/scratch shape/placed world/view world/move.c
+    world/world index/kernels_portable index/broadphase.c index/grid.c index/blocks.c)
 list(JOIN hot | hot)
 list(FILTER core_sources INCLUDE REGEX "/core/(${hot})[^/]*$")
 set_source_files_properties(${core_sources} PROPERTIES
