@@ -16,11 +16,6 @@ carom_push_options carom_push_options_default(void)
 
 /* ---- Coming to rest ---- */
 
-static bool is_within(const void *user, uint32_t slot)
-{
-    return crowd_is_within(user, slot);
-}
-
 static bool is_within_or_unsettled(const void *user, uint32_t slot)
 {
     const crowd *crowd = user;
@@ -29,20 +24,39 @@ static bool is_within_or_unsettled(const void *user, uint32_t slot)
     return crowd->characters[index].is_taken && !crowd->characters[index].is_settled;
 }
 
+static double depth_in_touched(mover *mover)
+{
+    const obstacles touched = mover_touched(mover);
+    double depth = 0;
+    for (size_t i = 0; i < touched.count; i++) {
+        depth = greater(depth, -touched.list[i]->gap.distance);
+    }
+    return depth;
+}
+
 /* A leg along a curve ends a little off it, and a character may have made more room than its pusher
  * could use. This takes it back to what shoved it. */
 static dvec closed_up(crowd *crowd, uint32_t index)
 {
     const character *self = &crowd->characters[index];
     const dvec pos = crowd_pos(crowd, index);
-    if (self->pressed_in_step != crowd->step || self->is_crushed || self->is_pressed_at_hitbox)
-        return pos;
+    if (self->pressed_in_step != crowd->step || self->is_crushed) return pos;
     mover *mover = &crowd->among;
-    crowd_begin(crowd, mover, is_within, index, pos, nowhere);
+    crowd_begin(crowd, mover, crowd_is_within, index, pos, nowhere);
     double reach = mover->size / 64 + GROUND_REACH * mover->eps + 2 * self->skin;
     if (self->pusher != NOBODY) reach += crowd->characters[self->pusher].shortfall;
     double share;
-    return mover_advance(mover, dvec_scale(self->pressed, -reach), &share, NULL) ? mover->pos : pos;
+    if (!self->is_pressed_at_hitbox) {
+        const dvec back = dvec_scale(self->pressed, -reach);
+        return mover_advance(mover, back, &share, NULL) ? mover->pos : pos;
+    }
+
+    /* Settling sees only its own shape, so the hitbox goes deep enough to outlast rounding. */
+    crowd_begin_behind(crowd, index, self->pusher, crowd_pos(crowd, self->pusher), nowhere);
+    if (!mover_advance(&crowd->behind, dvec_scale(self->pressed, reach), &share, NULL)) return pos;
+    const double way = share * reach + crowd->behind.eps / 4 - depth_in_touched(&crowd->behind);
+    mover_advance(mover, dvec_scale(self->pressed, -way), &share, NULL);
+    return mover->pos;
 }
 
 /* Each rests on or against those that were taken before it, so that all of a stack or a row pair.
@@ -224,6 +238,7 @@ carom_status carom_world_push(carom_context *context, carom_world *world, carom_
         record_move(world, (carom_moves){effects.count, effects.ids, effects.pos, turns}, 0);
     }
     world_settle(world);
+    world_count_wide_finds(world, crowd.among.scene.wide_finds + crowd.against.scene.wide_finds);
     if (status == CAROM_OK) *result = outcome;
     return status;
 }

@@ -60,11 +60,6 @@ void crowd_find_riders(crowd *crowd)
 
 /* ---- Taking them along ---- */
 
-static bool is_of_platform(const void *user, uint32_t slot)
-{
-    return platform_has(&((const crowd *)user)->platform, slot);
-}
-
 /* Slides it toward where its point of the platform is now. If a rider that has yet to go is in the
  * way, returns that one instead, and leaves this one where it was. */
 static uint32_t follow(crowd *crowd, uint32_t index, bool (*ignores)(const void *, uint32_t))
@@ -118,7 +113,7 @@ void crowd_carry(crowd *crowd)
         next->awaits_carry = next->is_rider && !next->is_crushed;
         next->before = world_cores(crowd->world)[next->slot].pos;
     }
-    carry_all(crowd, is_of_platform);
+    carry_all(crowd, crowd_is_of_platform);
 }
 
 void crowd_catch_up(crowd *crowd)

@@ -207,3 +207,17 @@ void crowd_begin(crowd *crowd, mover *mover, bool (*ignores)(const void *, uint3
     mover_stand_off(mover);
     crowd->characters[index].skin = greater(crowd->characters[index].skin, mover->skin);
 }
+
+static bool is_no_hitbox_of_shoved(const void *user, uint32_t slot)
+{
+    const crowd *crowd = user;
+    const uint32_t root = crowd->characters[crowd->shoved].slot;
+    return slot == root || crowd_root_of(crowd, slot) != root;
+}
+
+void crowd_begin_behind(crowd *crowd, uint32_t shoved, uint32_t pusher, dvec pos, dvec delta)
+{
+    crowd->shoved = shoved;
+    crowd_begin(crowd, &crowd->behind, is_no_hitbox_of_shoved, pusher, pos, delta);
+    crowd->moving = shoved;
+}

@@ -144,14 +144,24 @@ void crowd_put(crowd *crowd, uint32_t index, dvec pos);
 void crowd_begin(crowd *crowd, mover *mover, bool (*ignores)(const void *, uint32_t),
                  uint32_t index, dvec pos, dvec delta);
 
+/* Starts `behind` on the pusher, at `pos`, among the descendants of the one that it shoves. */
+void crowd_begin_behind(crowd *crowd, uint32_t shoved, uint32_t pusher, dvec pos, dvec delta);
+
 static inline dvec crowd_pos(const crowd *crowd, uint32_t index)
 {
     return dvec_of(world_cores(crowd->world)[crowd->characters[index].slot].pos);
 }
 
-/* Whether the body is of the platform, and the character on the move may be inside that. */
-static inline bool crowd_is_within(const crowd *crowd, uint32_t slot)
+/* This and the next take the crowd, and can serve as `ignores`. */
+static inline bool crowd_is_of_platform(const void *user, uint32_t slot)
 {
+    return platform_has(&((const crowd *)user)->platform, slot);
+}
+
+/* Whether the body is of the platform, and the character on the move may be inside that. */
+static inline bool crowd_is_within(const void *user, uint32_t slot)
+{
+    const crowd *crowd = user;
     const character *moving = &crowd->characters[crowd->moving];
     return (moving->awaits_shove || moving->is_crushed) && platform_has(&crowd->platform, slot);
 }

@@ -72,13 +72,6 @@ static bool is_not_pusher(const void *user, uint32_t slot)
     return crowd_root_of(crowd, slot) != crowd->characters[crowd->pusher].slot;
 }
 
-static bool is_no_hitbox_of_shoved(const void *user, uint32_t slot)
-{
-    const crowd *crowd = user;
-    const uint32_t root = crowd->characters[crowd->shoved].slot;
-    return slot == root || crowd_root_of(crowd, slot) != root;
-}
-
 /* A hitbox makes room by going with its character. */
 static bool may_yield(const crowd *crowd, uint32_t slot)
 {
@@ -88,11 +81,6 @@ static bool may_yield(const crowd *crowd, uint32_t slot)
     const character *other = &crowd->characters[index];
     return !other->is_busy && !other->is_crushed &&
            (other->round != crowd->round || other->yields < MAX_YIELDS);
-}
-
-static bool is_within(const void *user, uint32_t slot)
-{
-    return crowd_is_within(user, slot);
 }
 
 static bool is_within_or_yields(const void *user, uint32_t slot)
@@ -161,10 +149,8 @@ static void cast_at_hitboxes(crowd *crowd, const shove *shove, dvec slip, leg *l
 {
     surface met;
     const dvec way = dvec_scale(slip, -1);
-    crowd->shoved = shove->index;
-    crowd_begin(crowd, &crowd->behind, is_no_hitbox_of_shoved, shove->pusher,
-                pushers_pos(crowd, shove), dvec_scale(way, leg->share));
-    crowd->moving = shove->index;
+    crowd_begin_behind(crowd, shove->index, shove->pusher, pushers_pos(crowd, shove),
+                       dvec_scale(way, leg->share));
     if (!cast_leg(&crowd->behind, way, true, leg, &met)) return;
     leg->lift = dvec_scale(leg->lift, -1);
     leg->limit.normal = dvec_scale(leg->limit.normal, -1);
@@ -259,7 +245,7 @@ static uint32_t clear_leg(crowd *crowd, shove *shove)
     leg *planned = &shove->leg;
     leg tried = *planned;
     surface met;
-    crowd_begin(crowd, mover, is_within, shove->index, shove->pos,
+    crowd_begin(crowd, mover, crowd_is_within, shove->index, shove->pos,
                 dvec_scale(planned->way, planned->share));
     if (!cast_leg(mover, tried.way, false, &tried, &met)) return NOBODY;
     double shortfall = (planned->share - tried.share) * dvec_length(tried.way);
@@ -463,16 +449,12 @@ static void lift_over_one_way(mover *mover, double most)
     }
 }
 
-/* Whether the platform has run into it in this step, and if so after what share of that. */
-static bool is_run_into(crowd *crowd, uint32_t index, double *share)
+/* Whether the platform has run into one at `pos` in this step, and if so after what share of it. */
+static bool is_run_into_at(crowd *crowd, uint32_t index, dvec pos, double *share)
 {
     const platform *platform = &crowd->platform;
     mover *mover = &crowd->against;
     character *self = &crowd->characters[index];
-    if (self->is_crushed || (self->is_rider && !self->is_held && platform->step_turn == 0)) {
-        return false;
-    }
-    const dvec pos = crowd_pos(crowd, index);
     const dvec before = self->is_rider ? dvec_of(self->before) : pos;
     dvec from = platform_follow(platform, &platform->before, before);
     crowd->pusher = NOBODY;
@@ -487,6 +469,25 @@ static bool is_run_into(crowd *crowd, uint32_t index, double *share)
     self->is_crushed = !mover_push_out(mover);
     self->swept_from = mover->pos;
     return !self->is_crushed && mover_advance(mover, dvec_sub(pos, mover->pos), share, NULL);
+}
+
+static bool is_run_into(crowd *crowd, uint32_t index, double *share)
+{
+    const character *self = &crowd->characters[index];
+    const bool goes_along = self->is_rider && !self->is_held && crowd->platform.step_turn == 0;
+    if (self->is_crushed || goes_along) return false;
+    const dvec pos = crowd_pos(crowd, index);
+    const bool is_met = is_run_into_at(crowd, index, pos, share);
+    if (LIKELY(self->skin == 0) || self->is_rider) return is_met;
+
+    /* One with no thickness lies in its floor, where it would slip under a door that is flush with
+     * that, or be crushed by it. So it is met, and shoved, where it stands off the floor. */
+    crowd_begin(crowd, &crowd->among, crowd_is_of_platform, index, pos, nowhere);
+    const dvec raised = dvec_of(dvec_round(crowd->among.pos));
+    if (!is_run_into_at(crowd, index, raised, share)) return false;
+    crowd_take(crowd, index);
+    crowd_put(crowd, index, raised);
+    return true;
 }
 
 /* Keeps on the list those that it has run into, the first first, and else by id. */

@@ -246,7 +246,9 @@ carom_status carom_world_slide(carom_context *context, carom_world *world, const
     TRY(check_columns(&call));
     TRY(mover_open(&call.mover, working, world, &chosen));
     TRY(prepare(&call, working, returned, ids));
-    TRY(slide_all(&call));
+    const carom_status status = slide_all(&call);
+    world_count_wide_finds(world, call.mover.scene.wide_finds);
+    TRY(status);
     point_to_arrays(&call);
     *results = call.results;
     return CAROM_OK;

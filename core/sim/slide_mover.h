@@ -199,6 +199,10 @@ carom_vec3 mover_settle(mover *mover, const support *ground, dvec start, dvec de
  */
 void mover_stand_off(mover *mover);
 
+/* Whether its bare shape was more than eps inside the blocker before that. In a narrow wedge,
+ * standing off one side takes it into the other. */
+bool mover_began_in(mover *mover, const blocker *blocker);
+
 /* Finds the place near a mover with a skin where its bare shape touches those of `rests` that it
  * safely can. False if there is none. This may end the life of every obstacle. */
 bool mover_rest_bare(mover *mover, const obstacle *const *rests, int count, carom_vec3 *pos);

@@ -144,7 +144,8 @@ static bool is_deeper_than(mover *mover, const blocker *blocker, double depth)
 
 bool mover_overlaps(mover *mover, const blocker *blocker)
 {
-    return is_deeper_than(mover, blocker, mover_pair_eps(mover, blocker) + mover->skin);
+    return is_deeper_than(mover, blocker, mover_pair_eps(mover, blocker) + mover->skin) &&
+           (mover->skin == 0 || mover_began_in(mover, blocker));
 }
 
 typedef struct overlap {
@@ -454,19 +455,40 @@ static bool rest_below(mover *mover, carom_id ground, carom_vec3 *pos)
     return false;
 }
 
-carom_vec3 mover_settle(mover *mover, const support *ground, dvec start, dvec delta)
+static carom_vec3 settle_whole(mover *mover, const support *ground, dvec start, dvec delta)
 {
     const carom_vec3 rounded = dvec_round(mover->pos);
     rests rests = find_rests(mover, ground, start, delta);
     carom_vec3 pos;
-    for (int count = UNLIKELY(mover->skin > 0) ? rests.count : 0; count > 0; count--) {
-        if (mover_rest_bare(mover, rests.list, count, &pos)) return pos;
-        rests = find_rests(mover, ground, start, delta);
-    }
+
     /* Where it cannot touch them all, it gives up the last. */
     for (; rests.count > 0; rests.count--) {
         if (rest_on(mover, &rests, &pos)) return pos;
     }
     bool is_standing = ground->footing != FOOTING_NONE;
     return is_standing && rest_below(mover, ground->surface.id, &pos) ? pos : rounded;
+}
+
+/* Each try may end the life of the obstacles, so they are found afresh. */
+static bool settle_bare(mover *mover, const support *ground, dvec start, dvec delta,
+                        carom_vec3 *pos)
+{
+    for (int given_up = 0;; given_up++) {
+        const rests rests = find_rests(mover, ground, start, delta);
+        if (rests.count <= given_up) return false;
+        if (mover_rest_bare(mover, rests.list, rests.count - given_up, pos)) return true;
+    }
+}
+
+carom_vec3 mover_settle(mover *mover, const support *ground, dvec start, dvec delta)
+{
+    carom_vec3 bare;
+    const bool has_skin = mover->skin > 0;
+    if (UNLIKELY(has_skin) && settle_bare(mover, ground, start, delta, &bare)) return bare;
+    const carom_vec3 whole = settle_whole(mover, ground, start, delta);
+    if (LIKELY(!has_skin)) return whole;
+
+    /* Ground is felt from further off than a bare shape may sink, so its skin goes down first. */
+    mover_put(mover, dvec_of(whole));
+    return settle_bare(mover, ground, start, delta, &bare) ? bare : whole;
 }

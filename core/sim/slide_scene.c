@@ -227,7 +227,7 @@ void scene_gather(scene *scene, region region)
 /* ---- Long ways ---- */
 
 typedef struct long_way {
-    const scene *scene;
+    scene *scene;
     const placed_shape *mover;
     dvec delta;
     bool drop;
@@ -290,6 +290,7 @@ static double graze_found(void *user, uint32_t *slots, size_t count)
     const dvec low = dvec_of(way->mover->box.min);
     const dvec half = dvec_scale(dvec_sub(dvec_of(way->mover->box.max), low), 0.5);
     const affine middle = affine_shift(dvec_add(low, half));
+    way->scene->wide_finds += count;
     for (size_t i = 0; i < count; i++) {
         if (!blocks(scene, slots[i])) continue;
         blocker found;
@@ -316,7 +317,7 @@ double scene_eps_along(scene *scene, const placed_shape *mover, dvec delta)
     const double reach = dvec_length(dvec_sub(around.high, around.low));
     const double most_eps =
         placed_shape_eps(mover) +
-        RELATIVE_EPS * (reach + dvec_magnitude(delta) + scene->world->filters.widest);
+        RELATIVE_EPS * (reach + dvec_magnitude(delta) + scene->world->widths.widest);
     around = region_grown(around, reach + NEAR_REACH * most_eps);
     cast_aim_box(&cast, box_around(around, mover->dims), (dvec){0, 0, 0}, delta);
     view_cast(&scene->world->now, &cast);

@@ -57,6 +57,8 @@ typedef struct scene {
     bool (*ignores)(const void *user, uint32_t slot);
     const void *user;
 
+    size_t wide_finds; /* by scene_eps_along, for world_count_wide_finds */
+
     uint32_t mover_slot;
     region covered;    /* all that meets this has been gathered */
     blocker *blockers; /* by id */

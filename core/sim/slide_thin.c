@@ -144,6 +144,17 @@ void mover_stand_off(mover *mover)
     mover->stood_off = mover->pos;
 }
 
+bool mover_began_in(mover *mover, const blocker *blocker)
+{
+    const narrow_phase *narrow = mover->scene.world->narrow;
+    bare_shape bare;
+    take_bare_shape(mover, &bare);
+    placed_shape_move_to(&bare.placed, mover->began);
+    return narrow->touches(&bare.placed, &blocker->placed, 0, mover->work) &&
+           narrow->push(&bare.placed, &blocker->placed, mover->work).depth >
+               mover_pair_eps(mover, blocker);
+}
+
 /* ---- Resting ---- */
 
 static double width_along(const convex *convex, dvec normal)

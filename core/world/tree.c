@@ -128,11 +128,24 @@ static void count_stroke(carom_world *world, uint32_t slot, const affine *place)
     world_cores(world)[slot].flags |= BODY_STROKED;
 }
 
-static void count_width(carom_world *world, const bounds *box)
+static void count_width(carom_world *world, uint32_t slot, const bounds *box)
 {
+    if (world_cores(world)[slot].flags & BODY_SENSOR) return;
     float width =
         box->max[0] - box->min[0] + (box->max[1] - box->min[1]) + (box->max[2] - box->min[2]);
-    if (width > world->filters.widest && width < BOUNDLESS) world->filters.widest = width;
+    if (width > world->widths.widest && width < BOUNDLESS) world->widths.widest = width;
+}
+
+void world_count_wide_finds(carom_world *world, size_t finds)
+{
+    world->widths.finds += finds;
+    if (world->widths.finds <= world->slot_count) return;
+    world->widths = (width_bound){0};
+    for (uint32_t slot = 0; slot < world->slot_count; slot++) {
+        if (!(world_cores(world)[slot].flags & BODY_INDEXED)) continue;
+        const bounds box = world_bounds(world, slot);
+        count_width(world, slot, &box);
+    }
 }
 
 static void refresh_at(carom_world *world, uint32_t slot, body *own, const affine *place,
@@ -144,7 +157,7 @@ static void refresh_at(carom_world *world, uint32_t slot, body *own, const affin
     bounds box;
     if (body_bounds(own, place, world->dims, &box)) {
         index_body(world, slot, &box);
-        count_width(world, &box);
+        count_width(world, slot, &box);
         if (own->extra->stroke_width > 0) count_stroke(world, slot, place);
     } else {
         world_unindex(world, slot);

@@ -60,8 +60,14 @@ typedef struct filter_summary {
     uint32_t unshared_layers, unshared_masks; /* the bits that some body lacked */
     uint32_t flags;                           /* the bits that some body had */
     bool has_scenery;                         /* planes or meshes */
-    float widest; /* none but a plane is longer than this, however it is rotated */
 } filter_summary;
+
+/* A wide body has a large eps, so this sets how far around it a mover with no thickness searches.
+ * Any bound gives the same answers. */
+typedef struct width_bound {
+    float widest; /* no body but a plane or a sensor is longer, however it is rotated */
+    size_t finds; /* of those searches, since it was last made tight */
+} width_bound;
 
 /* See bulk_moves.h. */
 typedef struct bulk_state {
@@ -90,6 +96,7 @@ struct carom_world {
     uint64_t next_order;
     id_table ids;
     filter_summary filters;
+    width_bound widths;
     stroke_census strokes;
 
     buffer extras;
@@ -295,6 +302,9 @@ void world_unindex(carom_world *world, uint32_t slot);
 
 /* Widens `filters` for a body that is searched for, now or in the past. */
 void world_allow_for(carom_world *world, const body_core *core);
+
+/* Adds to `widths.finds`, and tightens the bound whenever they have cost more than that does. */
+void world_count_wide_finds(carom_world *world, size_t finds);
 
 /* Brings the cores and the index in line with the keys, for a body and its descendants. */
 void world_refresh(carom_world *world, uint32_t slot);

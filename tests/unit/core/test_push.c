@@ -214,6 +214,9 @@ VARIED(a_row_is_shoved_by_the_hitboxes_that_stick_out_of_it)
     const int pushes = rng_below(rng, 2) ? 1 : 12;
     for (int i = 0; i < pushes; i++)
         EXPECT(!push_by(stage, ram, (dvec){way / pushes, 0, 0}).crushed);
+    for (carom_id id = 1; id < 4; id++) {
+        EXPECT(outs[id] == 0 || stage_pairs(stage, id - 1, 50 + id));
+    }
     double x = way - 1;
     for (carom_id id = 0; id < 4; id++) {
         expect_at(stage, id, (dvec){x + outs[id], 0, 0}, 4 * id * stage->eps);

@@ -115,6 +115,45 @@ TEST(it_pairs_with_its_ground_and_stays_on_it_until_it_drops)
     vary(walk_a_deck, 200);
 }
 
+static void stop_just_above_the_floor(trial *trial)
+{
+    stage *stage = &trial->stage;
+    const carom_id floor = stage_floor(stage);
+    for (int i = 0; i < 16; i++) {
+        add_sliver(trial, (dvec){0, 1, 0});
+        stage_slide(stage, 0, (dvec){0, i * stage->eps / 2 - 1, 0}, 0);
+        EXPECT(!stage_is_grounded(stage) || stage_pairs(stage, 0, floor));
+    }
+}
+
+TEST(it_pairs_with_ground_that_it_only_feels)
+{
+    vary(stop_just_above_the_floor, 200);
+}
+
+static void lie_under_an_overhang(trial *trial)
+{
+    stage *stage = &trial->stage;
+    const carom_shape slab = {CAROM_SHAPE_BOX, .half = {3, 0.1f, 3}};
+    const double angle = rng_real(&trial->rng, 0.3, 1.3);
+    stage_floor(stage);
+    stage_add(stage, stage_body(stage, slab, (dvec){0.1 / sin(angle), 0, 0}, -angle), false);
+    trial->sliver = trial->sliver % 2 ? SLIVER_DOT : SLIVER_POINT;
+    for (int i = 0; i < 16; i++) {
+        add_sliver(trial, (dvec){-i * stage->eps / 4, i % 2 * stage->eps / 32, 0});
+        stage_slide(stage, 0, (dvec){0, 0, 0}, 0);
+        EXPECT(!stage->last.pushed_by_count);
+    }
+    add_sliver(trial, (dvec){-3, -0.2, 0});
+    stage_slide(stage, 0, (dvec){0, 0, 0}, 0);
+    EXPECT(stage->last.pushed_by_count == 1);
+}
+
+TEST(it_is_pushed_only_by_what_it_is_inside)
+{
+    vary(lie_under_an_overhang, 200);
+}
+
 static void press_into_a_corner(trial *trial)
 {
     stage *stage = &trial->stage;
@@ -180,6 +219,25 @@ TEST(it_pairs_with_what_shoves_it)
     vary(be_shoved_over_a_deck, 200);
 }
 
+static void be_shoved_by_a_door(trial *trial)
+{
+    stage *stage = &trial->stage;
+    stage_floor(stage);
+    const carom_id door = stage_box(stage, (dvec){-3, 0, -3}, (dvec){-2, 3, 3}, false);
+    add_sliver(trial, (dvec){-1, 0.1, 0.3});
+    stage_slide(stage, 0, (dvec){0, -1, 0}, 0);
+    for (int i = 0; i < 20; i++) {
+        EXPECT(
+            !stage_push(stage, door, (dvec){0.2, 0, 0}, 0, 0, stage_push_options(stage)).crushed);
+    }
+    EXPECT(place_of(trial).x >= 2 - 16 * stage->eps && fabs(place_of(trial).y) <= 16 * stage->eps);
+}
+
+TEST(it_does_not_slip_under_a_door_that_is_flush_with_the_floor)
+{
+    vary(be_shoved_by_a_door, 200);
+}
+
 static void be_swept_at_a_deck(trial *trial)
 {
     stage *stage = &trial->stage;
@@ -230,15 +288,59 @@ TEST(it_does_not_slip_between_huge_bodies_that_meet_at_the_origin)
     vary(fall_down_a_crack, 0);
 }
 
+/* The work allowed is far less than a look at each crate. */
+static bool slides_cheaply(stage *stage)
+{
+    carom_limits limits = carom_context_limits(stage->context);
+    limits.max_work = 2000;
+    carom_context *frugal = carom_context_create(NULL);
+    carom_context_set_limits(frugal, limits);
+    const carom_slide *result;
+    const carom_status status = carom_world_slide(frugal, stage->world, (carom_id[]){0},
+                                                  (float[]){0.1f, 0, 0}, 1, NULL, &result);
+    carom_context_destroy(frugal);
+    return status == CAROM_OK;
+}
+
+TEST(a_huge_body_does_not_slow_it_as_a_sensor_or_once_it_is_gone)
+{
+    trial trial = {.rng = {1}};
+    trial.stage = stage_open(&trial.rng, 0, 0);
+    stage *stage = &trial.stage;
+    for (int i = 0; i < 2000; i++) {
+        const dvec low = {i % 50 * 2, 5 + floor(i / 50.0) * 2, 0};
+        stage_box(stage, low, dvec_add(low, (dvec){1, 1, 1}), false);
+    }
+    add_sliver(&trial, (dvec){0, 0, 0});
+    carom_body huge = carom_body_default(1);
+    huge.shape = (carom_shape){CAROM_SHAPE_BOX, .half = {1e8f, 1e8f, 0}};
+    huge.pos.y = -5e8f;
+    huge.sensor = true;
+    stage_add(stage, huge, false);
+    assert_true(slides_cheaply(stage));
+
+    huge.sensor = false;
+    stage_add(stage, huge, false);
+    huge.enabled = false;
+    stage_add(stage, huge, false);
+    for (int i = 0; i < 3; i++) stage_slide(stage, 0, (dvec){0.1, 0, 0}, 0);
+    assert_true(slides_cheaply(stage));
+    stage_close(stage);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(it_pairs_with_its_ground_and_stays_on_it_until_it_drops),
+        cmocka_unit_test(it_pairs_with_ground_that_it_only_feels),
+        cmocka_unit_test(it_is_pushed_only_by_what_it_is_inside),
         cmocka_unit_test(it_pairs_with_both_sides_of_a_corner),
         cmocka_unit_test(it_pairs_with_a_lift_that_picks_it_up_and_carries_it),
         cmocka_unit_test(it_pairs_with_what_shoves_it),
+        cmocka_unit_test(it_does_not_slip_under_a_door_that_is_flush_with_the_floor),
         cmocka_unit_test(it_pairs_with_what_a_sweep_leaves_it_against),
         cmocka_unit_test(it_does_not_slip_between_huge_bodies_that_meet_at_the_origin),
+        cmocka_unit_test(a_huge_body_does_not_slow_it_as_a_sensor_or_once_it_is_gone),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
