@@ -8,6 +8,9 @@
  * from how far a body's box cannot matter, even to a neighbour whose own eps is much larger. */
 enum { RUN_ON = 64, FAR_ENOUGH = 256 };
 
+/* In eps. In a crowd of bodies that are smaller, every ray grazes many that are all flush. */
+enum { LEAST_SIZE = 16 };
+
 static double box_eps(const carom_aabb3 *box)
 {
     double size = greater(dvec_magnitude(dvec_of(box->min)), dvec_magnitude(dvec_of(box->max)));
@@ -109,6 +112,8 @@ OUT_OF_LINE static bool make_room(ray_gaps *gaps, const selector *selector, cons
 static inline void add(ray_gaps *gaps, const selector *selector, const narrow_ray *ray,
                        uint32_t slot, const placed_shape *body)
 {
+    const dvec size = dvec_sub(dvec_of(body->box.max), dvec_of(body->box.min));
+    if (dvec_magnitude(size) < LEAST_SIZE * box_eps(&body->box)) return;
     const seam_candidates *passed = &gaps->passed;
     const uint32_t count = passed->count;
     float reach = count ? (float)(FAR_ENOUGH * box_eps(&body->box)) : 0;

@@ -89,12 +89,36 @@ TEST(the_past_counts_each_ancestor_and_is_whole_after_a_refusal)
     game_end(&game);
 }
 
+/* Out there eps is about a body's radius, so each is flush with its neighbours. */
+TEST(rays_in_a_crowd_far_from_the_origin_take_little_work)
+{
+    enum { COUNT = 400 };
+    game game = game_start(carom_settings_default(2), 1, NULL);
+    float origins[2 * COUNT];
+    float dirs[2 * COUNT];
+    for (size_t i = 0; i < COUNT; i++) {
+        carom_body body = carom_body_default((carom_id)i);
+        body.shape = (carom_shape){CAROM_SHAPE_BALL, .radius = rng_real(&game.rng, 0.5f, 1.5f)};
+        origins[2 * i] = body.pos.x = 1e6f + rng_real(&game.rng, 0, 60);
+        origins[2 * i + 1] = body.pos.y = rng_real(&game.rng, 0, 60);
+        for (size_t axis = 0; axis < 2; axis++) dirs[2 * i + axis] = rng_real(&game.rng, -70, 70);
+        assert_ok(carom_world_insert(game.context, game.world, &body, 1, 0));
+    }
+    allow(&game, (uint64_t)COUNT * 1000);
+    const carom_rays rays = {COUNT, origins, dirs, .max_t = 1, .skip_inside = true};
+    carom_ray_columns hits;
+    assert_ok(
+        carom_view_raycast_many(game.context, carom_world_now(game.world), &rays, NULL, &hits));
+    game_end(&game);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(excluding_counts_each_ancestor),
         cmocka_unit_test(pairing_counts_each_ancestor),
         cmocka_unit_test(the_past_counts_each_ancestor_and_is_whole_after_a_refusal),
+        cmocka_unit_test(rays_in_a_crowd_far_from_the_origin_take_little_work),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
