@@ -7,8 +7,8 @@ static void measure(Run &run)
     judge_against_peers(run, scene,
                         bodies < 200      ? 0
                         : bodies < 10000  ? 2
-                        : bodies < 100000 ? 4.5
-                                          : 9);
+                        : bodies < 100000 ? 5
+                                          : 7.5);
 }
 
 static const Scenario scenario("arena", "Moving circles: a whole tick, beside Box2D and Chipmunk",

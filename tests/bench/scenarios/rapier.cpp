@@ -18,7 +18,7 @@ static void measure_rooms(Run &run)
     Server server(run);
     command.push_back(text("127.0.0.1:%d", server.port));
     command.push_back(std::to_string(server.process.id()));
-    judge_script(run, command, 1, 2);
+    judge_script(run, command, 1, 1.8);
 }
 
 static void measure_wasm(Run &run)

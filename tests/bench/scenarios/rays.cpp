@@ -28,9 +28,9 @@ static void measure_level(Run &run, size_t triangles, Bounds bounds)
 static void measure(Run &run)
 {
     OneCore one_core;
-    if (run.options.bodies) return measure_level(run, run.options.bodies, {0.55, 0.45});
-    measure_level(run, 10000, {0.55, 0.45});
-    measure_level(run, 1000000, {0.7, 0.6});
+    if (run.options.bodies) return measure_level(run, run.options.bodies, {0.6, 0.5});
+    measure_level(run, 10000, {0.6, 0.5});
+    measure_level(run, 1000000, {0.8, 0.7});
 }
 
 static const Scenario scenario("rays", "A tick of 4,000 rays at a triangle mesh, beside Embree",
