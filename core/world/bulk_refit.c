@@ -42,6 +42,34 @@ static void refit_all(carom_world *world, const uint32_t *slots, carom_moves mov
     }
 }
 
+/* Whether the move has just the grid's bodies, in the order of their slots. It does when a game
+ * moves its crowd in the order of insertion. */
+static bool is_whole_run(const carom_world *world, const uint32_t *slots, size_t count)
+{
+    if (count != world->bulk.member_count || count != world->index.sorted_movers.count)
+        return false;
+    uint32_t differing = 0;
+    for (uint32_t i = 0; i < (uint32_t)count; i++) differing |= (slots[i] - i) ^ slots[0];
+    return !differing;
+}
+
+/* Each place in the columns then fetches its own, and scattered reads cost less than writes. */
+static void refit_whole_run(carom_world *world, uint32_t first_slot, carom_moves moves)
+{
+    body_core *cores = world_cores(world) + first_slot;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < moves.count; i++) {
+        memcpy(&cores[i].pos, moves.pos + 2 * i, 2 * sizeof *moves.pos);
+    }
+    const sorted_columns columns = world->index.sorted_movers.columns;
+#pragma GCC unroll 4
+    for (size_t at = 0; at < moves.count; at++) {
+        const float *pos = moves.pos + 2 * (size_t)(columns.handles[at] % MAX_HANDLES - first_slot);
+        columns.x[at] = pos[0];
+        columns.y[at] = pos[1];
+    }
+}
+
 typedef struct strays {
     float step; /* the longest of the others along an axis */
     size_t count;
@@ -103,7 +131,11 @@ bool bulk_refit(carom_world *world, const movers *movers, carom_moves moves, siz
 
     const float leeway = sorted_grid_leeway(sorted);
     if (movers_are_sorted(movers, moves.count) && movers->step <= leeway) {
-        refit_all(world, movers->slots, moves);
+        if (is_whole_run(world, movers->slots, moves.count)) {
+            refit_whole_run(world, movers->slots[0], moves);
+        } else {
+            refit_all(world, movers->slots, moves);
+        }
         sorted_grid_widen(sorted, movers->step);
         return true;
     }

@@ -264,6 +264,7 @@ typedef struct herd {
     uint32_t count;
     carom_id *ids;
     float *pos, *steps;
+    uint32_t repeats; /* ids that come twice, up to REPEATS */
 } herd;
 
 enum { REPEATS = 4 };
@@ -271,18 +272,19 @@ enum { REPEATS = 4 };
 static herd gather_herd(triplets *all, uint32_t count, float pace)
 {
     herd herd = {count, calloc(count + REPEATS, sizeof(carom_id)),
-                 calloc(count + REPEATS, sizeof(float[2])), calloc(count, sizeof(float[2]))};
-    for (carom_id id = 0; id < MOVERS; id++) {
-        for (game *game = all->games; game < all->games + WORLDS; game++) {
-            assert_ok(carom_world_remove(game->context, game->world, &id, 1, 0, NULL));
-        }
-    }
+                 calloc(count + REPEATS, sizeof(float[2])), calloc(count, sizeof(float[2])),
+                 REPEATS};
     for (size_t i = 0; i < count; i++) {
         put(all, herd.ids[i] = BODIES + (carom_id)i);
         carom_vec3 place = draw_place(all);
         memcpy(herd.pos + 2 * i, &place, sizeof(float[2]));
         for (size_t axis = 0; axis < 2; axis++)
             herd.steps[2 * i + axis] = draw_length(all, -pace, pace);
+    }
+    for (carom_id id = 0; id < MOVERS; id++) {
+        for (game *game = all->games; game < all->games + WORLDS; game++) {
+            assert_ok(carom_world_remove(game->context, game->world, &id, 1, 0, NULL));
+        }
     }
     return herd;
 }
@@ -308,7 +310,7 @@ static bool step_herd(triplets *all, herd *herd, uint32_t leapers)
         carom_vec3 place = draw_place(all);
         memcpy(herd->pos + 2 * i, &place, sizeof(float[2]));
     }
-    const carom_moves moves = {herd->count + REPEATS, herd->ids, herd->pos, NULL};
+    const carom_moves moves = {herd->count + herd->repeats, herd->ids, herd->pos, NULL};
     const unsigned options = CAROM_SKIP_MISSING | (leapers ? CAROM_TELEPORT : 0);
     for (game *game = all->games; game < all->games + WORLDS; game++) {
         assert_ok(carom_world_move(game->context, game->world, moves, options, NULL));
@@ -336,6 +338,7 @@ TEST(small_steps_need_no_sort_and_change_no_answer)
         triplets all;
         begin(&all, scenery, seed, CAROM_INDEX_AUTO);
         herd herd = gather_herd(&all, 700, scenery.on_lattice ? 0.6f : 0.2f);
+        herd.repeats = (seed + seed / 2) % 2 ? REPEATS : 0;
         int refits = 0;
         for (int frame = 0; frame < 2 * FRAMES; frame++) {
             refits += step_herd(&all, &herd, frame == 0);
