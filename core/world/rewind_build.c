@@ -123,7 +123,8 @@ static bool index_entries(const carom_world *world, rewind_index *past, uint32_t
                           uint32_t layers, work *work)
 {
     layers |= past->layers;
-    if (layers == 0 || (known == past->entry_count && layers == past->layers)) return true;
+    if (layers == 0 || past->entry_count == 0) return true;
+    if (known == past->entry_count && layers == past->layers) return true;
     if (!grid_reserve(&past->heap, &past->grid, past->entry_count, past->slot_count)) return false;
     if (world->dims == 2) {
         insert_entries(world, past, known, layers, work, 2);
