@@ -8,6 +8,7 @@ import pty
 import select
 import subprocess
 import termios
+from pathlib import Path
 
 from harness import BIN, DEADLINE, environment, run_program, wait_for
 
@@ -77,6 +78,12 @@ class Terminal:
         """Waits for the line editor first: until it has the terminal, the kernel edits lines."""
         wait_for(lambda: not termios.tcgetattr(self.master)[3] & termios.ICANON, "the editor")
         os.write(self.master, keys.encode())
+
+    def interrupt(self):
+        """Ctrl-C, once the editor waits for a key: it sees the signal only by a read that fails."""
+        stat = Path(f"/proc/{self.process.pid}/stat")
+        wait_for(lambda: not stat.exists() or ") S " in stat.read_text(), "the editor to wait")
+        self.type("\x03")
 
     def enter(self, keys):
         """Types a command, and returns all that is shown up to the next prompt."""

@@ -46,7 +46,7 @@ def test_tab_completes_methods_worlds_keys_and_choices(prompt, client):
 def test_ctrl_c_drops_the_line(prompt, world):
     prompt.type(f"drop {world.name}")
     prompt.expect(world.name)
-    prompt.type("\x03")
+    prompt.interrupt()
     prompt.expect("carom> ")
     assert '"bodies": 0' in prompt.enter(f"stats {world.name}")
 
