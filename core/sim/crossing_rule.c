@@ -1,5 +1,6 @@
 #include "sim/crossing_rule.h"
 
+#include "geom/box2.h"
 #include "query/seam.h"
 #include "sim/contacts.h"
 
@@ -69,12 +70,9 @@ static bool boxes_cannot_cross(const carom_world *world, uint32_t slot, uint32_t
     for (int axis = 0; axis < world->dims; axis++) {
         double least = (double)moving.min[axis] - obstacle.max[axis] - slack;
         double most = (double)moving.max[axis] - obstacle.min[axis] + slack;
-        if (ways[axis] == 0) {
-            if (least > 0 || most < 0) return true;
-            continue;
-        }
-        enter = greater(enter, lesser(least / ways[axis], most / ways[axis]));
-        leave = lesser(leave, greater(least / ways[axis], most / ways[axis]));
+        double on_axis;
+        clip_to_slab(least, most, ways[axis], &on_axis, &leave);
+        enter = greater(enter, on_axis);
     }
     return enter > leave;
 }

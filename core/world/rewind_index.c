@@ -2,11 +2,6 @@
 
 #include "base/sort.h"
 
-static const body_copy *copy_at(const carom_world *world, reference at)
-{
-    return (const body_copy *)world->history.frames[at.frame].copies.data + at.number;
-}
-
 /* A recorded rotation was normalised already, and is mostly the one that the body still has. */
 static body_rotation recorded_rotation(const pose_record *record, body_rotation likely, int dims)
 {

@@ -88,14 +88,18 @@ body rewind_index_body(const carom_world *world, const rewind_entry *entry, doub
 bool rewind_index_plain_ball(const carom_world *world, const rewind_entry *entry, double share,
                              body_core *ball);
 
+static inline const body_copy *copy_at(const carom_world *world, reference at)
+{
+    return (const body_copy *)world->history.frames[at.frame].copies.data + at.number;
+}
+
 /* The keys that the slot's body had, or NULL if they are still those of now. */
 static inline const body_copy *rewind_index_copy(const carom_world *world, const rewind_index *past,
                                                  uint32_t slot)
 {
     const rewind_entry *entry = rewind_index_find(past, slot);
     if (!entry || entry->keys.frame == NO_FRAME) return NULL;
-    const body_copy *copies = world->history.frames[entry->keys.frame].copies.data;
-    return &copies[entry->keys.number];
+    return copy_at(world, entry->keys);
 }
 
 /* A core with the id, layer and keyed flags that the entry's body had. */
@@ -103,8 +107,7 @@ static inline const body_core *rewind_entry_keys(const carom_world *world,
                                                  const rewind_entry *entry)
 {
     if (entry->keys.frame == NO_FRAME) return &world_cores(world)[entry->slot & RECORD_SLOT];
-    const body_copy *copies = world->history.frames[entry->keys.frame].copies.data;
-    return &copies[entry->keys.number].core;
+    return &copy_at(world, entry->keys)->core;
 }
 
 /* The slot that the id had, or NO_SLOT. */
